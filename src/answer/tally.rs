@@ -1,0 +1,77 @@
+//! A case that arrives in parts, kept in as little memory as its answer allows.
+
+use super::Answer;
+use crate::game::{Digest, Game, Move, Rules};
+use crate::problem::{Problem, Report};
+
+pub(crate) struct Tally {
+    report: Report,
+    piles: u64,
+    kept: Kept,
+}
+
+enum Kept {
+    Sum(u128),
+    Digest(Box<Digest>),
+    /// With room for [`Problem::max_piles`].
+    Piles(Vec<u64>),
+}
+
+impl Tally {
+    pub(crate) fn new(problem: &Problem) -> Tally {
+        let kept = match (&problem.game, problem.report.needs_moves()) {
+            (Game::Nim, true) => Kept::Digest(Box::new(Digest::new(false))),
+            (Game::MisereNim, true) => Kept::Digest(Box::new(Digest::new(true))),
+            (Game::Stones, _) | (_, true) => {
+                Kept::Piles(Vec::with_capacity(problem.max_piles() as usize))
+            }
+            (_, false) => Kept::Sum(0),
+        };
+        Tally {
+            report: problem.report,
+            piles: 0,
+            kept,
+        }
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.piles = 0;
+        match &mut self.kept {
+            Kept::Sum(sum) => *sum = 0,
+            Kept::Digest(digest) => digest.clear(),
+            Kept::Piles(piles) => piles.clear(),
+        }
+    }
+
+    pub(crate) fn add(&mut self, rules: &dyn Rules, more: &[u64]) {
+        match &mut self.kept {
+            Kept::Sum(sum) => *sum = rules.fold(*sum, self.piles, more),
+            Kept::Digest(digest) => digest.add(more),
+            Kept::Piles(piles) => piles.extend_from_slice(more),
+        }
+        self.piles += more.len() as u64;
+    }
+
+    pub(crate) fn piles(&self) -> u64 {
+        self.piles
+    }
+
+    pub(crate) fn answer(&self, rules: &dyn Rules) -> Answer {
+        match &self.kept {
+            Kept::Sum(sum) => Answer::of_sum(self.report, rules, *sum),
+            Kept::Digest(digest) => {
+                Answer::of_moves(self.report, || digest.first_move(), || digest.count_moves())
+            }
+            Kept::Piles(piles) => Answer::of(self.report, rules, piles),
+        }
+    }
+
+    /// As [`Rules::wins_by`], for a report of moves. `heap` is the size of the move's pile.
+    pub(crate) fn wins_by(&self, rules: &dyn Rules, attempt: Move, heap: u64) -> Option<bool> {
+        match (&self.kept, attempt) {
+            (Kept::Piles(piles), _) => rules.wins_by(piles, attempt),
+            (Kept::Digest(digest), Move::Take { leaves, .. }) => digest.wins_by(heap, leaves),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! `grundy bench`
+
+mod contender;
+mod results;
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::value_parser;
+
+use self::contender::Contender;
+use self::results::{Entry, Results};
+use super::Status;
+use crate::cli::compression::Decompressed;
+use crate::cli::input::Input;
+use crate::cli::options::ProblemOptions;
+use crate::cli::output::print;
+use crate::cli::progress::{Progress, Unit};
+use crate::cli::{interrupt, messages, units};
+use crate::judge::generate::{Amount, Profile, Recipe, generate};
+use crate::judge::process::Allowance;
+use crate::{Solver, Summary};
+
+/// The hidden subcommand that only reads.
+pub(super) const READ_ONLY: &str = "read-only";
+
+/// Time whole runs of each kernel, and of other programs, on one input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  grundy bench nim --size 4M --vs 'grundy solve nim'")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// The input, plain, gzip or zstd; - is standard input [default: a generated one]
+    file: Option<PathBuf>,
+
+    /// The size of the generated input
+    #[arg(long, value_parser = units::parse_size, default_value = "512M", conflicts_with = "file")]
+    size: u64,
+
+    /// Also time this program, which reads standard input. It is split into words as a shell
+    /// would, but no shell runs it
+    #[arg(long, value_name = "COMMAND")]
+    vs: Vec<String>,
+
+    /// Timed runs of each contender
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
+    rounds: u32,
+
+    /// Wall time for one run
+    #[arg(long, value_name = "D", value_parser = units::parse_duration, default_value = "5m")]
+    time_limit: Duration,
+
+    /// Print the results as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let mut problem = self.problem.problem()?;
+        problem.limits.max_cases = u64::MAX;
+        let solver = self.problem.solver_for(problem)?;
+        let mut contenders = Contender::own(&self.problem.arguments(), solver.thread_count())?;
+        for command in &self.vs {
+            contenders.push(Contender::rival(command)?);
+        }
+        interrupt::watch()?;
+        let (workload, summary) = self.workload(&solver)?;
+
+        // Twice what the longest answers take, so only endless output is stopped.
+        let allowance = Allowance {
+            time: self.time_limit,
+            memory: u64::MAX,
+            output: summary.cases.saturating_mul(256).max(1 << 20),
+        };
+        let progress = Progress::start(
+            Unit::Of("runs"),
+            Some(contenders.len() as u64 * (u64::from(self.rounds) + 1)),
+        );
+        let mut entries = Vec::new();
+        // The checked run is also the warm-up.
+        for contender in &mut contenders {
+            let fault = contender.fault(&solver, &workload, allowance)?;
+            entries.push(Entry::new(&contender.name, fault));
+            progress.add(1);
+        }
+        for _ in 0..self.rounds {
+            for (contender, entry) in contenders.iter_mut().zip(&mut entries) {
+                if entry.fault.is_none() {
+                    entry.record(&contender.run(&workload, None, allowance)?);
+                }
+                progress.add(1);
+            }
+        }
+        drop(progress);
+
+        let results = Results {
+            problem: &self.problem.name,
+            summary,
+            rounds: self.rounds,
+            entries,
+        };
+        print(if self.json {
+            results.json()
+        } else {
+            results.table()
+        })?;
+        Ok(
+            if results.entries.iter().any(|entry| entry.fault.is_some()) {
+                Status::NEGATIVE
+            } else {
+                Status::SUCCESS
+            },
+        )
+    }
+
+    /// The input as a plain file that has no name, and so cannot be left behind.
+    fn workload(&self, solver: &Solver) -> Result<(File, Summary)> {
+        let mut file = tempfile::tempfile().context("cannot create a temporary file")?;
+        let mut name = "the generated input".to_owned();
+        if let Some(path) = &self.file {
+            let input = Input::open(path)?;
+            name.clone_from(&input.name);
+            let progress = Progress::unless(input.is_terminal(), Unit::Bytes, input.len());
+            let copied = Decompressed::new(progress.meter(input))
+                .and_then(|mut text| io::copy(&mut text, &mut file));
+            copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
+        } else {
+            let progress = Progress::start(Unit::Bytes, Some(self.size));
+            let recipe = Recipe {
+                seed: 1,
+                profile: Profile::Uniform,
+                amount: Amount::Bytes(self.size),
+            };
+            generate(solver, recipe, &mut progress.meter(&mut file))?;
+        }
+        file.rewind()?;
+        let summary = solver.solve(&file, io::sink(), |warning| {
+            messages::warning(format_args!("{name}:{warning}"))
+        });
+        Ok((
+            file,
+            summary.map_err(|error| messages::in_file(&name, error))?,
+        ))
+    }
+}
+
+pub(super) fn read_only() -> Result<Status> {
+    let (mut input, mut buffer) = (Input::open(Path::new("-"))?, vec![0; 128 << 10]);
+    while input.read(&mut buffer)? > 0 {}
+    Ok(Status::SUCCESS)
+}

@@ -1,0 +1,88 @@
+//! `grundy gen`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::value_parser;
+
+use super::Status;
+use crate::cli::options::{LimitOptions, ProblemOptions, fresh_seed};
+use crate::cli::output::Output;
+use crate::cli::progress::{Progress, Unit};
+use crate::cli::{messages, units};
+use crate::judge::generate::{Amount, GenerateError, Profile, Recipe, generate};
+
+const DEFAULT_CASES: u64 = 100;
+
+/// Write a random valid input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  grundy gen nim --cases 5 --seed 1 --max-heap 20")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// Write this many cases [default: 100, or the judge's limit if that is less]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    cases: Option<u64>,
+
+    /// Write about this much, such as 2G, in as many cases as it takes
+    #[arg(long, value_parser = units::parse_size, conflicts_with = "cases")]
+    size: Option<u64>,
+
+    /// The same seed and options give the same bytes [default: a new one, printed on standard error]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+
+    /// Which cases to write; wins and losses are balanced unless it says otherwise
+    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
+    profile: Profile,
+
+    /// Write to FILE, replacing it only on success
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    limits: LimitOptions,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let mut problem = self.limits.apply(self.problem.problem()?)?;
+        let most_cases = self.limits.max_cases.unwrap_or(u64::MAX);
+        let amount = match self.size {
+            Some(size) => Amount::Bytes(size),
+            None => Amount::Cases(
+                self.cases
+                    .unwrap_or(problem.limits.max_cases.min(DEFAULT_CASES)),
+            ),
+        };
+        ensure!(
+            self.cases.unwrap_or(1) <= most_cases,
+            "--cases is more than --max-cases allows"
+        );
+        // An amount that is asked for outranks the judge's limit on cases, but not the user's.
+        problem.limits.max_cases = most_cases;
+        let solver = self.problem.solver_for(problem)?;
+
+        let seed = self.seed.unwrap_or_else(|| {
+            let seed = fresh_seed();
+            messages::line(format_args!("seed: {seed}"));
+            seed
+        });
+        let mut output = Output::create(self.output.as_deref())?;
+        let progress = Progress::unless(output.is_terminal(), Unit::Bytes, self.size);
+        match generate(
+            &solver,
+            Recipe {
+                seed,
+                profile: self.profile,
+                amount,
+            },
+            &mut progress.meter(&mut output),
+        ) {
+            Ok(()) => output.commit().map(|()| Status::SUCCESS),
+            Err(GenerateError::Write(error)) => Err(output.failure(error)),
+            Err(error) => Err(error.into()),
+        }
+    }
+}

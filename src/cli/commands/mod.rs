@@ -1,0 +1,121 @@
+//! A file for each subcommand.
+
+#[cfg(unix)]
+mod bench;
+mod check;
+mod explain;
+mod generate;
+mod list;
+mod manual;
+mod period;
+mod solve;
+#[cfg(unix)]
+mod stress;
+mod table;
+mod validate;
+
+use anyhow::Result;
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    Solve(solve::Args),
+    List(list::Args),
+    Explain(explain::Args),
+    Table(table::Args),
+    Period(period::Args),
+    Gen(generate::Args),
+    Validate(validate::Args),
+    Check(check::Args),
+    #[cfg(unix)]
+    Stress(stress::Args),
+    #[cfg(unix)]
+    Bench(bench::Args),
+    /// Only read standard input: the floor that `bench` measures
+    #[cfg(unix)]
+    #[command(name = bench::READ_ONLY, hide = true)]
+    ReadOnly,
+    /// Stress-test or time a program (Unix only)
+    #[cfg(not(unix))]
+    #[command(visible_alias = "bench")]
+    Stress {
+        #[arg(allow_hyphen_values = true, hide = true)]
+        ignored: Vec<std::ffi::OsString>,
+    },
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+/// An exit code.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) struct Status(pub(super) u8);
+
+impl Status {
+    pub(super) const SUCCESS: Status = Status(0);
+    const NEGATIVE: Status = Status(1);
+    pub(super) const COULD_NOT_RUN: Status = Status(2);
+    const TESTLIB_MALFORMED: Status = Status(2);
+    const TESTLIB_FAIL: Status = Status(3);
+    const KATTIS_ACCEPT: Status = Status(42);
+    const KATTIS_REJECT: Status = Status(43);
+}
+
+/// Whose calling convention to follow.
+#[derive(Clone, Copy, Eq, PartialEq, clap::ValueEnum)]
+enum Protocol {
+    /// testlib, Polygon and oj
+    Testlib,
+    /// Kattis, DOMjudge and BAPCtools
+    Kattis,
+}
+
+impl Command {
+    /// `describe` builds the whole command line, for the commands that document it.
+    pub(super) fn run(self, describe: fn() -> clap::Command) -> Result<Status> {
+        match self {
+            Command::Solve(args) => args.run(),
+            Command::List(args) => args.run(),
+            Command::Explain(args) => args.run(),
+            Command::Table(args) => args.run(),
+            Command::Period(args) => args.run(),
+            Command::Gen(args) => args.run(),
+            Command::Validate(args) => Ok(args.run()),
+            Command::Check(args) => Ok(args.run()),
+            #[cfg(unix)]
+            Command::Stress(args) => args.run(),
+            #[cfg(unix)]
+            Command::Bench(args) => args.run(),
+            #[cfg(unix)]
+            Command::ReadOnly => bench::read_only(),
+            #[cfg(not(unix))]
+            Command::Stress { .. } => {
+                anyhow::bail!("`stress` and `bench` need Unix; on Windows, run them under WSL")
+            }
+            Command::Completions(args) => args.run(describe()),
+            Command::Man(args) => args.run(describe()),
+        }
+    }
+}
+
+/// Prints help or a usage error. testlib's callers would blame the usual code on the contestant.
+pub(super) fn refuse_usage(error: &clap::Error) -> Status {
+    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let is_check = args.first().is_some_and(|command| command == "check");
+    let names_testlib = args
+        .iter()
+        .any(|arg| arg == "testlib" || arg == "--protocol=testlib");
+    let is_testlib_validator =
+        args.first().is_some_and(|command| command == "validate") && names_testlib;
+    if error.use_stderr() && (is_check || is_testlib_validator) {
+        super::messages::line(format_args!(
+            "FAIL {}",
+            error.to_string().trim_start_matches("error: ").trim_end()
+        ));
+        return Status::TESTLIB_FAIL;
+    }
+    let _ = error.print();
+    if error.use_stderr() {
+        Status::COULD_NOT_RUN
+    } else {
+        Status::SUCCESS
+    }
+}

@@ -1,0 +1,69 @@
+//! gzip and zstd, recognised by their first bytes.
+
+use std::io::{self, BufReader, Chain, Cursor, Read};
+
+use flate2::bufread::MultiGzDecoder;
+
+const GZIP: &[u8] = &[0x1F, 0x8B];
+const ZSTD: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
+/// The last three bytes of a zstd frame that holds no data; `pzstd` starts with one.
+const ZSTD_SKIPPABLE: &[u8] = &[0x2A, 0x4D, 0x18];
+
+type Rejoined<R> = Chain<Cursor<Vec<u8>>, R>;
+
+/// An input as plain text, whether or not it was compressed.
+pub(super) enum Decompressed<R> {
+    Empty,
+    Plain(Rejoined<R>),
+    Gzip(Box<MultiGzDecoder<BufReader<Rejoined<R>>>>),
+    Zstd(zstd::Decoder<'static, BufReader<Rejoined<R>>>),
+}
+
+impl<R: Read> Decompressed<R> {
+    pub(super) fn new(mut reader: R) -> io::Result<Decompressed<R>> {
+        let mut head = Vec::new();
+        reader.by_ref().take(1).read_to_end(&mut head)?;
+        // No text input starts with these bytes, so waiting for more delays no answer.
+        match head[..] {
+            [] => return Ok(Decompressed::Empty),
+            [0x1F | 0x28 | 0x50..=0x5F] => drop(reader.by_ref().take(3).read_to_end(&mut head)?),
+            _ => {}
+        }
+        let (is_gzip, is_zstd) = (
+            head.starts_with(GZIP),
+            head == ZSTD || head[1..] == *ZSTD_SKIPPABLE,
+        );
+        let reader = Cursor::new(head).chain(reader);
+        let buffered = |reader| BufReader::with_capacity(1 << 18, reader);
+        Ok(match (is_gzip, is_zstd) {
+            (true, _) => Decompressed::Gzip(Box::new(MultiGzDecoder::new(buffered(reader)))),
+            (_, true) => Decompressed::Zstd(zstd::Decoder::with_buffer(buffered(reader))?),
+            _ => Decompressed::Plain(reader),
+        })
+    }
+
+    /// Reads an archive to its end, where its checksum is, even if no more text is wanted.
+    pub(super) fn finish(mut self) -> io::Result<()> {
+        match self {
+            Decompressed::Empty | Decompressed::Plain(_) => Ok(()),
+            _ => io::copy(&mut self, &mut io::sink()).map(drop),
+        }
+    }
+}
+
+impl<R: Read> Read for Decompressed<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (format, result) = match self {
+            Decompressed::Empty => return Ok(0),
+            Decompressed::Plain(reader) => return reader.read(buffer),
+            Decompressed::Gzip(decoder) => ("gzip", decoder.read(buffer)),
+            Decompressed::Zstd(decoder) => ("zstd", decoder.read(buffer)),
+        };
+        result.map_err(|error| {
+            io::Error::new(
+                error.kind(),
+                format!("bad or cut-off {format} data: {error}"),
+            )
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! Everything that goes to standard error. A failure to write there is not worth failing for.
+
+use std::fmt::{self, Display};
+use std::io::Write;
+use std::path::Path;
+
+use anstream::stderr;
+use anyhow::anyhow;
+use clap::builder::styling::{AnsiColor, Style};
+
+use super::progress;
+use crate::judge::check::CheckError;
+use crate::text::Escaped;
+use crate::{Error, InputError, LimitError};
+
+pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
+const ODD: Style = AnsiColor::Yellow.on_default().bold();
+pub(super) const HEADING: Style = Style::new().bold();
+
+pub(super) fn line(text: fmt::Arguments<'_>) {
+    // One write, so that parallel runs do not mix their lines.
+    progress::suspend(|| drop(stderr().write_all(format!("{text}\n").as_bytes())));
+}
+
+pub(super) fn error(error: &anyhow::Error) {
+    line(format_args!("{BAD}error:{BAD:#} {}", describe(error)));
+}
+
+pub(super) fn warning(text: impl Display) {
+    line(format_args!("{ODD}warning:{ODD:#} {text}"));
+}
+
+/// An error with its causes, and the option that would help.
+pub(super) fn describe(error: &anyhow::Error) -> String {
+    let limit = error.chain().find_map(|cause| {
+        match (cause.downcast_ref::<InFile>(), cause.downcast_ref()) {
+            (Some(located), _) => located.error.limit(),
+            (_, limit) => limit.copied(),
+        }
+    });
+    let hint = if matches!(limit, Some(LimitError::Heap { .. })) {
+        "; raise --table-limit to look further"
+    } else {
+        ""
+    };
+    format!("{error:#}{hint}")
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{file}:{error}")]
+struct InFile {
+    file: String,
+    error: InputError,
+}
+
+/// Names the input in an error of its own, as `FILE:LINE:COLUMN`.
+pub(super) fn in_file(file: &str, error: Error) -> anyhow::Error {
+    match error {
+        Error::Input(error) => InFile {
+            file: file.to_owned(),
+            error,
+        }
+        .into(),
+        Error::Read(error) => anyhow!(error).context(format!("cannot read {file}")),
+        other => other.into(),
+    }
+}
+
+/// As [`in_file`], for the checker's errors.
+pub(super) fn checking(file: &str, error: CheckError) -> anyhow::Error {
+    match error {
+        CheckError::Input(error) => in_file(file, error),
+        other => other.into(),
+    }
+}
+
+pub(super) fn path(path: &Path) -> String {
+    Escaped(path.as_os_str().as_encoded_bytes()).to_string()
+}

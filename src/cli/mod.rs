@@ -1,0 +1,50 @@
+//! The command line: arguments, files, messages and exit codes. It is not part of the library's API.
+
+mod commands;
+mod compression;
+mod input;
+mod interrupt;
+mod messages;
+mod options;
+mod output;
+mod progress;
+mod units;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use self::commands::{Command, Status};
+
+/// Answers huge inputs of Nim and other impartial games, and stress-tests solutions to them
+#[derive(Parser)]
+#[command(name = "grundy", version, max_term_width = 100, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  echo 3 3 6 9 | grundy solve nim
+
+Exit codes: 0 success, 1 a negative finding, 2 could not run.
+
+Environment:
+  GRUNDY_KERNEL  portable, avx2 or neon: forces a kernel
+  NO_COLOR       turns colour off";
+
+/// Runs the command in this process's arguments.
+pub fn main() -> ExitCode {
+    let status = match Cli::try_parse() {
+        Ok(Cli { command }) => command.run(Cli::command).unwrap_or_else(|error| {
+            if output::is_closed_pipe(&error) {
+                return Status::SUCCESS;
+            }
+            messages::error(&error);
+            Status::COULD_NOT_RUN
+        }),
+        Err(error) => commands::refuse_usage(&error),
+    };
+    ExitCode::from(status.0)
+}

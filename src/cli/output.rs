@@ -1,0 +1,196 @@
+//! Files to write. A regular file is replaced whole, and only when its run has succeeded.
+
+use std::collections::HashMap;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
+
+use super::input::{is_dash, unbuffered};
+use super::{interrupt, messages};
+
+pub(super) struct Output {
+    pub(super) name: String,
+    file: File,
+    draft: Option<Draft>,
+}
+
+/// A temporary file beside its target. Dropping it removes it.
+struct Draft {
+    path: TempPath,
+    target: PathBuf,
+}
+
+impl Output {
+    pub(super) fn stdout() -> Result<Output> {
+        let file = unbuffered(io::stdout()).context("cannot write to standard output")?;
+        Ok(Output {
+            name: "standard output".to_owned(),
+            file,
+            draft: None,
+        })
+    }
+
+    /// No path, or `-`, is standard output.
+    pub(super) fn create(path: Option<&Path>) -> Result<Output> {
+        // Replacing the file behind /dev/stdout would undo the shell's `>>`.
+        let is_alias = |path: &Path| {
+            path.starts_with("/dev")
+                && identity(path).is_some_and(|file| Some(file) == stream_identity(io::stdout()))
+        };
+        let Some(path) = path.filter(|path| !is_dash(path) && !is_alias(path)) else {
+            return Output::stdout();
+        };
+        let name = messages::path(path);
+        let (file, draft) = open(path).with_context(|| format!("cannot write to {name}"))?;
+        Ok(Output { name, file, draft })
+    }
+
+    pub(super) fn is_terminal(&self) -> bool {
+        self.file.is_terminal()
+    }
+
+    pub(super) fn failure(&self, error: io::Error) -> anyhow::Error {
+        anyhow::Error::new(error).context(format!("cannot write to {}", self.name))
+    }
+
+    pub(super) fn commit(self) -> Result<()> {
+        let Output {
+            name,
+            file,
+            draft: Some(Draft { path, target }),
+        } = self
+        else {
+            return Ok(());
+        };
+        drop(file);
+        let mut drafts = interrupt::drafts();
+        drafts.retain(|draft| *draft != *path);
+        path.persist(target)
+            .map_err(|error| error.error)
+            .with_context(|| format!("cannot write to {name}"))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
+    }
+}
+
+fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
+    // Opening first also refuses a folder, a loop of links, or a file that is not ours to change.
+    let permissions = match OpenOptions::new().write(true).open(path) {
+        Ok(file) if !file.metadata()?.is_file() => return Ok((file, None)),
+        Ok(file) => Some(file.metadata()?.permissions()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let mut target = std::path::absolute(path)?;
+    while let Ok(link) = fs::read_link(&target) {
+        target = folder_of(&target).join(link);
+    }
+
+    interrupt::watch()?;
+    let mut drafts = interrupt::drafts();
+    let (file, path) = tempfile::Builder::new()
+        .prefix(".grundy-")
+        .make_in(folder_of(&target), |path| File::create_new(path))?
+        .into_parts();
+    drafts.push(path.to_path_buf());
+    if let Some(permissions) = permissions {
+        file.set_permissions(permissions)?;
+    }
+    Ok((file, Some(Draft { path, target })))
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().unwrap_or(file)
+}
+
+/// Fails if an output is one of the inputs, under any name. `-` is the standard stream.
+pub(super) fn protect_inputs<'a>(
+    inputs: &[&Path],
+    outputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    let identify_input = |path: &Path| {
+        if is_dash(path) {
+            stream_identity(io::stdin())
+        } else {
+            identity(path)
+        }
+    };
+    let inputs: HashMap<_, _> = inputs
+        .iter()
+        .filter_map(|&path| Some((identify_input(path)?, path)))
+        .collect();
+    for output in outputs {
+        let identity = if is_dash(output) {
+            stream_identity(io::stdout())
+        } else {
+            identity(output)
+        };
+        if let Some(&input) = identity.and_then(|identity| inputs.get(&identity)) {
+            let input = if is_dash(input) {
+                "on standard input".to_owned()
+            } else {
+                messages::path(input)
+            };
+            bail!("refusing to overwrite the input {input}");
+        }
+    }
+    Ok(())
+}
+
+/// What all names of one regular file share.
+#[cfg(unix)]
+fn identity(path: &Path) -> Option<(u64, u64)> {
+    inode(&fs::metadata(path).ok()?)
+}
+
+#[cfg(unix)]
+fn stream_identity(stream: impl std::os::fd::AsFd) -> Option<(u64, u64)> {
+    inode(&unbuffered(stream).ok()?.metadata().ok()?)
+}
+
+#[cfg(unix)]
+fn inode(metadata: &fs::Metadata) -> Option<(u64, u64)> {
+    use std::os::unix::fs::MetadataExt;
+    metadata.is_file().then(|| (metadata.dev(), metadata.ino()))
+}
+
+#[cfg(not(unix))]
+fn identity(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().filter(|path| path.is_file())
+}
+
+#[cfg(not(unix))]
+fn stream_identity<S>(_: S) -> Option<PathBuf> {
+    None
+}
+
+/// Writes finished text to standard output, with its colours only where they are wanted.
+pub(super) fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout
+        .write_all(text.as_ref())
+        .and_then(|()| stdout.flush())
+    {
+        // The exit code still matters when nobody reads on.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Whether whoever reads the output has had enough, as `head` does.
+pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,226 @@
+//! What can go wrong, as types.
+
+use std::{fmt, io};
+
+/// A name, game or combination of options that has no meaning.
+///
+/// ```
+/// let error = "kales".parse::<grundy::Problem>().unwrap_err();
+/// assert!(error.to_string().contains("did you mean `kayles`?"));
+/// ```
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("{reason}")]
+pub struct UsageError {
+    reason: String,
+}
+
+impl UsageError {
+    pub(crate) fn new(reason: impl Into<String>) -> UsageError {
+        UsageError {
+            reason: reason.into(),
+        }
+    }
+}
+
+/// A position that is past one of this library's limits.
+///
+/// ```
+/// use grundy::{LimitError, Solver};
+///
+/// let solver = Solver::new("stones".parse()?);
+/// assert_eq!(solver.first_player_wins(&[1; 1001]), Err(LimitError::Piles { limit: 1000 }));
+/// # Ok::<(), grundy::UsageError>(())
+/// ```
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum LimitError {
+    /// The position has too many piles.
+    #[error("a case may have at most {limit} piles")]
+    Piles {
+        /// The most piles allowed.
+        limit: u64,
+    },
+    /// A heap is larger than the Grundy table may grow, and no period was proved.
+    #[error("heap {heap} is past the table limit of {limit}, and no period has been proved")]
+    Heap {
+        /// The size of the heap.
+        heap: u64,
+        /// The largest heap that the table may hold.
+        limit: u64,
+    },
+    /// The Grundy table ran out of memory, or met a value of more than 16 bits.
+    #[error(
+        "the Grundy table cannot grow to heap {heap}: it needs more memory, or values past 65535"
+    )]
+    Table {
+        /// The size of the heap.
+        heap: u64,
+    },
+}
+
+/// Why a run stopped early.
+///
+/// ```
+/// use grundy::{Error, Solver};
+///
+/// let result = Solver::new("nim".parse()?).solve(&b"2 1 1\n2 1 x\n"[..], Vec::new(), drop);
+/// let Err(Error::Input(error)) = result else { panic!("x is no number") };
+/// assert_eq!((error.line(), error.column(), error.case()), (2, 5, Some(2)));
+/// # Ok::<(), grundy::UsageError>(())
+/// ```
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is malformed, or past a limit.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// The reader failed.
+    #[error("cannot read the input")]
+    Read(#[source] io::Error),
+    /// The writer failed.
+    #[error("cannot write the answers")]
+    Write(#[source] io::Error),
+}
+
+/// A line and a column, both from 1. Columns count characters.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Place {
+    pub(crate) line: u64,
+    pub(crate) column: u64,
+}
+
+impl Place {
+    pub(crate) const START: Place = Place { line: 1, column: 1 };
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.line, self.column)
+    }
+}
+
+/// A fault at a place in the input. It displays as `LINE:COLUMN: message`; see [`Error`].
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("{place}: {}{cause}", CaseLabel(*.case))]
+pub struct InputError {
+    pub(crate) place: Place,
+    pub(crate) case: Option<u64>,
+    pub(crate) cause: Cause,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error("expected {expected}, found {found}")]
+    Unexpected { expected: String, found: String },
+    #[error("{0}")]
+    Limit(LimitError),
+    #[error("{0}")]
+    Strict(WarningKind),
+}
+
+impl InputError {
+    /// The line of the fault, from 1.
+    pub fn line(&self) -> u64 {
+        self.place.line
+    }
+
+    /// The column of the fault in characters, from 1.
+    pub fn column(&self) -> u64 {
+        self.place.column
+    }
+
+    /// The number of the faulty case, from 1, if the fault is in a case.
+    pub fn case(&self) -> Option<u64> {
+        self.case
+    }
+
+    /// The limit that the input is past, if that is the fault.
+    pub fn limit(&self) -> Option<LimitError> {
+        match self.cause {
+            Cause::Limit(limit) => Some(limit),
+            _ => None,
+        }
+    }
+}
+
+/// A layout that has answers, but may be a mistyped count or a cut file.
+///
+/// It displays as `LINE:COLUMN: message`.
+///
+/// ```
+/// use grundy::{Solver, WarningKind};
+///
+/// let mut warnings = Vec::new();
+/// let solver = Solver::new("stones".parse()?);
+/// solver.solve(&b"2\n1 1\n"[..], Vec::new(), |warning| warnings.push(warning.kind()))?;
+/// assert_eq!(warnings, [WarningKind::MissingTerminator]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub struct Warning {
+    pub(crate) place: Place,
+    pub(crate) case: Option<u64>,
+    pub(crate) kind: WarningKind,
+}
+
+impl Warning {
+    /// What is odd about the layout.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The line where it first shows, from 1.
+    pub fn line(&self) -> u64 {
+        self.place.line
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}{}", self.place, CaseLabel(self.case), self.kind)
+    }
+}
+
+/// The kinds of [`Warning`]. Each is reported at most once for an input.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// A case, or the terminator, starts in the middle of a line.
+    StartsMidLine,
+    /// A case's piles spread over several lines.
+    SpansLines,
+    /// The input ends without the pile count of 0 that should end it.
+    MissingTerminator,
+    /// Text follows the terminator, or the announced number of cases.
+    TrailingText,
+    /// The input has no case.
+    NoCases,
+}
+
+impl WarningKind {
+    pub(crate) const COUNT: usize = WarningKind::NoCases as usize + 1;
+}
+
+impl fmt::Display for WarningKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::StartsMidLine => {
+                "a pile count stands in the middle of a line; is the count before it right?"
+            }
+            Self::SpansLines => "the piles spread over several lines; is their count right?",
+            Self::MissingTerminator => "the input ends without its terminator, 0; is it cut short?",
+            Self::TrailingText => {
+                "text follows the terminator or the last announced case, and gets no answer"
+            }
+            Self::NoCases => "the input has no case",
+        })
+    }
+}
+
+struct CaseLabel(Option<u64>);
+
+impl fmt::Display for CaseLabel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map_or(Ok(()), |case| write!(f, "case {case}: "))
+    }
+}

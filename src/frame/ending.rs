@@ -1,0 +1,102 @@
+//! What it means when a chunk's numbers run out: more to come, a flaw, or the end of the input.
+
+use super::{Framer, Pass, Phase};
+use crate::error::{Cause, InputError, Place, WarningKind};
+use crate::problem::Framing;
+use crate::scan::Flaw;
+use crate::text::{CTRL_Z, first_word, plural, quote};
+
+impl Framer<'_> {
+    /// Returns whether the input is over.
+    pub(super) fn end_chunk(
+        &mut self,
+        pass: &mut Pass<'_>,
+        is_last: bool,
+    ) -> Result<bool, InputError> {
+        let (scanned, tokens) = (pass.scanned, pass.scanned.tokens);
+        self.origin = scanned.place_at(tokens.end);
+        self.ctrl_z = self
+            .ctrl_z
+            .or_else(|| Some(scanned.place_at(tokens.ctrl_z?)));
+        let has_numbers_left = pass.at < tokens.len();
+        let has_text_left = has_numbers_left || tokens.flaw.is_some();
+
+        match (self.phase, self.ctrl_z, tokens.flaw) {
+            (Phase::Done, ..) if has_text_left => {
+                let place = if has_numbers_left {
+                    scanned.place_of(pass.at)
+                } else {
+                    self.origin
+                };
+                self.warn(WarningKind::TrailingText, || place, pass.batch)?;
+            }
+            (_, Some(place), _) if has_text_left => {
+                return Err(self.flawed(place, Flaw::NotANumber, &[CTRL_Z]));
+            }
+            (_, _, Some(flaw)) => {
+                let word = first_word(&scanned.chunk.text()[tokens.end.offset..]);
+                return Err(self.flawed(self.origin, flaw, word));
+            }
+            (Phase::Done, ..) if self.options.interactive => {}
+            _ if is_last => {}
+            _ => return Ok(false),
+        }
+        self.end_input(pass).map(|()| true)
+    }
+
+    fn end_input(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
+        let lacks_terminator = match (self.phase, self.problem.framing) {
+            (Phase::Inside(open), _) => {
+                let expected = format!(
+                    "{} in the case that begins on line {}",
+                    plural(open.piles, "pile"),
+                    open.began.line
+                );
+                return Err(self.cut_off(open.began, expected, open.seen));
+            }
+            (Phase::Between, Framing::Count) => {
+                let expected = format!(
+                    "the {} that the input announces",
+                    plural(self.announced, "case")
+                );
+                return Err(self.cut_off(self.origin, expected, self.cases));
+            }
+            (Phase::Between, Framing::Zero) => true,
+            _ => false,
+        };
+        self.phase = Phase::Done;
+        let end = self.origin;
+        if self.cases == 0 {
+            self.warn(WarningKind::NoCases, || Place::START, pass.batch)
+        } else if lacks_terminator {
+            self.warn(WarningKind::MissingTerminator, || end, pass.batch)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn cut_off(&self, place: Place, expected: String, found: u64) -> InputError {
+        self.error(
+            place,
+            Cause::Unexpected {
+                expected,
+                found: format!("{found} and then the end of the input"),
+            },
+        )
+    }
+
+    fn flawed(&self, place: Place, flaw: Flaw, word: &[u8]) -> InputError {
+        let expected = match self.phase {
+            Phase::Header => format!("the number of cases {flaw}"),
+            Phase::Inside(open) => format!("pile {} of {} {flaw}", open.seen + 1, open.piles),
+            Phase::Between | Phase::Done => format!("a pile count {flaw}"),
+        };
+        self.error(
+            place,
+            Cause::Unexpected {
+                expected,
+                found: quote(word),
+            },
+        )
+    }
+}

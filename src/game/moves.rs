@@ -1,0 +1,80 @@
+//! A move, in any game.
+
+use std::fmt;
+
+/// A move. Piles are numbered from 0.
+///
+/// It displays as its numbers, in the order below, with a space between them.
+///
+/// ```
+/// use grundy::{Move, Solver};
+///
+/// let best = Solver::new("nim".parse()?).winning_move(&[3, 6, 9])?;
+/// assert_eq!(best, Some(Move::Take { pile: 2, leaves: 5 }));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Move {
+    /// Makes a pile smaller. In staircase Nim, what it takes goes to the pile before.
+    Take {
+        /// The pile's index.
+        pile: usize,
+        /// The pile's new size, which may be 0.
+        leaves: u64,
+    },
+    /// Replaces a pile with two piles, neither empty.
+    Split {
+        /// The pile's index.
+        pile: usize,
+        /// The two sizes, smaller first.
+        leaves: [u64; 2],
+    },
+    /// In the stones game, takes a stone from a pile and adds one to each of two later piles.
+    Stones {
+        /// The index of the pile that loses a stone.
+        from: usize,
+        /// The indices of the piles that gain one, in order. They may be equal.
+        to: [usize; 2],
+    },
+}
+
+impl Move {
+    pub(crate) fn pile(self) -> usize {
+        match self {
+            Move::Take { pile, .. }
+            | Move::Split { pile, .. }
+            | Move::Stones { from: pile, .. } => pile,
+        }
+    }
+
+    pub(super) fn changes(self, piles: &[u64]) -> [(usize, u128); 3] {
+        match self {
+            Move::Take { pile, leaves }
+            | Move::Split {
+                pile,
+                leaves: [leaves, _],
+            } => [(pile, leaves.into()); 3],
+            Move::Stones { from, to: [j, k] } => {
+                let grown = |pile: usize| (pile, u128::from(piles[pile]) + 1 + u128::from(j == k));
+                [(from, u128::from(piles[from]) - 1), grown(j), grown(k)]
+            }
+        }
+    }
+}
+
+impl fmt::Display for Move {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Move::Take { pile, leaves } => write!(f, "{pile} {leaves}"),
+            Move::Split {
+                pile,
+                leaves: [smaller, larger],
+            } => write!(f, "{pile} {smaller} {larger}"),
+            Move::Stones {
+                from,
+                to: [nearer, farther],
+            } => write!(f, "{from} {nearer} {farther}"),
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Staircase Nim: move any number from a pile to the one before it.
+//!
+//! It is Nim on the piles of odd index: a move from an even one can be answered by moving the
+//! same stones on.
+
+use super::{Move, Rules};
+
+pub(super) struct Staircase;
+
+impl Rules for Staircase {
+    fn fold(&self, sum: u128, first: u64, piles: &[u64]) -> u128 {
+        let odd_piles = piles.iter().skip(usize::from(first % 2 == 0)).step_by(2);
+        sum ^ u128::from(odd_piles.fold(0, |xor, heap| xor ^ heap))
+    }
+
+    fn first_move(&self, piles: &[u64]) -> Option<Move> {
+        self.winning_moves(piles).next()
+    }
+
+    fn count_moves(&self, piles: &[u64]) -> u64 {
+        self.winning_moves(piles).count() as u64
+    }
+
+    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
+        let Move::Take { pile, leaves } = attempt else {
+            return None;
+        };
+        let is_legal = pile > 0 && leaves < *piles.get(pile)?;
+        is_legal.then(|| self.winning_moves(piles).any(|winning| winning == attempt))
+    }
+
+    fn changes(&self, piles: &[u64], legal: Move) -> [(usize, u128); 3] {
+        let [source @ (pile, left), ..] = legal.changes(piles);
+        [
+            source,
+            source,
+            (
+                pile - 1,
+                u128::from(piles[pile - 1]) + u128::from(piles[pile]) - left,
+            ),
+        ]
+    }
+}
+
+impl Staircase {
+    fn winning_moves(&self, piles: &[u64]) -> impl Iterator<Item = Move> {
+        let sum = self.sum(piles) as u64;
+        (1..piles.len()).filter_map(move |pile| {
+            let (below, heap) = (piles[pile - 1], piles[pile]);
+            let leaves = match pile % 2 {
+                1 => heap ^ sum,
+                _ => heap.checked_sub((below ^ sum).checked_sub(below)?)?,
+            };
+            (leaves < heap).then_some(Move::Take { pile, leaves })
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Proofs that a Grundy sequence repeats for ever.
+
+use memchr::memmem::FinderRev;
+
+use super::TakeAndBreak;
+
+/// G(n + period) = G(n) for every n from `preperiod`. Both are the least that hold.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Period {
+    pub(crate) preperiod: u64,
+    pub(crate) period: u64,
+}
+
+/// The period, if `values` is long enough to prove one. Takes linear time.
+///
+/// Both tests ask that the end of the table has stood there before, from a heap n0 on. With t the
+/// largest take, a game without splits needs t such values. One with splits needs n0 + period + t
+/// (Guy and Smith), which is the later half of the table. Neither test holds for n0 = 0.
+pub(super) fn prove(rules: &TakeAndBreak, values: &[u16]) -> Option<Period> {
+    let take = usize::try_from(rules.largest_take())
+        .ok()
+        .filter(|_| rules.has_period_test())?;
+    let needed = if rules.splits() {
+        (values.len() + take).div_ceil(2)
+    } else {
+        take.max(1)
+    };
+    let start = values
+        .len()
+        .checked_sub(needed)
+        .filter(|&start| start > 1)?;
+    let earlier = 1 + last_occurrence(&values[1..values.len() - 1], &values[start..])?;
+    let period = start - earlier;
+    let last_exception = (0..earlier)
+        .rev()
+        .find(|&heap| values[heap] != values[heap + period]);
+    Some(Period {
+        preperiod: last_exception.map_or(0, |heap| heap as u64 + 1),
+        period: period as u64,
+    })
+}
+
+fn last_occurrence(haystack: &[u16], needle: &[u16]) -> Option<usize> {
+    let finder = FinderRev::new(bytemuck::cast_slice::<u16, u8>(needle));
+    let mut bytes: &[u8] = bytemuck::cast_slice(haystack);
+    loop {
+        let at = finder.rfind(bytes)?;
+        if at % 2 == 0 {
+            return Some(at / 2);
+        }
+        // That match began inside a value.
+        bytes = &bytes[..at + size_of_val(needle) - 1];
+    }
+}
+
+/// Maps any heap to one of equal value near the start of the table, with no division or branch.
+#[derive(Clone, Copy)]
+pub(super) struct Wrap {
+    pub(super) proved: Period,
+    /// The first multiple of the period that is past the preperiod.
+    base: u64,
+    reciprocal: u64,
+}
+
+impl Wrap {
+    pub(super) fn new(proved: Period) -> Wrap {
+        Wrap {
+            proved,
+            base: proved.preperiod.next_multiple_of(proved.period),
+            reciprocal: u64::MAX / proved.period,
+        }
+    }
+
+    /// Exceeds every index. The quotient may be one short, so the period stands in the table twice.
+    pub(super) fn table_len(self) -> u64 {
+        self.base + 2 * self.proved.period
+    }
+
+    #[inline(always)]
+    pub(super) fn index(self, heap: u64) -> usize {
+        let quotient = ((u128::from(heap) * u128::from(self.reciprocal)) >> 64) as u64;
+        heap.min(self.base + (heap - quotient * self.proved.period)) as usize
+    }
+}

@@ -1,0 +1,101 @@
+//! The moves of a game that takes from a heap and may break the rest in two.
+
+use crate::game::heap::Leaves;
+
+/// Each list holds, in rising order, the amounts that a move may take.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub(crate) struct TakeAndBreak {
+    pub(super) leaving_none: Vec<u64>,
+    pub(super) leaving_one: Vec<u64>,
+    pub(super) leaving_two: Vec<u64>,
+    /// Whether the two heaps of a split must differ.
+    pub(super) unequal: bool,
+}
+
+impl TakeAndBreak {
+    /// No amount may be 0.
+    pub(crate) fn subtraction(mut amounts: Vec<u64>) -> TakeAndBreak {
+        amounts.sort_unstable();
+        amounts.dedup();
+        TakeAndBreak {
+            leaving_none: amounts.clone(),
+            leaving_one: amounts,
+            ..Self::default()
+        }
+    }
+
+    /// `digits` starts with the one before the point, which is 0 or 4.
+    pub(crate) fn octal(digits: &[u8]) -> TakeAndBreak {
+        let with_bit = |bit: u8| {
+            (0..)
+                .zip(digits)
+                .filter(|&(_, digit)| digit & bit != 0)
+                .map(|(take, _)| take)
+                .collect()
+        };
+        TakeAndBreak {
+            leaving_none: with_bit(1),
+            leaving_one: with_bit(2),
+            leaving_two: with_bit(4),
+            unequal: false,
+        }
+    }
+
+    pub(crate) fn grundys_game() -> TakeAndBreak {
+        TakeAndBreak {
+            leaving_two: vec![0],
+            unequal: true,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn splits(&self) -> bool {
+        !self.leaving_two.is_empty()
+    }
+
+    /// Whether a theorem can prove this game periodic.
+    pub(crate) fn has_period_test(&self) -> bool {
+        !self.unequal
+    }
+
+    pub(super) fn largest_take(&self) -> u64 {
+        let lists = [&self.leaving_none, &self.leaving_one, &self.leaving_two];
+        lists
+            .into_iter()
+            .filter_map(|takes| takes.last().copied())
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// The sizes that a move can leave without splitting, in rising order.
+    pub(super) fn remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
+        let cleared = self.leaving_none.binary_search(&heap).is_ok().then_some(0);
+        let possible = &self.leaving_one[..self.leaving_one.partition_point(|&take| take < heap)];
+        cleared
+            .into_iter()
+            .chain(possible.iter().rev().map(move |take| heap - take))
+    }
+
+    /// The totals that the two heaps of a split can have, in rising order.
+    pub(super) fn totals(&self, heap: u64) -> impl Iterator<Item = u64> {
+        self.leaving_two
+            .iter()
+            .rev()
+            .filter_map(move |&take| heap.checked_sub(take))
+            .filter(|&total| total >= 2)
+    }
+
+    /// How large the smaller heap of a split can be.
+    pub(super) fn largest_part(&self, total: u64) -> u64 {
+        (total - u64::from(self.unequal)) / 2
+    }
+
+    pub(super) fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+        match leaves {
+            Leaves::One(left) => self.remainders(heap).any(|possible| possible == left),
+            Leaves::Two([smaller, larger]) => self.totals(heap).any(|total| {
+                smaller.checked_add(larger) == Some(total) && smaller <= self.largest_part(total)
+            }),
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! Reads what an output says about each case.
+
+use std::io::{self, Read};
+
+use bstr::ByteSlice;
+
+use super::words::{LONGEST, Words};
+use super::{Blame, Fault};
+use crate::answer::Answer;
+use crate::game::{Game, Move};
+use crate::problem::{Problem, Report};
+use crate::text::quote;
+
+pub(super) struct Claims<'a, R> {
+    problem: &'a Problem,
+    words: Words<R>,
+    ignore_case: bool,
+    /// The problem's words with single spaces, as `phrase` is read.
+    verdicts: [String; 2],
+    phrase: Vec<u8>,
+}
+
+pub(super) enum ClaimError {
+    Read(io::Error),
+    Fault(Fault),
+}
+
+impl From<io::Error> for ClaimError {
+    fn from(error: io::Error) -> ClaimError {
+        ClaimError::Read(error)
+    }
+}
+
+impl<'a, R: Read> Claims<'a, R> {
+    pub(super) fn new(problem: &'a Problem, reader: R, ignore_case: bool) -> Claims<'a, R> {
+        let verdicts = problem
+            .words
+            .each_ref()
+            .map(|word| word.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
+        Claims {
+            problem,
+            words: Words::new(reader),
+            ignore_case,
+            verdicts,
+            phrase: Vec::new(),
+        }
+    }
+
+    pub(super) fn next(&mut self, case: u64) -> Result<Answer, ClaimError> {
+        if self.problem.numbered {
+            self.label(case)?;
+        }
+        Ok(match self.problem.report {
+            Report::Winner => Answer::Winner(self.winner()?),
+            Report::Value => Answer::Value(self.natural("a Grundy value")?),
+            Report::Move => Answer::Move(self.attempt()?),
+            Report::Count => Answer::Count(self.natural("the number of winning moves")?),
+            Report::MoveAndCount => Answer::MoveAndCount(
+                self.attempt()?,
+                self.natural("the number of winning moves")?,
+            ),
+        })
+    }
+
+    pub(super) fn end(&mut self) -> Result<(), ClaimError> {
+        match self.words.next()? {
+            [] => Ok(()),
+            word => Err(malformed("the end of the output", word)),
+        }
+    }
+
+    fn label(&mut self, case: u64) -> Result<(), ClaimError> {
+        let word = self.words.next()?;
+        if word != b"Game" {
+            match (word.eq_ignore_ascii_case(b"Game"), self.ignore_case) {
+                (true, true) => {}
+                (true, false) => return Err(wrong_letter_case(word)),
+                (false, _) => return Err(malformed("\"Game\"", word)),
+            }
+        }
+        let word = self.words.next()?;
+        match word.strip_suffix(b":").and_then(integer) {
+            Some(number) if number == case.into() => Ok(()),
+            Some(number) => Err(wrong(format!(
+                "\"Game {number}:\", which is not this case's number"
+            ))),
+            None => Err(malformed(&format!("\"{case}:\""), word)),
+        }
+    }
+
+    fn winner(&mut self) -> Result<bool, ClaimError> {
+        self.phrase.clear();
+        self.phrase.extend_from_slice(self.words.next()?);
+        let [win, loss] = &self.verdicts;
+        let has_spaces = win.contains(' ') || loss.contains(' ');
+        while has_spaces && self.phrase.len() < LONGEST && self.words.line_goes_on()? {
+            self.phrase.push(b' ');
+            self.phrase.extend_from_slice(self.words.next()?);
+        }
+        if let Some(index) = self
+            .verdicts
+            .iter()
+            .position(|verdict| verdict.as_bytes() == self.phrase)
+        {
+            return Ok(index == 0);
+        }
+        let lowered = self.phrase.to_str_lossy().to_lowercase();
+        match self
+            .verdicts
+            .iter()
+            .position(|verdict| verdict.to_lowercase() == lowered)
+        {
+            Some(index) if self.ignore_case => Ok(index == 0),
+            Some(_) => Err(wrong_letter_case(&self.phrase)),
+            None => Err(malformed(&format!("\"{win}\" or \"{loss}\""), &self.phrase)),
+        }
+    }
+
+    fn attempt(&mut self) -> Result<Option<Move>, ClaimError> {
+        let is_stones = self.problem.game == Game::Stones;
+        let first = self.integer("a pile's index or -1")?;
+        if first == -1 && !is_stones {
+            return Ok(None);
+        }
+        let what = if is_stones {
+            "a pile's index or -1"
+        } else {
+            "the size that the move leaves"
+        };
+        let second = self.integer(what)?;
+        // Only the end of the line tells a split from a move and the next answer.
+        let has_third = is_stones || self.problem.game.splits() && self.words.line_goes_on()?;
+        let third = if has_third {
+            Some(self.integer(what)?)
+        } else {
+            None
+        };
+        if (first, second, third) == (-1, -1, Some(-1)) {
+            return Ok(None);
+        }
+        let attempt = || {
+            let pile = first.try_into().ok()?;
+            Some(match third {
+                None => Move::Take {
+                    pile,
+                    leaves: second.try_into().ok()?,
+                },
+                Some(third) if is_stones => Move::Stones {
+                    from: pile,
+                    to: [second.try_into().ok()?, third.try_into().ok()?],
+                },
+                Some(third) => Move::Split {
+                    pile,
+                    leaves: [
+                        second.min(third).try_into().ok()?,
+                        second.max(third).try_into().ok()?,
+                    ],
+                },
+            })
+        };
+        attempt().map(Some).ok_or_else(|| {
+            let third = third.map(|third| format!(" {third}")).unwrap_or_default();
+            wrong(format!("\"{first} {second}{third}\", an illegal move"))
+        })
+    }
+
+    fn natural<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T, ClaimError> {
+        let number = self.integer(what)?;
+        number
+            .try_into()
+            .map_err(|_| wrong(format!("\"{number}\"")))
+    }
+
+    fn integer(&mut self, what: &str) -> Result<i128, ClaimError> {
+        let word = self.words.next()?;
+        integer(word).ok_or_else(|| malformed(what, word))
+    }
+}
+
+/// As judges print one: no `+`, no leading zero, no `-0`.
+fn integer(word: &[u8]) -> Option<i128> {
+    let is_canonical = matches!(word, [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]);
+    word.to_str().ok().filter(|_| is_canonical)?.parse().ok()
+}
+
+fn wrong(found: String) -> ClaimError {
+    ClaimError::Fault(Fault {
+        blame: Blame::WrongAnswer,
+        expected: None,
+        found,
+    })
+}
+
+fn wrong_letter_case(word: &[u8]) -> ClaimError {
+    wrong(format!("{} (letter case counts)", quote(word)))
+}
+
+fn malformed(expected: &str, word: &[u8]) -> ClaimError {
+    let found = if word.is_empty() {
+        "the end of the output".into()
+    } else {
+        quote(word)
+    };
+    ClaimError::Fault(Fault {
+        blame: Blame::Malformed,
+        expected: Some(expected.into()),
+        found,
+    })
+}

@@ -1,0 +1,202 @@
+//! An endless sequence of cases for a seed.
+//!
+//! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
+
+use std::ops::RangeInclusive;
+
+use super::Profile;
+use super::shape::Shape;
+use crate::game::{Move, Rules};
+use crate::random::Random;
+
+/// The piles made at a time. A longer case is lost segments, and then one that decides it. The
+/// number is even, so that each segment starts on an even step of a staircase.
+const SEGMENT: u64 = 4096;
+/// How often to draw a position before settling for the other outcome.
+const ATTEMPTS: u32 = 24;
+
+pub(crate) struct Cases {
+    random: Random,
+    profile: Profile,
+    wins: u64,
+    losses: u64,
+    /// The end of the current case, which decides it.
+    last_segment: Vec<u64>,
+    segment: Vec<u64>,
+    shape: Shape,
+    lost_segments: u64,
+}
+
+/// The bounds of one case.
+#[derive(Clone)]
+pub(crate) struct Bounds {
+    pub(crate) piles: RangeInclusive<u64>,
+    pub(crate) heap: RangeInclusive<u64>,
+}
+
+impl Cases {
+    pub(crate) fn new(seed: u64, profile: Profile) -> Cases {
+        let (last_segment, segment) = (Vec::new(), Vec::new());
+        Cases {
+            random: Random::new(seed),
+            profile,
+            wins: 0,
+            losses: 0,
+            last_segment,
+            segment,
+            shape: Shape::Uniform,
+            lost_segments: 0,
+        }
+    }
+
+    /// Starts a case and returns its number of piles. `rules` must cover the bounds.
+    pub(crate) fn begin(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
+        let wanted = self.wanted_outcome();
+        let mut attempt = 0;
+        loop {
+            self.shape = self.random.pick(self.profile.shapes());
+            let piles = self.shape.piles(&mut self.random, bounds.piles.clone());
+            self.lost_segments = piles.saturating_sub(2) / SEGMENT;
+            self.last_segment
+                .resize((piles - self.lost_segments * SEGMENT) as usize, 0);
+            let mut draft = Draft {
+                random: &mut self.random,
+                rules,
+                heap: bounds.heap.clone(),
+                piles: &mut self.last_segment,
+            };
+            let wins = draft.draw(self.shape, wanted, attempt);
+            attempt += 1;
+            if wanted.is_none_or(|wanted| wanted == wins) || attempt == ATTEMPTS {
+                *(if wins {
+                    &mut self.wins
+                } else {
+                    &mut self.losses
+                }) += 1;
+                return piles;
+            }
+        }
+    }
+
+    /// Gives the piles of the case just begun, some at a time.
+    pub(crate) fn finish<E>(
+        &mut self,
+        rules: &dyn Rules,
+        bounds: &Bounds,
+        mut take: impl FnMut(&[u64]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        for _ in 0..self.lost_segments {
+            self.segment.resize(SEGMENT as usize, 0);
+            let mut draft = Draft {
+                random: &mut self.random,
+                rules,
+                heap: bounds.heap.clone(),
+                piles: &mut self.segment,
+            };
+            self.shape
+                .fill(draft.random, bounds.heap.clone(), draft.piles);
+            if self.profile != Profile::Random && !(self.shape.allows_a_move() && draft.make_lost())
+            {
+                draft.pair_up();
+            }
+            take(&self.segment)?;
+        }
+        take(&self.last_segment)
+    }
+
+    /// Tosses a coin, unless one outcome is too far ahead.
+    fn wanted_outcome(&mut self) -> Option<bool> {
+        let lead_allowed = (self.wins + self.losses) / 8;
+        match self.profile {
+            Profile::Random | Profile::Single | Profile::OneBit => None,
+            Profile::Winning => Some(true),
+            Profile::Losing => Some(false),
+            _ if self.wins.abs_diff(self.losses) > lead_allowed => Some(self.wins < self.losses),
+            _ => Some(self.random.pick(&[false, true])),
+        }
+    }
+}
+
+/// A position being drawn.
+struct Draft<'a> {
+    random: &'a mut Random,
+    rules: &'a dyn Rules,
+    heap: RangeInclusive<u64>,
+    piles: &'a mut [u64],
+}
+
+impl Draft<'_> {
+    /// Aims at the outcome wanted, and returns whether the first player wins.
+    fn draw(&mut self, shape: Shape, wanted: Option<bool>, attempt: u32) -> bool {
+        shape.fill(self.random, self.heap.clone(), self.piles);
+        if wanted == Some(false) || shape == Shape::OneBit {
+            let is_lost = shape.allows_a_move() && self.make_lost();
+            if !is_lost && (attempt % 2 == 1 || !shape.allows_a_move() || shape == Shape::OneBit) {
+                self.pair_up();
+            }
+        }
+        if shape == Shape::OneBit && wanted != Some(false) {
+            self.flip_a_bit();
+        }
+        self.rules.is_win(self.rules.sum(self.piles))
+    }
+
+    /// Plays a winning move, which leaves a lost position, if that stays within the bounds.
+    fn make_lost(&mut self) -> bool {
+        let (least, most) = self.heap.clone().into_inner();
+        let first = match self.rules.first_move(self.piles) {
+            None => return true,
+            // A split makes one pile more, so it is played on one pile fewer.
+            Some(Move::Split { .. }) => return self.split_into_last(),
+            Some(first) => first,
+        };
+        let changes = self.rules.changes(self.piles, first);
+        let fits = changes
+            .iter()
+            .all(|&(_, heap)| (least.into()..=most.into()).contains(&heap));
+        if fits {
+            changes
+                .into_iter()
+                .for_each(|(pile, heap)| self.piles[pile] = heap as u64);
+        }
+        fits
+    }
+
+    fn split_into_last(&mut self) -> bool {
+        let Some((last, others)) = self.piles.split_last_mut() else {
+            return false;
+        };
+        match self.rules.first_move(others) {
+            Some(Move::Split { pile, leaves }) if self.heap.contains(&leaves[0]) => {
+                [others[pile], *last] = leaves;
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Makes the second half a copy of the first, piles two apart for a staircase's sake.
+    fn pair_up(&mut self) {
+        let (groups, rest) = self.piles.as_chunks_mut::<4>();
+        let half = groups.len() / 2;
+        groups.copy_within(..half, half);
+        if let Some(group) = groups.get_mut(2 * half) {
+            group.copy_within(..2, 2);
+        }
+        if let [first, second, ..] = rest {
+            *second = *first;
+        }
+    }
+
+    fn flip_a_bit(&mut self) {
+        let highest = u64::from((*self.heap.end()).max(1).ilog2());
+        for _ in 0..ATTEMPTS {
+            let pile = self.random.within(0..=self.piles.len() as u64 - 1) as usize;
+            let flipped = self.piles[pile] ^ 1 << self.random.within(0..=highest);
+            if self.heap.contains(&flipped) {
+                self.piles[pile] = flipped;
+                return;
+            }
+        }
+    }
+}

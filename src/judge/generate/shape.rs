@@ -1,0 +1,99 @@
+//! The kinds of position that expose bugs.
+
+use std::ops::RangeInclusive;
+
+use crate::random::Random;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Shape {
+    Uniform,
+    /// Uniform up to a ceiling of any size.
+    Scaled,
+    Small,
+    /// The most piles, all near the largest size.
+    Largest,
+    /// Only the two smallest and the two largest sizes.
+    Extremes,
+    Single,
+    Equal,
+    Ones,
+    Even,
+    /// Mostly the smallest size, which may be an empty pile.
+    Sparse,
+    Powers,
+    /// A lost position with one bit changed.
+    OneBit,
+}
+
+impl Shape {
+    /// Draws the number of piles.
+    pub(super) fn piles(self, random: &mut Random, range: RangeInclusive<u64>) -> u64 {
+        let (least, most) = range.clone().into_inner();
+        match self {
+            Shape::Single => least,
+            Shape::Largest => most,
+            Shape::Small => random.within(least..=most.min(least + 3)),
+            Shape::Extremes => {
+                random.pick(&[least, most.min(least + 1), least.max(most - 1), most])
+            }
+            Shape::Uniform => random.within(range),
+            _ if most <= 64 => random.within(range),
+            _ => random.of_any_size(range),
+        }
+    }
+
+    /// Draws the sizes of `piles`, each within `range`.
+    #[inline]
+    pub(super) fn fill(self, random: &mut Random, range: RangeInclusive<u64>, piles: &mut [u64]) {
+        let (least, most) = range.clone().into_inner();
+        let fit = |heap: u64| heap.max(least).min(most);
+        match self {
+            Shape::Uniform | Shape::OneBit | Shape::Single => {
+                piles.fill_with(|| random.within(least..=most))
+            }
+            Shape::Scaled => {
+                let ceiling = random.of_any_size(range);
+                piles.fill_with(|| random.within(least..=ceiling));
+            }
+            Shape::Small => piles.fill_with(|| fit(least.saturating_add(random.within(0..=7)))),
+            Shape::Largest => piles.fill_with(|| most - random.within(0..=(most - least) / 8)),
+            Shape::Extremes => {
+                let sizes = [
+                    least,
+                    fit(least.saturating_add(1)),
+                    fit(most.saturating_sub(1)),
+                    most,
+                ];
+                piles.fill_with(|| random.pick(&sizes));
+            }
+            Shape::Equal => piles.fill(random.of_any_size(range)),
+            Shape::Ones => piles.fill(fit(1)),
+            Shape::Even => piles
+                .fill_with(|| fit(2 * random.within(least.div_ceil(2).min(most / 2)..=most / 2))),
+            Shape::Sparse => piles.fill_with(|| {
+                let heap = random.within(least..=most);
+                random.pick(&[least, least, least, heap])
+            }),
+            Shape::Powers => {
+                let highest = u64::from(most.max(1).ilog2());
+                let lowest = u64::from(least.checked_next_power_of_two().map_or(63, u64::ilog2))
+                    .min(highest);
+                piles.fill_with(|| fit(1 << random.within(lowest..=highest)));
+            }
+        }
+    }
+
+    /// Whether the shape survives a move, which is the quick way to make a lost position.
+    pub(super) fn allows_a_move(self) -> bool {
+        matches!(
+            self,
+            Shape::Uniform
+                | Shape::Scaled
+                | Shape::Small
+                | Shape::Largest
+                | Shape::Sparse
+                | Shape::OneBit
+                | Shape::Single
+        )
+    }
+}

@@ -1,0 +1,235 @@
+//! Feeds a program batches of cases until it fails, and then shrinks the failure.
+
+mod batches;
+mod shrink;
+mod trial;
+
+use std::ffi::OsString;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+use std::{io, thread};
+
+use self::batches::{Batch, Batches};
+use self::trial::Trials;
+pub(crate) use self::trial::{Evidence, Failure, Program};
+use super::check::CheckError;
+use super::generate::{Bounds, InputText};
+use crate::error::{Error, LimitError};
+use crate::stream::{Solver, for_each_part};
+
+/// Each batch is held in memory, and so is each of its cases.
+const MAX_PILES: u64 = 10_000_000;
+
+pub(crate) struct Campaign<'a> {
+    pub(crate) solver: &'a Solver,
+    pub(crate) program: Program,
+    pub(crate) seed: u64,
+    pub(crate) cases: u64,
+    pub(crate) duration: Duration,
+    pub(crate) jobs: usize,
+}
+
+#[derive(Default)]
+pub(crate) struct Outcome {
+    pub(crate) passed_cases: u64,
+    pub(crate) passed_runs: u64,
+    /// Time-outs that did not repeat. A busy machine causes those, so they are not findings.
+    pub(crate) stalls: u64,
+    pub(crate) finding: Option<Finding>,
+}
+
+pub(crate) struct Finding {
+    pub(crate) evidence: Evidence,
+    pub(crate) repeats: Repeats,
+    /// The cases in the failing batch and all before it.
+    pub(crate) dealt: u64,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Repeats {
+    Yes,
+    No,
+    /// The program timed out on its first and smallest case, and another run would only wait again.
+    NotTried,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum StressError {
+    #[error("cannot run {0:?}")]
+    Run(OsString, #[source] io::Error),
+    #[error("cannot use a temporary file")]
+    Scratch(#[from] io::Error),
+    #[error("these limits cannot be met")]
+    Limit(#[from] LimitError),
+    #[error(transparent)]
+    Check(#[from] CheckError),
+}
+
+struct Shared<'a> {
+    batches: Batches<'a>,
+    outcome: Outcome,
+    error: Option<StressError>,
+}
+
+fn lock<'a, 'b>(shared: &'a Mutex<Shared<'b>>) -> MutexGuard<'a, Shared<'b>> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Campaign<'_> {
+    /// `on_pass` is told the number of cases in each batch that passes.
+    pub(crate) fn search(&self, on_pass: &(dyn Fn(u64) + Sync)) -> Result<Outcome, StressError> {
+        let bounds = Bounds::prepare(self.solver)?;
+        if *bounds.piles.end() > MAX_PILES {
+            return Err(LimitError::Piles { limit: MAX_PILES }.into());
+        }
+        let batches = Batches::new(self.solver, bounds, self.seed);
+        let shared = Mutex::new(Shared {
+            batches,
+            outcome: Outcome::default(),
+            error: None,
+        });
+        let started = Instant::now();
+        let work = |runs| {
+            if let Err(error) = self.work(&shared, started, runs, on_pass) {
+                lock(&shared).error = Some(error);
+            }
+        };
+        // The first run goes alone, as it shows what the program needs merely to start.
+        work(1);
+        thread::scope(|scope| {
+            for _ in 1..self.jobs {
+                // If the system has no more threads, those that started do the work.
+                let _ = thread::Builder::new().spawn_scoped(scope, || work(u64::MAX));
+            }
+            work(u64::MAX);
+        });
+        let Shared { outcome, error, .. } =
+            shared.into_inner().unwrap_or_else(PoisonError::into_inner);
+        error.map_or(Ok(outcome), Err)
+    }
+
+    fn work(
+        &self,
+        shared: &Mutex<Shared<'_>>,
+        started: Instant,
+        runs: u64,
+        on_pass: &dyn Fn(u64),
+    ) -> Result<(), StressError> {
+        let mut trials = Trials::new(self.solver, &self.program)?;
+        let mut input = Vec::new();
+        for _ in 0..runs {
+            let Some(Batch { size, dealt }) = self.deal(&mut lock(shared), started, &mut input)
+            else {
+                break;
+            };
+            let (evidence, repeats) = match trials.run(&input, size.cases)? {
+                Ok(run) => {
+                    on_pass(size.cases);
+                    let Shared {
+                        batches, outcome, ..
+                    } = &mut *lock(shared);
+                    batches.learn(size, &run, &self.program);
+                    outcome.passed_cases += size.cases;
+                    outcome.passed_runs += 1;
+                    continue;
+                }
+                Err(first) if first.failure.is_timeout() && dealt == 1 => {
+                    (first, Repeats::NotTried)
+                }
+                Err(first) => match trials.run(&input, size.cases)? {
+                    Err(again) => (again, Repeats::Yes),
+                    Ok(_) => (first, Repeats::No),
+                },
+            };
+            let outcome = &mut lock(shared).outcome;
+            if repeats == Repeats::No && evidence.failure.is_timeout() {
+                outcome.stalls += 1;
+                outcome.passed_cases += size.cases;
+                outcome.passed_runs += 1;
+            } else if outcome
+                .finding
+                .as_ref()
+                .is_none_or(|earlier| dealt < earlier.dealt)
+            {
+                outcome.finding = Some(Finding {
+                    evidence,
+                    repeats,
+                    dealt,
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn deal(
+        &self,
+        shared: &mut Shared<'_>,
+        started: Instant,
+        input: &mut Vec<u8>,
+    ) -> Option<Batch> {
+        let is_late = shared.outcome.passed_runs > 0 && started.elapsed() >= self.duration;
+        let is_over = is_late || shared.outcome.finding.is_some() || shared.error.is_some();
+        if is_over {
+            None
+        } else {
+            shared.batches.deal(self.cases, input)
+        }
+    }
+
+    /// Replaces `evidence` with smaller evidence. Returns false if `budget` ran out first.
+    pub(crate) fn shrink(
+        &self,
+        evidence: &mut Evidence,
+        budget: Duration,
+        on_try: &dyn Fn(),
+    ) -> Result<bool, StressError> {
+        let (problem, started) = (&self.solver.problem, Instant::now());
+        let mut trials = Trials::new(self.solver, &self.program)?;
+        let mut cases = self.cases_of(&evidence.input).map_err(CheckError::Input)?;
+        let blamed = evidence.failure.case().map(|case| case as usize);
+        // `Err(None)` is the budget's end.
+        let mut fails = |cases: &Vec<Vec<u64>>| {
+            if started.elapsed() >= budget {
+                return Err(None);
+            }
+            on_try();
+            match trials.run(InputText::of(problem, cases).bytes(), cases.len() as u64)? {
+                Err(smaller) if evidence.failure.is_timeout() || !smaller.failure.is_timeout() => {
+                    *evidence = smaller
+                }
+                _ => return Ok(false),
+            }
+            Ok(true)
+        };
+        let mut search = || {
+            // The case that the checker blames usually fails alone, or with the one before it.
+            for guess in blamed
+                .into_iter()
+                .flat_map(|case| [case - 1..case, case.saturating_sub(2)..case, 0..case])
+            {
+                let guess = cases[guess].to_vec();
+                if guess.len() < cases.len() && fails(&guess)? {
+                    cases = guess;
+                    break;
+                }
+            }
+            shrink::shrink(std::mem::take(&mut cases), &problem.limits, &mut fails)
+        };
+        match search() {
+            Ok(()) => Ok(true),
+            Err(error) => error.map_or(Ok(false), Err),
+        }
+    }
+
+    fn cases_of(&self, input: &[u8]) -> Result<Vec<Vec<u64>>, Error> {
+        let (mut cases, mut piles) = (Vec::new(), Vec::new());
+        for_each_part(self.solver, input, |part| {
+            piles.extend_from_slice(part.piles);
+            if part.is_last {
+                cases.push(std::mem::take(&mut piles));
+            }
+            Ok::<(), Error>(())
+        })?;
+        Ok(cases)
+    }
+}

@@ -1,0 +1,53 @@
+//! Answers huge multi-case inputs of Nim, A Funny Stone Game and other impartial games.
+//!
+//! Parse a [`Problem`], make a [`Solver`] for it, and give that a whole input or one position:
+//!
+//! ```
+//! use grundy::{Move, Solver};
+//!
+//! let solver = Solver::new("nim".parse()?);
+//!
+//! let mut answers = Vec::new();
+//! solver.solve(&b"2 45 45\n3 3 6 9\n"[..], &mut answers, |warning| eprintln!("{warning}"))?;
+//! assert_eq!(answers, b"No\nYes\n");
+//!
+//! assert_eq!(solver.winning_move(&[3, 6, 9])?, Some(Move::Take { pile: 2, leaves: 5 }));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The default feature, `cli`, builds the `grundy` binary. The library needs none of it.
+
+// The core has parts that only the command line calls. The default build does check for dead code.
+#![cfg_attr(not(all(feature = "cli", unix)), allow(dead_code, unused_imports))]
+
+mod answer;
+mod bits;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
+mod error;
+mod frame;
+mod game;
+#[cfg(feature = "cli")]
+mod judge;
+mod kernel;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod probe;
+mod problem;
+mod random;
+mod scan;
+mod stream;
+#[cfg(all(feature = "cli", unix))]
+mod sys;
+mod text;
+
+pub use crate::error::{Error, InputError, LimitError, UsageError, Warning, WarningKind};
+pub use crate::game::Move;
+pub use crate::kernel::Kernel;
+pub use crate::problem::{Framing, Problem, Report};
+pub use crate::stream::{Solver, Summary};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct ReadmeExamples;

@@ -1,0 +1,177 @@
+//! What must hold for any bytes at all. Each function panics if it does not.
+
+use std::io::{self, Read};
+use std::num::NonZeroUsize;
+
+use crate::judge::check::{CheckError, check};
+use crate::judge::validate::validate;
+use crate::stream::LEAST_CAPACITY;
+use crate::{Kernel, Problem, Report, Solver, Warning};
+
+/// Every kernel scans as the plain scanner does.
+pub fn scanner(text: &[u8]) {
+    crate::scan::twins::assert_kernels_agree(text);
+}
+
+/// Answers, warnings and errors do not depend on the kernel, the threads or the size of reads.
+///
+/// The first two bytes choose the problem and the size of reads.
+pub fn framing(data: &[u8]) {
+    let [choice, read_size, input @ ..] = data else {
+        return;
+    };
+    let solver = solver(*choice);
+    let expected = outcome(&solver, input);
+    if validate(&solver.problem, input).is_ok()
+        && expected
+            .error
+            .as_ref()
+            .is_none_or(|error| !error.contains("table limit"))
+    {
+        assert_eq!(
+            (&expected.warnings[..], &expected.error),
+            (&[][..], &None),
+            "a valid input is clean"
+        );
+    }
+    for kernel in Kernel::available() {
+        for (threads, size) in [(1, usize::from(*read_size) + 1), (3, usize::MAX)] {
+            let mut solver = self::solver(*choice)
+                .kernel(kernel)
+                .threads(NonZeroUsize::new(threads).expect("not 0"));
+            solver.chunk_capacity = LEAST_CAPACITY;
+            assert_eq!(
+                outcome(&solver, Trickle { rest: input, size }),
+                expected,
+                "{kernel}, {threads} threads, reads of {size}"
+            );
+        }
+    }
+}
+
+/// A name is refused in printable words, or gives a game whose winning moves leave lost positions.
+pub fn game_name(name: &[u8]) {
+    match String::from_utf8_lossy(name).parse::<Problem>() {
+        Err(error) => assert!(!error.to_string().contains(char::is_control)),
+        Ok(problem) => {
+            let solver = Solver::new(problem).table_limit(150);
+            for piles in [&[3, 17, 70][..], &[u64::MAX, 1 << 40, 2]] {
+                let Ok(rules) = solver.rules_for(piles) else {
+                    continue;
+                };
+                if let Some(first) = rules.first_move(piles) {
+                    assert_eq!(rules.wins_by(piles, first), Some(true));
+                }
+            }
+        }
+    }
+}
+
+/// The checker accepts what `solve` writes, and judges any output alike however it is read.
+///
+/// The first byte chooses the problem; a `|` parts the input from the output.
+pub fn checker(data: &[u8]) {
+    let [choice, rest @ ..] = data else { return };
+    let (input, output) = rest.split_at(memchr::memchr(b'|', rest).unwrap_or(rest.len()));
+    let output = output.get(1..).unwrap_or_default();
+    let solver = solver(*choice);
+    let verdict = |output: &[u8], size: usize| {
+        let verdict = check(
+            &solver,
+            Trickle { rest: input, size },
+            Trickle { rest: output, size },
+            None,
+            false,
+        );
+        verdict
+            .map(|verdict| verdict.rejection.map(|rejection| rejection.to_string()))
+            .map_err(|error: CheckError| error.to_string())
+    };
+    let Outcome { answers, error, .. } = outcome(&solver, input);
+    assert_eq!(verdict(&answers, usize::MAX), error.map_or(Ok(None), Err));
+
+    let whole = verdict(output, usize::MAX);
+    assert_eq!(verdict(output, 1), whole);
+    let words = |text: &[u8]| {
+        text.split(|&byte| crate::text::is_ascii_blank(byte))
+            .filter(|word| !word.is_empty())
+            .map(<[u8]>::to_vec)
+            .collect::<Vec<_>>()
+    };
+    if whole == Ok(None) && solver.problem.report != Report::Move {
+        assert_eq!(
+            words(
+                output
+                    .strip_prefix(crate::text::BYTE_ORDER_MARK)
+                    .unwrap_or(output)
+            ),
+            words(&answers)
+        );
+    }
+}
+
+/// Between them, these take every framing, every report and every path to an answer.
+const PROBLEMS: [(&str, Option<Report>); 16] = [
+    ("nim", None),
+    ("stones", None),
+    ("hnoi2007", None),
+    ("uva10165", None),
+    ("cses1730", None),
+    ("poj2975", None),
+    ("poj3480", None),
+    ("cses1099", None),
+    ("kayles", None),
+    ("officers", None),
+    ("nim", Some(Report::Move)),
+    ("misere-nim", Some(Report::Move)),
+    ("staircase", Some(Report::Move)),
+    ("kayles", Some(Report::Move)),
+    ("lasker", Some(Report::Value)),
+    ("half", Some(Report::Count)),
+];
+
+fn solver(choice: u8) -> Solver {
+    let (name, report) = PROBLEMS[usize::from(choice) % PROBLEMS.len()];
+    let problem: Problem = name.parse().expect("a known name");
+    let report = report.unwrap_or(problem.report);
+    let mut solver = Solver::new(problem.with_report(report).expect("a report that fits"))
+        .table_limit(200)
+        .strict(choice >= 0xC0);
+    solver.chunk_capacity = 16 * LEAST_CAPACITY;
+    solver
+}
+
+#[derive(Debug, PartialEq)]
+struct Outcome {
+    answers: bstr::BString,
+    warnings: Vec<Warning>,
+    error: Option<String>,
+}
+
+fn outcome(solver: &Solver, input: impl Read + Send) -> Outcome {
+    let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+    let error = solver
+        .solve(input, &mut answers, |warning| warnings.push(warning))
+        .err();
+    Outcome {
+        answers: answers.into(),
+        warnings,
+        error: error.map(|error| error.to_string()),
+    }
+}
+
+/// Gives at most `size` bytes at a time.
+struct Trickle<'a> {
+    rest: &'a [u8],
+    size: usize,
+}
+
+impl Read for Trickle<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = buffer.len().min(self.size);
+        self.rest.read(&mut buffer[..len])
+    }
+}
+
+#[cfg(test)]
+mod tests;

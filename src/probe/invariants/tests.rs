@@ -1,0 +1,94 @@
+use super::*;
+use crate::judge::generate::InputText;
+use crate::random::Random;
+
+fn random_input(random: &mut Random, choice: u8, cases: u64) -> Vec<u8> {
+    let most_piles = random.pick(&[1, 3, 23, 70]);
+    let largest = random.pick(&[1, 9, 199, 250, 10_000_000, u64::MAX]);
+    let case = |_| {
+        (0..random.within(1..=most_piles))
+            .map(|_| random.of_any_size(0..=largest))
+            .collect()
+    };
+    let cases: Vec<_> = (0..cases).map(case).collect();
+    InputText::of(&solver(choice).problem, &cases)
+        .bytes()
+        .to_vec()
+}
+
+fn damage(random: &mut Random, text: &mut Vec<u8>) {
+    let zeros = "0".repeat(700);
+    let insertions = [
+        "\n",
+        "\r\n",
+        "\r",
+        " ",
+        "\t",
+        "\u{A0}",
+        "\u{3000}",
+        "\x1A",
+        "+",
+        "-",
+        "x",
+        "0",
+        " 7 ",
+        "99999999999999999999",
+        &zeros,
+    ];
+    for _ in 0..random.within(0..=3) {
+        let at = random.within(0..=text.len() as u64) as usize;
+        match random.within(0..=9) {
+            0 => text.truncate(at),
+            1 => drop(text.drain(at..text.len().min(at + 2))),
+            _ => drop(text.splice(at..at, random.pick(&insertions).bytes())),
+        }
+    }
+}
+
+#[test]
+fn damaged_inputs_fare_alike_for_every_kernel_thread_count_and_read_size() {
+    let mut random = Random::new(1);
+    for _ in 0..1200 {
+        let choice = random.next() as u8;
+        let cases = random.pick(&[1, 5, 20, 20, 400]);
+        let mut input = random_input(&mut random, choice, cases);
+        damage(&mut random, &mut input);
+        if random.within(0..=7) == 0 {
+            let text = format!("\u{FEFF}{}", String::from_utf8_lossy(&input));
+            input = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        }
+        framing(&[&[choice, random.of_any_size(0..=255) as u8], &input[..]].concat());
+    }
+}
+
+#[test]
+fn the_checker_holds_on_damaged_outputs() {
+    let mut random = Random::new(2);
+    for _ in 0..1500 {
+        let choice = random.next() as u8;
+        let input = random_input(&mut random, choice, 4);
+        let mut output = outcome(&solver(choice), &input[..]).answers.into();
+        damage(&mut random, &mut output);
+        checker(&[&[choice], &input[..], b"|", &output].concat());
+    }
+}
+
+#[test]
+fn any_name_is_a_game_or_an_error() {
+    let mut random = Random::new(3);
+    for _ in 0..1000 {
+        let mut name = random
+            .pick(&[
+                "0.77",
+                "4.005",
+                "sub:1,3,4",
+                "0.0",
+                "sub:18446744073709551615",
+                "half",
+                "lasker",
+            ])
+            .into();
+        damage(&mut random, &mut name);
+        game_name(&name);
+    }
+}

@@ -1,0 +1,89 @@
+use super::*;
+
+fn refusal(name: &str) -> String {
+    name.parse::<Problem>().unwrap_err().to_string()
+}
+
+#[test]
+fn every_name_parses_in_any_letter_case() {
+    for row in catalog::PROBLEMS {
+        for name in row.names {
+            assert_eq!(
+                name.to_uppercase().parse::<Problem>().unwrap().limits,
+                row.problem().limits
+            );
+        }
+    }
+    for (name, code) in [
+        ("Kayles", "0.77"),
+        ("DAWSON", ".137"),
+        ("officers", "0.600"),
+        ("SUB:4,1,1", "sub:1, 4"),
+    ] {
+        assert_eq!(
+            name.parse::<Problem>().unwrap().game,
+            code.parse::<Problem>().unwrap().game
+        );
+    }
+}
+
+#[test]
+fn malformed_games_are_refused_with_the_reason() {
+    let huge_set = format!("sub:{}1", "1,".repeat(10_000));
+    let reasons = [
+        ("0.8", "0 to 7"),
+        ("1.7", "0. or 4."),
+        ("0.", "1 to 64 digits"),
+        ("sub:0", "at least 1"),
+        ("sub:", "expected amounts"),
+        ("sub:1,-2", "\"-2\""),
+        (&huge_set, "at most 10000"),
+    ];
+    for (name, reason) in reasons {
+        assert!(refusal(name).contains(reason), "{}", refusal(name));
+    }
+}
+
+#[test]
+fn an_unknown_name_gets_a_suggestion_if_one_is_near() {
+    for (typed, meant) in [
+        ("stone", "stones"),
+        ("nmi", "nim"),
+        ("cses-1730", "cses1730"),
+        ("misere", "misere-nim"),
+    ] {
+        assert!(
+            refusal(typed).ends_with(&format!("did you mean `{meant}`?")),
+            "{}",
+            refusal(typed)
+        );
+    }
+    assert_eq!(
+        refusal("\x1B[0q"),
+        "no problem or game is named \"\\x1b[0q\""
+    );
+}
+
+#[test]
+fn senseless_formats_are_refused() {
+    let problem = |name: &str| name.parse::<Problem>().unwrap();
+    assert!(problem("misere-nim").with_report(Report::Value).is_err());
+    assert!(problem("kayles").with_report(Report::Count).is_err());
+    assert!(problem("stones").with_words("A", "B").is_err());
+    assert!(
+        problem("stones")
+            .with_report(Report::Winner)
+            .unwrap()
+            .with_words("A", "B")
+            .is_ok()
+    );
+    for (win, lose) in [
+        ("A", "A"),
+        ("", "B"),
+        ("A\nB", "C"),
+        (&"A".repeat(61), "B"),
+        ("A B", "A  B"),
+    ] {
+        assert!(problem("nim").with_words(win, lose).is_err(), "{win}");
+    }
+}

@@ -1,0 +1,78 @@
+//! The scanner that defines what is a number: a byte at a time, for any text.
+
+use super::{Chunk, Cursor, Flaw, Tokens};
+use crate::kernel::LOOK_BEHIND;
+use crate::text::{CTRL_Z, is_ascii_blank, separator_at};
+
+/// Scans on until `until` is reached or passed, or a flaw is met.
+pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
+    let text = chunk.text();
+    let mut cursor = tokens.end;
+    while cursor.offset < until {
+        let (before, byte) = (cursor, text[cursor.offset]);
+        if skip_separator(chunk, &mut cursor) {
+            if !is_ascii_blank(byte) {
+                tokens.is_ascii &= byte.is_ascii();
+                // The kernels look behind a block, and must not meet this character there.
+                until = text.len().min(until.max(cursor.offset + LOOK_BEHIND));
+            }
+            if byte == CTRL_Z {
+                tokens.ctrl_z.get_or_insert(before);
+            }
+            continue;
+        }
+        match number(&text[cursor.offset..]) {
+            Ok((value, len)) => {
+                tokens.numbers[cursor.count] = value;
+                tokens
+                    .line_starts
+                    .append(cursor.count, u64::from(cursor.on_new_line));
+                cursor.offset += len;
+                cursor.count += 1;
+                cursor.on_new_line = false;
+            }
+            Err(flaw) => {
+                tokens.flaw = Some(flaw);
+                break;
+            }
+        }
+    }
+    tokens.end = cursor;
+}
+
+/// Steps over one separator, if the cursor is at one.
+#[inline(always)]
+pub(super) fn skip_separator(chunk: &Chunk, cursor: &mut Cursor) -> bool {
+    let rest = &chunk.text()[cursor.offset..];
+    let Some(len) = separator_at(rest) else {
+        return false;
+    };
+    if matches!(rest[0], b'\r' | b'\n') {
+        let ends_crlf = rest[0] == b'\n' && chunk.byte_before(cursor.offset) == b'\r';
+        cursor.lines += usize::from(!ends_crlf);
+        cursor.on_new_line = true;
+    }
+    cursor.offset += len;
+    true
+}
+
+/// The value and length of the number that `text` starts with.
+#[inline(always)]
+pub(super) fn number(text: &[u8]) -> Result<(u64, usize), Flaw> {
+    let sign = usize::from(text[0] == b'+');
+    let mut len = sign;
+    // Only a number too long for a block gets here often, and that one is nearly all zeros.
+    while text[len..].starts_with(b"00000000") {
+        len += 8;
+    }
+    let mut value = 0u64;
+    while let Some(digit @ b'0'..=b'9') = text.get(len) {
+        let shifted = value.checked_mul(10).ok_or(Flaw::TooLarge)?;
+        value = shifted
+            .checked_add(u64::from(digit - b'0'))
+            .ok_or(Flaw::TooLarge)?;
+        len += 1;
+    }
+    let is_whole = len > sign && (len == text.len() || separator_at(&text[len..]).is_some());
+    is_whole.then_some((value, len)).ok_or(Flaw::NotANumber)
+}

@@ -1,0 +1,96 @@
+//! Cuts an input into chunks that end between numbers.
+
+use std::io::{self, Read};
+
+use super::decode::Decoder;
+use crate::scan::{Chunk, MAX_LEADING_ZEROS};
+use crate::text::{QUOTED_CHARS, after_last_separator};
+
+/// The leading zeros that stay when the rest are dropped: enough that a quote looks the same.
+const KEPT_ZEROS: usize = QUOTED_CHARS + 2;
+/// A word this long is no number, and has all that its quote needs.
+const HOPELESS: usize = 256;
+/// The smallest chunk that works.
+pub(crate) const LEAST_CAPACITY: usize = 2 * HOPELESS;
+
+pub(crate) struct Source<R> {
+    decoder: Decoder<R>,
+    /// The unfinished word that the last chunk left.
+    carried: Vec<u8>,
+    follows_cr: bool,
+}
+
+/// What comes after a chunk.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Next {
+    /// More, which is probably there already.
+    Ready,
+    /// A read that may have to wait.
+    Pending,
+    End,
+}
+
+impl<R: Read> Source<R> {
+    /// For chunks of this capacity.
+    pub(crate) fn new(reader: R, capacity: usize) -> Source<R> {
+        assert!(capacity >= LEAST_CAPACITY);
+        Source {
+            decoder: Decoder::new(reader),
+            carried: Vec::with_capacity(capacity),
+            follows_cr: false,
+        }
+    }
+
+    pub(crate) fn bytes_read(&self) -> u64 {
+        self.decoder.bytes_read()
+    }
+
+    /// Returns as soon as it has a separator, so that answers keep up with a slow input.
+    pub(crate) fn fill(&mut self, chunk: &mut Chunk) -> io::Result<Next> {
+        let space = chunk.space();
+        space[..self.carried.len()].copy_from_slice(&self.carried);
+        let mut dropped_zeros = 0;
+        let mut len = drop_zeros(&mut space[..self.carried.len()], &mut dropped_zeros);
+        let (cut, next) = loop {
+            if len >= HOPELESS || dropped_zeros > MAX_LEADING_ZEROS {
+                break (len, Next::Pending);
+            }
+            let read = self.decoder.read(&mut space[len..])?;
+            if read == 0 {
+                break (len, Next::End);
+            }
+            len = drop_zeros(&mut space[..len + read], &mut dropped_zeros);
+            if let Some(cut) = after_last_separator(&space[..len]) {
+                break (
+                    cut,
+                    if self.decoder.is_flowing() {
+                        Next::Ready
+                    } else {
+                        Next::Pending
+                    },
+                );
+            }
+        };
+        self.carried.clear();
+        self.carried.extend_from_slice(&space[cut..len]);
+        let follows_cr = std::mem::replace(&mut self.follows_cr, space[..cut].ends_with(b"\r"));
+        chunk.seal(cut, follows_cr);
+        chunk.dropped_zeros = dropped_zeros;
+        Ok(next)
+    }
+}
+
+/// Shortens the first number's leading zeros, which may be longer than any chunk. Gives the new length.
+fn drop_zeros(text: &mut [u8], dropped: &mut u64) -> usize {
+    let sign = usize::from(text.starts_with(b"+"));
+    let zeros = text[sign..]
+        .iter()
+        .take_while(|&&byte| byte == b'0')
+        .count();
+    let surplus = zeros.saturating_sub(KEPT_ZEROS);
+    if surplus > 0 {
+        text.copy_within(sign + surplus.., sign);
+        *dropped += surplus as u64;
+    }
+    text.len() - surplus
+}

@@ -1,0 +1,255 @@
+use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
+
+use bstr::ByteSlice;
+
+use super::*;
+use crate::answer::{Answer, Output};
+use crate::random::Random;
+use crate::{Error, Kernel, WarningKind};
+
+/// Every kernel and several thread counts, with chunks small enough to start the threads.
+fn solvers(name: &str) -> impl Iterator<Item = Solver> {
+    Kernel::available().flat_map(move |kernel| {
+        [(1, LEAST_CAPACITY), (2, LEAST_CAPACITY + 1), (5, 1000)].map(|(threads, capacity)| {
+            let mut solver = Solver::new(name.parse().unwrap())
+                .kernel(kernel)
+                .threads(NonZeroUsize::new(threads).unwrap());
+            solver.chunk_capacity = capacity;
+            solver
+        })
+    })
+}
+
+fn solve(
+    solver: &Solver,
+    input: impl Read + Send,
+) -> (String, Vec<WarningKind>, Result<Summary, Error>) {
+    let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+    let result = solver.solve(input, &mut answers, |warning| warnings.push(warning.kind()));
+    (String::from_utf8(answers).unwrap(), warnings, result)
+}
+
+#[test]
+fn layouts_that_hide_where_cases_start_give_each_position_its_answer() {
+    let mut random = Random::new(1);
+    for name in ["nim", "stones"] {
+        for (most_piles, largest) in [(1, 1), (3, 3), (30, 1000), (300, u64::MAX)] {
+            let case = |_| {
+                (0..random.of_any_size(1..=most_piles))
+                    .map(|_| random.within(u64::from(largest == 1)..=largest))
+                    .collect()
+            };
+            let cases: Vec<Vec<u64>> = (0..9000 / (most_piles + 2).min(15)).map(case).collect();
+            let solver = Solver::new(name.parse().unwrap());
+            let mut expected = Output::new(&solver.problem, cases.len());
+            for (number, piles) in (1..).zip(&cases) {
+                expected.push(
+                    number,
+                    Answer::of(solver.problem.report, &**solver.rules.read(), piles),
+                );
+            }
+            let terminator = (name == "stones").then_some(0);
+            let numbers = cases
+                .iter()
+                .flat_map(|piles| [&[piles.len() as u64], &piles[..]].concat())
+                .chain(terminator);
+            let numbers: Vec<_> = numbers.map(|number| number.to_string()).collect();
+            let spread = if most_piles > 1 {
+                vec![WarningKind::SpansLines]
+            } else {
+                vec![]
+            };
+            for (gap, expected_warnings) in [
+                (" ", vec![WarningKind::StartsMidLine]),
+                ("\n", spread.clone()),
+                ("\r\n", spread),
+            ] {
+                for solver in solvers(name) {
+                    let (answers, warnings, result) = solve(&solver, numbers.join(gap).as_bytes());
+                    assert!(
+                        answers.as_bytes() == expected.text(),
+                        "{name} {most_piles} {gap:?}"
+                    );
+                    assert_eq!(
+                        (&warnings, result.unwrap().cases),
+                        (&expected_warnings, cases.len() as u64)
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_late_fault_comes_after_exactly_the_answers_before_it() {
+    let input = format!(
+        "{}2 1 x\n{}",
+        "2 1 1\r\n".repeat(20_000),
+        "1 1\n".repeat(20_000)
+    );
+    for solver in solvers("nim") {
+        let (answers, _, result) = solve(&solver, input.as_bytes());
+        assert!(answers == "No\n".repeat(20_000));
+        assert!(
+            result
+                .unwrap_err()
+                .to_string()
+                .starts_with("20001:5: case 20001: expected pile 2 of 2")
+        );
+    }
+}
+
+#[test]
+fn leading_zeros_may_outgrow_a_chunk_and_still_count_as_columns() {
+    let input = format!("2 +{}5 5\n1 {0} x", "0".repeat(5000));
+    for solver in solvers("nim") {
+        let (answers, _, result) = solve(&solver, input.as_bytes());
+        assert_eq!(answers, "No\nNo\n");
+        assert!(
+            result
+                .unwrap_err()
+                .to_string()
+                .starts_with("2:5004: case 3:")
+        );
+    }
+}
+
+#[test]
+fn endless_words_are_refused() {
+    for (byte, message) in [
+        (b'9', "at most 18446744073709551615"),
+        (b'0', "leading zeros"),
+        (0, "\\x00\\x00...\""),
+    ] {
+        let (_, _, result) = solve(&Solver::new("nim".parse().unwrap()), io::repeat(byte));
+        assert!(
+            result.unwrap_err().to_string().contains(message),
+            "{message}"
+        );
+    }
+}
+
+/// Gives one byte at a time, with an interruption before each.
+struct Hiccups<'a>(&'a [u8], bool);
+
+impl Read for Hiccups<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1 = !self.1;
+        if self.1 {
+            Err(io::ErrorKind::Interrupted.into())
+        } else {
+            self.0.read(&mut buffer[..1])
+        }
+    }
+}
+
+#[test]
+fn interrupted_single_byte_reads_change_nothing() {
+    let text = "\u{FEFF}2 45\u{A0}45\r\n3 3 6 9\r\n\x1A";
+    let utf16 = |unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<_>>();
+    for input in [
+        text.into(),
+        utf16(u16::to_le_bytes),
+        utf16(u16::to_be_bytes),
+    ] {
+        for solver in solvers("nim") {
+            let (answers, warnings, result) = solve(&solver, Hiccups(&input, false));
+            assert_eq!(
+                (&*answers, warnings, result.unwrap().bytes),
+                ("No\nYes\n", vec![], input.len() as u64)
+            );
+        }
+    }
+}
+
+/// Fails, or panics, as a reader or a writer.
+struct Broken {
+    panics: bool,
+    writes_left: usize,
+}
+
+impl Read for Broken {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        assert!(!self.panics);
+        Err(io::Error::other("broken"))
+    }
+}
+
+impl Write for Broken {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writes_left = self.writes_left.saturating_sub(1);
+        if self.writes_left > 0 {
+            Ok(bytes.len())
+        } else {
+            self.read(&mut [])
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_reader_that_fails_midway_is_an_error_and_its_last_number_is_not_trusted() {
+    let input = "2 1 1\n".repeat(10_000) + "1 1";
+    for solver in solvers("nim") {
+        let (answers, _, result) = solve(
+            &solver,
+            input.as_bytes().chain(Broken {
+                panics: false,
+                writes_left: 0,
+            }),
+        );
+        assert!(answers == "No\n".repeat(10_000) && matches!(result, Err(Error::Read(_))));
+    }
+}
+
+#[test]
+fn a_writer_that_fails_or_panics_stops_every_thread() {
+    let input = "2 1 1\n".repeat(30_000);
+    for solver in solvers("nim") {
+        for writes_left in [1, 40] {
+            let solve = |panics| {
+                solver.solve(
+                    input.as_bytes(),
+                    Broken {
+                        panics,
+                        writes_left,
+                    },
+                    drop,
+                )
+            };
+            assert!(matches!(solve(false), Err(Error::Write(_))));
+            assert!(std::panic::catch_unwind(|| solve(true)).is_err());
+        }
+    }
+}
+
+#[test]
+fn cases_are_numbered_past_32_bits() {
+    use crate::answer::Answerer;
+    use crate::frame::Batch;
+    use crate::scan::{Chunk, Tokens};
+
+    let solver = Solver::new("stones".parse().unwrap());
+    let chunk = Chunk::of("2\n1 0\n".repeat(200).as_bytes());
+    let (mut tokens, mut batch) = (Tokens::for_chunk(&chunk), Batch::for_chunk(&chunk));
+    tokens.scan(Kernel::default(), &chunk);
+    solver.framer().frame(&chunk, &mut tokens, true, &mut batch);
+    for first_case in [(1 << 32) - 100, 9_999_999_900, u64::MAX - 201] {
+        batch.first_case = first_case;
+        let mut output = Output::new(&solver.problem, 200);
+        Answerer::new(&solver.problem, Kernel::default(), chunk.most_numbers()).answer(
+            &**solver.rules.read(),
+            &mut tokens.numbers,
+            &batch,
+            &mut output,
+        );
+        let expected: String = (0..200)
+            .map(|case| format!("Game {}: 0 1 1\n", first_case + case))
+            .collect();
+        assert_eq!(output.text().as_bstr(), expected);
+    }
+}

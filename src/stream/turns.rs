@@ -1,0 +1,105 @@
+//! State that threads use one at a time, in the order of their tickets.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+const CLOSED: u64 = u64::MAX;
+/// A turn usually comes within microseconds, which is less than it costs to sleep and wake.
+const SPINS: usize = 2000;
+
+// Each stage has cache lines of its own, so that waiting for one does not slow another.
+#[repr(align(128))]
+pub(super) struct Turns<T> {
+    current: AtomicU64,
+    sleepers: AtomicUsize,
+    bedroom: Mutex<()>,
+    bell: Condvar,
+    state: Mutex<T>,
+}
+
+/// Passes the turn to the next ticket when dropped.
+pub(super) struct Turn<'a, T> {
+    turns: &'a Turns<T>,
+    ticket: u64,
+    state: Option<MutexGuard<'a, T>>,
+}
+
+impl<T> Turns<T> {
+    pub(super) fn new(state: T) -> Turns<T> {
+        Turns {
+            current: AtomicU64::new(0),
+            sleepers: AtomicUsize::new(0),
+            bedroom: Mutex::new(()),
+            bell: Condvar::new(),
+            state: Mutex::new(state),
+        }
+    }
+
+    /// Waits until every lower ticket has had its turn. Gives `None` once closed.
+    pub(super) fn wait(&self, ticket: u64) -> Option<Turn<'_, T>> {
+        let is_early = || self.current.load(SeqCst) < ticket;
+        (0..SPINS)
+            .take_while(|_| is_early())
+            .for_each(|_| std::hint::spin_loop());
+        if is_early() {
+            self.sleepers.fetch_add(1, SeqCst);
+            drop(self.bell.wait_while(lock(&self.bedroom), |()| is_early()));
+            self.sleepers.fetch_sub(1, SeqCst);
+        }
+        let is_open = self.current.load(SeqCst) != CLOSED;
+        // A panic in a turn poisons the state, and ends all later turns.
+        let state = is_open.then(|| self.state.lock().ok())??;
+        Some(Turn {
+            turns: self,
+            ticket,
+            state: Some(state),
+        })
+    }
+
+    /// Ends all turns that have not begun.
+    pub(super) fn close(&self) {
+        self.advance_to(CLOSED);
+    }
+
+    pub(super) fn into_inner(self) -> T {
+        self.state
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn advance_to(&self, ticket: u64) {
+        self.current.fetch_max(ticket, SeqCst);
+        if self.sleepers.load(SeqCst) > 0 {
+            // Once this lock is had, a sleeper has either seen the new ticket or is asleep.
+            drop(lock(&self.bedroom));
+            self.bell.notify_all();
+        }
+    }
+}
+
+fn lock(mutex: &Mutex<()>) -> MutexGuard<'_, ()> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T> Deref for Turn<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.state.as_ref().expect("held until dropped")
+    }
+}
+
+impl<T> DerefMut for Turn<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.state.as_mut().expect("held until dropped")
+    }
+}
+
+impl<T> Drop for Turn<'_, T> {
+    fn drop(&mut self) {
+        // Unlock first, or the next thread would go to sleep on the mutex.
+        self.state = None;
+        self.turns.advance_to(self.ticket + 1);
+    }
+}

@@ -1,0 +1,83 @@
+//! Which characters separate numbers, and how to show a user's text safely.
+
+use std::fmt;
+
+use bstr::ByteSlice;
+
+/// Marks the end of a file for DOS programs.
+pub(crate) const CTRL_Z: u8 = 0x1A;
+pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
+
+/// Whether C's `isspace` holds.
+#[inline(always)]
+pub(crate) fn is_ascii_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+/// Whether a character outside ASCII is a space: no-break, ideographic, thin and so on.
+fn is_wide_blank(character: char) -> bool {
+    matches!(
+        character,
+        '\u{A0}' | '\u{1680}' | '\u{2000}'..='\u{200A}' | '\u{202F}' | '\u{205F}' | '\u{3000}'
+    )
+}
+
+/// The length of the separator that `text` starts with.
+#[inline]
+pub(crate) fn separator_at(text: &[u8]) -> Option<usize> {
+    match *text.first()? {
+        byte if byte.is_ascii() => (is_ascii_blank(byte) || byte == CTRL_Z).then_some(1),
+        _ => {
+            let (character, len) = bstr::decode_utf8(text);
+            character.is_some_and(is_wide_blank).then_some(len)
+        }
+    }
+}
+
+/// The offset just past the last separator in `text`.
+pub(crate) fn after_last_separator(text: &[u8]) -> Option<usize> {
+    (0..text.len())
+        .rev()
+        .find_map(|at| separator_at(&text[at..]).map(|len| at + len))
+}
+
+/// What `text` holds before its first separator.
+pub(crate) fn first_word(text: &[u8]) -> &[u8] {
+    let end = (0..text.len()).find(|&at| separator_at(&text[at..]).is_some());
+    &text[..end.unwrap_or(text.len())]
+}
+
+/// Displays bytes with everything that a terminal would hide or obey escaped.
+pub(crate) struct Escaped<'a>(pub(crate) &'a [u8]);
+
+impl fmt::Display for Escaped<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for chunk in ByteSlice::utf8_chunks(self.0) {
+            for character in chunk.valid().chars() {
+                match character {
+                    '\'' | '"' | '\\' => write!(f, "{character}")?,
+                    _ if character.is_ascii() => write!(f, "{}", (character as u8).escape_ascii())?,
+                    _ => write!(f, "{}", character.escape_debug())?,
+                }
+            }
+            write!(f, "{}", chunk.invalid().escape_ascii())?;
+        }
+        Ok(())
+    }
+}
+
+/// The characters that [`quote`] keeps.
+pub(crate) const QUOTED_CHARS: usize = 32;
+
+/// The start of `text`, escaped and in quotes.
+pub(crate) fn quote(text: &[u8]) -> String {
+    match text.char_indices().nth(QUOTED_CHARS) {
+        Some((cut, ..)) => format!("\"{}...\"", Escaped(&text[..cut])),
+        None => format!("\"{}\"", Escaped(text)),
+    }
+}
+
+/// `1 pile`, `2 piles`.
+pub(crate) fn plural(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
