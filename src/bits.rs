@@ -1,52 +1,57 @@
-//! A row of bits that can be read at any offset.
+//! A bit for each number of a chunk, readable at any offset.
 
 use std::ops::Range;
 
 /// How many bits of a [`Bits::window`] are real.
 pub(crate) const WINDOW: usize = 57;
 
+/// Reads and writes are eight bytes wide, wherever they start.
+type Bytes = [u8; (1 << u16::BITS) / 8 + 8];
+
+/// Offsets are below 2^16.
 pub(crate) struct Bits {
-    bytes: Box<[u8]>,
+    bytes: Box<Bytes>,
 }
 
 impl Bits {
-    pub(crate) fn with_capacity(bits: usize) -> Bits {
-        // Reads and writes are eight bytes wide, wherever they start.
+    pub(crate) fn new() -> Bits {
         Bits {
-            bytes: vec![0; bits / 8 + 16].into(),
+            bytes: bytemuck::zeroed_box(),
         }
     }
 
     /// At least [`WINDOW`] bits, with bit `at` lowest.
     #[inline(always)]
     pub(crate) fn window(&self, at: usize) -> u64 {
-        let word = self.bytes[at / 8..at / 8 + 8]
-            .try_into()
-            .expect("the range is 8 long");
-        u64::from_le_bytes(word) >> (at % 8)
+        let word = self.bytes[byte_of(at)..]
+            .first_chunk()
+            .expect("the bytes are padded");
+        u64::from_le_bytes(*word) >> (at % 8)
     }
 
-    #[inline(always)]
     pub(crate) fn get(&self, at: usize) -> bool {
-        self.bytes[at / 8] >> (at % 8) & 1 == 1
+        self.window(at) & 1 == 1
     }
 
     pub(crate) fn set(&mut self, at: usize) {
-        self.bytes[at / 8] |= 1 << (at % 8);
+        self.bytes[byte_of(at)] |= 1 << (at % 8);
     }
 
     /// Overwrites the 64 bits from `64 * index`.
     #[inline(always)]
     pub(crate) fn set_word(&mut self, index: usize, word: u64) {
-        self.bytes[index * 8..index * 8 + 8].copy_from_slice(&word.to_le_bytes());
+        store(&mut self.bytes, 64 * index, word);
     }
 
-    /// Keeps the bits before `at`, and overwrites a [`WINDOW`] from there with `bits`.
+    /// Keeps the first `len` bits, to add more after them.
     #[inline(always)]
-    pub(crate) fn append(&mut self, at: usize, bits: u64) {
-        let word = &mut self.bytes[at / 8..at / 8 + 8];
-        let kept = u64::from(word[0]) & low_bits(at % 8);
-        word.copy_from_slice(&(kept | bits << (at % 8)).to_le_bytes());
+    pub(crate) fn appender(&mut self, len: usize) -> Appender<'_> {
+        let unfinished = u64::from(self.bytes[byte_of(len)]) & low_bits(len % 8);
+        Appender {
+            bytes: &mut self.bytes,
+            len,
+            unfinished,
+        }
     }
 
     pub(crate) fn first_set(&self, range: Range<usize>) -> Option<usize> {
@@ -59,6 +64,40 @@ impl Bits {
             });
         found.filter(|&at| at < range.end)
     }
+}
+
+pub(crate) struct Appender<'a> {
+    bytes: &'a mut Bytes,
+    len: usize,
+    /// The bits of the last byte, if it is not full.
+    unfinished: u64,
+}
+
+impl Appender<'_> {
+    /// Adds `count` bits, fewer than [`WINDOW`]. `bits` has no others.
+    #[inline(always)]
+    pub(crate) fn push(&mut self, bits: u64, count: usize) {
+        let used = self.len % 8;
+        let word = self.unfinished | bits << used;
+        store(self.bytes, self.len, word);
+        self.unfinished = word >> ((used + count) & !7);
+        self.len += count;
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+}
+
+#[inline(always)]
+fn byte_of(at: usize) -> usize {
+    debug_assert!(u16::try_from(at).is_ok());
+    usize::from(at as u16) / 8
+}
+
+#[inline(always)]
+fn store(bytes: &mut Bytes, at: usize, word: u64) {
+    bytes[byte_of(at)..][..8].copy_from_slice(&word.to_le_bytes());
 }
 
 /// A mask of the lowest `count` bits, for `count` below 64.

@@ -11,7 +11,7 @@ pub(crate) const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
 /// Whether C's `isspace` holds.
 #[inline(always)]
 pub(crate) fn is_ascii_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t'..=b'\r')
+    (byte == b' ') | (byte.wrapping_sub(b'\t') <= b'\r' - b'\t')
 }
 
 /// Whether a character outside ASCII is a space: no-break, ideographic, thin and so on.

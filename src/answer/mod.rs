@@ -14,6 +14,7 @@ use crate::frame::Batch;
 use crate::game::{Game, Move, Rules};
 use crate::kernel::Kernel;
 use crate::problem::{Problem, Report};
+use crate::scan::Numbers;
 
 /// The result for one case, with a variant for each [`Report`].
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -61,49 +62,63 @@ impl Answer {
 }
 
 /// Answers the whole cases of batches.
-pub(crate) struct Answerer<'a> {
-    problem: &'a Problem,
+pub(crate) struct Answerer {
+    report: Report,
     kernel: Kernel,
-    stones: Option<stones::Scratch>,
+    path: Path,
 }
 
-impl<'a> Answerer<'a> {
-    pub(crate) fn new(problem: &'a Problem, kernel: Kernel, most_numbers: usize) -> Answerer<'a> {
-        let is_tuned =
-            problem.game == Game::Stones && problem.report == Report::Move && problem.numbered;
+enum Path {
+    Nim(Box<nim::Patterns>),
+    Stones(stones::Scratch),
+    General,
+}
+
+impl Answerer {
+    pub(crate) fn new(problem: &Problem, kernel: Kernel) -> Answerer {
+        let [win, loss] = &problem.words;
+        let path = match (&problem.game, problem.report) {
+            (Game::Nim, Report::Winner) if win.len().max(loss.len()) < nim::LONGEST_WORD => {
+                Path::Nim(Box::new(nim::Patterns::new(win, loss)))
+            }
+            (Game::Stones, Report::Move) if problem.numbered => {
+                Path::Stones(stones::Scratch::new())
+            }
+            _ => Path::General,
+        };
         Answerer {
-            problem,
+            report: problem.report,
             kernel,
-            stones: is_tuned.then(|| stones::Scratch::new(most_numbers)),
+            path,
         }
     }
 
-    /// May overwrite the numbers of the whole cases, and the slack after them.
+    /// May overwrite `numbers`.
     pub(crate) fn answer(
         &mut self,
         rules: &dyn Rules,
-        numbers: &mut [u64],
+        numbers: &mut Numbers,
         batch: &Batch,
         output: &mut Output<'_>,
     ) {
-        let report = self.problem.report;
-        if let Some(scratch) = &mut self.stones {
-            self.kernel.run(stones::Moves {
+        match &mut self.path {
+            Path::Nim(patterns) => self.kernel.run(nim::Winners {
+                patterns,
+                numbers,
+                bounds: batch.bounds(),
+                output,
+            }),
+            Path::Stones(scratch) => self.kernel.run(stones::Moves {
                 scratch,
                 rules,
                 numbers,
                 batch,
                 output,
-            });
-        } else if self.problem.game == Game::Nim && report == Report::Winner {
-            self.kernel.run(nim::Winners {
-                numbers,
-                bounds: batch.bounds(),
-                output,
-            });
-        } else {
-            for (case, piles) in (batch.first_case..).zip(batch.whole_cases()) {
-                output.push(case, Answer::of(report, rules, &numbers[piles]));
+            }),
+            Path::General => {
+                for (case, piles) in (batch.first_case..).zip(batch.whole_cases()) {
+                    output.push(case, Answer::of(self.report, rules, &numbers[piles]));
+                }
             }
         }
     }

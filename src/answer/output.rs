@@ -28,12 +28,12 @@ impl<const N: usize> Padded<N> {
     }
 }
 
-pub(super) const WORD_SPACE: usize = (MAX_WORD_LEN + 1).next_power_of_two();
+const WORD_SPACE: usize = (MAX_WORD_LEN + 1).next_power_of_two();
 
 pub(crate) struct Output<'a> {
     problem: &'a Problem,
     /// The lines for a loss and for a win.
-    pub(super) words: [Padded<WORD_SPACE>; 2],
+    words: [Padded<WORD_SPACE>; 2],
     pub(super) bytes: Box<[u8]>,
     pub(super) len: usize,
 }
@@ -50,7 +50,7 @@ impl<'a> Output<'a> {
             LONGEST_ANSWER
         };
         // Pages that no answer reaches are never touched, and so cost nothing.
-        let bytes = vec![0; most_answers * longest + WORD_SPACE].into();
+        let bytes = vec![0; most_answers * longest + super::stones::SLACK].into();
         Output {
             problem,
             words: [loss, win],
@@ -74,11 +74,7 @@ impl<'a> Output<'a> {
             self.put_number(case, ": ");
         }
         match answer {
-            Answer::Winner(wins) => {
-                let word = &self.words[usize::from(wins)];
-                self.bytes[self.len..][..WORD_SPACE].copy_from_slice(&word.bytes);
-                self.len += word.len;
-            }
+            Answer::Winner(wins) => self.put_winner(wins),
             Answer::Value(value) => self.put_number(value, "\n"),
             Answer::Move(first) => self.put_move(first),
             Answer::Count(count) => self.put_number(count, "\n"),
@@ -87,6 +83,13 @@ impl<'a> Output<'a> {
                 self.put_number(count, "\n");
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn put_winner(&mut self, wins: bool) {
+        let word = &self.words[usize::from(wins)];
+        self.bytes[self.len..][..WORD_SPACE].copy_from_slice(&word.bytes);
+        self.len += word.len;
     }
 
     fn put_move(&mut self, first: Option<Move>) {

@@ -8,13 +8,17 @@ use super::output::{Output, Padded};
 use crate::bits::Bits;
 use crate::frame::Batch;
 use crate::game::Rules;
-use crate::game::stones::{TABLED_PILES, tabled_move};
+use crate::game::stones::{PAIR_BASE, TABLED_PILES, tabled_move};
 use crate::kernel::{Lanes, Task};
 use crate::problem::Report;
 
 /// Room for `Game ` and all but the last two digits of a case's number.
-const LABEL_SPACE: usize = 24;
+const LABEL_SPACE: usize = 32;
+/// Exceeds the length of a hundred answers.
+const HUNDRED_SPACE: usize = 4096;
 const LINE_SPACE: usize = 64;
+/// The room that the output must have to spare.
+pub(super) const SLACK: usize = HUNDRED_SPACE + LINE_SPACE;
 
 /// `00: ` to `99: `.
 static LABEL_ENDS: [[u8; 4]; 100] = {
@@ -28,21 +32,26 @@ static LABEL_ENDS: [[u8; 4]; 100] = {
     ends
 };
 
-/// A pile's index and a space, with their length in the last byte.
-static INDICES: [[u8; 4]; 32] = {
-    let mut texts = [[0; 4]; 32];
-    let mut index = 0;
-    while index < 32 {
-        let (tens, units) = (b'0' + index / 10, b'0' + index % 10);
-        texts[index as usize] = if index < 10 {
-            [units, b' ', 0, 2]
-        } else {
-            [tens, units, b' ', 3]
-        };
-        index += 1;
+/// `j k` and a line feed, for each packed pair, with their length in the last byte.
+static PAIRS: [[u8; 8]; PAIR_BASE * PAIR_BASE] = {
+    let mut texts = [[0; 8]; PAIR_BASE * PAIR_BASE];
+    let mut pair = 0;
+    while pair < texts.len() {
+        append(&mut texts[pair], pair / PAIR_BASE, b' ');
+        append(&mut texts[pair], pair % PAIR_BASE, b'\n');
+        pair += 1;
     }
     texts
 };
+
+const fn append(text: &mut [u8; 8], index: usize, after: u8) {
+    let mut len = text[7] as usize;
+    if index >= 10 {
+        text[len] = b'0' + index as u8 / 10;
+        len += 1;
+    }
+    (text[len], text[len + 1], text[7]) = (b'0' + index as u8 % 10, after, len as u8 + 2);
+}
 
 pub(super) struct Scratch {
     odd: Bits,
@@ -50,10 +59,10 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub(super) fn new(most_numbers: usize) -> Scratch {
+    pub(super) fn new() -> Scratch {
         Scratch {
-            odd: Bits::with_capacity(most_numbers),
-            nonempty: Bits::with_capacity(most_numbers),
+            odd: Bits::new(),
+            nonempty: Bits::new(),
         }
     }
 }
@@ -112,42 +121,41 @@ fn write_hundred(
     odd: &Bits,
     nonempty: &Bits,
     case: u64,
-    bounds: &[u32],
+    bounds: &[u16],
     output: &mut Output<'_>,
 ) -> usize {
     let label = Padded::<LABEL_SPACE>::join(&["Game ", itoa::Buffer::new().format(case / 100)]);
-    let (bytes, mut len) = (&mut *output.bytes, output.len);
-    let mut answered = 0;
-    for (pair, label_end) in bounds.windows(2).zip(&LABEL_ENDS[(case % 100) as usize..]) {
-        let first = pair[0] as usize + 1;
-        let piles = pair[1] as usize - first;
-        if piles > TABLED_PILES {
+    let label_len = label.len % LABEL_SPACE;
+    // With the room checked once, and offsets that plainly fit it, the loop checks no bounds.
+    let bytes: &mut [u8; SLACK] = output.bytes[output.len..]
+        .first_chunk_mut()
+        .expect("the output has slack");
+    let (mut len, mut answered, mut start) = (0, 0, usize::from(bounds[0]));
+    for (&end, label_end) in bounds[1..].iter().zip(&LABEL_ENDS[(case % 100) as usize..]) {
+        let (first, end) = (start + 1, usize::from(end));
+        if end - first > TABLED_PILES {
             break;
         }
-        let line: &mut [u8; LINE_SPACE] = bytes[len..]
-            .first_chunk_mut()
-            .expect("the output is padded");
+        let line = &mut bytes[len % HUNDRED_SPACE..][..LINE_SPACE];
         line[..LABEL_SPACE].copy_from_slice(&label.bytes);
-        let mut at = label.len.min(LABEL_SPACE);
-        line[at..at + 4].copy_from_slice(label_end);
-        at += 4;
-        match tabled_move(piles, odd.window(first), nonempty.window(first)) {
-            Some(indices) => {
-                for index in indices {
-                    let text = &INDICES[index % 32];
-                    line[at..at + 4].copy_from_slice(text);
-                    at += usize::from(text[3] % 4);
-                }
-                line[at - 1] = b'\n';
+        let line = &mut line[label_len..];
+        line[..4].copy_from_slice(label_end);
+        let move_len = match tabled_move(end - first, odd.window(first), nonempty.window(first)) {
+            Some((from, pair)) => {
+                // `from` and its space are how the pair `from 0` starts.
+                let (from_len, pair) = (2 + usize::from(from >= 10), &PAIRS[pair % PAIRS.len()]);
+                line[4..12].copy_from_slice(&PAIRS[from % PAIR_BASE * PAIR_BASE]);
+                line[4 + from_len..][..8].copy_from_slice(pair);
+                from_len + usize::from(pair[7])
             }
             None => {
-                line[at..at + 9].copy_from_slice(b"-1 -1 -1\n");
-                at += 9;
+                line[4..13].copy_from_slice(b"-1 -1 -1\n");
+                9
             }
-        }
-        len += at;
-        answered += 1;
+        };
+        len += label_len + 4 + move_len;
+        (answered, start) = (answered + 1, end);
     }
-    output.len = len;
+    output.len += len;
     answered
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::error::{InputError, Warning, WarningKind};
-use crate::scan::Chunk;
+use crate::scan::MOST_NUMBERS;
 
 /// In input order: the rest of a case from earlier chunks, whole cases, and the start of one more.
 /// Ranges index the chunk's numbers.
@@ -12,7 +12,7 @@ pub(crate) struct Batch {
     /// The number of the first whole case, from 1.
     pub(crate) first_case: u64,
     /// Whole case `i` has its count at `bounds[i]`, and its piles up to `bounds[i + 1]`.
-    pub(super) bounds: Box<[u32]>,
+    pub(super) bounds: Box<[u16]>,
     pub(super) whole: usize,
     /// The piles so far of a case that goes on in the next chunk.
     pub(crate) opened: Option<Range<usize>>,
@@ -28,11 +28,11 @@ pub(crate) struct Resumed {
 }
 
 impl Batch {
-    pub(crate) fn for_chunk(chunk: &Chunk) -> Batch {
+    pub(crate) fn new() -> Batch {
         Batch {
             resumed: None,
             first_case: 1,
-            bounds: vec![0; chunk.most_numbers() + 1].into(),
+            bounds: vec![0; MOST_NUMBERS + 1].into(),
             whole: 0,
             opened: None,
             warnings: Vec::with_capacity(WarningKind::COUNT),
@@ -48,7 +48,7 @@ impl Batch {
 
     /// Never empty: one more than there are whole cases.
     #[inline(always)]
-    pub(crate) fn bounds(&self) -> &[u32] {
+    pub(crate) fn bounds(&self) -> &[u16] {
         &self.bounds[..=self.whole]
     }
 

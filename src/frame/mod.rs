@@ -151,7 +151,7 @@ impl<'a> Framer<'a> {
             _ => {}
         }
         pass.batch.first_case = self.cases + 1;
-        pass.batch.bounds[0] = pass.at as u32;
+        pass.batch.bounds[0] = pass.at as u16;
         while let Phase::Between = self.phase {
             self.read_clean_cases(pass);
             if self.cases == self.announced {
@@ -170,10 +170,11 @@ impl<'a> Framer<'a> {
         let ends = &mut pass.batch.bounds[pass.batch.whole + 1..];
         let room = (self.announced - self.cases).min(ends.len() as u64) as usize;
         let cases = self.options.kernel.run(CleanCases {
-            numbers: &pass.numbers[..end],
+            numbers: &pass.scanned.tokens.numbers,
+            end,
             line_starts: &pass.scanned.tokens.line_starts,
             at: pass.at,
-            ends: &mut ends[..room],
+            bounds: &mut ends[..room],
             least_piles: u64::from(self.problem.framing == Framing::Zero),
             watch_starts: !self.warned[WarningKind::StartsMidLine as usize],
             watch_spans: !self.warned[WarningKind::SpansLines as usize],
@@ -212,7 +213,7 @@ impl<'a> Framer<'a> {
         if read.len() as u64 == piles {
             self.cases += 1;
             pass.batch.whole += 1;
-            pass.batch.bounds[pass.batch.whole] = pass.at as u32;
+            pass.batch.bounds[pass.batch.whole] = pass.at as u16;
         } else {
             self.phase = Phase::Inside(OpenCase {
                 began: scanned.place_of(start),

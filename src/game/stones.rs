@@ -11,6 +11,9 @@ pub(crate) const MAX_PILES: usize = 1000;
 /// The most piles for which [`tabled_move`] works: the judge's limit.
 pub(crate) const TABLED_PILES: usize = 23;
 
+/// Two indices below [`TABLED_PILES`] are packed as the digits of a number in this base.
+pub(crate) const PAIR_BASE: usize = 32;
+
 /// Exceeds the XOR of any values within [`MAX_PILES`].
 const VALUE_SPAN: usize = 2048;
 /// Exceeds the XOR of any values within [`TABLED_PILES`].
@@ -67,8 +70,8 @@ struct Solved {
     sums: [[u8; 256]; 3],
     /// For each sum, the slots with a winning move.
     sources: [u32; TABLED_SPAN],
-    /// For each sum and source, the smallest winning pair of slots.
-    targets: [[[u8; 2]; 32]; TABLED_SPAN],
+    /// For each sum and source, the smallest winning pair of slots, as `j * PAIR_BASE + k`.
+    targets: [[u16; 32]; TABLED_SPAN],
 }
 
 static SOLVED: Solved = {
@@ -77,7 +80,7 @@ static SOLVED: Solved = {
     let mut solved = Solved {
         sums: [[0; 256]; 3],
         sources: [0; TABLED_SPAN],
-        targets: [[[0; 2]; 32]; TABLED_SPAN],
+        targets: [[0; 32]; TABLED_SPAN],
     };
     let mut i = 0;
     while i < TABLED_PILES {
@@ -94,7 +97,7 @@ static SOLVED: Solved = {
             if i < j && j <= k {
                 let sum = (values[LAST - i] ^ values[LAST - j] ^ values[LAST - k]) as usize;
                 solved.sources[sum] |= 1 << i;
-                solved.targets[sum][i] = [j as u8, k as u8];
+                solved.targets[sum][i] = (j * PAIR_BASE + k) as u16;
             }
         }
         i += 1;
@@ -102,10 +105,10 @@ static SOLVED: Solved = {
     solved
 };
 
-/// The smallest winning `[i, j, k]` of a position of at most [`TABLED_PILES`] piles, from the
+/// The smallest winning `(i, j * PAIR_BASE + k)` of a position of at most [`TABLED_PILES`] piles, from the
 /// sets of its odd and its non-empty piles. Bits past the last pile are ignored.
 #[inline(always)]
-pub(crate) fn tabled_move(piles: usize, odd: u64, nonempty: u64) -> Option<[usize; 3]> {
+pub(crate) fn tabled_move(piles: usize, odd: u64, nonempty: u64) -> Option<(usize, usize)> {
     let padding = TABLED_PILES - piles;
     let [first, second, third, ..] = (odd << padding).to_le_bytes().map(usize::from);
     let sum = SOLVED.sums[0][first] ^ SOLVED.sums[1][second] ^ SOLVED.sums[2][third];
@@ -113,8 +116,10 @@ pub(crate) fn tabled_move(piles: usize, odd: u64, nonempty: u64) -> Option<[usiz
     let sources = SOLVED.sources[sum] & (nonempty << padding) as u32;
     (sources != 0).then(|| {
         let i = sources.trailing_zeros() as usize;
-        let [j, k] = SOLVED.targets[sum][i].map(usize::from);
-        [i - padding, j - padding, k - padding]
+        (
+            i - padding,
+            usize::from(SOLVED.targets[sum][i]) - padding * (PAIR_BASE + 1),
+        )
     })
 }
 
@@ -136,9 +141,12 @@ impl Rules for Stones {
                 .rev()
                 .fold(0, |set, &heap| set << 1 | u64::from(test(heap)))
         };
-        let [from, j, k] =
+        let (from, pair) =
             tabled_move(piles.len(), set(|heap| heap % 2 == 1), set(|heap| heap > 0))?;
-        Some(Move::Stones { from, to: [j, k] })
+        Some(Move::Stones {
+            from,
+            to: [pair / PAIR_BASE, pair % PAIR_BASE],
+        })
     }
 
     fn count_moves(&self, piles: &[u64]) -> u64 {

@@ -5,6 +5,7 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod copy;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
@@ -18,31 +19,60 @@ use crate::error::UsageError;
 
 /// The bytes that one mask describes, a bit each.
 pub(crate) const BLOCK: usize = 64;
-/// The most digits that [`Lanes::parse`] reads, and so how far it may look behind a block.
-pub(crate) const LOOK_BEHIND: usize = 24;
+/// The numbers that [`Lanes::convert`] takes at a time.
+pub(crate) const GROUP: usize = 8;
+
+/// The widest copy of a number. Of its 32 bytes, the last 24 are converted.
+pub(crate) const WIDEST: usize = 32;
 
 pub(crate) type Block = [u8; BLOCK];
-/// A block with the bytes before it.
-pub(crate) type Window = [u8; LOOK_BEHIND + BLOCK];
+/// A block, with the bytes before it.
+pub(crate) type Window = [u8; WIDEST + BLOCK];
+
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct Classes {
+    pub(crate) digits: u64,
+    /// Each CR, and each LF that does not follow one.
+    pub(crate) breaks: u64,
+    /// Whether any byte is neither an ASCII digit nor an ASCII blank.
+    pub(crate) has_others: bool,
+}
 
 /// What a kernel provides. In every mask, bit `i` speaks of element `i`.
 pub(crate) trait Lanes: Copy {
-    /// The ASCII digits of `block`.
-    fn digits(self, block: &Block) -> u64;
+    /// `before` is the block that starts one byte earlier.
+    fn classify(self, block: &Block, before: &Block) -> Classes;
 
-    /// The bytes of `block` that equal `byte`.
-    fn matches(self, block: &Block, byte: u8) -> u64;
-
-    /// Converts the numbers that end just before four offsets of the window's block.
+    /// For each bit of `ends`, no two of them adjacent, copies the `WIDTH` bytes before that byte
+    /// of the window's block.
     ///
-    /// Reads the last `8 * WORDS` digits of each. The window may hold only digits, ASCII blanks,
-    /// `+` and NUL. An offset of [`BLOCK`] is an unused lane, whose value means nothing. Returns `None` if a
-    /// number needs more than 64 bits.
-    fn parse<const WORDS: usize>(self, window: &Window, ends: [usize; 4]) -> Option<[u64; 4]>;
+    /// It may fill any of the [`BLOCK`] slots with other bytes of the window. `usual` is a little
+    /// over the mean number of ends.
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(
+        self,
+        window: &Window,
+        ends: &u64,
+        usual: usize,
+        slots: &mut [[u8; WIDTH]],
+    ) {
+        copy::one_by_one(window, *ends, usual, slots);
+    }
 
-    /// Packs the bits of `bits` that `mask` selects into the low end. `bits` lies within `mask`.
+    /// Converts the digits that each text ends with, or the last 24 of them. Returns false if a
+    /// number needs more than 64 bits.
+    ///
+    /// `WIDTH` is 4, 8, 16 or 32. The texts hold only digits, ASCII blanks, `+` and NUL.
+    fn convert<const WIDTH: usize>(
+        self,
+        texts: &[[u8; WIDTH]; GROUP],
+        numbers: &mut [u64; GROUP],
+    ) -> bool;
+
+    /// Packs the bits of `bits` that `mask` selects into the low end.
     #[inline(always)]
     fn compress(self, mut bits: u64, mask: u64) -> u64 {
+        bits &= mask;
         let mut packed = 0;
         while bits != 0 {
             let below = !bits & (bits - 1);
@@ -155,13 +185,4 @@ impl FromStr for Kernel {
             ))
         })
     }
-}
-
-/// The `N` bytes that end `back` bytes before offset `end` of the window's block.
-#[inline(always)]
-fn bytes_before<const N: usize>(window: &Window, end: usize, back: usize) -> [u8; N] {
-    let end = LOOK_BEHIND + end - back;
-    window[end - N..end]
-        .try_into()
-        .expect("the range is N long")
 }

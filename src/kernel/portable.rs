@@ -1,6 +1,7 @@
 //! The kernel for every CPU: eight bytes at a time in an ordinary register.
 
-use super::{BLOCK, Block, Lanes, Window, bytes_before};
+use super::{BLOCK, Block, Classes, GROUP, Lanes};
+use crate::text::is_ascii_blank;
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
@@ -9,34 +10,40 @@ const EACH_BYTE: u64 = u64::MAX / 0xFF;
 
 impl Lanes for Portable {
     #[inline(always)]
-    fn digits(self, block: &Block) -> u64 {
-        mask(block, |byte| byte.is_ascii_digit())
-    }
-
-    #[inline(always)]
-    fn matches(self, block: &Block, wanted: u8) -> u64 {
-        mask(block, |byte| byte == wanted)
-    }
-
-    #[inline(always)]
-    fn parse<const WORDS: usize>(self, window: &Window, ends: [usize; 4]) -> Option<[u64; 4]> {
-        let mut numbers = [0; 4];
-        for (number, end) in numbers.iter_mut().zip(ends) {
-            if WORDS == 1 || end < BLOCK {
-                *number = parse_one::<WORDS>(window, end)?;
-            }
+    fn classify(self, block: &Block, before: &Block) -> Classes {
+        // With `&` and `|` there are no branches, and compilers use whatever vectors they may.
+        let is_ordinary = |byte: u8| byte.is_ascii_digit() | is_ascii_blank(byte);
+        Classes {
+            digits: mask(|at| block[at].is_ascii_digit()),
+            breaks: mask(|at| (block[at] == b'\r') | (block[at] == b'\n') & (before[at] != b'\r')),
+            has_others: !block
+                .iter()
+                .fold(true, |all, &byte| all & is_ordinary(byte)),
         }
-        Some(numbers)
+    }
+
+    #[inline(always)]
+    fn convert<const WIDTH: usize>(
+        self,
+        texts: &[[u8; WIDTH]; GROUP],
+        numbers: &mut [u64; GROUP],
+    ) -> bool {
+        let mut fits = true;
+        for (number, text) in numbers.iter_mut().zip(texts) {
+            let joined = join_words::<WIDTH>(|back| eight_digits(word_of(text, back)));
+            (*number, fits) = (joined.unwrap_or(0), fits & joined.is_some());
+        }
+        fits
     }
 }
 
 #[inline(always)]
-fn mask(block: &Block, test: impl Fn(u8) -> bool) -> u64 {
+fn mask(test: impl Fn(usize) -> bool) -> u64 {
     // One product gathers a bit from each of eight bytes into the top byte.
     const GATHER: u64 = 0x0102_0408_1020_4080;
     let mut flags = [0; BLOCK];
-    for (flag, &byte) in flags.iter_mut().zip(block) {
-        *flag = u8::from(test(byte));
+    for (at, flag) in flags.iter_mut().enumerate() {
+        *flag = u8::from(test(at));
     }
     let words = flags.as_chunks().0.iter().rev();
     words.fold(0, |mask, &word| {
@@ -44,19 +51,28 @@ fn mask(block: &Block, test: impl Fn(u8) -> bool) -> u64 {
     })
 }
 
+/// The eight bytes that end `8 * back` before the end of `text`, with NULs where it has none.
 #[inline(always)]
-fn parse_one<const WORDS: usize>(window: &Window, end: usize) -> Option<u64> {
-    let (low, more) = eight_digits(bytes_before(window, end, 0));
-    if WORDS == 1 || !more {
+pub(super) fn word_of<const WIDTH: usize>(text: &[u8; WIDTH], back: usize) -> [u8; 8] {
+    let (mut word, end) = ([0; 8], WIDTH - 8 * back);
+    word[8 - end.min(8)..].copy_from_slice(&text[end.saturating_sub(8)..end]);
+    word
+}
+
+/// Makes one number of its groups of eight digits. `word` gives them from the last, each with
+/// whether it is full.
+#[inline(always)]
+pub(super) fn join_words<const WIDTH: usize>(word: impl Fn(usize) -> (u64, bool)) -> Option<u64> {
+    let (low, goes_on) = word(0);
+    if WIDTH <= 8 || !goes_on {
         return Some(low);
     }
-    let (middle, more) = eight_digits(bytes_before(window, end, 8));
+    let (middle, goes_on) = word(1);
     let number = middle * 10u64.pow(8) + low;
-    if WORDS == 2 || !more {
+    if WIDTH == 16 || !goes_on {
         return Some(number);
     }
-    let (top, _) = eight_digits(bytes_before(window, end, 16));
-    top.checked_mul(10u64.pow(16))?.checked_add(number)
+    word(2).0.checked_mul(10u64.pow(16))?.checked_add(number)
 }
 
 /// The value of the digits that `text` ends with, and whether they fill it.

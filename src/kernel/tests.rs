@@ -1,7 +1,7 @@
 use super::*;
 use crate::random::Random;
 
-/// Compares each operation but `parse`, which the scanner's tests cover, with its definition.
+/// Compares each operation but `convert`, which the scanner's tests cover, with its definition.
 struct Compare;
 
 impl Task for Compare {
@@ -16,15 +16,20 @@ impl Task for Compare {
         }
         let mut random = Random::new(1);
         for _ in 0..2000 {
-            let block: Block = std::array::from_fn(|_| random.next() as u8);
-            assert_eq!(
-                lanes.digits(&block),
-                mask(&block, |byte| byte.is_ascii_digit())
-            );
-            assert_eq!(
-                lanes.matches(&block, block[7]),
-                mask(&block, |byte| byte == block[7])
-            );
+            let mut text: [u8; BLOCK + 1] =
+                std::array::from_fn(|_| random.pick(b"09 \t\x0B\x0C\r\n\r\n"));
+            text[random.within(0..=64) as usize] = random.next() as u8;
+            let (before, block): (&Block, &Block) =
+                (text.first_chunk().unwrap(), text.last_chunk().unwrap());
+            let expected = Classes {
+                digits: mask(block, |byte| byte.is_ascii_digit()),
+                breaks: mask(block, |byte| byte == b'\r')
+                    | mask(block, |byte| byte == b'\n') & !mask(before, |byte| byte == b'\r'),
+                has_others: block
+                    .iter()
+                    .any(|byte| !b"0123456789 \t\n\x0B\x0C\r".contains(byte)),
+            };
+            assert_eq!(lanes.classify(block, before), expected);
 
             let numbers = std::array::from_fn(|_| {
                 random.within(0..=3) << random.pick(&[0, 0, 7, 15, 16, 31, 32, 47, 62, 63])
@@ -37,7 +42,7 @@ impl Task for Compare {
             let (selected, bits) = (random.next(), random.next());
             let kept = (0..64).filter(|at| selected >> at & 1 == 1).enumerate();
             assert_eq!(
-                lanes.compress(bits & selected, selected),
+                lanes.compress(bits, selected),
                 kept.map(|(to, from)| (bits >> from & 1) << to).sum::<u64>()
             );
         }

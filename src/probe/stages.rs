@@ -29,7 +29,7 @@ pub struct Stages<'a> {
     chunk: Chunk,
     tokens: Tokens,
     batch: Batch,
-    answerer: Answerer<'a>,
+    answerer: Answerer,
     output: Output<'a>,
 }
 
@@ -39,10 +39,10 @@ impl<'a> Stages<'a> {
         let chunk = Chunk::of(text);
         Stages {
             solver,
-            tokens: Tokens::for_chunk(&chunk),
-            batch: Batch::for_chunk(&chunk),
-            answerer: Answerer::new(&solver.problem, solver.options.kernel, chunk.most_numbers()),
-            output: Output::new(&solver.problem, chunk.most_numbers()),
+            tokens: Tokens::new(),
+            batch: Batch::new(),
+            answerer: Answerer::new(&solver.problem, solver.options.kernel),
+            output: Output::new(&solver.problem, crate::scan::MOST_NUMBERS),
             chunk,
         }
     }

@@ -1,10 +1,12 @@
 //! Bytes to numbers.
 //!
-//! [`plain`] reads anything, a byte at a time. [`blocks`] does the same for ordinary text, 64
-//! bytes at a time, and hands whatever else it meets to `plain`.
+//! [`plain`] reads anything, a byte at a time. [`piece`] does the same for ordinary text, on
+//! vectors, and hands whatever else it meets to `plain`.
 
-mod blocks;
+mod aligned;
 mod chunk;
+mod masks;
+mod piece;
 mod place;
 mod plain;
 #[cfg(test)]
@@ -13,20 +15,21 @@ pub(crate) mod twins;
 
 use std::fmt;
 
-pub(crate) use self::chunk::{Chunk, MAX_LEADING_ZEROS};
+use self::aligned::Aligned;
+use self::chunk::PIECE;
+pub(crate) use self::chunk::{CAPACITY, Chunk, MAX_LEADING_ZEROS, MOST_NUMBERS};
 pub(crate) use self::place::Scanned;
 use crate::bits::Bits;
 use crate::kernel::{BLOCK, Kernel, Lanes, Task};
 
-/// The bytes between checkpoints, and so the most that finding a number's place reads again.
-const PIECE: usize = 2048;
-/// The spare numbers that let hot loops work on whole vectors past the last one.
-pub(crate) const SLACK: usize = 128;
+/// With spare numbers at the end, so that hot loops can work on whole vectors.
+pub(crate) type Numbers = [u64; NUMBER_SPACE];
+const NUMBER_SPACE: usize = MOST_NUMBERS + 64;
 
 /// The numbers of one chunk. Scanning stops at the first [`Flaw`].
 pub(crate) struct Tokens {
-    /// The first `end.count` are real; at least [`SLACK`] more exist.
-    pub(crate) numbers: Box<[u64]>,
+    /// The first `end.count` are real.
+    pub(crate) numbers: Aligned<u64, NUMBER_SPACE>,
     /// For each number, whether a line break stands between it and the number before.
     pub(crate) line_starts: Bits,
     pub(crate) end: Cursor,
@@ -34,7 +37,9 @@ pub(crate) struct Tokens {
     pub(crate) flaw: Option<Flaw>,
     /// Where the first Ctrl-Z stands. Only blank space may follow it.
     pub(crate) ctrl_z: Option<Cursor>,
+    /// Half a piece or more apart: where to start looking for a number's place.
     checkpoints: Vec<Cursor>,
+    copies: Aligned<u8, { piece::COPY_SPACE }>,
     is_ascii: bool,
 }
 
@@ -70,15 +75,15 @@ impl fmt::Display for Flaw {
 }
 
 impl Tokens {
-    pub(crate) fn for_chunk(chunk: &Chunk) -> Tokens {
-        let numbers = chunk.most_numbers() + SLACK;
+    pub(crate) fn new() -> Tokens {
         Tokens {
-            numbers: vec![0; numbers].into(),
-            line_starts: Bits::with_capacity(numbers),
+            numbers: Aligned::zeroed(),
+            line_starts: Bits::new(),
             end: Cursor::default(),
             flaw: None,
             ctrl_z: None,
-            checkpoints: Vec::with_capacity(chunk.capacity() / PIECE + 2),
+            checkpoints: Vec::with_capacity(CAPACITY / (PIECE / 2) + 2),
+            copies: Aligned::zeroed(),
             is_ascii: true,
         }
     }
@@ -121,13 +126,16 @@ impl Task for Scan<'_> {
         let Scan { tokens, chunk } = self;
         let len = chunk.text().len();
         while tokens.end.offset < len && !tokens.is_stopped() {
-            tokens.checkpoints.push(tokens.end);
-            let piece_end = len.min(tokens.end.offset + PIECE);
-            while tokens.end.offset < piece_end && !tokens.is_stopped() {
-                blocks::scan(lanes, chunk, piece_end, tokens);
-                if tokens.end.offset < piece_end {
-                    plain::scan(chunk, len.min(tokens.end.offset + BLOCK), tokens);
-                }
+            let offset = tokens.end.offset;
+            if tokens
+                .checkpoints
+                .last()
+                .is_none_or(|last| offset >= last.offset + PIECE / 2)
+            {
+                tokens.checkpoints.push(tokens.end);
+            }
+            if !piece::scan(lanes, chunk, tokens) {
+                plain::scan(chunk, len.min(offset + BLOCK), tokens);
             }
         }
         // The last block runs on into the padding.

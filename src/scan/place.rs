@@ -2,9 +2,8 @@
 
 use bstr::ByteSlice;
 
-use super::{Chunk, Cursor, Tokens, plain};
+use super::{Chunk, Cursor, Tokens};
 use crate::error::Place;
-use crate::text::first_word;
 
 /// A scanned chunk, and where it starts in the input.
 #[derive(Clone, Copy)]
@@ -15,18 +14,22 @@ pub(crate) struct Scanned<'a> {
 }
 
 impl Scanned<'_> {
-    /// Where the number with this index starts.
+    /// Where the number with this index starts. It is quickest near the end of the chunk.
     pub(crate) fn place_of(&self, index: usize) -> Place {
         let checkpoints = &self.tokens.checkpoints;
-        let mut cursor = checkpoints[checkpoints.partition_point(|at| at.count <= index) - 1];
-        loop {
-            while plain::skip_separator(self.chunk, &mut cursor) {}
-            if cursor.count == index {
-                return self.place_at(cursor);
-            }
-            cursor.offset += first_word(&self.chunk.text()[cursor.offset..]).len();
-            cursor.count += 1;
+        let later = checkpoints.get(checkpoints.partition_point(|at| at.count <= index));
+        let mut cursor = *later.unwrap_or(&self.tokens.end);
+        let is_in_number = |byte: u8| byte.is_ascii_digit() || byte == b'+';
+        while cursor.count > index {
+            cursor.offset -= 1;
+            let (before, byte) = (
+                self.chunk.byte_before(cursor.offset),
+                self.chunk.text()[cursor.offset],
+            );
+            cursor.count -= usize::from(is_in_number(byte) & !is_in_number(before));
+            cursor.lines -= usize::from((byte == b'\r') | (byte == b'\n') & (before != b'\r'));
         }
+        self.place_at(cursor)
     }
 
     pub(crate) fn place_at(&self, cursor: Cursor) -> Place {

@@ -1,7 +1,7 @@
 //! The scanner that defines what is a number: a byte at a time, for any text.
 
 use super::{Chunk, Cursor, Flaw, Tokens};
-use crate::kernel::LOOK_BEHIND;
+use crate::kernel::WIDEST;
 use crate::text::{CTRL_Z, is_ascii_blank, separator_at};
 
 /// Scans on until `until` is reached or passed, or a flaw is met.
@@ -14,7 +14,7 @@ pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
             if !is_ascii_blank(byte) {
                 tokens.is_ascii &= byte.is_ascii();
                 // The kernels look behind a block, and must not meet this character there.
-                until = text.len().min(until.max(cursor.offset + LOOK_BEHIND));
+                until = text.len().min(until.max(cursor.offset + WIDEST));
             }
             if byte == CTRL_Z {
                 tokens.ctrl_z.get_or_insert(before);
@@ -26,7 +26,8 @@ pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
                 tokens.numbers[cursor.count] = value;
                 tokens
                     .line_starts
-                    .append(cursor.count, u64::from(cursor.on_new_line));
+                    .appender(cursor.count)
+                    .push(cursor.on_new_line.into(), 1);
                 cursor.offset += len;
                 cursor.count += 1;
                 cursor.on_new_line = false;
@@ -42,7 +43,7 @@ pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
 
 /// Steps over one separator, if the cursor is at one.
 #[inline(always)]
-pub(super) fn skip_separator(chunk: &Chunk, cursor: &mut Cursor) -> bool {
+fn skip_separator(chunk: &Chunk, cursor: &mut Cursor) -> bool {
     let rest = &chunk.text()[cursor.offset..];
     let Some(len) = separator_at(rest) else {
         return false;
@@ -50,7 +51,7 @@ pub(super) fn skip_separator(chunk: &Chunk, cursor: &mut Cursor) -> bool {
     if matches!(rest[0], b'\r' | b'\n') {
         let ends_crlf = rest[0] == b'\n' && chunk.byte_before(cursor.offset) == b'\r';
         cursor.lines += usize::from(!ends_crlf);
-        cursor.on_new_line = true;
+        cursor.on_new_line |= !ends_crlf;
     }
     cursor.offset += len;
     true

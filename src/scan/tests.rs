@@ -5,7 +5,7 @@ use crate::random::Random;
 
 fn scan(text: &[u8]) -> (Chunk, Tokens) {
     let chunk = Chunk::of(text);
-    let mut tokens = Tokens::for_chunk(&chunk);
+    let mut tokens = Tokens::new();
     tokens.scan(Kernel::default(), &chunk);
     (chunk, tokens)
 }

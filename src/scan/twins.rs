@@ -5,7 +5,7 @@ use crate::kernel::Kernel;
 
 pub(crate) fn assert_kernels_agree(text: &[u8]) {
     let chunk = Chunk::of(text);
-    let mut expected = Tokens::for_chunk(&chunk);
+    let mut expected = Tokens::new();
     plain::scan(&chunk, text.len(), &mut expected);
     let visible = |tokens: &Tokens| {
         let numbers: Vec<_> = (0..tokens.len())
@@ -20,7 +20,7 @@ pub(crate) fn assert_kernels_agree(text: &[u8]) {
         )
     };
     for kernel in Kernel::available() {
-        let mut tokens = Tokens::for_chunk(&chunk);
+        let mut tokens = Tokens::new();
         tokens.scan(kernel, &chunk);
         assert_eq!(
             visible(&tokens),

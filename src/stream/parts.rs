@@ -26,8 +26,8 @@ pub(crate) fn for_each_part<E: From<Error>>(
     mut visit: impl FnMut(Part<'_>) -> Result<(), E>,
 ) -> Result<Option<Warning>, E> {
     let mut source = Source::new(reader, solver.chunk_capacity);
-    let mut chunk = Chunk::with_capacity(solver.chunk_capacity);
-    let (mut tokens, mut batch) = (Tokens::for_chunk(&chunk), Batch::for_chunk(&chunk));
+    let mut chunk = Chunk::new();
+    let (mut tokens, mut batch) = (Tokens::new(), Batch::new());
     let mut framer = solver.framer();
     let (mut began, mut warning) = (Place::START, None);
     loop {

@@ -39,7 +39,7 @@ struct Worker<'a> {
     chunk: Chunk,
     tokens: Tokens,
     batch: Batch,
-    answerer: Answerer<'a>,
+    answerer: Answerer,
     output: Output<'a>,
 }
 
@@ -125,7 +125,7 @@ impl<R: Read, W: Write, F: FnMut(Warning)> Pipeline<'_, R, W, F> {
             self.framing.close();
         }
         let rules = self.solver.rules.read();
-        tally_parts(tally, &**rules, &tokens.numbers, batch, output);
+        tally_parts(tally, &**rules, &*tokens.numbers, batch, output);
         drop((framing, source));
 
         answerer.answer(&**rules, &mut tokens.numbers, batch, output);
@@ -187,12 +187,12 @@ impl<W: Write, F: FnMut(Warning)> Sink<W, F> {
 
 impl<'a> Worker<'a> {
     fn new(solver: &'a Solver) -> Worker<'a> {
-        let chunk = Chunk::with_capacity(solver.chunk_capacity);
+        let chunk = Chunk::new();
         Worker {
-            tokens: Tokens::for_chunk(&chunk),
-            batch: Batch::for_chunk(&chunk),
-            answerer: Answerer::new(&solver.problem, solver.options.kernel, chunk.most_numbers()),
-            output: Output::new(&solver.problem, chunk.most_numbers()),
+            tokens: Tokens::new(),
+            batch: Batch::new(),
+            answerer: Answerer::new(&solver.problem, solver.options.kernel),
+            output: Output::new(&solver.problem, crate::scan::MOST_NUMBERS),
             chunk,
         }
     }

@@ -13,8 +13,6 @@ use crate::game::{Game, Move, Rules, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
 
-/// Large enough to spread the cost of a read and a turn, small enough to stay in the L2 cache.
-const CHUNK_CAPACITY: usize = 128 << 10;
 /// Reading takes turns, so more threads than this would only wait.
 const DEFAULT_THREADS: usize = 8;
 const MAX_THREADS: usize = 64;
@@ -39,6 +37,7 @@ pub struct Solver {
     pub(crate) problem: Problem,
     pub(crate) rules: SharedRules,
     pub(crate) options: Options,
+    /// Tests lower this, to meet many chunks in a small input.
     pub(crate) chunk_capacity: usize,
     threads: Option<NonZeroUsize>,
     table_limit: Option<u64>,
@@ -53,7 +52,7 @@ impl Solver {
             problem,
             rules,
             options,
-            chunk_capacity: CHUNK_CAPACITY,
+            chunk_capacity: crate::scan::CAPACITY,
             threads: None,
             table_limit: None,
         }

@@ -18,6 +18,7 @@ pub(crate) struct Source<R> {
     /// The unfinished word that the last chunk left.
     carried: Vec<u8>,
     follows_cr: bool,
+    capacity: usize,
 }
 
 /// What comes after a chunk.
@@ -31,13 +32,14 @@ pub(crate) enum Next {
 }
 
 impl<R: Read> Source<R> {
-    /// For chunks of this capacity.
+    /// Puts at most `capacity` bytes in a chunk.
     pub(crate) fn new(reader: R, capacity: usize) -> Source<R> {
         assert!(capacity >= LEAST_CAPACITY);
         Source {
             decoder: Decoder::new(reader),
             carried: Vec::with_capacity(capacity),
             follows_cr: false,
+            capacity,
         }
     }
 
@@ -47,7 +49,7 @@ impl<R: Read> Source<R> {
 
     /// Returns as soon as it has a separator, so that answers keep up with a slow input.
     pub(crate) fn fill(&mut self, chunk: &mut Chunk) -> io::Result<Next> {
-        let space = chunk.space();
+        let space = &mut chunk.space()[..self.capacity];
         space[..self.carried.len()].copy_from_slice(&self.carried);
         let mut dropped_zeros = 0;
         let mut len = drop_zeros(&mut space[..self.carried.len()], &mut dropped_zeros);

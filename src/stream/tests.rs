@@ -235,13 +235,13 @@ fn cases_are_numbered_past_32_bits() {
 
     let solver = Solver::new("stones".parse().unwrap());
     let chunk = Chunk::of("2\n1 0\n".repeat(200).as_bytes());
-    let (mut tokens, mut batch) = (Tokens::for_chunk(&chunk), Batch::for_chunk(&chunk));
+    let (mut tokens, mut batch) = (Tokens::new(), Batch::new());
     tokens.scan(Kernel::default(), &chunk);
     solver.framer().frame(&chunk, &mut tokens, true, &mut batch);
     for first_case in [(1 << 32) - 100, 9_999_999_900, u64::MAX - 201] {
         batch.first_case = first_case;
         let mut output = Output::new(&solver.problem, 200);
-        Answerer::new(&solver.problem, Kernel::default(), chunk.most_numbers()).answer(
+        Answerer::new(&solver.problem, Kernel::default()).answer(
             &**solver.rules.read(),
             &mut tokens.numbers,
             &batch,
