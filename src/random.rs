@@ -1,6 +1,6 @@
 //! Random numbers that are the same on every platform, for ever: stored seeds depend on it.
 //!
-//! This is Steele, Lea and Flood's SplitMix64. It is written out here because no crate promises
+//! This is Wang Yi's wyrand. It is written out here because no crate promises
 //! to keep its way of drawing from a range.
 
 use std::ops::RangeInclusive;
@@ -15,17 +15,34 @@ impl Random {
 
     #[inline(always)]
     pub(crate) fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9E37_79B9_7F4A_7C15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
-        mixed ^ mixed >> 31
+        self.0 = self.0.wrapping_add(0xA076_1D64_78BD_642F);
+        let product = u128::from(self.0) * u128::from(self.0 ^ 0xE703_7ED1_A0B4_28DB);
+        (product >> 64) as u64 ^ product as u64
     }
 
     #[inline(always)]
     pub(crate) fn within(&mut self, range: RangeInclusive<u64>) -> u64 {
         let (least, most) = range.into_inner();
-        let draw = u128::from(self.next());
-        least + ((draw * u128::from(most - least) + draw) >> 64) as u64
+        match (most - least).checked_add(1) {
+            Some(choices) => least + ((u128::from(self.next()) * u128::from(choices)) >> 64) as u64,
+            None => self.next(),
+        }
+    }
+
+    /// As [`Random::within`] for each number. A narrow range takes two from one draw.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, range: RangeInclusive<u64>, numbers: &mut [u64]) {
+        let (least, most) = range.into_inner();
+        if most - least >= 1 << 24 {
+            return numbers.fill_with(|| self.within(least..=most));
+        }
+        let scale = |half: u64| least + ((half * (most - least + 1)) >> 32);
+        let (pairs, rest) = numbers.as_chunks_mut();
+        pairs.fill_with(|| {
+            let draw = self.next();
+            [scale(draw >> 32), scale(draw & u64::from(u32::MAX))]
+        });
+        rest.fill_with(|| scale(self.next() >> 32));
     }
 
     /// As [`Random::within`], but each bit length is equally likely.

@@ -171,9 +171,9 @@ impl<'a> Framer<'a> {
         let room = (self.announced - self.cases).min(ends.len() as u64) as usize;
         let cases = self.options.kernel.run(CleanCases {
             numbers: &pass.scanned.tokens.numbers,
-            end,
             line_starts: &pass.scanned.tokens.line_starts,
-            at: pass.at,
+            at: pass.at as u16,
+            end: end as u16,
             bounds: &mut ends[..room],
             least_piles: u64::from(self.problem.framing == Framing::Zero),
             watch_starts: !self.warned[WarningKind::StartsMidLine as usize],

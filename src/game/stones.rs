@@ -135,14 +135,10 @@ impl Rules for Stones {
         if piles.len() > TABLED_PILES {
             return self.winning_moves(piles).next();
         }
-        let set = |test: fn(u64) -> bool| {
-            piles
-                .iter()
-                .rev()
-                .fold(0, |set, &heap| set << 1 | u64::from(test(heap)))
-        };
-        let (from, pair) =
-            tabled_move(piles.len(), set(|heap| heap % 2 == 1), set(|heap| heap > 0))?;
+        let (odd, nonempty) = piles.iter().rev().fold((0, 0), |(odd, nonempty), &heap| {
+            (2 * odd + heap % 2, 2 * nonempty + u64::from(heap > 0))
+        });
+        let (from, pair) = tabled_move(piles.len(), odd, nonempty)?;
         Some(Move::Stones {
             from,
             to: [pair / PAIR_BASE, pair % PAIR_BASE],

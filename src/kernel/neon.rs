@@ -1,12 +1,11 @@
-//! The kernel for 64-bit Arm. It mirrors the AVX2 kernel, two lanes at a time; its plain twin is
-//! the portable kernel.
+//! The kernel for 64-bit Arm. It takes the AVX2 kernel's steps, on vectors half as wide.
 #![allow(unsafe_code)]
 
 use std::arch::aarch64::*;
 
 use bytemuck::cast;
 
-use super::{Block, Lanes, Window, bytes_before, join_words};
+use super::{Block, Classes, GROUP, Lanes, Window, copy, join};
 
 /// Proof that the CPU has NEON: only `detect` makes one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -17,55 +16,98 @@ impl Neon {
         std::arch::is_aarch64_feature_detected!("neon").then_some(Neon(()))
     }
 
-    /// The bytes of `block` that `test` turns to all ones.
+    /// A bit for each byte, which is all ones or all zeros.
     #[inline(always)]
-    fn mask(self, block: &Block, test: impl Fn(uint8x16_t) -> uint8x16_t) -> u64 {
+    fn mask(self, quarters: [uint8x16_t; 4]) -> u64 {
         // NEON has no instruction for this. Give each byte its bit, and add neighbours three times.
         let bits: uint8x16_t = cast([0x8040_2010_0804_0201u64; 2]);
-        let quarters: [uint8x16_t; 4] = cast(*block);
         // SAFETY: `self` proves NEON, and nothing here touches memory.
         unsafe {
-            let [a, b, c, d] = quarters.map(|quarter| vandq_u8(test(quarter), bits));
+            let [a, b, c, d] = quarters.map(|quarter| vandq_u8(quarter, bits));
             let fours = vpaddq_u8(vpaddq_u8(a, b), vpaddq_u8(c, d));
             cast(vget_low_u8(vpaddq_u8(fours, fours)))
         }
     }
 
-    /// For two lanes, the value of the digits that each ends with, and whether they fill it.
     #[inline(always)]
-    fn eight_digits(self, text: [[u8; 8]; 2]) -> [(u64, bool); 2] {
+    fn eight_digits(self, texts: [[u8; 8]; 2]) -> join::Words {
         // SAFETY: `self` proves NEON, and nothing here touches memory.
-        let (values, separators): ([u64; 2], [u64; 2]) = unsafe {
+        unsafe {
             // With the last digit lowest, a borrow runs through the digits and stops at the
             // separator. Separators themselves saturate to 0.
-            let text = vrev64q_u8(cast(text));
-            let separators = vcltq_u8(text, vdupq_n_u8(b'0'));
+            let texts = vrev64q_u8(cast(texts));
+            let separators = vcltq_u8(texts, vdupq_n_u8(b'0'));
             let own = vsubq_u64(cast(separators), vdupq_n_u64(1));
-            let digits = vandq_u8(vqsubq_u8(text, vdupq_n_u8(b'0')), cast(own));
+            let digits = vandq_u8(vqsubq_u8(texts, vdupq_n_u8(b'0')), cast(own));
 
             let pairs = vpaddlq_u8(vmulq_u8(digits, cast([[1u8, 10]; 8])));
             let fours = vpaddlq_u16(vmulq_u16(pairs, cast([[1u16, 100]; 4])));
-            (
-                cast(vpaddlq_u32(vmulq_u32(fours, cast([[1u32, 10_000]; 2])))),
-                cast(separators),
-            )
-        };
-        [0, 1].map(|lane| (values[lane], separators[lane] == 0))
+            let values = vpaddlq_u32(vmulq_u32(fours, cast([[1u32, 10_000]; 2])));
+            join::Words {
+                values: cast(values),
+                separators: cast(separators),
+            }
+        }
     }
 }
 
 impl Lanes for Neon {
     #[inline(always)]
-    fn digits(self, block: &Block) -> u64 {
+    fn classify(self, block: &Block, before: &Block) -> Classes {
+        let (block, before): ([uint8x16_t; 4], [uint8x16_t; 4]) = (cast(*block), cast(*before));
         // SAFETY: `self` proves NEON, and nothing here touches memory.
-        self.mask(block, |bytes| unsafe {
-            vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(b'0')), vdupq_n_u8(9))
-        })
+        unsafe {
+            let equal = |bytes, byte| vceqq_u8(bytes, vdupq_n_u8(byte));
+            let within = |bytes, least, most| {
+                vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(least)), vdupq_n_u8(most - least))
+            };
+            let digits = block.map(|bytes| within(bytes, b'0', b'9'));
+            let breaks = std::array::from_fn(|at| {
+                let lone_feeds = vbicq_u8(equal(block[at], b'\n'), equal(before[at], b'\r'));
+                vorrq_u8(equal(block[at], b'\r'), lone_feeds)
+            });
+            let ordinary = (0..4).fold(vdupq_n_u8(u8::MAX), |ordinary, at| {
+                let blanks = vorrq_u8(equal(block[at], b' '), within(block[at], b'\t', b'\r'));
+                vandq_u8(ordinary, vorrq_u8(digits[at], blanks))
+            });
+            Classes {
+                digits: self.mask(digits),
+                breaks: self.mask(breaks),
+                has_others: vminvq_u8(ordinary) == 0,
+            }
+        }
     }
 
     #[inline(always)]
-    fn matches(self, block: &Block, byte: u8) -> u64 {
-        // SAFETY: `self` proves NEON, and nothing here touches memory.
-        self.mask(block, |bytes| unsafe { vceqq_u8(bytes, vdupq_n_u8(byte)) })
+    fn copy<const WIDTH: usize>(
+        self,
+        window: &Window,
+        ends: &u64,
+        usual: usize,
+        slots: &mut [[u8; WIDTH]],
+    ) {
+        if WIDTH > 8 {
+            return copy::one_by_one(window, *ends, usual, slots);
+        }
+        copy::by_shuffles(window, ends, slots, |text, indices, copies| {
+            for (&indices, copies) in indices
+                .as_chunks::<16>()
+                .0
+                .iter()
+                .zip(copies.as_chunks_mut::<16>().0)
+            {
+                // SAFETY: `self` proves NEON, and nothing here touches memory.
+                *copies = cast(unsafe { vqtbl1q_u8(cast(text), cast(indices)) });
+            }
+        });
+    }
+
+    #[inline(always)]
+    fn convert<const WIDTH: usize>(
+        self,
+        texts: &[[u8; WIDTH]; GROUP],
+        numbers: &mut [u64; GROUP],
+    ) -> bool {
+        join::by_pairs(texts, numbers, |words| self.eight_digits(words))
     }
 }

@@ -1,24 +1,31 @@
-//! The kernel for every CPU: eight bytes at a time in an ordinary register.
+//! The kernel for every CPU. It asks for no more than the target always has, which `wide` maps to
+//! 128-bit vectors or to plain integers.
 
-use super::{BLOCK, Block, Classes, GROUP, Lanes};
-use crate::text::is_ascii_blank;
+use bytemuck::cast;
+use wide::{i16x8, u8x16, u16x8, u32x4, u64x2};
+
+use super::{Block, Classes, GROUP, Lanes, join};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
 
-const EACH_BYTE: u64 = u64::MAX / 0xFF;
-
 impl Lanes for Portable {
     #[inline(always)]
     fn classify(self, block: &Block, before: &Block) -> Classes {
-        // With `&` and `|` there are no branches, and compilers use whatever vectors they may.
-        let is_ordinary = |byte: u8| byte.is_ascii_digit() | is_ascii_blank(byte);
+        let (mut digits, mut breaks, mut ordinary) = (0, 0, u8x16::MAX);
+        let quarters = block.as_chunks().0.iter().zip(before.as_chunks().0);
+        for (quarter, (&bytes, &before)) in quarters.enumerate() {
+            let (bytes, before) = (u8x16::from_array(bytes), u8x16::from_array(before));
+            let is_digit = within(bytes, b'0', b'9');
+            let is_break = equal(bytes, b'\r') | equal(bytes, b'\n') & !equal(before, b'\r');
+            ordinary &= is_digit | equal(bytes, b' ') | within(bytes, b'\t', b'\r');
+            digits |= u64::from(is_digit.to_bitmask()) << (16 * quarter);
+            breaks |= u64::from(is_break.to_bitmask()) << (16 * quarter);
+        }
         Classes {
-            digits: mask(|at| block[at].is_ascii_digit()),
-            breaks: mask(|at| (block[at] == b'\r') | (block[at] == b'\n') & (before[at] != b'\r')),
-            has_others: !block
-                .iter()
-                .fold(true, |all, &byte| all & is_ordinary(byte)),
+            digits,
+            breaks,
+            has_others: !ordinary.all(),
         }
     }
 
@@ -28,61 +35,59 @@ impl Lanes for Portable {
         texts: &[[u8; WIDTH]; GROUP],
         numbers: &mut [u64; GROUP],
     ) -> bool {
-        let mut fits = true;
-        for (number, text) in numbers.iter_mut().zip(texts) {
-            let joined = join_words::<WIDTH>(|back| eight_digits(word_of(text, back)));
-            (*number, fits) = (joined.unwrap_or(0), fits & joined.is_some());
+        if WIDTH > 4 {
+            return join::by_pairs(texts, numbers, eight_digits);
         }
-        fits
+        for (texts, numbers) in texts
+            .as_flattened()
+            .as_chunks::<16>()
+            .0
+            .iter()
+            .zip(numbers.as_chunks_mut::<4>().0)
+        {
+            let texts = u32x4::from_array(cast::<_, [u32; 4]>(*texts).map(u32::from_le));
+            let mut foreign: u32x4 = cast(within(cast(texts), 0, b'0' - 1));
+            foreign |= foreign >> 8;
+            foreign |= foreign >> 16;
+            *numbers = fours(cast(texts & !foreign)).to_array().map(u64::from);
+        }
+        true
     }
 }
 
 #[inline(always)]
-fn mask(test: impl Fn(usize) -> bool) -> u64 {
-    // One product gathers a bit from each of eight bytes into the top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let mut flags = [0; BLOCK];
-    for (at, flag) in flags.iter_mut().enumerate() {
-        *flag = u8::from(test(at));
-    }
-    let words = flags.as_chunks().0.iter().rev();
-    words.fold(0, |mask, &word| {
-        mask << 8 | u64::from_le_bytes(word).wrapping_mul(GATHER) >> 56
-    })
+fn equal(bytes: u8x16, byte: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(byte))
 }
 
-/// The eight bytes that end `8 * back` before the end of `text`, with NULs where it has none.
 #[inline(always)]
-pub(super) fn word_of<const WIDTH: usize>(text: &[u8; WIDTH], back: usize) -> [u8; 8] {
-    let (mut word, end) = ([0; 8], WIDTH - 8 * back);
-    word[8 - end.min(8)..].copy_from_slice(&text[end.saturating_sub(8)..end]);
-    word
+fn within(bytes: u8x16, least: u8, most: u8) -> u8x16 {
+    equal(
+        (bytes - u8x16::splat(least)).saturating_sub(u8x16::splat(most - least)),
+        0,
+    )
 }
 
-/// Makes one number of its groups of eight digits. `word` gives them from the last, each with
-/// whether it is full.
+/// The value of each four digits or NULs. The first is the lowest byte of its lane.
 #[inline(always)]
-pub(super) fn join_words<const WIDTH: usize>(word: impl Fn(usize) -> (u64, bool)) -> Option<u64> {
-    let (low, goes_on) = word(0);
-    if WIDTH <= 8 || !goes_on {
-        return Some(low);
-    }
-    let (middle, goes_on) = word(1);
-    let number = middle * 10u64.pow(8) + low;
-    if WIDTH == 16 || !goes_on {
-        return Some(number);
-    }
-    word(2).0.checked_mul(10u64.pow(16))?.checked_add(number)
+fn fours(digits: u16x8) -> u32x4 {
+    let pairs: u16x8 = ((digits & u16x8::splat(0x0F0F)) * u16x8::splat(10 << 8 | 1)) >> 8;
+    cast(cast::<_, i16x8>(pairs).dot(cast(u32x4::splat(1 << 16 | 100))))
 }
 
-/// The value of the digits that `text` ends with, and whether they fill it.
 #[inline(always)]
-fn eight_digits(text: [u8; 8]) -> (u64, bool) {
-    // With the last digit lowest, a borrow runs through the digits and stops at the separator.
-    let word = u64::from_be_bytes(text);
-    let separators = !word & (EACH_BYTE * 0x10);
-    let digits = word & (EACH_BYTE * 0x0F) & (separators >> 4).wrapping_sub(1) & !(separators >> 4);
-    let pairs = digits.swap_bytes().wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-    (fours.wrapping_mul(10_000 << 32 | 1) >> 32, separators == 0)
+fn eight_digits(texts: [[u8; 8]; 2]) -> join::Words {
+    let texts = u64x2::from_array(texts.map(u64::from_le_bytes));
+    // A separator, and all that stands before it, is not part of the number.
+    let mut foreign: u64x2 = cast(within(cast(texts), 0, b'0' - 1));
+    foreign |= foreign >> 8;
+    foreign |= foreign >> 16;
+    foreign |= foreign >> 32;
+    let fours: u64x2 = cast(fours(cast(texts & !foreign)));
+    let values =
+        cast::<u64x2, i16x8>(fours | fours >> 16).dot(cast(u64x2::splat(1 << 16 | 10_000)));
+    join::Words {
+        values: cast(values),
+        separators: foreign.to_array(),
+    }
 }

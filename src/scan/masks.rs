@@ -70,8 +70,8 @@ impl Mask {
     #[inline(always)]
     fn map(&self, map: impl Fn(u64, u64) -> u64) -> Mask {
         let mut mapped = Mask::EMPTY;
-        for block in 0..BLOCKS {
-            mapped.0[block + 1] = map(self.0[block + 1], self.0[block]);
+        for (mapped, pair) in mapped.0[1..].iter_mut().zip(self.0.windows(2)) {
+            *mapped = map(pair[1], pair[0]);
         }
         mapped
     }

@@ -11,9 +11,6 @@ use super::{Chunk, Cursor, Tokens, plain};
 use crate::bits::{Bits, low_bits};
 use crate::kernel::{BLOCK, GROUP, Lanes, WIDEST};
 
-/// Wider copies pay once more than one number in this many needs them.
-const FEW: usize = 32;
-
 /// A power of two above the numbers in a piece: an index wrapped to it needs no bounds check.
 const SLOTS: usize = BLOCKS * BLOCK;
 pub(super) const COPY_SPACE: usize = (SLOTS + BLOCK) * WIDEST;
@@ -39,18 +36,19 @@ pub(super) fn scan(lanes: impl Lanes, chunk: &Chunk, tokens: &mut Tokens) -> boo
         indices: start.count..end.count,
     };
     let numbers = &mut *tokens.numbers;
-    // The digits that copies of each width would miss.
+    // The digits that copies of each width would miss. Redoing a number costs as much as
+    // widening 16 to 32 of them.
     let mut missed = masks.digits.past_four();
     let fits = 'convert: {
-        if !missed.has_more_runs_than(count / FEW) {
+        if !missed.has_more_runs_than(count / 32) {
             break 'convert copier.convert::<4>(lanes, numbers);
         }
         missed = missed.past(4);
-        if !missed.has_more_runs_than(count / FEW) {
+        if !missed.has_more_runs_than(count / 16) {
             break 'convert copier.convert::<8>(lanes, numbers);
         }
         missed = missed.past(8);
-        if !missed.has_more_runs_than(count / FEW) {
+        if !missed.has_more_runs_than(count / 16) {
             break 'convert copier.convert::<16>(lanes, numbers);
         }
         missed = missed.past(8);

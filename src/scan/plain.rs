@@ -66,13 +66,18 @@ pub(super) fn number(text: &[u8]) -> Result<(u64, usize), Flaw> {
     while text[len..].starts_with(b"00000000") {
         len += 8;
     }
-    let mut value = 0u64;
+    let (mut value, mut digits) = (0u64, 0);
     while let Some(digit @ b'0'..=b'9') = text.get(len) {
-        let shifted = value.checked_mul(10).ok_or(Flaw::TooLarge)?;
-        value = shifted
-            .checked_add(u64::from(digit - b'0'))
-            .ok_or(Flaw::TooLarge)?;
-        len += 1;
+        let digit = u64::from(digit - b'0');
+        value = if digits < u64::MAX.ilog10() {
+            value * 10 + digit
+        } else {
+            value
+                .checked_mul(10)
+                .and_then(|tens| tens.checked_add(digit))
+                .ok_or(Flaw::TooLarge)?
+        };
+        (len, digits) = (len + 1, digits + 1);
     }
     let is_whole = len > sign && (len == text.len() || separator_at(&text[len..]).is_some());
     is_whole.then_some((value, len)).ok_or(Flaw::NotANumber)

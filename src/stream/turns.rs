@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 const CLOSED: u64 = u64::MAX;
-/// A turn usually comes within microseconds, which is less than it costs to sleep and wake.
-const SPINS: usize = 2000;
+/// A turn usually comes sooner than a thread could sleep and wake, so it first looks this often.
+const LOOKS: usize = 200;
 
 // Each stage has cache lines of its own, so that waiting for one does not slow another.
 #[repr(align(128))]
@@ -39,9 +39,8 @@ impl<T> Turns<T> {
     /// Waits until every lower ticket has had its turn. Gives `None` once closed.
     pub(super) fn wait(&self, ticket: u64) -> Option<Turn<'_, T>> {
         let is_early = || self.current.load(SeqCst) < ticket;
-        (0..SPINS)
-            .take_while(|_| is_early())
-            .for_each(|_| std::hint::spin_loop());
+        // Yielding, unlike spinning, leaves the core to whatever feeds the input.
+(0..LOOKS).take_while(|_| is_early()).for_each(|_| std::thread::yield_now());
         if is_early() {
             self.sleepers.fetch_add(1, SeqCst);
             drop(self.bell.wait_while(lock(&self.bedroom), |()| is_early()));

@@ -1,42 +1,54 @@
 //! Computes a table's values: each is the least that no move leads to.
 //!
 //! The plain way marks the value of every split. This marks only the splits with a rare heap,
-//! which settles the common values (see `sparse`). Each smaller value that is still unmarked is
-//! then looked for alone, which vector instructions do many splits at a time.
+//! which settles the common values (see `sparse`), and those with a small heap, which settles most
+//! others. Each value still in doubt is then looked for alone, many splits at a time.
 
-use std::ops::Range;
+use bytemuck::cast;
 
 use super::TakeAndBreak;
+use super::mirror::Mirror;
 use super::sparse::SparseSpace;
 use crate::kernel::{Lanes, Task};
 
+/// The heaps whose splits are marked together, since they read neighbouring values.
+const ROWS: usize = 16;
 /// The splits compared between two chances to stop looking.
-const STRIDE: usize = 128;
+const STRIDE: usize = 256;
 /// How many splits can be searched in the time that it takes to mark one.
 const SEARCH_SPEED: usize = 16;
-/// The splits marked after even the shortest search.
-const LEAST_MARKED: usize = 32;
+/// The cost of starting on a heap or a search, in marks.
+const OVERHEAD: usize = 48;
 
-type Seen = [u8; 1 << u16::BITS];
+/// A flag for each value. The padding keeps the rows out of each other's cache sets.
+type Row = [u8; (1 << u16::BITS) + 1088];
 
 pub(super) struct Mex {
-    seen: Box<Seen>,
+    /// Heap `n` has row `n % ROWS`.
+    seen: Box<[Row; ROWS]>,
     /// A power of two above every value so far, and so above every XOR of two.
     span: usize,
+    mirror: Mirror,
     space: SparseSpace,
-    /// The splits looked at so far, in units of one marking: a clock that every machine agrees on.
+    wants_new_space: bool,
+    /// Every split whose smaller heap is below this is marked.
+    marked: usize,
+    /// What the successful searches of these rows have cost, in marks.
+    search_cost: usize,
+    /// The cost so far in marks: a clock that every machine agrees on.
     pub(super) work: u64,
 }
 
 impl Mex {
     pub(super) fn new() -> Mex {
-        let seen = vec![0; size_of::<Seen>()]
-            .try_into()
-            .expect("the length is that of `Seen`");
         Mex {
-            seen,
+            seen: bytemuck::zeroed_box(),
             span: 1,
+            mirror: Mirror::default(),
             space: SparseSpace::default(),
+            wants_new_space: false,
+            marked: ROWS,
+            search_cost: 0,
             work: 0,
         }
     }
@@ -46,128 +58,145 @@ impl Mex {
         !self.space.rare.is_empty()
     }
 
-    pub(super) fn refit(&mut self, values: &[u16]) {
-        self.space = SparseSpace::fit(values, self.span);
+    /// Chooses the common values anew, once the current rows are done.
+    pub(super) fn refit(&mut self) {
+        self.wants_new_space = true;
     }
 
     /// The value of the heap that follows `values`, unless it needs more than 16 bits.
     #[inline(always)]
     fn next(&mut self, rules: &TakeAndBreak, values: &[u16]) -> Option<u16> {
-        let heap = values.len() as u64;
-        self.seen[..self.span].fill(0);
+        let (heap, row) = (values.len() as u64, values.len() % ROWS);
+        if row == 0 {
+            self.start_rows(rules, values);
+        }
+        let seen = &mut self.seen[row];
+        // The rows may have counted two equal heaps, so 0 is searched for from the start.
+        seen[0] &= u8::from(!rules.unequal);
         for left in rules.remainders(heap) {
-            self.seen[usize::from(values[left as usize])] = 1;
+            seen[usize::from(values[left as usize])] = 1;
         }
         for total in rules.totals(heap) {
-            self.mark_rare_splits(rules, &values[1..total as usize]);
+            self.mirror
+                .split_values(rules, values, total, 1..ROWS)
+                .for_each(|value| seen[usize::from(value)] = 1);
         }
-        self.work += (LEAST_MARKED + rules.leaving_one.len()) as u64;
+        self.work += (OVERHEAD + rules.leaving_one.len()) as u64;
 
-        // Every split whose smaller heap is below this has been marked.
-        let mut marked = 1;
         let mut mex = 0;
         loop {
-            mex = self.first_unseen(mex);
-            if mex == self.span || self.space.is_common(mex as u16) {
+            mex += memchr::memchr(0, &self.seen[row][mex..=self.span]).unwrap_or(0);
+            let from = if mex == 0 { ROWS } else { self.marked };
+            if mex == self.span
+                || self.space.is_common(mex as u16)
+                || !self.search(rules, values, from, mex as u16)
+            {
                 break;
             }
-            let Some(searched) = self.search(rules, values, marked, mex as u16) else {
-                break;
-            };
-            // Marking settles many values at once. Spend as long on it as the search took.
-            let parts = marked..marked + LEAST_MARKED + searched / SEARCH_SPEED;
-            marked = parts.end;
-            self.mark_splits(rules, values, parts);
             mex += 1;
         }
 
         let value = u16::try_from(mex).ok()?;
         self.span = self.span.max((mex + 1).next_power_of_two());
         self.space.record(values.len(), value);
+        if rules.splits() {
+            self.mirror.push(value);
+        }
         Some(value)
     }
 
+    /// Marks splits for the next [`ROWS`] heaps, but none with a heap below [`ROWS`]: the other
+    /// heap of those may have no value yet.
     #[inline(always)]
-    fn first_unseen(&self, from: usize) -> usize {
-        memchr::memchr(0, &self.seen[from..self.span]).map_or(self.span, |offset| from + offset)
-    }
+    fn start_rows(&mut self, rules: &TakeAndBreak, values: &[u16]) {
+        if std::mem::take(&mut self.wants_new_space) {
+            self.space = SparseSpace::fit(values, self.span);
+        }
+        // More marks mean fewer searches. The best balance is near equal time for both.
+        let (marking_cost, step) = (
+            self.marked * ROWS * rules.leaving_two.len(),
+            self.marked.div_ceil(32),
+        );
+        let marked = if std::mem::take(&mut self.search_cost) > marking_cost {
+            self.marked + step
+        } else {
+            self.marked - step
+        };
+        self.marked = marked.clamp(ROWS, values.len());
 
-    /// `values` runs from heap 1 to just before the total of the two heaps.
-    #[inline(always)]
-    fn mark_rare_splits(&mut self, rules: &TakeAndBreak, values: &[u16]) {
         let seen = &mut *self.seen;
-        // Two equal heaps have the value 0, which is rare, so a search can still find it.
-        let zero_before = seen[0];
-        for &(part, value) in &self.space.rare {
-            let Some(other) = values.get(values.len().wrapping_sub(part as usize)) else {
-                break;
-            };
-            seen[usize::from(value ^ other)] = 1;
-        }
-        if rules.unequal {
-            seen[0] = zero_before;
-        }
-        self.work += self.space.rare.len() as u64;
-    }
-
-    #[inline(always)]
-    fn mark_splits(&mut self, rules: &TakeAndBreak, values: &[u16], parts: Range<usize>) {
-        let seen = &mut *self.seen;
-        for total in rules.totals(values.len() as u64) {
-            for value in split_values(rules, values, total, parts.clone()) {
-                seen[usize::from(value)] = 1;
-            }
-            self.work += parts.len() as u64;
+        seen.iter_mut().for_each(|row| row[..self.span].fill(0));
+        let rare = &self.space.rare[self
+            .space
+            .rare
+            .partition_point(|&(heap, _)| (heap as usize) < self.marked)..];
+        for total in rules
+            .totals(values.len() as u64)
+            .map(|total| total as usize)
+        {
+            let small = (ROWS..self.marked).map(|heap| (heap, values[heap]));
+            mark_rows(seen, values, total, small);
+            mark_rows(
+                seen,
+                values,
+                total,
+                rare.iter().map(|&(heap, value)| (heap as usize, value)),
+            );
+            self.work += ((self.marked + rare.len()) * ROWS) as u64;
         }
     }
 
-    /// Looks for a split of value `wanted` among smaller heaps from `from`. Returns how far it went.
+    /// Whether some split whose smaller heap is at least `from` has the value `wanted`.
     #[inline(always)]
-    fn search(
-        &mut self,
-        rules: &TakeAndBreak,
-        values: &[u16],
-        from: usize,
-        wanted: u16,
-    ) -> Option<usize> {
+    fn search(&mut self, rules: &TakeAndBreak, values: &[u16], from: usize, wanted: u16) -> bool {
         let heap = values.len() as u64;
-        let end = rules.largest_part(rules.totals(heap).last()?) as usize + 1;
-        let mut parts = from..from + STRIDE;
+        let end = rules
+            .totals(heap)
+            .last()
+            .map_or(0, |total| rules.largest_part(total) as usize + 1);
+        let (mut parts, mut cost) = (from..from + STRIDE, OVERHEAD);
         while parts.start < end {
             for total in rules.totals(heap) {
-                self.work += (parts.len() / SEARCH_SPEED) as u64;
+                cost += parts.len() / SEARCH_SPEED;
                 // With no early exit, this becomes vector code.
-                let misses =
-                    split_values(rules, values, total, parts.clone()).map(|value| value ^ wanted);
+                let misses = self
+                    .mirror
+                    .split_values(rules, values, total, parts.clone())
+                    .map(|value| value ^ wanted);
                 if misses.fold(u16::MAX, u16::min) == 0 {
-                    return Some(parts.end - from);
+                    self.search_cost += cost;
+                    self.work += cost as u64;
+                    return true;
                 }
             }
             // Longer strides cost less for each split, and overshoot by the same share.
             parts = parts.end..parts.end + ((parts.end - from) / 2).next_multiple_of(STRIDE);
         }
-        None
+        self.work += cost as u64;
+        false
     }
 }
 
-/// The values of the splits of `total` whose smaller heap is in `parts`.
+/// For each of `parts`, a heap and its value in rising order, marks its split of `total` in the
+/// first row, of `total + 1` in the second, and so on.
 #[inline(always)]
-fn split_values(
-    rules: &TakeAndBreak,
+fn mark_rows(
+    seen: &mut [Row; ROWS],
     values: &[u16],
-    total: u64,
-    parts: Range<usize>,
-) -> impl Iterator<Item = u16> {
-    let end = parts.end.min(rules.largest_part(total) as usize + 1);
-    let (start, total) = (parts.start.min(end), total as usize);
-    let (smaller, larger) = (
-        &values[start..end],
-        &values[total + 1 - end..total + 1 - start],
-    );
-    smaller
-        .iter()
-        .zip(larger.iter().rev())
-        .map(|(smaller, larger)| smaller ^ larger)
+    total: usize,
+    parts: impl Iterator<Item = (usize, u16)>,
+) {
+    for (part, value) in parts.take_while(|&(part, _)| part < total) {
+        let others = values[total - part..][..ROWS].as_chunks::<4>().0;
+        for (rows, &others) in seen.as_chunks_mut::<4>().0.iter_mut().zip(others) {
+            // Four values to a word saves loads.
+            let options: [u16; 4] =
+                cast(cast::<_, u64>(others) ^ (u64::from(value) * 0x0001_0001_0001_0001));
+            for (row, option) in rows.iter_mut().zip(options) {
+                row[usize::from(option)] = 1;
+            }
+        }
+    }
 }
 
 /// Grows `values` to `len`, or until `max_work` is done. Fails on a value of more than 16 bits.

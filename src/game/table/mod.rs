@@ -1,6 +1,7 @@
 //! Games with no closed form: a table of Grundy values that grows until it has a proved period.
 
 mod mex;
+mod mirror;
 mod period;
 mod rules;
 mod sparse;
@@ -92,7 +93,7 @@ impl Table {
 
     /// Fails if memory runs out.
     fn review(&mut self) -> Option<()> {
-        self.next_review += self.next_review / 8;
+        self.next_review += self.next_review / 4;
         if let Some(proved) = period::prove(&self.rules, &self.values) {
             let wrap = Wrap::new(proved);
             let len = wrap.table_len() as usize;
@@ -104,7 +105,7 @@ impl Table {
             }
             self.wrap = Some(wrap);
         } else if self.rules.splits() {
-            self.mex.refit(&self.values);
+            self.mex.refit();
         }
         Some(())
     }

@@ -15,6 +15,12 @@ const SEGMENT: u64 = 4096;
 /// How often to draw a position before settling for the other outcome.
 const ATTEMPTS: u32 = 24;
 
+/// Late in a mixed input, short cases come in runs of one kind, length and outcome. The CPU can
+/// predict those, which halves the time. A run is at most this long,
+const LONGEST_RUN: u64 = 64;
+/// and one case longer for each this many before it.
+const CASES_PER_RUN_STEP: u64 = 256;
+
 pub(crate) struct Cases {
     random: Random,
     profile: Profile,
@@ -25,6 +31,9 @@ pub(crate) struct Cases {
     segment: Vec<u64>,
     shape: Shape,
     lost_segments: u64,
+    wanted: Option<bool>,
+    /// The cases still to come in the current run.
+    run_left: u64,
 }
 
 /// The bounds of one case.
@@ -46,12 +55,26 @@ impl Cases {
             segment,
             shape: Shape::Uniform,
             lost_segments: 0,
+            wanted: None,
+            run_left: 0,
         }
     }
 
     /// Starts a case and returns its number of piles. `rules` must cover the bounds.
+    #[inline]
     pub(crate) fn begin(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
-        let wanted = self.wanted_outcome();
+        let piles = self.last_segment.len() as u64;
+        if self.run_left > 0 && bounds.piles.contains(&piles) {
+            self.run_left -= 1;
+            let wins = self.draw(rules, bounds, 1);
+            self.tally(wins);
+            return piles;
+        }
+        self.begin_run(rules, bounds)
+    }
+
+    fn begin_run(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
+        self.wanted = self.wanted_outcome();
         let mut attempt = 0;
         loop {
             self.shape = self.random.pick(self.profile.shapes());
@@ -59,23 +82,43 @@ impl Cases {
             self.lost_segments = piles.saturating_sub(2) / SEGMENT;
             self.last_segment
                 .resize((piles - self.lost_segments * SEGMENT) as usize, 0);
-            let mut draft = Draft {
-                random: &mut self.random,
-                rules,
-                heap: bounds.heap.clone(),
-                piles: &mut self.last_segment,
-            };
-            let wins = draft.draw(self.shape, wanted, attempt);
+            let wins = self.draw(rules, bounds, attempt);
             attempt += 1;
-            if wanted.is_none_or(|wanted| wanted == wins) || attempt == ATTEMPTS {
-                *(if wins {
-                    &mut self.wins
+            if self.wanted.is_none_or(|wanted| wanted == wins) || attempt == ATTEMPTS {
+                self.tally(wins);
+                self.run_left = if self.profile == Profile::Mixed && piles <= 64 {
+                    self.run_length()
                 } else {
-                    &mut self.losses
-                }) += 1;
+                    0
+                };
                 return piles;
             }
         }
+    }
+
+    #[inline(always)]
+    fn draw(&mut self, rules: &dyn Rules, bounds: &Bounds, attempt: u32) -> bool {
+        let mut draft = Draft {
+            random: &mut self.random,
+            rules,
+            heap: &bounds.heap,
+            piles: &mut self.last_segment,
+        };
+        draft.draw(self.shape, self.wanted, attempt)
+    }
+
+    fn run_length(&self) -> u64 {
+        let length = ((self.wins + self.losses) / CASES_PER_RUN_STEP).min(LONGEST_RUN - 1);
+        if self.shape.is_narrow() {
+            length / 4
+        } else {
+            length
+        }
+    }
+
+    fn tally(&mut self, wins: bool) {
+        self.wins += u64::from(wins);
+        self.losses += u64::from(!wins);
     }
 
     /// Gives the piles of the case just begun, some at a time.
@@ -90,11 +133,11 @@ impl Cases {
             let mut draft = Draft {
                 random: &mut self.random,
                 rules,
-                heap: bounds.heap.clone(),
+                heap: &bounds.heap,
                 piles: &mut self.segment,
             };
             self.shape
-                .fill(draft.random, bounds.heap.clone(), draft.piles);
+                .fill(draft.random, &bounds.heap, draft.piles);
             if self.profile != Profile::Random && !(self.shape.allows_a_move() && draft.make_lost())
             {
                 draft.pair_up();
@@ -121,16 +164,20 @@ impl Cases {
 struct Draft<'a> {
     random: &'a mut Random,
     rules: &'a dyn Rules,
-    heap: RangeInclusive<u64>,
+    heap: &'a RangeInclusive<u64>,
     piles: &'a mut [u64],
 }
 
 impl Draft<'_> {
     /// Aims at the outcome wanted, and returns whether the first player wins.
+    #[inline(always)]
     fn draw(&mut self, shape: Shape, wanted: Option<bool>, attempt: u32) -> bool {
-        shape.fill(self.random, self.heap.clone(), self.piles);
+        shape.fill(self.random, self.heap, self.piles);
         if wanted == Some(false) || shape == Shape::OneBit {
             let is_lost = shape.allows_a_move() && self.make_lost();
+            if is_lost && wanted == Some(false) {
+                return false;
+            }
             if !is_lost && (attempt % 2 == 1 || !shape.allows_a_move() || shape == Shape::OneBit) {
                 self.pair_up();
             }
@@ -143,9 +190,10 @@ impl Draft<'_> {
 
     /// Plays a winning move, which leaves a lost position, if that stays within the bounds.
     fn make_lost(&mut self) -> bool {
-        let (least, most) = self.heap.clone().into_inner();
+        let (least, most) = (*self.heap.start(), *self.heap.end());
         let first = match self.rules.first_move(self.piles) {
-            None => return true,
+            // In misère Nim, a position with no move is won.
+            None => return !self.rules.is_win(self.rules.sum(self.piles)),
             // A split makes one pile more, so it is played on one pile fewer.
             Some(Move::Split { .. }) => return self.split_into_last(),
             Some(first) => first,

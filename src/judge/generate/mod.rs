@@ -188,7 +188,7 @@ fn write_cases(
         let bounds = bounds.capped(most_piles);
         let piles = cases.begin(rules, &bounds);
         text.begin_case(piles);
-        cases.finish(rules, &bounds, |piles| {
+        cases.finish(rules, &bounds, #[inline(always)] |piles| {
             if text.bytes().len() >= FLUSH_AT {
                 writer.write_all(text.bytes())?;
                 flushed += text.bytes().len() as u64;

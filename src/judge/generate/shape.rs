@@ -43,20 +43,19 @@ impl Shape {
     }
 
     /// Draws the sizes of `piles`, each within `range`.
-    #[inline]
-    pub(super) fn fill(self, random: &mut Random, range: RangeInclusive<u64>, piles: &mut [u64]) {
-        let (least, most) = range.clone().into_inner();
+    pub(super) fn fill(self, shared: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
+let (least, most) = (*range.start(), *range.end());
+        // A copy stays in a register.
+        let mut random = shared.clone();
         let fit = |heap: u64| heap.max(least).min(most);
         match self {
-            Shape::Uniform | Shape::OneBit | Shape::Single => {
-                piles.fill_with(|| random.within(least..=most))
-            }
+            Shape::Uniform | Shape::OneBit | Shape::Single => random.fill(least..=most, piles),
             Shape::Scaled => {
-                let ceiling = random.of_any_size(range);
-                piles.fill_with(|| random.within(least..=ceiling));
+                let ceiling = random.of_any_size(least..=most);
+                random.fill(least..=ceiling, piles);
             }
-            Shape::Small => piles.fill_with(|| fit(least.saturating_add(random.within(0..=7)))),
-            Shape::Largest => piles.fill_with(|| most - random.within(0..=(most - least) / 8)),
+            Shape::Small => random.fill(least..=fit(least.saturating_add(7)), piles),
+            Shape::Largest => random.fill(most - (most - least) / 8..=most, piles),
             Shape::Extremes => {
                 let sizes = [
                     least,
@@ -66,7 +65,7 @@ impl Shape {
                 ];
                 piles.fill_with(|| random.pick(&sizes));
             }
-            Shape::Equal => piles.fill(random.of_any_size(range)),
+            Shape::Equal => piles.fill(random.of_any_size(least..=most)),
             Shape::Ones => piles.fill(fit(1)),
             Shape::Even => piles
                 .fill_with(|| fit(2 * random.within(least.div_ceil(2).min(most / 2)..=most / 2))),
@@ -81,6 +80,20 @@ impl Shape {
                 piles.fill_with(|| fit(1 << random.within(lowest..=highest)));
             }
         }
+        *shared = random;
+    }
+
+    /// Whether there are few positions of this shape, so that a long run would repeat itself.
+    pub(super) fn is_narrow(self) -> bool {
+        matches!(
+            self,
+            Shape::Small
+                | Shape::Extremes
+                | Shape::Single
+                | Shape::Equal
+                | Shape::Ones
+                | Shape::Sparse
+        )
     }
 
     /// Whether the shape survives a move, which is the quick way to make a lost position.

@@ -150,7 +150,8 @@ impl Args {
 }
 
 pub(super) fn read_only() -> Result<Status> {
-    let (mut input, mut buffer) = (Input::open(Path::new("-"))?, vec![0; 128 << 10]);
-    while input.read(&mut buffer)? > 0 {}
+    let (mut input, mut buffer) = (Input::open(Path::new("-"))?, vec![0; 129 << 10]);
+    // Some CPUs copy four times slower to just past a page boundary, where large buffers start.
+    while input.read(&mut buffer[1024..])? > 0 {}
     Ok(Status::SUCCESS)
 }

@@ -1,0 +1,50 @@
+//! Builds long numbers from words of eight digits, for kernels that convert two words at a time.
+
+use super::GROUP;
+
+/// Two words of eight bytes, converted.
+pub(super) struct Words {
+    /// The value of the digits that each word ends with.
+    pub(super) values: [u64; 2],
+    /// 0 if the digits fill the word.
+    pub(super) separators: [u64; 2],
+}
+
+/// [`super::Lanes::convert`], from a function that converts two words.
+#[inline(always)]
+pub(super) fn by_pairs<const WIDTH: usize>(
+    texts: &[[u8; WIDTH]; GROUP],
+    numbers: &mut [u64; GROUP],
+    convert: impl Fn([[u8; 8]; 2]) -> Words,
+) -> bool {
+    let mut fits = true;
+    for (texts, numbers) in texts
+        .as_chunks::<2>()
+        .0
+        .iter()
+        .zip(numbers.as_chunks_mut::<2>().0)
+    {
+        let low = convert([word(&texts[0], 0), word(&texts[1], 0)]);
+        let (mut sums, mut separators) = (low.values, low.separators);
+        for back in 1..(WIDTH / 8).min(3) {
+            let higher = convert([word(&texts[0], back), word(&texts[1], back)]);
+            for lane in 0..2 {
+                let digits = higher.values[lane] * u64::from(separators[lane] == 0);
+                let sum = u128::from(sums[lane]) + u128::from(digits) * 10u128.pow(8 * back as u32);
+                fits &= back < 2 || sum <= u64::MAX.into();
+                (sums[lane], separators[lane]) =
+                    (sum as u64, separators[lane] | higher.separators[lane]);
+            }
+        }
+        *numbers = sums;
+    }
+    fits
+}
+
+/// The eight bytes that end `8 * back` before the end of `text`, with NULs where it has none.
+#[inline(always)]
+fn word<const WIDTH: usize>(text: &[u8; WIDTH], back: usize) -> [u8; 8] {
+    let (mut word, end) = ([0; 8], WIDTH - 8 * back);
+    word[8 - end.min(8)..].copy_from_slice(&text[end.saturating_sub(8)..end]);
+    word
+}
