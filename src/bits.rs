@@ -83,10 +83,6 @@ impl Appender<'_> {
         self.unfinished = word >> ((used + count) & !7);
         self.len += count;
     }
-
-    pub(crate) fn len(&self) -> usize {
-        self.len
-    }
 }
 
 #[inline(always)]

@@ -4,8 +4,9 @@ use super::Answer;
 use crate::game::{Game, Move};
 use crate::problem::{MAX_WORD_LEN, Problem, Report};
 
-/// The bytes that the longest answer takes: a label, a split and a count.
-const LONGEST_ANSWER: usize = 112;
+/// The most output for each number of input, words aside: the one number of an empty position
+/// can bring `Game 18446744073709551615: -1 -1 -1`.
+const BYTES_PER_NUMBER: usize = 37;
 
 /// Short text, padded so that it is copied with one fixed-size move.
 #[derive(Clone, Copy)]
@@ -39,7 +40,8 @@ pub(crate) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub(crate) fn new(problem: &'a Problem, most_answers: usize) -> Output<'a> {
+    /// With room for the cases in this many numbers, and for one more of any length.
+    pub(crate) fn new(problem: &'a Problem, numbers: usize) -> Output<'a> {
         let [win, loss] = problem
             .words
             .each_ref()
@@ -47,10 +49,10 @@ impl<'a> Output<'a> {
         let longest = if problem.report == Report::Winner {
             win.len.max(loss.len)
         } else {
-            LONGEST_ANSWER
+            BYTES_PER_NUMBER
         };
         // Pages that no answer reaches are never touched, and so cost nothing.
-        let bytes = vec![0; most_answers * longest + super::stones::SLACK].into();
+        let bytes = vec![0; numbers * longest + super::stones::SLACK].into();
         Output {
             problem,
             words: [loss, win],

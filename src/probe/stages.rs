@@ -3,7 +3,7 @@
 use crate::answer::{Answerer, Output};
 use crate::frame::Batch;
 use crate::judge::generate::{Amount, Profile, Recipe, generate};
-use crate::scan::{Chunk, Tokens};
+use crate::scan::{Chunk, MOST_NUMBERS, Tokens};
 use crate::{Kernel, Solver};
 
 /// The kernels that run here.
@@ -34,7 +34,7 @@ pub struct Stages<'a> {
 }
 
 impl<'a> Stages<'a> {
-    /// `text` is a whole input.
+    /// `text` is a whole input that fits a chunk.
     pub fn new(solver: &'a Solver, text: &[u8]) -> Stages<'a> {
         let chunk = Chunk::of(text);
         Stages {
@@ -42,7 +42,7 @@ impl<'a> Stages<'a> {
             tokens: Tokens::new(),
             batch: Batch::new(),
             answerer: Answerer::new(&solver.problem, solver.options.kernel),
-            output: Output::new(&solver.problem, crate::scan::MOST_NUMBERS),
+            output: Output::new(&solver.problem, MOST_NUMBERS),
             chunk,
         }
     }

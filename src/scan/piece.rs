@@ -1,14 +1,14 @@
 //! The fast scanner: what `plain` does, a few kilobytes at a time.
 //!
-//! Each step is a short loop of its own over the piece: find the masks, note which numbers start
-//! lines, copy out the bytes before each number's end, and convert the copies eight at a time.
+//! Each step is a short loop over the piece: find the masks; copy out the bytes before each
+//! number's end, noting which numbers start lines; convert the copies eight at a time.
 
 use std::ops::Range;
 
 use super::chunk::{BLOCKS, Piece};
 use super::masks::{Mask, Masks};
 use super::{Chunk, Cursor, Tokens, plain};
-use crate::bits::{Bits, low_bits};
+use crate::bits::low_bits;
 use crate::kernel::{BLOCK, GROUP, Lanes, WIDEST};
 
 /// A power of two above the numbers in a piece: an index wrapped to it needs no bounds check.
@@ -25,115 +25,113 @@ pub(super) fn scan(lanes: impl Lanes, chunk: &Chunk, tokens: &mut Tokens) -> boo
         return false;
     }
     let ends = masks.digits.ends();
-    let ends = &ends.words()[..masks.len.div_ceil(BLOCK).min(BLOCKS)];
-    let end = mark_lines(lanes, &masks, ends, start, &mut tokens.line_starts);
-
-    let count = end.count - start.count;
-    let copier = Copier {
+    let count = ends.count();
+    let layout = Layout {
         piece,
-        ends,
-        space: &mut tokens.copies,
-        indices: start.count..end.count,
+        ends: &ends.words()[..masks.len.div_ceil(BLOCK).min(BLOCKS)],
+        breaks: &masks.breaks,
+        indices: start.count..start.count + count,
     };
-    let numbers = &mut *tokens.numbers;
-    // The digits that copies of each width would miss. Redoing a number costs as much as
+
+    // The digits that copies of each width would miss. Redoing one number costs as much as
     // widening 16 to 32 of them.
     let mut missed = masks.digits.past_four();
-    let fits = 'convert: {
+    let read = 'read: {
         if !missed.has_more_runs_than(count / 32) {
-            break 'convert copier.convert::<4>(lanes, numbers);
+            break 'read layout.read::<4>(lanes, tokens);
         }
         missed = missed.past(4);
         if !missed.has_more_runs_than(count / 16) {
-            break 'convert copier.convert::<8>(lanes, numbers);
+            break 'read layout.read::<8>(lanes, tokens);
         }
         missed = missed.past(8);
         if !missed.has_more_runs_than(count / 16) {
-            break 'convert copier.convert::<16>(lanes, numbers);
+            break 'read layout.read::<16>(lanes, tokens);
         }
         missed = missed.past(8);
-        copier.convert::<WIDEST>(lanes, numbers)
+        layout.read::<WIDEST>(lanes, tokens)
     };
-    let is_done = fits
-        && (missed.is_empty()
-            || redo(
-                &chunk.text()[start.offset..],
-                &masks.digits,
-                ends,
-                &missed.ends(),
-                &mut numbers[start.count..],
-            ));
-    if is_done {
-        tokens.end = end;
+    let Some(on_new_line) = read else {
+        return false;
+    };
+    let (text, numbers) = (
+        &chunk.text()[start.offset..],
+        &mut tokens.numbers[start.count..],
+    );
+    if !missed.is_empty() && !redo(text, &masks.digits, layout.ends, &missed.ends(), numbers) {
+        return false;
     }
-    is_done
-}
-
-/// Notes which numbers start a line. Returns the cursor after the piece.
-#[inline(always)]
-fn mark_lines(
-    lanes: impl Lanes,
-    masks: &Masks,
-    ends: &[u64],
-    start: Cursor,
-    line_starts: &mut Bits,
-) -> Cursor {
-    let mut line_starts = line_starts.appender(start.count);
-    // From the byte after a line break, which is no number's end, a carry runs to the next end.
-    let (after_breaks, mut carry) = (masks.breaks.next(), start.on_new_line);
-    for (&ends, &after_breaks) in ends.iter().zip(after_breaks.words()) {
-        let carried;
-        (carried, carry) = (!ends).overflowing_add(after_breaks | u64::from(carry));
-        line_starts.push(lanes.compress(carried, ends), ends.count_ones() as usize);
-    }
-    Cursor {
+    tokens.end = Cursor {
         offset: start.offset + masks.len,
-        count: line_starts.len(),
+        count: layout.indices.end,
         lines: start.lines + masks.breaks.count(),
-        on_new_line: carry || masks.breaks.words()[ends.len() - 1] >> 63 == 1,
-    }
+        on_new_line,
+    };
+    true
 }
 
-struct Copier<'a> {
+/// Where a piece's numbers are, and where they go.
+struct Layout<'a> {
     piece: Piece<'a>,
+    /// For each block that has ordinary text, the byte after each number.
     ends: &'a [u64],
-    space: &'a mut [u8; COPY_SPACE],
-    /// Where the piece's numbers go.
+    breaks: &'a Mask,
     indices: Range<usize>,
 }
 
-impl Copier<'_> {
-    /// Converts the last digits of each number. Returns false if one does not fit 64 bits.
+impl Layout<'_> {
+    /// Reads each number's last `WIDTH` bytes. Returns whether a line break follows the last
+    /// number, or `None` if one does not fit 64 bits.
     #[inline(always)]
-    fn convert<const WIDTH: usize>(self, lanes: impl Lanes, numbers: &mut [u64]) -> bool {
-        let copies = self.space.as_chunks_mut::<WIDTH>().0;
-        let usual = (2 * self.indices.len() + self.ends.len()).div_ceil(2 * self.ends.len());
-        // Whole groups are stored at aligned indices, so the first one covers some earlier numbers.
+    fn read<const WIDTH: usize>(&self, lanes: impl Lanes, tokens: &mut Tokens) -> Option<bool> {
+        // Groups are stored at aligned indices, so the first one covers some earlier numbers.
         let lead = self.indices.start % GROUP;
-        let numbers =
-            &mut numbers[self.indices.start - lead..self.indices.end.next_multiple_of(GROUP)];
-        let earlier = numbers.first_chunk::<GROUP>().copied().unwrap_or_default();
-        copies[..GROUP].fill([b' '; WIDTH]);
-        let mut count = lead;
-        for (block, ends) in (0..BLOCKS).zip(self.ends) {
-            let window = self.piece.window(block);
-            let slots = &mut copies[count % SLOTS..][..BLOCK];
-            lanes.copy(window, ends, usual, slots);
-            count += ends.count_ones() as usize;
-        }
-        copies[count..][..GROUP].fill([b' '; WIDTH]);
+        let on_new_line = self.copy::<WIDTH>(lanes, lead, tokens);
 
+        let numbers = &mut tokens.numbers
+            [self.indices.start - lead..self.indices.end.next_multiple_of(GROUP)];
+        let earlier = numbers.first_chunk::<GROUP>().copied().unwrap_or_default();
+        let copies = tokens.copies.as_chunks::<WIDTH>().0.as_chunks().0;
         let mut fits = true;
-        for (numbers, copies) in numbers
-            .as_chunks_mut()
-            .0
-            .iter_mut()
-            .zip(copies.as_chunks().0)
-        {
+        for (numbers, copies) in numbers.as_chunks_mut().0.iter_mut().zip(copies) {
             fits &= lanes.convert(copies, numbers);
         }
         numbers[..lead].copy_from_slice(&earlier[..lead]);
-        fits
+        fits.then_some(on_new_line)
+    }
+
+    /// Fills the copies after `lead` blank ones, and notes which numbers start lines.
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(
+        &self,
+        lanes: impl Lanes,
+        lead: usize,
+        tokens: &mut Tokens,
+    ) -> bool {
+        let copies = tokens.copies.as_chunks_mut::<WIDTH>().0;
+        copies[..GROUP].fill([b' '; WIDTH]);
+        let usual = (2 * self.indices.len() + self.ends.len()).div_ceil(2 * self.ends.len());
+        let mut line_starts = tokens.line_starts.appender(self.indices.start);
+        let after_breaks = self.breaks.next();
+        let (mut count, mut on_new_line) = (lead, tokens.end.on_new_line);
+        for (block, ends) in (0..BLOCKS).zip(self.ends) {
+            let found = ends.count_ones() as usize;
+            // From the byte after a line break, which ends no number, a carry runs to the next end.
+            let carried;
+            (carried, on_new_line) =
+                (!ends).overflowing_add(after_breaks.words()[block] | u64::from(on_new_line));
+            line_starts.push(lanes.compress(carried, *ends), found);
+
+            lanes.copy(
+                self.piece.window(block),
+                ends,
+                usual,
+                &mut copies[count % SLOTS..][..BLOCK],
+            );
+            count += found;
+        }
+        copies[count..][..GROUP].fill([b' '; WIDTH]);
+        on_new_line || self.breaks.words()[self.ends.len() - 1] >> 63 == 1
     }
 }
 

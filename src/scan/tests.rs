@@ -113,6 +113,37 @@ fn random_text_cut_anywhere() {
 }
 
 #[test]
+fn a_few_long_numbers_among_shorter_ones() {
+    let mut random = Random::new(3);
+    for (usual, rare) in [1, 4, 8, 16, 20]
+        .into_iter()
+        .flat_map(|usual| [5, 9, 17, 25, 70, 5000].map(|rare| (usual, rare)))
+    {
+        let mut word = |_| {
+            let width = if random.within(0..=60) == 0 {
+                rare
+            } else {
+                usual
+            };
+            format!(
+                "{:0width$} ",
+                random.next() % 10u64.pow(width.min(19) as u32)
+            )
+        };
+        let text: String = (0..700).map(&mut word).collect();
+        assert_kernels_agree(text.as_bytes());
+    }
+}
+
+#[test]
+fn a_chunk_may_be_full_of_the_shortest_numbers() {
+    for text in ["1\n".repeat(MOST_NUMBERS), " 1".repeat(MOST_NUMBERS)] {
+        assert_eq!(scan(text.as_bytes()).1.len(), MOST_NUMBERS);
+        assert_kernels_agree(text.as_bytes());
+    }
+}
+
+#[test]
 fn places_count_lines_and_characters() {
     let text = "1 22\r\n\r\u{A0}+3\n".repeat(1000);
     let (chunk, tokens) = scan(text.as_bytes());

@@ -15,7 +15,7 @@ use crate::answer::{Answerer, Output, Tally};
 use crate::error::{Error, Warning};
 use crate::frame::{Batch, Framer, Resumed};
 use crate::game::Rules;
-use crate::scan::{Chunk, Tokens};
+use crate::scan::{Chunk, MOST_NUMBERS, Tokens};
 
 /// The full chunks that an input must fill before it is worth more threads.
 const SOLO_CHUNKS: usize = 16;
@@ -192,7 +192,7 @@ impl<'a> Worker<'a> {
             tokens: Tokens::new(),
             batch: Batch::new(),
             answerer: Answerer::new(&solver.problem, solver.options.kernel),
-            output: Output::new(&solver.problem, crate::scan::MOST_NUMBERS),
+            output: Output::new(&solver.problem, MOST_NUMBERS),
             chunk,
         }
     }

@@ -12,6 +12,7 @@ use crate::frame::{Framer, Options};
 use crate::game::{Game, Move, Rules, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
+use crate::scan::CAPACITY;
 
 /// Reading takes turns, so more threads than this would only wait.
 const DEFAULT_THREADS: usize = 8;
@@ -52,7 +53,7 @@ impl Solver {
             problem,
             rules,
             options,
-            chunk_capacity: crate::scan::CAPACITY,
+            chunk_capacity: CAPACITY,
             threads: None,
             table_limit: None,
         }

@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 use super::*;
 use crate::answer::{Answer, Output};
 use crate::random::Random;
-use crate::{Error, Kernel, WarningKind};
+use crate::{Error, Framing, Kernel, Problem, WarningKind};
 
 /// Every kernel and several thread counts, with chunks small enough to start the threads.
 fn solvers(name: &str) -> impl Iterator<Item = Solver> {
@@ -78,6 +78,23 @@ fn layouts_that_hide_where_cases_start_give_each_position_its_answer() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn the_output_buffer_holds_the_densest_input() {
+    let nim = "nim".parse::<Problem>().unwrap();
+    let stones = "stones"
+        .parse::<Problem>()
+        .unwrap()
+        .with_framing(Framing::Eof);
+    let long_words = nim.clone().with_words("W", &"L".repeat(60)).unwrap();
+    for problem in [nim, stones, long_words] {
+        let (answers, _, result) = solve(&Solver::new(problem), "0\n".repeat(200_000).as_bytes());
+        assert_eq!(
+            (answers.lines().count(), result.unwrap().cases),
+            (200_000, 200_000)
+        );
     }
 }
 

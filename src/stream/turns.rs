@@ -40,7 +40,9 @@ impl<T> Turns<T> {
     pub(super) fn wait(&self, ticket: u64) -> Option<Turn<'_, T>> {
         let is_early = || self.current.load(SeqCst) < ticket;
         // Yielding, unlike spinning, leaves the core to whatever feeds the input.
-(0..LOOKS).take_while(|_| is_early()).for_each(|_| std::thread::yield_now());
+        (0..LOOKS)
+            .take_while(|_| is_early())
+            .for_each(|_| std::thread::yield_now());
         if is_early() {
             self.sleepers.fetch_add(1, SeqCst);
             drop(self.bell.wait_while(lock(&self.bedroom), |()| is_early()));

@@ -97,7 +97,7 @@ impl<'a> Case<'a> {
 
     /// An answer as it should be printed, in quotes.
     pub(super) fn show(&self, number: u64, answer: Answer) -> String {
-        let mut output = Output::new(self.problem, 1);
+        let mut output = Output::new(self.problem, 0);
         output.push(number, answer);
         format!("\"{}\"", Escaped(output.text().trim_ascii_end()))
     }

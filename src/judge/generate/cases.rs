@@ -136,8 +136,7 @@ impl Cases {
                 heap: &bounds.heap,
                 piles: &mut self.segment,
             };
-            self.shape
-                .fill(draft.random, &bounds.heap, draft.piles);
+            self.shape.fill(draft.random, &bounds.heap, draft.piles);
             if self.profile != Profile::Random && !(self.shape.allows_a_move() && draft.make_lost())
             {
                 draft.pair_up();

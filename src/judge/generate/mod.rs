@@ -188,15 +188,20 @@ fn write_cases(
         let bounds = bounds.capped(most_piles);
         let piles = cases.begin(rules, &bounds);
         text.begin_case(piles);
-        cases.finish(rules, &bounds, #[inline(always)] |piles| {
-            if text.bytes().len() >= FLUSH_AT {
-                writer.write_all(text.bytes())?;
-                flushed += text.bytes().len() as u64;
-                text.clear();
-            }
-            text.piles(piles);
-            io::Result::Ok(())
-        })?;
+        cases.finish(
+            rules,
+            &bounds,
+            #[inline(always)]
+            |piles| {
+                if text.bytes().len() >= FLUSH_AT {
+                    writer.write_all(text.bytes())?;
+                    flushed += text.bytes().len() as u64;
+                    text.clear();
+                }
+                text.piles(piles);
+                io::Result::Ok(())
+            },
+        )?;
         text.end_line();
         (done, total_piles) = (done + 1, total_piles.saturating_add(piles));
     }

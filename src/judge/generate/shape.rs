@@ -44,7 +44,7 @@ impl Shape {
 
     /// Draws the sizes of `piles`, each within `range`.
     pub(super) fn fill(self, shared: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
-let (least, most) = (*range.start(), *range.end());
+        let (least, most) = (*range.start(), *range.end());
         // A copy stays in a register.
         let mut random = shared.clone();
         let fit = |heap: u64| heap.max(least).min(most);

@@ -10,7 +10,7 @@ use crate::{Kernel, Problem, Report, Solver, Warning};
 
 /// Every kernel scans as the plain scanner does.
 pub fn scanner(text: &[u8]) {
-    crate::scan::twins::assert_kernels_agree(text);
+    crate::scan::twins::assert_kernels_agree(&text[..text.len().min(crate::scan::CAPACITY)]);
 }
 
 /// Answers, warnings and errors do not depend on the kernel, the threads or the size of reads.

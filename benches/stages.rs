@@ -1,0 +1,69 @@
+//! The pipeline's stages in bytes per second, for each core problem and kernel.
+
+use std::io;
+use std::num::NonZeroUsize;
+
+use divan::Bencher;
+use divan::counter::BytesCount;
+use grundy::Solver;
+use grundy::probe::stages::{Stages, kernels, workload};
+
+/// About one chunk.
+const CHUNK: u64 = 120 << 10;
+
+fn main() {
+    divan::main();
+}
+
+/// `nim/avx2` and so on.
+fn contenders() -> Vec<String> {
+    let with_kernels = |problem| {
+        kernels()
+            .into_iter()
+            .map(move |kernel| format!("{problem}/{kernel}"))
+    };
+    ["nim", "stones"]
+        .into_iter()
+        .flat_map(with_kernels)
+        .collect()
+}
+
+fn solver(contender: &str) -> Solver {
+    let (problem, kernel) = contender.split_once('/').unwrap();
+    Solver::new(problem.parse().unwrap())
+        .kernel(kernel.parse().unwrap())
+        .threads(NonZeroUsize::MIN)
+}
+
+/// Bytes to numbers.
+#[divan::bench(args = contenders(), sample_count = 2000)]
+fn scan(bencher: Bencher, contender: &str) {
+    let solver = solver(contender);
+    let text = workload(&solver, CHUNK);
+    let mut stages = Stages::new(&solver, &text);
+    bencher
+        .counter(BytesCount::of_slice(&text))
+        .bench_local(|| stages.scan());
+}
+
+/// Numbers to cases to answers.
+#[divan::bench(args = contenders(), sample_count = 2000, sample_size = 1)]
+fn solve(bencher: Bencher, contender: &str) {
+    let solver = solver(contender);
+    let text = workload(&solver, CHUNK);
+    let stages = std::cell::RefCell::new(Stages::new(&solver, &text));
+    bencher
+        .counter(BytesCount::of_slice(&text))
+        .with_inputs(|| stages.borrow_mut().scan())
+        .bench_local_values(|_| stages.borrow_mut().solve().len());
+}
+
+/// From memory to a sink, on one thread.
+#[divan::bench(args = contenders(), sample_count = 20)]
+fn pipeline(bencher: Bencher, contender: &str) {
+    let solver = solver(contender);
+    let text = workload(&solver, 64 << 20);
+    bencher
+        .counter(BytesCount::of_slice(&text))
+        .bench_local(|| solver.solve(&text[..], io::sink(), drop).unwrap());
+}
