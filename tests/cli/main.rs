@@ -1,1 +1,13 @@
-//! x
+//! The binary, as its users run it. The tests drive it through `sh`.
+#![cfg(unix)]
+
+mod bench;
+mod compression;
+mod files;
+mod games;
+mod generate;
+mod judging;
+mod manual;
+mod sandbox;
+mod solve;
+mod stress;

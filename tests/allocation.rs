@@ -1,0 +1,48 @@
+//! Streaming allocates nothing. The count is global, so this file has a single test.
+
+use std::alloc::System;
+use std::io;
+use std::num::NonZeroUsize;
+
+use grundy::probe::stages::{Stages, kernels, workload};
+use grundy::{Problem, Report, Solver};
+use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// Calls and bytes.
+fn allocated(work: impl FnOnce()) -> (usize, isize) {
+    let region = Region::new(ALLOCATOR);
+    work();
+    let change = region.change();
+    (change.allocations + change.reallocations, change.bytes_allocated as isize + change.bytes_reallocated)
+}
+
+fn solver(name: &str, report: Report) -> Solver {
+    Solver::new(name.parse::<Problem>().unwrap().with_report(report).unwrap())
+}
+
+#[test]
+fn streaming_allocates_nothing() {
+    assert_eq!(allocated(|| drop(std::hint::black_box(Box::new(0u64)))), (1, 8));
+    let problems = [("nim", Report::Winner), ("stones", Report::Move), ("nim", Report::Count), ("kayles", Report::Move)];
+    for (name, report) in problems {
+        for kernel in kernels() {
+            let solver = solver(name, report).kernel(kernel);
+            let mut text = format!("300{}\n", " 3".repeat(300)).into_bytes();
+            text.extend(workload(&solver, 100_000));
+            let mut stages = Stages::new(&solver, &text);
+            let used = allocated(|| assert!(stages.scan() > 1000 && stages.solve().len() > 1000));
+            assert_eq!(used, (0, 0), "{name} on {kernel}");
+        }
+        for threads in [1, 3] {
+            let solver = solver(name, report).threads(NonZeroUsize::new(threads).unwrap());
+            let [_warm_up, small, large] = [3 << 20, 3 << 20, 12 << 20].map(|bytes| {
+                let text = workload(&solver, bytes);
+                allocated(|| assert!(solver.solve(&text[..], io::sink(), drop).unwrap().bytes >= bytes))
+            });
+            assert_eq!(small, large, "{name} on {threads} threads");
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! A scratch folder in which shell commands find `grundy` and `testdata`.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+pub struct Sandbox(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        let folder = tempfile::tempdir().unwrap();
+        std::os::unix::fs::symlink(Path::new(ROOT).join("testdata"), folder.path().join("testdata")).unwrap();
+        fs::create_dir(folder.path().join("tmp")).unwrap();
+        Sandbox(folder)
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn command(&self, script: &str) -> Command {
+        let programs = Path::new(env!("CARGO_BIN_EXE_grundy")).parent().unwrap();
+        let mut command = Command::new("sh");
+        command.args(["-c", script]).current_dir(self.0.path()).stdin(Stdio::null());
+        command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
+        command.env("TMPDIR", self.path("tmp")).env("ROOT", ROOT).env("NO_COLOR", "1");
+        command
+    }
+
+    pub fn run(&self, script: &str) -> Ran {
+        let output = self.command(script).output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// The output of a script that must succeed in silence.
+    #[track_caller]
+    pub fn ok(&self, script: &str) -> String {
+        let ran = self.run(script);
+        assert!(ran.code == 0 && ran.stderr.is_empty(), "{script}: {ran:#?}");
+        ran.stdout
+    }
+
+    /// Requires an exit code, and some text on either stream.
+    #[track_caller]
+    pub fn expect(&self, script: &str, code: i32, text: &str) -> Ran {
+        let ran = self.run(script);
+        assert!(ran.code == code && (ran.stdout.contains(text) || ran.stderr.contains(text)), "{script}: {ran:#?}");
+        ran
+    }
+
+    pub fn names_in(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// The judges' problems, by `grundy list`.
+    pub fn problems(&self) -> Vec<String> {
+        let list = self.ok("grundy list");
+        let rows = list.lines().skip(1).take_while(|line| !line.is_empty());
+        rows.map(|row| row.split(' ').next().unwrap().to_owned()).collect()
+    }
+}
+
+/// The deadline only turns a hang into a failure.
+#[track_caller]
+pub fn wait_until(mut is_true: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_true() {
+        assert!(started.elapsed() < Duration::from_secs(60), "still waiting");
+        thread::sleep(Duration::from_millis(5));
+    }
+}
