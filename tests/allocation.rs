@@ -16,17 +16,33 @@ fn allocated(work: impl FnOnce()) -> (usize, isize) {
     let region = Region::new(ALLOCATOR);
     work();
     let change = region.change();
-    (change.allocations + change.reallocations, change.bytes_allocated as isize + change.bytes_reallocated)
+    (
+        change.allocations + change.reallocations,
+        change.bytes_allocated as isize + change.bytes_reallocated,
+    )
 }
 
 fn solver(name: &str, report: Report) -> Solver {
-    Solver::new(name.parse::<Problem>().unwrap().with_report(report).unwrap())
+    Solver::new(
+        name.parse::<Problem>()
+            .unwrap()
+            .with_report(report)
+            .unwrap(),
+    )
 }
 
 #[test]
 fn streaming_allocates_nothing() {
-    assert_eq!(allocated(|| drop(std::hint::black_box(Box::new(0u64)))), (1, 8));
-    let problems = [("nim", Report::Winner), ("stones", Report::Move), ("nim", Report::Count), ("kayles", Report::Move)];
+    assert_eq!(
+        allocated(|| drop(std::hint::black_box(Box::new(0u64)))),
+        (1, 8)
+    );
+    let problems = [
+        ("nim", Report::Winner),
+        ("stones", Report::Move),
+        ("nim", Report::Count),
+        ("kayles", Report::Move),
+    ];
     for (name, report) in problems {
         for kernel in kernels() {
             let solver = solver(name, report).kernel(kernel);
@@ -40,7 +56,9 @@ fn streaming_allocates_nothing() {
             let solver = solver(name, report).threads(NonZeroUsize::new(threads).unwrap());
             let [_warm_up, small, large] = [3 << 20, 3 << 20, 12 << 20].map(|bytes| {
                 let text = workload(&solver, bytes);
-                allocated(|| assert!(solver.solve(&text[..], io::sink(), drop).unwrap().bytes >= bytes))
+                allocated(|| {
+                    assert!(solver.solve(&text[..], io::sink(), drop).unwrap().bytes >= bytes)
+                })
             });
             assert_eq!(small, large, "{name} on {threads} threads");
         }

@@ -6,7 +6,7 @@ pub(super) struct Lasker;
 
 /// Swaps 4k+3 and 4k+4. That maps a heap to its value, and a value back to its heap.
 fn swap(number: u128) -> u128 {
-    number + u128::from(number % 4 == 3) - u128::from(number % 4 == 0 && number > 0)
+    number + u128::from(number % 4 == 3) - u128::from(number.is_multiple_of(4) && number > 0)
 }
 
 impl HeapGame for Lasker {

@@ -9,7 +9,10 @@ pub(super) struct Staircase;
 
 impl Rules for Staircase {
     fn fold(&self, sum: u128, first: u64, piles: &[u64]) -> u128 {
-        let odd_piles = piles.iter().skip(usize::from(first % 2 == 0)).step_by(2);
+        let odd_piles = piles
+            .iter()
+            .skip(usize::from(first.is_multiple_of(2)))
+            .step_by(2);
         sum ^ u128::from(odd_piles.fold(0, |xor, heap| xor ^ heap))
     }
 

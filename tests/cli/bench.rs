@@ -4,9 +4,17 @@ use crate::sandbox::Sandbox;
 fn a_wrong_contender_gets_no_time_and_nothing_is_left_behind() {
     let sandbox = Sandbox::new();
     let script = "grundy bench stones --report count --size 100K --rounds 2 --json --vs 'grundy solve stones --report count' --vs 'echo \"0 0\"'";
-    let json: serde_json::Value = serde_json::from_str(&sandbox.expect(script, 1, "\"cpu\"").stdout).unwrap();
-    let [timed @ .., wrong] = &json["contenders"].as_array().unwrap()[..] else { panic!("{json}") };
-    assert!(timed.len() >= 3 && timed.iter().all(|entry| entry["error"].is_null() && entry["median_seconds"].is_f64()));
+    let json: serde_json::Value =
+        serde_json::from_str(&sandbox.expect(script, 1, "\"cpu\"").stdout).unwrap();
+    let [timed @ .., wrong] = &json["contenders"].as_array().unwrap()[..] else {
+        panic!("{json}")
+    };
+    assert!(
+        timed.len() >= 3
+            && timed
+                .iter()
+                .all(|entry| entry["error"].is_null() && entry["median_seconds"].is_f64())
+    );
     assert!(wrong["median_seconds"].is_null() && wrong["error"].is_string());
     assert!(sandbox.names_in("tmp").is_empty());
 }
@@ -14,7 +22,15 @@ fn a_wrong_contender_gets_no_time_and_nothing_is_left_behind() {
 #[test]
 fn a_bad_input_or_command_is_an_error() {
     let sandbox = Sandbox::new();
-    sandbox.expect("grundy bench nim testdata/nim/bad-word.in", 2, "bad-word.in:2:5");
+    sandbox.expect(
+        "grundy bench nim testdata/nim/bad-word.in",
+        2,
+        "bad-word.in:2:5",
+    );
     sandbox.expect("grundy bench nim --size 1K --vs ./missing", 2, "cannot run");
-    sandbox.expect("grundy bench nim --size 1K --vs \"'a\"", 2, "unclosed quote");
+    sandbox.expect(
+        "grundy bench nim --size 1K --vs \"'a\"",
+        2,
+        "unclosed quote",
+    );
 }

@@ -19,12 +19,24 @@ fn zstd(text: &[u8]) -> Vec<u8> {
 #[test]
 fn archives_are_known_by_content_and_may_have_several_members() {
     let sandbox = Sandbox::new();
-    let skippable = |text: &[u8]| [&[0x50, 0x2A, 0x4D, 0x18, 1, 0, 0, 0, 7], &zstd(text)[..]].concat();
+    let skippable =
+        |text: &[u8]| [&[0x50, 0x2A, 0x4D, 0x18, 1, 0, 0, 0, 7], &zstd(text)[..]].concat();
     for compress in [gzip, zstd, skippable] {
-        fs::write(sandbox.path("in"), [compress(b"2 45 4"), compress(b"5\n3 3 6 9\n")].concat()).unwrap();
+        fs::write(
+            sandbox.path("in"),
+            [compress(b"2 45 4"), compress(b"5\n3 3 6 9\n")].concat(),
+        )
+        .unwrap();
         fs::write(sandbox.path("ans"), compress(b"No\nYes\n")).unwrap();
-        assert_eq!(sandbox.ok("grundy solve nim in; cat in | grundy solve nim"), "No\nYes\nNo\nYes\n");
-        sandbox.expect("grundy check nim in testdata/nim/sample.ans ans", 0, "ok 2 cases");
+        assert_eq!(
+            sandbox.ok("grundy solve nim in; cat in | grundy solve nim"),
+            "No\nYes\nNo\nYes\n"
+        );
+        sandbox.expect(
+            "grundy check nim in testdata/nim/sample.ans ans",
+            0,
+            "ok 2 cases",
+        );
         sandbox.expect("grundy check nim in ans", 2, "wrong output format");
         sandbox.expect("grundy validate nim in", 1, "in:1:1");
         sandbox.expect("grundy bench nim in --rounds 1", 0, "16 B, 2 cases");
@@ -39,10 +51,17 @@ fn a_cut_or_corrupt_archive_is_never_a_success() {
         let archive = compress(b"2\n1 0\n0\nend\n");
         let mut corrupt = archive.clone();
         *corrupt.last_mut().unwrap() ^= 1;
-        for bad in (1..archive.len()).map(|len| &archive[..len]).chain([&corrupt[..]]) {
+        for bad in (1..archive.len())
+            .map(|len| &archive[..len])
+            .chain([&corrupt[..]])
+        {
             fs::write(sandbox.path("in"), bad).unwrap();
             sandbox.expect("grundy solve stones in", 2, "error: ");
         }
-        sandbox.expect("echo Game 1: 0 1 1 | grundy check stones in -", 3, "bad or cut-off");
+        sandbox.expect(
+            "echo Game 1: 0 1 1 | grundy check stones in -",
+            3,
+            "bad or cut-off",
+        );
     }
 }

@@ -11,46 +11,97 @@ const SAMPLE: &str = "testdata/nim/sample.in";
 fn a_file_is_replaced_only_on_success() {
     let sandbox = Sandbox::new();
     sandbox.ok("mkdir out; echo old > out/a; chmod 640 out/a; ln -s out/a link");
-    sandbox.expect("grundy solve nim testdata/nim/bad-word.in -o out/a", 2, "bad-word.in:2:5");
-    assert_eq!((sandbox.ok("cat out/a"), sandbox.names_in("out")), ("old\n".into(), vec!["a".into()]));
-    sandbox.ok(&format!("grundy solve nim {SAMPLE} -o link && test -L link"));
-    assert_eq!(sandbox.ok("cat out/a; ls -l out/a | cut -c 1-10"), "No\nYes\n-rw-r-----\n");
+    sandbox.expect(
+        "grundy solve nim testdata/nim/bad-word.in -o out/a",
+        2,
+        "bad-word.in:2:5",
+    );
+    assert_eq!(
+        (sandbox.ok("cat out/a"), sandbox.names_in("out")),
+        ("old\n".into(), vec!["a".into()])
+    );
+    sandbox.ok(&format!(
+        "grundy solve nim {SAMPLE} -o link && test -L link"
+    ));
+    assert_eq!(
+        sandbox.ok("cat out/a; ls -l out/a | cut -c 1-10"),
+        "No\nYes\n-rw-r-----\n"
+    );
 }
 
 #[test]
 fn an_input_is_never_overwritten() {
     let sandbox = Sandbox::new();
-    sandbox.ok(&format!("cp {SAMPLE} a.ans; ln a.ans hard; ln -s a.ans soft"));
-    for rest in ["a.ans -o a.ans", "a.ans -o hard", "soft -o ./a.ans", "-o a.ans < a.ans", "a.ans --out-dir .", "a.ans >> a.ans"] {
-        sandbox.expect(&format!("grundy solve nim {rest}"), 2, "refusing to overwrite the input");
+    sandbox.ok(&format!(
+        "cp {SAMPLE} a.ans; ln a.ans hard; ln -s a.ans soft"
+    ));
+    for rest in [
+        "a.ans -o a.ans",
+        "a.ans -o hard",
+        "soft -o ./a.ans",
+        "-o a.ans < a.ans",
+        "a.ans --out-dir .",
+        "a.ans >> a.ans",
+    ] {
+        sandbox.expect(
+            &format!("grundy solve nim {rest}"),
+            2,
+            "refusing to overwrite the input",
+        );
     }
-    sandbox.expect("echo No Yes > out; grundy check nim a.ans out out a.ans", 3, "refusing to overwrite");
+    sandbox.expect(
+        "echo No Yes > out; grundy check nim a.ans out out a.ans",
+        3,
+        "refusing to overwrite",
+    );
     sandbox.ok(&format!("cmp {SAMPLE} a.ans"));
 }
 
 #[test]
 fn out_dir_goes_on_past_a_bad_file_and_refuses_a_shared_name() {
     let sandbox = Sandbox::new();
-    sandbox.expect(&format!("grundy solve nim testdata/nim/bad-word.in missing {SAMPLE} --out-dir out"), 2, "cannot open missing");
-    assert_eq!((sandbox.names_in("out"), sandbox.ok("cat out/*")), (vec!["sample.ans".into()], "No\nYes\n".into()));
-    sandbox.expect(&format!("grundy solve nim {SAMPLE} sample.txt.gz --out-dir other"), 2, "both be answered in other/sample.ans");
+    sandbox.expect(
+        &format!("grundy solve nim testdata/nim/bad-word.in missing {SAMPLE} --out-dir out"),
+        2,
+        "cannot open missing",
+    );
+    assert_eq!(
+        (sandbox.names_in("out"), sandbox.ok("cat out/*")),
+        (vec!["sample.ans".into()], "No\nYes\n".into())
+    );
+    sandbox.expect(
+        &format!("grundy solve nim {SAMPLE} sample.txt.gz --out-dir other"),
+        2,
+        "both be answered in other/sample.ans",
+    );
 }
 
 #[test]
 fn devices_and_fifos_are_written_to() {
     let sandbox = Sandbox::new();
-    let script = format!("mkfifo fifo; cat fifo & grundy solve nim {SAMPLE} -o fifo; wait; test -p fifo");
+    let script =
+        format!("mkfifo fifo; cat fifo & grundy solve nim {SAMPLE} -o fifo; wait; test -p fifo");
     assert_eq!(sandbox.ok(&script), "No\nYes\n");
-    let script = format!("echo old > log; grundy solve nim {SAMPLE} -o /dev/stdout >> log; cat log");
+    let script =
+        format!("echo old > log; grundy solve nim {SAMPLE} -o /dev/stdout >> log; cat log");
     assert_eq!(sandbox.ok(&script), "old\nNo\nYes\n");
-    assert_eq!(sandbox.ok(&format!("grundy solve nim {SAMPLE} -o /dev/null && test -c /dev/null")), "");
+    assert_eq!(
+        sandbox.ok(&format!(
+            "grundy solve nim {SAMPLE} -o /dev/null && test -c /dev/null"
+        )),
+        ""
+    );
 }
 
 #[test]
 fn a_full_disk_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox.ok("mkdir out; grundy gen nim --size 1M --seed 1 -o big.in");
-    sandbox.expect("ulimit -f 1; grundy solve nim big.in -o out/a", 2, "cannot write to out/a");
+    sandbox.expect(
+        "ulimit -f 1; grundy solve nim big.in -o out/a",
+        2,
+        "cannot write to out/a",
+    );
     assert!(sandbox.names_in("out").is_empty());
     if cfg!(target_os = "linux") {
         sandbox.expect("grundy solve nim big.in > /dev/full", 2, "No space left");
@@ -60,12 +111,19 @@ fn a_full_disk_is_an_error() {
 #[test]
 fn a_signal_leaves_no_temporary_file() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.command("exec grundy solve nim -o tmp/a").stdin(Stdio::piped()).spawn().unwrap();
+    let mut child = sandbox
+        .command("exec grundy solve nim -o tmp/a")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     wait_until(|| !sandbox.names_in("tmp").is_empty());
     // A test runner in the background may ignore SIGINT, and then so does grundy.
     sandbox.ok(&format!("kill -TERM {}", child.id()));
     wait_until(|| child.try_wait().unwrap().is_some());
-    assert_eq!((child.wait().unwrap().code(), sandbox.names_in("tmp")), (None, vec![]));
+    assert_eq!(
+        (child.wait().unwrap().code(), sandbox.names_in("tmp")),
+        (None, vec![])
+    );
 }
 
 #[test]
@@ -74,10 +132,19 @@ fn a_file_that_shrinks_is_an_error() {
     for threads in [1, 3] {
         std::fs::write(sandbox.path("big.in"), "1 1\n".repeat(2_000_000)).unwrap();
         let mut command = sandbox.command(&format!("grundy solve nim big.in -j {threads}"));
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         // It has begun, and cannot finish while its answers fill the pipe.
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        std::fs::File::options().write(true).open(sandbox.path("big.in")).unwrap().set_len(6_000_000).unwrap();
+        std::fs::File::options()
+            .write(true)
+            .open(sandbox.path("big.in"))
+            .unwrap()
+            .set_len(6_000_000)
+            .unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(2));
         assert!(String::from_utf8_lossy(&output.stderr).contains("the file shrank"));

@@ -7,23 +7,37 @@ use crate::sandbox::{ROOT, Sandbox};
 
 /// `[..]` stands for any text.
 fn matches(pattern: &str, text: &str) -> bool {
-    let Some((start, pattern)) = pattern.split_once("[..]") else { return pattern == text };
-    let Some(rest) = text.strip_prefix(start) else { return false };
+    let Some((start, pattern)) = pattern.split_once("[..]") else {
+        return pattern == text;
+    };
+    let Some(rest) = text.strip_prefix(start) else {
+        return false;
+    };
     (0..=rest.len()).any(|skip| rest.get(skip..).is_some_and(|rest| matches(pattern, rest)))
 }
 
 #[test]
 fn console_blocks_show_what_their_commands_print() {
-    let docs = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let docs = fs::read_dir(Path::new(ROOT).join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let mut tried = 0;
     for page in docs.chain([Path::new(ROOT).join("README.md")]) {
         let (sandbox, text) = (Sandbox::new(), fs::read_to_string(&page).unwrap());
         sandbox.ok("ln -s \"$ROOT/tests\" tests");
-        for block in text.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0) {
+        for block in text
+            .split("```console")
+            .skip(1)
+            .map(|rest| rest.split_once("\n```").unwrap().0)
+        {
             for example in block.split("\n$ ").skip(1) {
                 let (command, expected) = example.split_once('\n').unwrap_or((example, ""));
                 let printed = sandbox.run(&format!("exec 2>&1; {command}")).stdout;
-                assert!(matches(expected, printed.trim_end()), "{}: {command}\n{printed}", page.display());
+                assert!(
+                    matches(expected, printed.trim_end()),
+                    "{}: {command}\n{printed}",
+                    page.display()
+                );
                 tried += 1;
             }
         }
@@ -35,15 +49,33 @@ fn console_blocks_show_what_their_commands_print() {
 fn each_subcommand_has_an_example_that_works() {
     let sandbox = Sandbox::new();
     let (help, page) = (sandbox.ok("grundy --help"), sandbox.ok("grundy man"));
-    let rows = help.split_once("Commands:\n").unwrap().1.lines().take_while(|line| !line.starts_with("  help"));
-    let names: Vec<_> = rows.filter(|row| !row.starts_with("   ")).map(|row| row.split_whitespace().next().unwrap()).collect();
+    let rows = help
+        .split_once("Commands:\n")
+        .unwrap()
+        .1
+        .lines()
+        .take_while(|line| !line.starts_with("  help"));
+    let names: Vec<_> = rows
+        .filter(|row| !row.starts_with("   "))
+        .map(|row| row.split_whitespace().next().unwrap())
+        .collect();
     assert_eq!(names.len(), 12);
     for name in names {
         let help = sandbox.ok(&format!("grundy {name} --help"));
-        let example = help.split_once("Example:\n").unwrap().1.lines().next().unwrap();
+        let example = help
+            .split_once("Example:\n")
+            .unwrap()
+            .1
+            .lines()
+            .next()
+            .unwrap();
         assert!(example.contains(&format!("grundy {name}")));
         assert_eq!(sandbox.run(example).code, 0, "{example}");
         assert!(page.contains(&format!("GRUNDY {}", name.to_uppercase())));
     }
-    assert!(sandbox.ok("bash -n grundy.bash && cat grundy.bash").contains("--out-dir"));
+    assert!(
+        sandbox
+            .ok("bash -n grundy.bash && cat grundy.bash")
+            .contains("--out-dir")
+    );
 }

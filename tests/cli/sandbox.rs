@@ -19,7 +19,11 @@ pub struct Ran {
 impl Sandbox {
     pub fn new() -> Sandbox {
         let folder = tempfile::tempdir().unwrap();
-        std::os::unix::fs::symlink(Path::new(ROOT).join("testdata"), folder.path().join("testdata")).unwrap();
+        std::os::unix::fs::symlink(
+            Path::new(ROOT).join("testdata"),
+            folder.path().join("testdata"),
+        )
+        .unwrap();
         fs::create_dir(folder.path().join("tmp")).unwrap();
         Sandbox(folder)
     }
@@ -31,16 +35,29 @@ impl Sandbox {
     pub fn command(&self, script: &str) -> Command {
         let programs = Path::new(env!("CARGO_BIN_EXE_grundy")).parent().unwrap();
         let mut command = Command::new("sh");
-        command.args(["-c", script]).current_dir(self.0.path()).stdin(Stdio::null());
-        command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
-        command.env("TMPDIR", self.path("tmp")).env("ROOT", ROOT).env("NO_COLOR", "1");
+        command
+            .args(["-c", script])
+            .current_dir(self.0.path())
+            .stdin(Stdio::null());
+        command.env(
+            "PATH",
+            format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()),
+        );
+        command
+            .env("TMPDIR", self.path("tmp"))
+            .env("ROOT", ROOT)
+            .env("NO_COLOR", "1");
         command
     }
 
     pub fn run(&self, script: &str) -> Ran {
         let output = self.command(script).output().unwrap();
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Ran {
+            code: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// The output of a script that must succeed in silence.
@@ -55,13 +72,18 @@ impl Sandbox {
     #[track_caller]
     pub fn expect(&self, script: &str, code: i32, text: &str) -> Ran {
         let ran = self.run(script);
-        assert!(ran.code == code && (ran.stdout.contains(text) || ran.stderr.contains(text)), "{script}: {ran:#?}");
+        assert!(
+            ran.code == code && (ran.stdout.contains(text) || ran.stderr.contains(text)),
+            "{script}: {ran:#?}"
+        );
         ran
     }
 
     pub fn names_in(&self, folder: &str) -> Vec<String> {
         let entries = fs::read_dir(self.path(folder)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -70,7 +92,8 @@ impl Sandbox {
     pub fn problems(&self) -> Vec<String> {
         let list = self.ok("grundy list");
         let rows = list.lines().skip(1).take_while(|line| !line.is_empty());
-        rows.map(|row| row.split(' ').next().unwrap().to_owned()).collect()
+        rows.map(|row| row.split(' ').next().unwrap().to_owned())
+            .collect()
     }
 }
 

@@ -8,18 +8,45 @@ use crate::sandbox::{Sandbox, wait_until};
 fn every_file_in_testdata_gives_its_answers_and_messages() {
     let sandbox = Sandbox::new();
     let mut tried = 0;
-    for problem in sandbox.names_in("testdata").iter().filter(|name| sandbox.path("testdata").join(name).is_dir()) {
-        for input in sandbox.names_in(&format!("testdata/{problem}")).iter().filter(|name| name.ends_with(".in")) {
-            let beside = |extension| fs::read_to_string(sandbox.path("testdata").join(problem).join(input).with_extension(extension));
+    for problem in sandbox
+        .names_in("testdata")
+        .iter()
+        .filter(|name| sandbox.path("testdata").join(name).is_dir())
+    {
+        for input in sandbox
+            .names_in(&format!("testdata/{problem}"))
+            .iter()
+            .filter(|name| name.ends_with(".in"))
+        {
+            let beside = |extension| {
+                fs::read_to_string(
+                    sandbox
+                        .path("testdata")
+                        .join(problem)
+                        .join(input)
+                        .with_extension(extension),
+                )
+            };
             let (answers, messages) = (beside("ans").unwrap(), beside("err").unwrap_or_default());
-            let solve = |options: &str| sandbox.run(&format!("cd testdata/{problem}; grundy solve {problem} {input} {options}"));
+            let solve = |options: &str| {
+                sandbox.run(&format!(
+                    "cd testdata/{problem}; grundy solve {problem} {input} {options}"
+                ))
+            };
             let ran = solve("");
             let code = if input.starts_with("bad-") { 2 } else { 0 };
-            assert_eq!((ran.code, &ran.stdout, &ran.stderr), (code, &answers, &messages), "{problem}/{input}");
+            assert_eq!(
+                (ran.code, &ran.stdout, &ran.stderr),
+                (code, &answers, &messages),
+                "{problem}/{input}"
+            );
             if input.starts_with("warn-") {
                 assert_eq!(solve("-q").stderr, "");
                 let strict = solve("--strict");
-                assert_eq!((strict.code, strict.stderr), (2, messages.replace("warning:", "error:")));
+                assert_eq!(
+                    (strict.code, strict.stderr),
+                    (2, messages.replace("warning:", "error:"))
+                );
             }
             tried += 1;
         }
@@ -30,36 +57,63 @@ fn every_file_in_testdata_gives_its_answers_and_messages() {
 #[test]
 fn each_file_is_an_input_of_its_own() {
     let sandbox = Sandbox::new();
-    let both = sandbox.ok("echo '2\n1 0\n0' | grundy solve UVALive3668 testdata/stones/sample.in -");
+    let both =
+        sandbox.ok("echo '2\n1 0\n0' | grundy solve UVALive3668 testdata/stones/sample.in -");
     assert!(both.ends_with("Game 3: -1 -1 -1\nGame 1: 0 1 1\n"));
 }
 
 #[test]
 fn an_answer_comes_before_more_input_and_an_error_does_not_wait_for_it() {
     let sandbox = Sandbox::new();
-    let mut child = sandbox.command("exec grundy solve nim -j 4 2>/dev/null").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let (mut input, mut answers) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    let mut child = sandbox
+        .command("exec grundy solve nim -j 4 2>/dev/null")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (mut input, mut answers) = (
+        child.stdin.take().unwrap(),
+        BufReader::new(child.stdout.take().unwrap()).lines(),
+    );
     for (case, answer) in [("0\n", "No"), ("2 1 2\r", "Yes"), ("\n2 7 7\n", "No")] {
         input.write_all(case.as_bytes()).unwrap();
         assert_eq!(answers.next().unwrap().unwrap(), answer);
     }
     let counter = std::thread::spawn(move || answers.count());
-    input.write_all(("1 1\n".repeat(2_000_000) + "x\n").as_bytes()).unwrap();
+    input
+        .write_all(("1 1\n".repeat(2_000_000) + "x\n").as_bytes())
+        .unwrap();
     wait_until(|| child.try_wait().unwrap().is_some());
-    assert_eq!((child.wait().unwrap().code(), counter.join().unwrap()), (Some(2), 2_000_000));
+    assert_eq!(
+        (child.wait().unwrap().code(), counter.join().unwrap()),
+        (Some(2), 2_000_000)
+    );
 }
 
 #[test]
 fn a_closed_pipe_ends_quietly() {
     let sandbox = Sandbox::new();
-    for command in ["yes 1 1 2>/dev/null | grundy solve nim", "grundy gen nim --size 1T --seed 1", "grundy table kayles --upto 1000000000000000000"] {
-        assert_eq!(sandbox.ok(&format!("({command}; echo $? > code) | head -n 1 > /dev/null; cat code")), "0\n");
+    for command in [
+        "yes 1 1 2>/dev/null | grundy solve nim",
+        "grundy gen nim --size 1T --seed 1",
+        "grundy table kayles --upto 1000000000000000000",
+    ] {
+        assert_eq!(
+            sandbox.ok(&format!(
+                "({command}; echo $? > code) | head -n 1 > /dev/null; cat code"
+            )),
+            "0\n"
+        );
     }
 }
 
 #[test]
 fn stats_go_to_standard_error() {
-    let ran = Sandbox::new().expect("grundy solve nim testdata/nim/sample.in --stats", 0, "2 cases, 16 bytes in ");
+    let ran = Sandbox::new().expect(
+        "grundy solve nim testdata/nim/sample.in --stats",
+        0,
+        "2 cases, 16 bytes in ",
+    );
     assert_eq!(ran.stdout, "No\nYes\n");
 }
 
@@ -68,7 +122,11 @@ fn a_kernel_can_be_forced_and_absurd_threads_are_capped() {
     let sandbox = Sandbox::new();
     sandbox.ok("grundy gen stones --size 4M --seed 1 -o big.in && grundy solve stones big.in -j 1 -o big.ans");
     sandbox.ok("GRUNDY_KERNEL=portable grundy solve stones big.in -j 100000 | cmp - big.ans");
-    sandbox.expect("GRUNDY_KERNEL=mmx grundy solve stones big.in", 2, "no kernel \"mmx\"");
+    sandbox.expect(
+        "GRUNDY_KERNEL=mmx grundy solve stones big.in",
+        2,
+        "no kernel \"mmx\"",
+    );
 }
 
 #[test]
@@ -77,12 +135,27 @@ fn memory_stays_small_for_a_long_case_and_for_many() {
     let sandbox = Sandbox::new();
     for (problem, start, repeated) in [("nim", "100000000", " 1"), ("stones", "", "1\n0\n")] {
         let script = format!("exec grundy solve {problem} -j 2 >/dev/null 2>&1");
-        let mut child = sandbox.command(&script).stdin(Stdio::piped()).spawn().unwrap();
+        let mut child = sandbox
+            .command(&script)
+            .stdin(Stdio::piped())
+            .spawn()
+            .unwrap();
         let text = start.to_owned() + &repeated.repeat((32 << 20) / repeated.len());
-        child.stdin.as_mut().unwrap().write_all(text.as_bytes()).unwrap();
+        child
+            .stdin
+            .as_mut()
+            .unwrap()
+            .write_all(text.as_bytes())
+            .unwrap();
         let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
-        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB")).unwrap();
-        assert!(peak.parse::<u32>().unwrap() <= 16 << 10, "{problem}: {peak} kB");
+        let peak = status
+            .lines()
+            .find_map(|line| line.strip_prefix("VmHWM:")?.trim().strip_suffix(" kB"))
+            .unwrap();
+        assert!(
+            peak.parse::<u32>().unwrap() <= 16 << 10,
+            "{problem}: {peak} kB"
+        );
         child.wait().unwrap();
     }
 }

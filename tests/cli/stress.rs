@@ -13,7 +13,9 @@ fn with_contestant() -> Sandbox {
 
 fn saved_cases(sandbox: &Sandbox, problem: &str, path: &str) -> Vec<Vec<u64>> {
     let text = fs::read_to_string(sandbox.path(path)).unwrap();
-    let lines = text.lines().map(|line| line.split(' ').map(|number| number.parse().unwrap()));
+    let lines = text
+        .lines()
+        .map(|line| line.split(' ').map(|number| number.parse().unwrap()));
     match problem {
         "nim" => lines.map(|numbers| numbers.skip(1).collect()).collect(),
         _ => lines.skip(1).step_by(2).map(Iterator::collect).collect(),
@@ -50,21 +52,56 @@ fn each_bug_is_caught_and_shrunk_until_no_step_fails() {
         ("stones", "empty-source", "an illegal move", 1),
         ("stones", "odd-sources", "wrong answer", 1),
         ("stones", "j-below-k", "wrong answer", 1),
-        ("stones", "not-smallest", "a winning move but not the smallest", 1),
+        (
+            "stones",
+            "not-smallest",
+            "a winning move but not the smallest",
+            1,
+        ),
     ];
     for (problem, bug, verdict, needed_cases) in bugs {
-        let ran = sandbox.expect(&format!("{STRESS} {problem} --cases 100000 --save {bug} -- ./contestant {problem} {bug}"), 1, verdict);
+        let ran = sandbox.expect(
+            &format!(
+                "{STRESS} {problem} --cases 100000 --save {bug} -- ./contestant {problem} {bug}"
+            ),
+            1,
+            verdict,
+        );
         assert_eq!(ran.stdout.contains("pile < 1000"), bug == "crash");
         sandbox.ok(&format!("grundy validate {problem} {bug}/fail-1.in && grundy solve {problem} {bug}/fail-1.in | cmp - {bug}/fail-1.ans"));
         let cases = saved_cases(&sandbox, problem, &format!("{bug}/fail-1.in"));
         assert_eq!(cases.len(), needed_cases, "{bug}");
 
         for smaller in neighbours(&cases) {
-            let (gap, end) = if problem == "nim" { (" ", "") } else { ("\n", "0\n") };
-            let line = |piles: &Vec<u64>| format!("{}{gap}{}\n", piles.len(), piles.iter().map(u64::to_string).collect::<Vec<_>>().join(" "));
-            fs::write(sandbox.path("in"), smaller.iter().map(line).collect::<String>() + end).unwrap();
-            let script = format!("! grundy validate {problem} in || (./contestant {problem} {bug} < in > out && grundy check {problem} in out)");
-            assert_eq!(sandbox.run(&script).code, 0, "{bug} also fails on {smaller:?}");
+            let (gap, end) = if problem == "nim" {
+                (" ", "")
+            } else {
+                ("\n", "0\n")
+            };
+            let line = |piles: &Vec<u64>| {
+                format!(
+                    "{}{gap}{}\n",
+                    piles.len(),
+                    piles
+                        .iter()
+                        .map(u64::to_string)
+                        .collect::<Vec<_>>()
+                        .join(" ")
+                )
+            };
+            fs::write(
+                sandbox.path("in"),
+                smaller.iter().map(line).collect::<String>() + end,
+            )
+            .unwrap();
+            let script = format!(
+                "! grundy validate {problem} in || (./contestant {problem} {bug} < in > out && grundy check {problem} in out)"
+            );
+            assert_eq!(
+                sandbox.run(&script).code,
+                0,
+                "{bug} also fails on {smaller:?}"
+            );
         }
     }
 }
@@ -72,12 +109,36 @@ fn each_bug_is_caught_and_shrunk_until_no_step_fails() {
 #[test]
 fn each_limit_is_told_apart() {
     let sandbox = with_contestant();
-    sandbox.expect("grundy stress nim --time-limit 100ms -- ./contestant nim hang", 1, "time limit exceeded");
-    sandbox.expect(&format!("{STRESS} nim -- ./contestant nim endless-output"), 1, "output limit exceeded");
-    sandbox.expect(&format!("{STRESS} nim -- ./contestant nim memory-hog"), 1, "memory limit exceeded: over 65536 kB");
-    sandbox.expect(&format!("{STRESS} nim -- sh -c 'echo oops >&2; exit 7'"), 1, "crash: exit code 7");
-    sandbox.expect("grundy stress nim --time-limit 300ms --shrink-time 1ms -- ./contestant nim late-hang", 1, "time limit exceeded");
-    sandbox.expect("grundy stress nim -- ./missing", 2, "cannot run \"./missing\"");
+    sandbox.expect(
+        "grundy stress nim --time-limit 100ms -- ./contestant nim hang",
+        1,
+        "time limit exceeded",
+    );
+    sandbox.expect(
+        &format!("{STRESS} nim -- ./contestant nim endless-output"),
+        1,
+        "output limit exceeded",
+    );
+    sandbox.expect(
+        &format!("{STRESS} nim -- ./contestant nim memory-hog"),
+        1,
+        "memory limit exceeded: over 65536 kB",
+    );
+    sandbox.expect(
+        &format!("{STRESS} nim -- sh -c 'echo oops >&2; exit 7'"),
+        1,
+        "crash: exit code 7",
+    );
+    sandbox.expect(
+        "grundy stress nim --time-limit 300ms --shrink-time 1ms -- ./contestant nim late-hang",
+        1,
+        "time limit exceeded",
+    );
+    sandbox.expect(
+        "grundy stress nim -- ./missing",
+        2,
+        "cannot run \"./missing\"",
+    );
 }
 
 /// These batches are far larger than a pipe, in input, output and standard error.
@@ -87,12 +148,19 @@ fn a_right_program_is_not_accused() {
     let programs = [
         ("nim", "./contestant nim crlf"),
         ("nim", "./contestant nim chatty"),
-        ("nim -j 2", r#"sh -c 'printf %s "$(cat | ./contestant nim none)"'"#),
+        (
+            "nim -j 2",
+            r#"sh -c 'printf %s "$(cat | ./contestant nim none)"'"#,
+        ),
         ("nim --memory-limit 6M", "./contestant nim none"),
         ("stones", "./contestant stones none"),
     ];
     for (problem, program) in programs {
-        sandbox.expect(&format!("{STRESS} {problem} --cases 100000 -- {program}"), 0, "No failure found: 100000 cases passed");
+        sandbox.expect(
+            &format!("{STRESS} {problem} --cases 100000 -- {program}"),
+            0,
+            "No failure found: 100000 cases passed",
+        );
     }
     assert!(sandbox.names_in("tmp").is_empty());
 }
@@ -101,15 +169,21 @@ fn a_right_program_is_not_accused() {
 fn every_batch_is_valid_for_its_judge() {
     let sandbox = Sandbox::new();
     for problem in sandbox.problems() {
-        let program = format!("cat > in; grundy validate {problem} in >&2 && grundy solve {problem} in");
+        let program =
+            format!("cat > in; grundy validate {problem} in >&2 && grundy solve {problem} in");
         let cases = if problem == "hdu3032" { 50 } else { 150 };
-        sandbox.expect(&format!("{STRESS} {problem} --cases {cases} -- sh -c '{program}'"), 0, "No failure found");
+        sandbox.expect(
+            &format!("{STRESS} {problem} --cases {cases} -- sh -c '{program}'"),
+            0,
+            "No failure found",
+        );
     }
 }
 
 #[test]
 fn a_failure_that_does_not_repeat_is_said_to() {
-    let script = format!("{STRESS} nim -- sh -c 'mkdir once 2>/dev/null && echo Maybe || grundy solve nim'");
+    let script =
+        format!("{STRESS} nim -- sh -c 'mkdir once 2>/dev/null && echo Maybe || grundy solve nim'");
     Sandbox::new().expect(&script, 1, "did not repeat");
 }
 
@@ -117,10 +191,22 @@ fn a_failure_that_does_not_repeat_is_said_to() {
 fn the_replay_command_replays_and_earlier_saves_are_kept() {
     let sandbox = with_contestant();
     let options = "nim --words Yes,No --max-heap 50 --save found -- sh -c './contestant nim parity' 'a b' \"it's\"";
-    let first = sandbox.expect(&format!("{STRESS} {options}"), 1, "found/fail-1.in").stdout;
+    let first = sandbox
+        .expect(&format!("{STRESS} {options}"), 1, "found/fail-1.in")
+        .stdout;
     sandbox.expect(&format!("{STRESS} {options}"), 1, "found/fail-2.in");
-    let replay = first.lines().find_map(|line| line.strip_prefix("Replay: ")).unwrap();
-    sandbox.expect(replay, 1, first.lines().find(|line| line.starts_with("wrong answer")).unwrap());
+    let replay = first
+        .lines()
+        .find_map(|line| line.strip_prefix("Replay: "))
+        .unwrap();
+    sandbox.expect(
+        replay,
+        1,
+        first
+            .lines()
+            .find(|line| line.starts_with("wrong answer"))
+            .unwrap(),
+    );
 }
 
 #[test]
@@ -133,7 +219,11 @@ fn a_huge_failure_is_shortened_and_running_out_of_time_is_said() {
 #[test]
 fn arguments_reach_the_program_untouched() {
     let sandbox = Sandbox::new();
-    sandbox.expect(&format!("{STRESS} nim --cases 1 -- echo '$(touch marker);*'"), 1, "  $(touch marker);*\n");
+    sandbox.expect(
+        &format!("{STRESS} nim --cases 1 -- echo '$(touch marker);*'"),
+        1,
+        "  $(touch marker);*\n",
+    );
     assert!(!sandbox.path("marker").exists());
 }
 
@@ -145,12 +235,21 @@ fn no_process_outlives_a_time_out_or_a_signal() {
         let sandbox = Sandbox::new();
         let pids = || fs::read_to_string(sandbox.path("pids")).unwrap_or_default();
         let limit = if is_signalled { "10m" } else { "1s" };
-        let mut stress = sandbox.command(&format!("exec grundy stress nim --time-limit {limit} -- {FAMILY} > log")).spawn().unwrap();
+        let mut stress = sandbox
+            .command(&format!(
+                "exec grundy stress nim --time-limit {limit} -- {FAMILY} > log"
+            ))
+            .spawn()
+            .unwrap();
         wait_until(|| pids().lines().count() == 3);
         if is_signalled {
             sandbox.ok(&format!("kill -TERM {}", stress.id()));
         }
         assert!(!stress.wait().unwrap().success());
-        assert!(pids().lines().all(|pid| fs::metadata(format!("/proc/{pid}")).is_err()));
+        assert!(
+            pids()
+                .lines()
+                .all(|pid| fs::metadata(format!("/proc/{pid}")).is_err())
+        );
     }
 }

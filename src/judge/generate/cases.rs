@@ -12,8 +12,8 @@ use crate::random::Random;
 /// The piles made at a time. A longer case is lost segments, and then one that decides it. The
 /// number is even, so that each segment starts on an even step of a staircase.
 const SEGMENT: u64 = 4096;
-/// How often to draw a position before settling for the other outcome.
-const ATTEMPTS: u32 = 24;
+/// How often to try for a changed bit that stays within the bounds.
+const FLIPS: u32 = 24;
 
 /// Late in a mixed input, short cases come in runs of one kind, length and outcome. The CPU can
 /// predict those, which halves the time. A run is at most this long,
@@ -84,7 +84,8 @@ impl Cases {
                 .resize((piles - self.lost_segments * SEGMENT) as usize, 0);
             let wins = self.draw(rules, bounds, attempt);
             attempt += 1;
-            if self.wanted.is_none_or(|wanted| wanted == wins) || attempt == ATTEMPTS {
+            if self.wanted.is_none_or(|wanted| wanted == wins) || attempt == self.profile.attempts()
+            {
                 self.tally(wins);
                 self.run_left = if self.profile == Profile::Mixed && piles <= 64 {
                     self.run_length()
@@ -114,6 +115,12 @@ impl Cases {
         } else {
             length
         }
+    }
+
+    /// Whether a profile of one outcome has had to settle for the other.
+    pub(super) fn broke_its_promise(&self) -> bool {
+        self.profile == Profile::Winning && self.losses > 0
+            || self.profile == Profile::Losing && self.wins > 0
     }
 
     fn tally(&mut self, wins: bool) {
@@ -237,7 +244,7 @@ impl Draft<'_> {
 
     fn flip_a_bit(&mut self) {
         let highest = u64::from((*self.heap.end()).max(1).ilog2());
-        for _ in 0..ATTEMPTS {
+        for _ in 0..FLIPS {
             let pile = self.random.within(0..=self.piles.len() as u64 - 1) as usize;
             let flipped = self.piles[pile] ^ 1 << self.random.within(0..=highest);
             if self.heap.contains(&flipped) {

@@ -56,6 +56,15 @@ pub(crate) enum Profile {
 }
 
 impl Profile {
+    /// How often to draw a position before settling for the other outcome.
+    fn attempts(self) -> u32 {
+        if matches!(self, Profile::Winning | Profile::Losing) {
+            10_000
+        } else {
+            24
+        }
+    }
+
     fn shapes(self) -> &'static [Shape] {
         use Shape::*;
         match self {
@@ -96,6 +105,8 @@ pub(crate) struct Recipe {
 pub(crate) enum GenerateError {
     #[error("these limits cannot be met")]
     Limit(#[from] LimitError),
+    #[error("no position with this profile's outcome was found within the limits")]
+    Outcome,
     #[error("cannot write the input")]
     Write(#[from] io::Error),
 }
@@ -160,7 +171,7 @@ fn write_cases(
     bounds: &Bounds,
     recipe: Recipe,
     writer: &mut dyn Write,
-) -> io::Result<u64> {
+) -> Result<u64, GenerateError> {
     let limits = &problem.limits;
     let mut cases = Cases::new(recipe.seed, recipe.profile);
     let mut text = InputText::new(problem);
@@ -187,6 +198,9 @@ fn write_cases(
         };
         let bounds = bounds.capped(most_piles);
         let piles = cases.begin(rules, &bounds);
+        if cases.broke_its_promise() {
+            return Err(GenerateError::Outcome);
+        }
         text.begin_case(piles);
         cases.finish(
             rules,
