@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use anyhow::{Context, Result, bail, ensure};
 use clap::value_parser;
 
+use super::units;
 use crate::game::table::HIGHEST_LIMIT;
 use crate::problem::Limits;
 use crate::{Framing, Kernel, Problem, Report, Solver};
@@ -146,11 +147,11 @@ pub(super) struct LimitOptions {
     max_heap: Option<u64>,
 
     /// The most piles in a case
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
     max_piles: Option<u64>,
 
     /// The most cases in an input
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
     pub(super) max_cases: Option<u64>,
 }
 

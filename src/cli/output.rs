@@ -35,9 +35,8 @@ impl Output {
 
     /// No path, or `-`, is standard output.
     pub(super) fn create(path: Option<&Path>) -> Result<Output> {
-        // Replacing the file behind /dev/stdout would undo the shell's `>>`.
         let is_alias = |path: &Path| {
-            path.starts_with("/dev")
+            names_a_descriptor(path)
                 && identity(path).is_some_and(|file| Some(file) == stream_identity(io::stdout()))
         };
         let Some(path) = path.filter(|path| !is_dash(path) && !is_alias(path)) else {
@@ -86,8 +85,14 @@ impl Write for Output {
 
 fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     // Opening first also refuses a folder, a loop of links, or a file that is not ours to change.
-    let permissions = match OpenOptions::new().write(true).open(path) {
-        Ok(file) if !file.metadata()?.is_file() => return Ok((file, None)),
+    let permissions = match OpenOptions::new()
+        .write(true)
+        .append(names_a_descriptor(path))
+        .open(path)
+    {
+        Ok(file) if names_a_descriptor(path) || !file.metadata()?.is_file() => {
+            return Ok((file, None));
+        }
         Ok(file) => Some(file.metadata()?.permissions()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
@@ -108,6 +113,13 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         file.set_permissions(permissions)?;
     }
     Ok((file, Some(Draft { path, target })))
+}
+
+/// Replacing the file behind such a name would undo the shell's `>>`.
+fn names_a_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|start| path.starts_with(start))
 }
 
 fn folder_of(file: &Path) -> &Path {

@@ -1,5 +1,6 @@
 //! Sizes and durations as people type and read them.
 
+use std::str::FromStr;
 use std::time::Duration;
 
 /// `512M`, `2G`, `65536kB`, `1.5GiB` or plain bytes. Every unit is a power of 1024, as on judges.
@@ -36,6 +37,15 @@ pub(super) fn parse_duration(text: &str) -> Result<Duration, &'static str> {
     duration
         .filter(|duration| !duration.is_zero())
         .ok_or("expected a duration above 0, such as 500ms, 2s or 5m")
+}
+
+/// A whole number from 1, as a `NonZeroUsize` or a `u64`.
+pub(super) fn parse_count<T: FromStr>(text: &str) -> Result<T, &'static str> {
+    let is_zero = text.parse() == Ok(0u64);
+    text.parse()
+        .ok()
+        .filter(|_| !is_zero)
+        .ok_or("expected a whole number from 1 to 2^64-1")
 }
 
 /// `1.50 GiB/s`.

@@ -61,10 +61,14 @@ pub(super) fn run(
         }),
     };
     thread::scope(|scope| {
-        pipeline.work(|| {
-            for _ in 1..solver.thread_count() {
-                // If the system has no more threads, those that started do the work.
-                let _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work(|| {}));
+        pipeline.work(Worker::new(solver), || {
+            // Buffers come first, so that it is a thread that the system refuses, if anything.
+            let workers: Vec<_> = (1..solver.thread_count())
+                .map(|_| Worker::new(solver))
+                .collect();
+            for worker in workers {
+                // The threads that did start do the work.
+                let _ = thread::Builder::new().spawn_scoped(scope, || pipeline.work(worker, || {}));
             }
         });
     });
@@ -76,9 +80,8 @@ pub(super) fn run(
 }
 
 impl<R: Read, W: Write, F: FnMut(Warning)> Pipeline<'_, R, W, F> {
-    fn work(&self, on_large_input: impl FnOnce()) {
+    fn work(&self, mut worker: Worker<'_>, on_large_input: impl FnOnce()) {
         let _guard = CloseOnPanic(self);
-        let mut worker = Worker::new(self.solver);
         let mut full_chunks = 0;
         while full_chunks < SOLO_CHUNKS {
             let Some(next) = self.step(&mut worker) else {

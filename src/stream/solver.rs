@@ -16,7 +16,6 @@ use crate::scan::CAPACITY;
 
 /// Reading takes turns, so more threads than this would only wait.
 const DEFAULT_THREADS: usize = 8;
-const MAX_THREADS: usize = 64;
 
 /// Answers a [`Problem`]: whole inputs through [`Read`] and [`Write`], or single positions.
 ///
@@ -59,7 +58,7 @@ impl Solver {
         }
     }
 
-    /// Uses at most this many threads, and never more than 64. Results do not depend on it.
+    /// Uses at most this many threads, and past 8 no more than there are cores. Results do not depend on it.
     #[must_use]
     pub fn threads(self, threads: NonZeroUsize) -> Solver {
         Solver {
@@ -172,13 +171,12 @@ impl Solver {
     }
 
     pub(crate) fn thread_count(&self) -> usize {
-        let cores = || {
-            thread::available_parallelism()
-                .map_or(1, NonZeroUsize::get)
-                .min(DEFAULT_THREADS)
-        };
-        self.threads
-            .map_or_else(cores, |threads| threads.get().min(MAX_THREADS))
+        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        match self.threads.map(NonZeroUsize::get) {
+            None => cores().min(DEFAULT_THREADS),
+            Some(threads @ ..=DEFAULT_THREADS) => threads,
+            Some(threads) => threads.min(cores().max(DEFAULT_THREADS)),
+        }
     }
 
     fn with_new_rules(self) -> Solver {

@@ -85,6 +85,8 @@ fn devices_and_fifos_are_written_to() {
     let script =
         format!("echo old > log; grundy solve nim {SAMPLE} -o /dev/stdout >> log; cat log");
     assert_eq!(sandbox.ok(&script), "old\nNo\nYes\n");
+    let script = format!("echo old > log; grundy solve nim {SAMPLE} -o /dev/fd/3 3>> log; cat log");
+    assert_eq!(sandbox.ok(&script), "old\nNo\nYes\n");
     assert_eq!(
         sandbox.ok(&format!(
             "grundy solve nim {SAMPLE} -o /dev/null && test -c /dev/null"

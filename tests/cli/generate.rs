@@ -97,6 +97,13 @@ fn each_outcome_is_at_least_three_cases_in_ten() {
 }
 
 #[test]
+fn a_cap_on_all_piles_leaves_room_for_losses() {
+    Sandbox::new().ok(
+        "grundy gen cses1730 --cases 100000 --profile losing --seed 1 | grundy validate cses1730",
+    );
+}
+
+#[test]
 fn a_size_is_met_closely_even_with_a_count_first() {
     let sandbox = Sandbox::new();
     for name in ["nim", "hdu3032"] {

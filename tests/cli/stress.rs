@@ -181,6 +181,15 @@ fn every_batch_is_valid_for_its_judge() {
 }
 
 #[test]
+fn many_short_cases_are_tried_where_long_ones_are_allowed() {
+    let program = "sh -c 'cat > in; test $(head -n 1 in) -le 1000 && grundy solve cses1730 in'";
+    let script = format!(
+        "grundy stress cses1730 --seed 1 --cases 9000 --time-limit 60s --shrink-time 1ns -- {program}"
+    );
+    Sandbox::new().expect(&script, 1, "crash: exit code 1");
+}
+
+#[test]
 fn a_failure_that_does_not_repeat_is_said_to() {
     let script =
         format!("{STRESS} nim -- sh -c 'mkdir once 2>/dev/null && echo Maybe || grundy solve nim'");

@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::value_parser;
 
 use super::Status;
 use crate::cli::options::{LimitOptions, ProblemOptions, fresh_seed};
@@ -22,7 +21,7 @@ pub(in crate::cli) struct Args {
     problem: ProblemOptions,
 
     /// Write this many cases [default: 100, or the judge's limit if that is less]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
     cases: Option<u64>,
 
     /// Write about this much, such as 2G, in as many cases as it takes

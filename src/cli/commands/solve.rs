@@ -38,7 +38,7 @@ pub(in crate::cli) struct Args {
     out_dir: Option<PathBuf>,
 
     /// Threads for a large input [default: one for each core, up to 8]
-    #[arg(short, long, value_name = "N")]
+    #[arg(short, long, value_name = "N", value_parser = units::parse_count::<NonZeroUsize>)]
     jobs: Option<NonZeroUsize>,
 
     /// Print no warnings

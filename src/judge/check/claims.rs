@@ -160,7 +160,9 @@ impl<'a, R: Read> Claims<'a, R> {
         };
         attempt().map(Some).ok_or_else(|| {
             let third = third.map(|third| format!(" {third}")).unwrap_or_default();
-            wrong(format!("\"{first} {second}{third}\", an illegal move"))
+            wrong(format!(
+                "the numbers {first} {second}{third}, an illegal move"
+            ))
         })
     }
 

@@ -182,14 +182,16 @@ fn write_cases(
             Amount::Cases(wanted) if done == wanted => break,
             Amount::Cases(_) if limits.max_total_piles == u64::MAX => u64::MAX,
             Amount::Cases(wanted) => {
-                // Twice a fair share, but leave each later case its least.
+                // Twice a fair share, but leave each later case the two piles that a loss needs.
                 let (left, cases_left) = (
                     limits.max_total_piles.saturating_sub(total_piles),
                     wanted - done,
                 );
                 let reserved = (cases_left - 1).saturating_mul(*limits.piles.start());
+                let for_losses = (cases_left - 1).saturating_mul(2);
                 (left / cases_left)
                     .saturating_mul(2)
+                    .min(left.saturating_sub(for_losses).max(2))
                     .min(left.saturating_sub(reserved))
             }
             Amount::Bytes(size) if done > 0 && written >= size || done == limits.max_cases => break,

@@ -11,6 +11,10 @@ use crate::stream::Solver;
 
 /// The cases over which sizes rise from the smallest to the limits.
 const RAMP: u64 = 64;
+/// Where cases may be longer than this, a few would fill every batch. They then take turns with
+/// ever longer stretches of short cases, so that the number of cases in an input is tested too.
+const LONG_CASE: u64 = 100;
+const SHORT_CASE: u64 = 3;
 /// The piles at which a batch stops growing: starting a process costs little beside that.
 const MOST_PILES: u64 = 1 << 20;
 /// A batch doubles while it uses less than this share of a limit, and halves past twice that.
@@ -131,10 +135,13 @@ impl<'a> Batches<'a> {
             let bits = u64::from(spread.max(1).ilog2()) * RAMP.saturating_sub(self.dealt) / RAMP;
             *range.start()..=range.start() + (spread >> bits)
         };
-        let bounds = Bounds {
+        let mut bounds = Bounds {
             piles: ramped(&self.bounds.piles),
             heap: ramped(&self.bounds.heap),
         };
+        if *self.bounds.piles.end() > LONG_CASE && is_in_short_stretch(self.dealt) {
+            bounds = bounds.capped(SHORT_CASE);
+        }
         let rules = &**self.solver.rules.read();
         self.cases.begin(rules, &bounds);
         let Ok(()) = self.cases.finish(rules, &bounds, |more| {
@@ -142,4 +149,22 @@ impl<'a> Batches<'a> {
             Ok::<(), Infallible>(())
         });
     }
+}
+
+/// After the ramp come 16 cases of any length, 256 short ones, 16 of any length, 1024 short, and
+/// so on, with up to 2^18 short ones; then that starts over.
+fn is_in_short_stretch(case: u64) -> bool {
+    const ANY_LENGTH: u64 = 16;
+    let stretches = (4..=9).map(|power| ANY_LENGTH + 4u64.pow(power));
+    let Some(offset) = case.checked_sub(RAMP) else {
+        return false;
+    };
+    let mut offset = offset % stretches.clone().sum::<u64>();
+    for stretch in stretches {
+        let Some(later) = offset.checked_sub(stretch) else {
+            break;
+        };
+        offset = later;
+    }
+    offset >= ANY_LENGTH
 }

@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use clap::value_parser;
 
 use super::Status;
 use crate::cli::messages::{self, BAD, HEADING};
@@ -33,7 +32,7 @@ pub(in crate::cli) struct Args {
     seed: Option<u64>,
 
     /// Stop after this many cases in all
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
     cases: Option<u64>,
 
     /// Stop after this long, such as 30s or 5m [default: 10s, unless --cases is given]
@@ -61,7 +60,7 @@ pub(in crate::cli) struct Args {
     save: Option<PathBuf>,
 
     /// Copies of the program to run at once, at most one for each core
-    #[arg(short, long, value_name = "N", default_value = "1")]
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = units::parse_count::<NonZeroUsize>)]
     jobs: NonZeroUsize,
 
     /// The program and its arguments, run as given and never through a shell
@@ -161,7 +160,7 @@ impl Args {
             Repeats::No => {
                 "The failure did not repeat on the same input, so it was not shrunk. Is a variable left unset?"
             }
-            Repeats::NotTried => "This was the first and smallest input, so it was not run again.",
+            Repeats::NotTried => "This was the very first case, so it was not run again or shrunk.",
         };
         drop(progress);
 
