@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use std::{io, thread};
 
 use self::batches::{Batch, Batches};
-use self::trial::Trials;
 pub(crate) use self::trial::{Evidence, Failure, Program};
+use self::trial::{Seat, Trials};
 use super::check::CheckError;
 use super::generate::{Bounds, InputText};
 use crate::error::{Error, LimitError};
@@ -89,20 +89,27 @@ impl Campaign<'_> {
             error: None,
         });
         let started = Instant::now();
-        let work = |runs| {
-            if let Err(error) = self.work(&shared, started, runs, on_pass) {
+        let seats: Vec<Seat> = (0..self.jobs).map(|_| Seat::default()).collect();
+        let work = |worker: usize, runs| {
+            let trials = Trials::new(self.solver, &self.program, &seats[worker % self.jobs]);
+            if let Err(error) = trials
+                .map_err(StressError::from)
+                .and_then(|trials| self.work(trials, &shared, started, runs, on_pass))
+            {
                 lock(&shared).error = Some(error);
             }
         };
-        // The first run goes alone, as it shows what the program needs merely to start.
-        work(1);
-        thread::scope(|scope| {
-            for _ in 1..self.jobs {
-                // If the system has no more threads, those that started do the work.
-                let _ = thread::Builder::new().spawn_scoped(scope, || work(u64::MAX));
-            }
-            work(u64::MAX);
-        });
+        // The first run goes alone, as it shows what the program needs merely to start. Once the
+        // batches are large, a spare worker deals and checks while the program runs.
+        for (workers, runs) in [(1, 1), (self.jobs, 16), (self.jobs + 1, u64::MAX)] {
+            thread::scope(|scope| {
+                for worker in 1..workers {
+                    // If the system has no more threads, those that started do the work.
+                    let _ = thread::Builder::new().spawn_scoped(scope, move || work(worker, runs));
+                }
+                work(0, runs);
+            });
+        }
         let Shared { outcome, error, .. } =
             shared.into_inner().unwrap_or_else(PoisonError::into_inner);
         error.map_or(Ok(outcome), Err)
@@ -110,12 +117,12 @@ impl Campaign<'_> {
 
     fn work(
         &self,
+        mut trials: Trials<'_>,
         shared: &Mutex<Shared<'_>>,
         started: Instant,
         runs: u64,
         on_pass: &dyn Fn(u64),
     ) -> Result<(), StressError> {
-        let mut trials = Trials::new(self.solver, &self.program)?;
         let mut input = Vec::new();
         for _ in 0..runs {
             let Some(Batch { size, dealt }) = self.deal(&mut lock(shared), started, &mut input)
@@ -184,7 +191,8 @@ impl Campaign<'_> {
         on_try: &dyn Fn(),
     ) -> Result<bool, StressError> {
         let (problem, started) = (&self.solver.problem, Instant::now());
-        let mut trials = Trials::new(self.solver, &self.program)?;
+        let seat = Seat::default();
+        let mut trials = Trials::new(self.solver, &self.program, &seat)?;
         let mut cases = self.cases_of(&evidence.input).map_err(CheckError::Input)?;
         let blamed = evidence.failure.case().map(|case| case as usize);
         // `Err(None)` is the budget's end.

@@ -5,6 +5,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::process::Command;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use super::StressError;
@@ -65,7 +66,11 @@ pub(crate) struct Evidence {
     pub(crate) stderr_tail: Vec<u8>,
 }
 
+/// Held while the program runs, so that workers who share one take turns.
+pub(super) type Seat = Mutex<()>;
+
 pub(super) struct Trials<'a> {
+    seat: &'a Seat,
     solver: &'a Solver,
     program: &'a Program,
     input: File,
@@ -73,8 +78,13 @@ pub(super) struct Trials<'a> {
 }
 
 impl<'a> Trials<'a> {
-    pub(super) fn new(solver: &'a Solver, program: &'a Program) -> io::Result<Trials<'a>> {
+    pub(super) fn new(
+        solver: &'a Solver,
+        program: &'a Program,
+        seat: &'a Seat,
+    ) -> io::Result<Trials<'a>> {
         Ok(Trials {
+            seat,
             solver,
             program,
             input: tempfile::tempfile()?,
@@ -102,6 +112,7 @@ impl<'a> Trials<'a> {
             memory: *memory_limit,
             output: SPARE_OUTPUT + OUTPUT_PER_CASE * cases,
         };
+        let seat = self.seat.lock();
         let run = process::run(
             Command::new(&command[0]).args(&command[1..]),
             &self.input,
@@ -109,6 +120,7 @@ impl<'a> Trials<'a> {
             allowance,
         )
         .map_err(|error| StressError::Run(command[0].clone(), error))?;
+        drop(seat);
         let failure = match run.mishap {
             Some(mishap) => Failure::Mishap(mishap),
             None => match check(self.solver, input, &self.output, None, *ignore_case)?.rejection {
