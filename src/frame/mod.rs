@@ -5,6 +5,7 @@
 
 mod batch;
 mod clean;
+mod cover;
 mod ending;
 
 use std::ops::Range;
@@ -263,34 +264,6 @@ impl<'a> Framer<'a> {
         }
         pass.at = end;
         Ok(start..end)
-    }
-
-    /// Grows the Grundy table for each of `piles` that is past it.
-    fn cover(&self, pass: &mut Pass<'_>, mut piles: Range<usize>) -> Result<(), InputError> {
-        loop {
-            let index = self.covered_until(pass, piles.start);
-            if index >= piles.end {
-                return Ok(());
-            }
-            let covered = self.rules.cover(pass.numbers[index]);
-            covered
-                .map_err(|limit| self.error(pass.scanned.place_of(index), Cause::Limit(limit)))?;
-            piles.start = index + 1;
-        }
-    }
-
-    /// The index of the first number from `from` that may be past the Grundy table.
-    fn covered_until(&self, pass: &mut Pass<'_>, from: usize) -> usize {
-        if pass.covered_until <= from {
-            let beyond = match self.rules.read().covered() {
-                u64::MAX => None,
-                covered => pass.numbers[from..]
-                    .iter()
-                    .position(|&number| number > covered),
-            };
-            pass.covered_until = beyond.map_or(pass.numbers.len(), |offset| from + offset);
-        }
-        pass.covered_until
     }
 
     /// Finds the place only if this is the first warning of its kind.
