@@ -105,8 +105,8 @@ static SOLVED: Solved = {
     solved
 };
 
-/// The smallest winning `(i, j * PAIR_BASE + k)` of a position of at most [`TABLED_PILES`] piles, from the
-/// sets of its odd and its non-empty piles. Bits past the last pile are ignored.
+/// The smallest winning `(i, j * PAIR_BASE + k)` of a position of at most [`TABLED_PILES`] piles,
+/// from the sets of its odd and its non-empty piles. Bits past the last pile are ignored.
 #[inline(always)]
 pub(crate) fn tabled_move(piles: usize, odd: u64, nonempty: u64) -> Option<(usize, usize)> {
     let padding = TABLED_PILES - piles;

@@ -2,9 +2,10 @@
 //!
 //! It shares no code with the scanner on purpose, so that each can be tested against the other.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, Read};
 use std::ops::RangeInclusive;
 
+use super::peek::peek;
 use crate::error::{Cause, Error, InputError, Place};
 use crate::problem::{Framing, Layout, Problem};
 use crate::text::{BYTE_ORDER_MARK, QUOTED_CHARS, is_ascii_blank, plural, quote};
@@ -71,13 +72,7 @@ struct Strict<R> {
 impl<R: Read> Strict<R> {
     #[inline]
     fn peek(&mut self) -> Result<Option<u8>, Error> {
-        loop {
-            match self.reader.fill_buf() {
-                Ok(buffer) => return Ok(buffer.first().copied()),
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::Read(error)),
-            }
-        }
+        peek(&mut self.reader).map_err(Error::Read)
     }
 
     /// Reads up to the next blank, but no more than a quote shows.

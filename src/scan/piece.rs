@@ -33,8 +33,8 @@ pub(super) fn scan(lanes: impl Lanes, chunk: &Chunk, tokens: &mut Tokens) -> boo
         indices: start.count..start.count + count,
     };
 
-    // The digits that copies of each width would miss. Redoing one number costs as much as
-    // widening 16 to 32 of them.
+    // The digits that copies of each width would miss. Redoing one number costs roughly as much
+    // as widening 16 to 32 of them.
     let mut missed = masks.digits.past_four();
     let read = 'read: {
         if !missed.has_more_runs_than(count / 32) {

@@ -34,7 +34,7 @@ struct Sink<W, F> {
     result: Result<(), Error>,
 }
 
-/// One thread's buffers. They are all that a run allocates.
+/// One thread's buffers, allocated once.
 struct Worker<'a> {
     chunk: Chunk,
     tokens: Tokens,

@@ -58,7 +58,9 @@ impl Solver {
         }
     }
 
-    /// Uses at most this many threads, and past 8 no more than there are cores. Results do not depend on it.
+    /// Uses at most this many threads, and past 8 no more than there are cores.
+    ///
+    /// Results do not depend on it.
     #[must_use]
     pub fn threads(self, threads: NonZeroUsize) -> Solver {
         Solver {

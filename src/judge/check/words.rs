@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
+use crate::judge::peek::peek;
 use crate::text::{BYTE_ORDER_MARK, is_ascii_blank};
 
 /// A longer word is wrong whatever follows, so no more of it is read.
@@ -27,8 +28,7 @@ impl<R: Read> Words<R> {
     pub(super) fn next(&mut self) -> io::Result<&[u8]> {
         self.skip(is_ascii_blank)?;
         self.word.clear();
-        while let Some(byte) = self
-            .peek()?
+        while let Some(byte) = peek(&mut self.reader)?
             .filter(|&byte| !is_ascii_blank(byte) && self.word.len() < LONGEST)
         {
             self.word.push(byte);
@@ -53,19 +53,9 @@ impl<R: Read> Words<R> {
     #[inline]
     fn skip(&mut self, is_skipped: impl Fn(u8) -> bool) -> io::Result<Option<u8>> {
         loop {
-            match self.peek()? {
+            match peek(&mut self.reader)? {
                 Some(byte) if is_skipped(byte) => self.reader.consume(1),
                 other => return Ok(other),
-            }
-        }
-    }
-
-    #[inline]
-    fn peek(&mut self) -> io::Result<Option<u8>> {
-        loop {
-            match self.reader.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                result => return result.map(|buffer| buffer.first().copied()),
             }
         }
     }

@@ -16,7 +16,7 @@ const SEGMENT: u64 = 4096;
 const FLIPS: u32 = 24;
 
 /// Late in a mixed input, short cases come in runs of one kind, length and outcome. The CPU can
-/// predict those, which halves the time. A run is at most this long,
+/// predict those, which saves time. A run is at most this long,
 const LONGEST_RUN: u64 = 64;
 /// and one case longer for each this many before it.
 const CASES_PER_RUN_STEP: u64 = 256;

@@ -143,7 +143,8 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     table
 };
 
-/// Returns the bytes written, with the space. Up to eight digits take no branch on their length, unlike `itoa`'s.
+/// Returns the bytes written, with the space. Up to eight digits take no branch on their length,
+/// unlike `itoa`'s.
 #[inline(always)]
 fn write_number(number: u64, room: &mut [u8; WIDEST]) -> usize {
     if number >= 100_000_000 {
