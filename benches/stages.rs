@@ -38,24 +38,30 @@ fn solver(contender: &str) -> Solver {
 /// Bytes to numbers.
 #[divan::bench(args = contenders(), sample_count = 2000)]
 fn scan(bencher: Bencher, contender: &str) {
+    bench_stage(bencher, contender, |stages| stages.scan());
+}
+
+/// Numbers to cases.
+#[divan::bench(args = contenders(), sample_count = 2000)]
+fn frame(bencher: Bencher, contender: &str) {
+    bench_stage(bencher, contender, |stages| stages.frame());
+}
+
+/// Cases to answers.
+#[divan::bench(args = contenders(), sample_count = 2000)]
+fn answer(bencher: Bencher, contender: &str) {
+    bench_stage(bencher, contender, |stages| stages.answer().len());
+}
+
+fn bench_stage(bencher: Bencher, contender: &str, stage: fn(&mut Stages) -> usize) {
     let solver = solver(contender);
     let text = workload(&solver, CHUNK);
     let mut stages = Stages::new(&solver, &text);
+    stages.scan();
+    stages.frame();
     bencher
         .counter(BytesCount::of_slice(&text))
-        .bench_local(|| stages.scan());
-}
-
-/// Numbers to cases to answers.
-#[divan::bench(args = contenders(), sample_count = 2000, sample_size = 1)]
-fn solve(bencher: Bencher, contender: &str) {
-    let solver = solver(contender);
-    let text = workload(&solver, CHUNK);
-    let stages = std::cell::RefCell::new(Stages::new(&solver, &text));
-    bencher
-        .counter(BytesCount::of_slice(&text))
-        .with_inputs(|| stages.borrow_mut().scan())
-        .bench_local_values(|_| stages.borrow_mut().solve().len());
+        .bench_local(|| stage(&mut stages));
 }
 
 /// From memory to a sink, on one thread.

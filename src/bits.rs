@@ -6,7 +6,8 @@ use std::ops::Range;
 pub(crate) const WINDOW: usize = 57;
 
 /// Reads and writes are eight bytes wide, wherever they start.
-type Bytes = [u8; (1 << u16::BITS) / 8 + 8];
+type Bytes = [u8; 8 * WORDS + 8];
+const WORDS: usize = (1 << u16::BITS) / 64;
 
 /// Offsets are below 2^16.
 pub(crate) struct Bits {
@@ -33,8 +34,10 @@ impl Bits {
         self.window(at) & 1 == 1
     }
 
-    pub(crate) fn set(&mut self, at: usize) {
-        self.bytes[byte_of(at)] |= 1 << (at % 8);
+    /// The 64 bits from `64 * index`.
+    #[inline(always)]
+    pub(crate) fn word(&self, index: usize) -> u64 {
+        self.window(64 * index)
     }
 
     /// Overwrites the 64 bits from `64 * index`.
@@ -43,14 +46,22 @@ impl Bits {
         store(&mut self.bytes, 64 * index, word);
     }
 
-    /// Keeps the first `len` bits, to add more after them.
+    /// Sets or clears one bit.
+    pub(crate) fn put(&mut self, at: usize, bit: bool) {
+        let byte = &mut self.bytes[byte_of(at)];
+        *byte = *byte & !(1 << (at % 8)) | u8::from(bit) << (at % 8);
+    }
+
+    /// Keeps the first `len` bits, and puts those of `words` after them.
     #[inline(always)]
-    pub(crate) fn appender(&mut self, len: usize) -> Appender<'_> {
-        let unfinished = u64::from(self.bytes[byte_of(len)]) & low_bits(len % 8);
-        Appender {
-            bytes: &mut self.bytes,
-            len,
-            unfinished,
+    pub(crate) fn append(&mut self, len: usize, words: &[u64]) {
+        let mut carried = self.word(len / 64) & low_bits(len % 64);
+        for (index, &word) in (len / 64..).zip(words) {
+            self.set_word(index, carried | word << (len % 64));
+            carried = word >> 1 >> (63 - len % 64);
+        }
+        if len / 64 + words.len() < WORDS {
+            self.set_word(len / 64 + words.len(), carried);
         }
     }
 
@@ -63,25 +74,6 @@ impl Bits {
                 bits => Some(at + bits.trailing_zeros() as usize),
             });
         found.filter(|&at| at < range.end)
-    }
-}
-
-pub(crate) struct Appender<'a> {
-    bytes: &'a mut Bytes,
-    len: usize,
-    /// The bits of the last byte, if it is not full.
-    unfinished: u64,
-}
-
-impl Appender<'_> {
-    /// Adds `count` bits, fewer than [`WINDOW`]. `bits` has no others.
-    #[inline(always)]
-    pub(crate) fn push(&mut self, bits: u64, count: usize) {
-        let used = self.len % 8;
-        let word = self.unfinished | bits << used;
-        store(self.bytes, self.len, word);
-        self.unfinished = word >> ((used + count) & !7);
-        self.len += count;
     }
 }
 

@@ -83,7 +83,7 @@ pub enum Error {
 }
 
 /// A line and a column, both from 1. Columns count characters.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) struct Place {
     pub(crate) line: u64,
     pub(crate) column: u64,

@@ -1,7 +1,7 @@
 //! Streaming allocates nothing. The count is global, so this file has a single test.
 
 use std::alloc::System;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::num::NonZeroUsize;
 
 use grundy::probe::stages::{Stages, kernels, workload};
@@ -49,7 +49,11 @@ fn streaming_allocates_nothing() {
             let mut text = format!("300{}\n", " 3".repeat(300)).into_bytes();
             text.extend(workload(&solver, 100_000));
             let mut stages = Stages::new(&solver, &text);
-            let used = allocated(|| assert!(stages.scan() > 1000 && stages.solve().len() > 1000));
+            let used = allocated(|| {
+                assert!(
+                    stages.scan() > 1000 && stages.frame() > 100 && stages.answer().len() > 1000
+                )
+            });
             assert_eq!(used, (0, 0), "{name} on {kernel}");
         }
         for threads in [1, 3] {
@@ -61,6 +65,16 @@ fn streaming_allocates_nothing() {
                 })
             });
             assert_eq!(small, large, "{name} on {threads} threads");
+
+            let [small, large] = [3 << 20, 12 << 20].map(|bytes| {
+                let mut file = tempfile::tempfile().unwrap();
+                file.write_all(&workload(&solver, bytes)).unwrap();
+                file.rewind().unwrap();
+                allocated(|| {
+                    assert!(solver.solve_file(&file, io::sink(), drop).unwrap().bytes >= bytes)
+                })
+            });
+            assert_eq!(small, large, "{name} from a file on {threads} threads");
         }
     }
 }

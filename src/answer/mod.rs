@@ -3,18 +3,20 @@
 //! [`Answer`] serves every problem, a case at a time. `nim` and `stones` are the tuned paths for
 //! the two core problems, a batch at a time.
 
+mod cover;
 mod nim;
 mod output;
 mod stones;
 mod tally;
 
+pub(crate) use self::cover::cover;
 pub(crate) use self::output::Output;
 pub(crate) use self::tally::Tally;
 use crate::frame::Batch;
 use crate::game::{Game, Move, Rules};
 use crate::kernel::Kernel;
 use crate::problem::{Problem, Report};
-use crate::scan::Numbers;
+use crate::scan::{Numbers, Width};
 
 /// The result for one case, with a variant for each [`Report`].
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -69,7 +71,7 @@ pub(crate) struct Answerer {
 }
 
 enum Path {
-    Nim(Box<nim::Patterns>),
+    Nim(nim::Scratch),
     Stones(stones::Scratch),
     General,
 }
@@ -78,9 +80,7 @@ impl Answerer {
     pub(crate) fn new(problem: &Problem, kernel: Kernel) -> Answerer {
         let [win, loss] = &problem.words;
         let path = match (&problem.game, problem.report) {
-            (Game::Nim, Report::Winner) if win.len().max(loss.len()) < nim::LONGEST_WORD => {
-                Path::Nim(Box::new(nim::Patterns::new(win, loss)))
-            }
+            (Game::Nim, Report::Winner) => Path::Nim(nim::Scratch::new(win, loss)),
             (Game::Stones, Report::Move) if problem.numbered => {
                 Path::Stones(stones::Scratch::new())
             }
@@ -93,19 +93,26 @@ impl Answerer {
         }
     }
 
-    /// May overwrite `numbers`.
+    /// The narrowest numbers that [`Answerer::answer`] takes.
+    pub(crate) fn least_width(&self) -> Width {
+        match self.path {
+            Path::Nim(_) | Path::Stones(_) => Width::U8,
+            Path::General => Width::U64,
+        }
+    }
+
     pub(crate) fn answer(
         &mut self,
         rules: &dyn Rules,
-        numbers: &mut Numbers,
+        numbers: &Numbers,
         batch: &Batch,
         output: &mut Output<'_>,
     ) {
         match &mut self.path {
-            Path::Nim(patterns) => self.kernel.run(nim::Winners {
-                patterns,
+            Path::Nim(scratch) => self.kernel.run(nim::Winners {
+                scratch,
                 numbers,
-                bounds: batch.bounds(),
+                cases: &batch.whole,
                 output,
             }),
             Path::Stones(scratch) => self.kernel.run(stones::Moves {
@@ -116,7 +123,8 @@ impl Answerer {
                 output,
             }),
             Path::General => {
-                for (case, piles) in (batch.first_case..).zip(batch.whole_cases()) {
+                let numbers = numbers.array::<u64>();
+                for (case, piles) in (batch.first_case..).zip(batch.whole.piles()) {
                     output.push(case, Answer::of(self.report, rules, &numbers[piles]));
                 }
             }

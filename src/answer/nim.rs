@@ -1,44 +1,54 @@
 //! Who wins each Nim case of a batch.
 //!
 //! The plain way XORs each case's piles, in a loop whose length no CPU can predict. This keeps a
-//! running XOR over the whole batch instead, and compares it at the two ends of each case.
+//! running XOR over many cases instead, and compares it at the two ends of each.
+
+use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::output::{Output, Padded};
-use crate::kernel::{Lanes, Task};
-use crate::scan::Numbers;
+use crate::frame::Bounds;
+use crate::kernel::{INDEXED, Indexed, Lanes, Number, Task};
+use crate::scan::{Aligned, Numbers, Width, with_type};
 
-/// The running XOR is kept in this many interleaved parts, so that it takes no shuffles.
-const PARTS: usize = 4;
 /// The cases whose words are looked up and written together.
 const AT_ONCE: usize = 4;
-/// The longest line for a win or a loss that this path takes.
-pub(super) const LONGEST_WORD: usize = 8;
+/// The longest line for a win or a loss that is written that way.
+const SHORT_LINE: usize = 8;
 
-/// The text for each pattern of wins among [`AT_ONCE`] cases, with the first case highest.
-pub(super) struct Patterns([Padded<{ AT_ONCE * LONGEST_WORD }>; 1 << AT_ONCE]);
+/// The text for each pattern of wins among [`AT_ONCE`] cases, with the first case lowest.
+type Patterns = [Padded<{ AT_ONCE * SHORT_LINE }>; 1 << AT_ONCE];
 
-impl Patterns {
-    pub(super) fn new(win: &str, loss: &str) -> Patterns {
-        Patterns(std::array::from_fn(|wins| {
-            let lines: [_; AT_ONCE] = std::array::from_fn(|case| {
-                [
-                    if wins << case & 1 << (AT_ONCE - 1) != 0 {
-                        win
-                    } else {
-                        loss
-                    },
-                    "\n",
-                ]
-            });
-            Padded::join(lines.as_flattened())
-        }))
+/// The bytes of wide numbers that are XORed at a time.
+type Row = [u32; 8];
+/// The XOR of the numbers before each bound of 64 cases.
+type Sums<N> = [N; 65];
+
+/// The most bytes of numbers in 64 cases that are worth a running XOR. They stay in the L1 cache.
+const SHORT_CASES: usize = 16 << 10;
+
+pub(super) struct Scratch {
+    patterns: Option<Box<Patterns>>,
+    running: Aligned<u8, INDEXED>,
+}
+
+impl Scratch {
+    pub(super) fn new(win: &str, loss: &str) -> Scratch {
+        let pattern = |wins: usize| {
+            let line = |case: usize| [if wins >> case & 1 == 1 { win } else { loss }, "\n"];
+            Padded::join(std::array::from_fn::<_, AT_ONCE, _>(line).as_flattened())
+        };
+        Scratch {
+            patterns: (win.len().max(loss.len()) < SHORT_LINE)
+                .then(|| Box::new(std::array::from_fn(pattern))),
+            running: Aligned::zeroed(),
+        }
     }
 }
 
 pub(super) struct Winners<'a, 'b> {
-    pub(super) patterns: &'a Patterns,
-    pub(super) numbers: &'a mut Numbers,
-    pub(super) bounds: &'a [u16],
+    pub(super) scratch: &'a mut Scratch,
+    pub(super) numbers: &'a Numbers,
+    pub(super) cases: &'a Bounds,
     pub(super) output: &'a mut Output<'b>,
 }
 
@@ -46,50 +56,139 @@ impl Task for Winners<'_, '_> {
     type Output = ();
 
     #[inline(always)]
-    fn run(self, _: impl Lanes) {
-        let Winners {
-            patterns,
-            numbers,
-            bounds,
-            output,
-        } = self;
-        let (mut start, end) = (
-            usize::from(bounds[0]),
-            usize::from(bounds[bounds.len() - 1]),
-        );
-        // From here on, the `PARTS` numbers from an index hold the XOR of all that were before it.
-        let mut running = [0; PARTS];
-        for group in numbers[start - start % PARTS..(end + PARTS).next_multiple_of(PARTS)]
-            .as_chunks_mut::<PARTS>()
-            .0
-        {
-            let numbers = std::mem::replace(group, running);
-            running = std::array::from_fn(|part| running[part] ^ numbers[part]);
+    fn run(self, lanes: impl Lanes) {
+        let (patterns, running) = (&self.scratch.patterns, &mut *self.scratch.running);
+        let (numbers, cases, output) = (self.numbers, self.cases, self.output);
+        if numbers.width() == Width::U8 {
+            let blocks = cases.span().start / 64..=cases.span().end / 64;
+            let bytes = &numbers.array().as_chunks().0[blocks.clone()];
+            lanes.running_xor(bytes, &mut running.as_chunks_mut().0[blocks]);
         }
-
-        let xor_before = |index: usize| {
-            numbers[index..index + PARTS]
-                .iter()
-                .fold(0, |xor, part| xor ^ part)
-        };
-        let mut before = xor_before(start);
-        let mut is_won = |end: u16| {
-            let end = usize::from(end);
-            let (after, count) = (xor_before(end), (end - start - 1) as u64);
-            let wins = before ^ after != count;
-            (start, before) = (end, after);
-            wins
-        };
-        let (groups, rest) = bounds[1..].as_chunks::<AT_ONCE>();
-        let (bytes, mut len) = (&mut *output.bytes, output.len);
-        for group in groups {
-            let text = &patterns.0[group
-                .iter()
-                .fold(0, |wins, &end| 2 * wins + usize::from(is_won(end)))];
-            bytes[len..][..text.bytes.len()].copy_from_slice(&text.bytes);
-            len += text.len;
+        for first in (0..cases.len()).step_by(64) {
+            let [starts, ends] = cases.group(first);
+            let wins = match numbers.width() {
+                Width::U8 => {
+                    let mut sums = [running[usize::from(starts[0])]; 65];
+                    sums[1..].copy_from_slice(&lanes.gather(running, ends));
+                    wins(lanes, &sums, starts, ends)
+                }
+                width => with_type!(width, N => {
+                    let sums = wide_sums::<N>(lanes, numbers.array(), starts[0], ends, running);
+                    wins(lanes, &sums, starts, ends)
+                }),
+            };
+            match (patterns, cases.len() - first) {
+                (Some(patterns), 64..) => put_patterns(patterns, wins, output),
+                (_, left) => {
+                    (0..left.min(64)).for_each(|case| output.put_winner(wins >> case & 1 == 1))
+                }
+            }
         }
-        output.len = len;
-        rest.iter().for_each(|&end| output.put_winner(is_won(end)));
     }
+}
+
+/// A bit for each of 64 cases that is won.
+#[inline(always)]
+fn wins<N: Number>(lanes: impl Lanes, sums: &Sums<N>, starts: &[u16; 64], ends: &[u16; 64]) -> u64 {
+    let mut values = [N::zeroed(); 64];
+    for case in 0..64 {
+        let count = ends[case].wrapping_sub(starts[case]).wrapping_sub(1);
+        values[case] = sums[case] ^ sums[case + 1] ^ N::truncate(count.into());
+    }
+    lanes.having(&values, N::MAX)
+}
+
+#[inline(always)]
+fn wide_sums<N: Number>(
+    lanes: impl Lanes,
+    numbers: &Indexed<N>,
+    start: u16,
+    ends: &[u16; 64],
+    running: &mut Indexed<u8>,
+) -> Sums<N> {
+    let mut sums = [N::zeroed(); 65];
+    // Starting at an aligned number adds the same to every sum.
+    let first = start - start % 32;
+    let len = usize::from(ends[63] - first) * size_of::<N>();
+    if len > SHORT_CASES {
+        let mut start = usize::from(start);
+        for (case, &end) in ends.iter().enumerate() {
+            let own = numbers[start..end.into()].iter();
+            (sums[case + 1], start) = (
+                own.fold(sums[case], |sum, &number| sum ^ number),
+                end.into(),
+            );
+        }
+        return sums;
+    }
+
+    // A running XOR of whole rows takes no shuffles. The XOR of the numbers before an offset is
+    // then spread over the row's worth of bytes from that offset.
+    let len = (len + size_of::<Row>()).next_multiple_of(size_of::<[Row; 8]>());
+    let rows = cast_slice::<u8, [Row; 8]>(&cast_slice(&numbers[first.into()..])[..len]);
+    let mut sum = Row::default();
+    for (rows, sums) in rows
+        .iter()
+        .zip(cast_slice_mut::<u8, [Row; 8]>(&mut running[..len]))
+    {
+        for at in 0..8 {
+            let row = rows[at];
+            (sums[at], sum) = (sum, std::array::from_fn(|word| sum[word] ^ row[word]));
+        }
+    }
+    let (mut offsets, mut words) = ([0; 64], [0; 64]);
+    for case in 0..64 {
+        offsets[case] = ends[case]
+            .wrapping_sub(first)
+            .wrapping_mul(size_of::<N>() as u16);
+    }
+    // The inner loop is unrolled.
+    for (words, offsets) in words
+        .as_chunks_mut::<16>()
+        .0
+        .iter_mut()
+        .zip(offsets.as_chunks::<16>().0)
+    {
+        for at in 0..16 {
+            words[at] = xor_of_row(lanes, running, offsets[at]);
+        }
+    }
+    sums[0] = xor_of_word(xor_of_row(
+        lanes,
+        running,
+        (start - first) * size_of::<N>() as u16,
+    ));
+    for case in 0..64 {
+        sums[case + 1] = xor_of_word(words[case]);
+    }
+    sums
+}
+
+#[inline(always)]
+fn xor_of_row(lanes: impl Lanes, bytes: &Indexed<u8>, offset: u16) -> u64 {
+    let row: [u64; 4] = pod_read_unaligned(&bytes[offset.into()..][..size_of::<Row>()]);
+    row.into_iter()
+        .fold(0, |xor, word| lanes.keep_scalar(xor ^ word))
+}
+
+/// The XOR of the `N`s in a word.
+#[inline(always)]
+fn xor_of_word<N: Number>(mut word: u64) -> N {
+    for half in (size_of::<N>().ilog2()..3).rev() {
+        word ^= word >> (8 << half);
+    }
+    N::truncate(word)
+}
+
+/// Writes the words of 64 cases.
+#[inline(always)]
+fn put_patterns(patterns: &Patterns, wins: u64, output: &mut Output<'_>) {
+    const SPACE: usize = 64 * SHORT_LINE;
+    let (bytes, mut len) = (&mut output.bytes[output.len..][..2 * SPACE], 0);
+    for first in (0..64).step_by(AT_ONCE) {
+        let text = &patterns[(wins >> first) as usize % patterns.len()];
+        bytes[len % SPACE..][..text.bytes.len()].copy_from_slice(&text.bytes);
+        len += text.len;
+    }
+    output.len += len;
 }

@@ -8,15 +8,17 @@ use super::output::{Output, Padded};
 use crate::bits::Bits;
 use crate::frame::Batch;
 use crate::game::Rules;
-use crate::game::stones::{PAIR_BASE, TABLED_PILES, tabled_move};
-use crate::kernel::{Lanes, Task};
+use crate::game::stones::{BASE, MAX_PILES, TABLED_PILES, packed_move, tabled_slots};
+use crate::kernel::{Lanes, Number, Task};
 use crate::problem::Report;
+use crate::scan::{Numbers, with_type};
 
 /// Room for `Game ` and all but the last two digits of a case's number.
 const LABEL_SPACE: usize = 32;
 /// Exceeds the length of a hundred answers.
 const HUNDRED_SPACE: usize = 4096;
-const LINE_SPACE: usize = 64;
+/// Exceeds what a line would take if each [`Short`] had the largest length that a byte can state.
+const LINE_SPACE: usize = 512;
 /// The room that the output must have to spare.
 pub(super) const SLACK: usize = HUNDRED_SPACE + LINE_SPACE;
 
@@ -32,30 +34,48 @@ static LABEL_ENDS: [[u8; 4]; 100] = {
     ends
 };
 
-/// `j k` and a line feed, for each packed pair, with their length in the last byte.
-static PAIRS: [[u8; 8]; PAIR_BASE * PAIR_BASE] = {
-    let mut texts = [[0; 8]; PAIR_BASE * PAIR_BASE];
-    let mut pair = 0;
+/// Text of up to seven bytes, with its length in the last byte.
+type Short = [u8; 8];
+
+/// `i ` for each index. The last stands for `-1`.
+static SOURCES: [Short; BASE] = {
+    let (mut texts, mut index) = ([[0; 8]; BASE], 0);
+    while index < texts.len() {
+        append(&mut texts[index], index, b' ');
+        index += 1;
+    }
+    texts
+};
+
+/// `j k` and a line feed, for each packed pair.
+static PAIRS: [Short; BASE * BASE] = {
+    let (mut texts, mut pair) = ([[0; 8]; BASE * BASE], 0);
     while pair < texts.len() {
-        append(&mut texts[pair], pair / PAIR_BASE, b' ');
-        append(&mut texts[pair], pair % PAIR_BASE, b'\n');
+        append(&mut texts[pair], pair / BASE, b' ');
+        append(&mut texts[pair], pair % BASE, b'\n');
         pair += 1;
     }
     texts
 };
 
-const fn append(text: &mut [u8; 8], index: usize, after: u8) {
+const fn append(text: &mut Short, index: usize, after: u8) {
+    let (tens, ones) = match index == BASE - 1 {
+        true => (b'-', b'1'),
+        false => (b'0' + index as u8 / 10, b'0' + index as u8 % 10),
+    };
     let mut len = text[7] as usize;
-    if index >= 10 {
-        text[len] = b'0' + index as u8 / 10;
-        len += 1;
+    if tens != b'0' {
+        (text[len], len) = (tens, len + 1);
     }
-    (text[len], text[len + 1], text[7]) = (b'0' + index as u8 % 10, after, len as u8 + 2);
+    (text[len], text[len + 1], text[7]) = (ones, after, len as u8 + 2);
 }
 
 pub(super) struct Scratch {
     odd: Bits,
     nonempty: Bits,
+    label: Label,
+    /// The piles of a case that takes the general path.
+    held: Vec<u64>,
 }
 
 impl Scratch {
@@ -63,6 +83,8 @@ impl Scratch {
         Scratch {
             odd: Bits::new(),
             nonempty: Bits::new(),
+            label: Label::new(0),
+            held: Vec::with_capacity(MAX_PILES),
         }
     }
 }
@@ -70,7 +92,7 @@ impl Scratch {
 pub(super) struct Moves<'a, 'b> {
     pub(super) scratch: &'a mut Scratch,
     pub(super) rules: &'a dyn Rules,
-    pub(super) numbers: &'a [u64],
+    pub(super) numbers: &'a Numbers,
     pub(super) batch: &'a Batch,
     pub(super) output: &'a mut Output<'b>,
 }
@@ -81,81 +103,103 @@ impl Task for Moves<'_, '_> {
     #[inline(always)]
     fn run(self, lanes: impl Lanes) {
         let Moves {
-            scratch: Scratch { odd, nonempty },
+            scratch:
+                Scratch {
+                    odd,
+                    nonempty,
+                    label,
+                    held,
+                },
             rules,
             numbers,
             batch,
             output,
         } = self;
-        let mut bounds = batch.bounds();
-        let end = bounds[bounds.len() - 1] as usize;
-        for (index, group) in numbers[..end.next_multiple_of(64)]
-            .as_chunks()
-            .0
-            .iter()
-            .enumerate()
-        {
-            let (odd_bits, nonempty_bits) = lanes.odd_and_nonzero(group);
-            odd.set_word(index, odd_bits);
-            nonempty.set_word(index, nonempty_bits);
-        }
+        let groups = batch.whole.span().end.div_ceil(64);
+        with_type!(numbers.width(), N => {
+            for (index, group) in numbers.array::<N>().as_chunks().0[..groups].iter().enumerate() {
+                odd.set_word(index, lanes.having(group, N::truncate(1)));
+                nonempty.set_word(index, lanes.having(group, N::MAX));
+            }
+        });
 
-        let mut case = batch.first_case;
-        while let &[start, end, ..] = bounds {
-            let piles = &numbers[start as usize + 1..end as usize];
-            let answered = if case < 100 || piles.len() > TABLED_PILES {
-                output.push(case, Answer::of(Report::Move, rules, piles));
-                1
-            } else {
-                write_hundred(odd, nonempty, case, bounds, output)
-            };
-            case += answered as u64;
-            bounds = &bounds[answered..];
+        for first in (0..batch.whole.len()).step_by(64) {
+            let [starts, ends] = batch.whole.group(first);
+            let [mut firsts, mut piles, mut moves] = [[0u16; 64]; 3];
+            for at in 0..64 {
+                firsts[at] = starts[at].wrapping_add(1);
+                piles[at] = ends[at].saturating_sub(firsts[at]);
+            }
+            for at in 0..64 {
+                let window = |bits: &Bits| bits.window(firsts[at].into()) as u32;
+                let slots = tabled_slots(piles[at], window(odd), window(nonempty));
+                moves[at] = lanes.keep_scalar(slots.into()) as u16;
+            }
+            for at in 0..64 {
+                moves[at] = packed_move(piles[at], moves[at]);
+            }
+            let is_tabled = |piles: u16| usize::from(piles) <= TABLED_PILES;
+            let are_all_tabled = is_tabled(piles.into_iter().fold(0, u16::max));
+
+            let (mut at, len) = (0, (batch.whole.len() - first).min(64));
+            while at < len {
+                let case = batch.first_case + (first + at) as u64;
+                if case < 100 || !is_tabled(piles[at]) {
+                    held.clear();
+                    let range = firsts[at].into()..ends[at].into();
+                    numbers.for_each_slice(range, |piles| held.extend_from_slice(piles));
+                    output.push(case, Answer::of(Report::Move, rules, held));
+                    at += 1;
+                } else {
+                    let end = if are_all_tabled { len } else { at + 1 };
+                    at += write_hundred(label, case, &moves[at..end], output);
+                }
+            }
         }
     }
 }
 
-/// Answers judge-sized cases while their numbers share all but the last two digits. Gives how many.
+/// `Game ` and all but the last two digits of a case's number.
+struct Label {
+    hundreds: u64,
+    text: Padded<LABEL_SPACE>,
+}
+
+impl Label {
+    fn new(hundreds: u64) -> Label {
+        let text = Padded::join(&["Game ", itoa::Buffer::new().format(hundreds)]);
+        Label { hundreds, text }
+    }
+}
+
+/// Writes packed moves while their cases' numbers share all but the last two digits. Gives how many.
 #[inline(always)]
-fn write_hundred(
-    odd: &Bits,
-    nonempty: &Bits,
-    case: u64,
-    bounds: &[u16],
-    output: &mut Output<'_>,
-) -> usize {
-    let label = Padded::<LABEL_SPACE>::join(&["Game ", itoa::Buffer::new().format(case / 100)]);
-    let label_len = label.len % LABEL_SPACE;
+fn write_hundred(label: &mut Label, case: u64, moves: &[u16], output: &mut Output<'_>) -> usize {
+    if label.hundreds != case / 100 {
+        *label = Label::new(case / 100);
+    }
+    let (label, label_len) = (label.text.bytes, label.text.len % LABEL_SPACE);
+    let label_ends = &LABEL_ENDS[(case % 100) as usize..];
     // With the room checked once, and offsets that plainly fit it, the loop checks no bounds.
     let bytes: &mut [u8; SLACK] = output.bytes[output.len..]
         .first_chunk_mut()
         .expect("the output has slack");
-    let (mut len, mut answered, mut start) = (0, 0, usize::from(bounds[0]));
-    for (&end, label_end) in bounds[1..].iter().zip(&LABEL_ENDS[(case % 100) as usize..]) {
-        let (first, end) = (start + 1, usize::from(end));
-        if end - first > TABLED_PILES {
-            break;
-        }
+    let mut len = 0;
+    for (&packed, label_end) in moves.iter().zip(label_ends) {
+        let packed = usize::from(packed);
+        let (source, pair) = (
+            &SOURCES[packed / PAIRS.len() % BASE],
+            &PAIRS[packed % PAIRS.len()],
+        );
         let line = &mut bytes[len % HUNDRED_SPACE..][..LINE_SPACE];
-        line[..LABEL_SPACE].copy_from_slice(&label.bytes);
+        line[..LABEL_SPACE].copy_from_slice(&label);
         let line = &mut line[label_len..];
         line[..4].copy_from_slice(label_end);
-        let move_len = match tabled_move(end - first, odd.window(first), nonempty.window(first)) {
-            Some((from, pair)) => {
-                // `from` and its space are how the pair `from 0` starts.
-                let (from_len, pair) = (2 + usize::from(from >= 10), &PAIRS[pair % PAIRS.len()]);
-                line[4..12].copy_from_slice(&PAIRS[from % PAIR_BASE * PAIR_BASE]);
-                line[4 + from_len..][..8].copy_from_slice(pair);
-                from_len + usize::from(pair[7])
-            }
-            None => {
-                line[4..13].copy_from_slice(b"-1 -1 -1\n");
-                9
-            }
-        };
-        len += label_len + 4 + move_len;
-        (answered, start) = (answered + 1, end);
+        line[4..12].copy_from_slice(source);
+        let source_len = usize::from(source[7]);
+        line[4 + source_len..][..8].copy_from_slice(pair);
+        len += label_len + 4 + source_len + usize::from(pair[7]);
     }
     output.len += len;
-    answered
+    moves.len().min(label_ends.len())
 }

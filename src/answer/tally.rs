@@ -1,11 +1,15 @@
-//! A case that arrives in parts, kept in as little memory as its answer allows.
+//! Some of a case's piles, kept in as little memory as its answer allows.
 
 use super::Answer;
+use crate::frame::Part;
 use crate::game::{Digest, Game, Move, Rules};
 use crate::problem::{Problem, Report};
+use crate::scan::Numbers;
 
+/// Threads tally the parts of one case side by side, and the tallies are then merged in order.
 pub(crate) struct Tally {
     report: Report,
+    /// The index of the next pile.
     piles: u64,
     kept: Kept,
 }
@@ -21,7 +25,7 @@ impl Tally {
     pub(crate) fn new(problem: &Problem) -> Tally {
         let kept = match (&problem.game, problem.report.needs_moves()) {
             (Game::Nim, true) => Kept::Digest(Box::new(Digest::new(false))),
-            (Game::MisereNim, true) => Kept::Digest(Box::new(Digest::new(true))),
+            (Game::MisereNim, _) => Kept::Digest(Box::new(Digest::new(true))),
             (Game::Stones, _) | (_, true) => {
                 Kept::Piles(Vec::with_capacity(problem.max_piles() as usize))
             }
@@ -34,8 +38,9 @@ impl Tally {
         }
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.piles = 0;
+    /// Forgets all, and goes on at the pile with this index.
+    pub(crate) fn restart(&mut self, pile: u64) {
+        self.piles = pile;
         match &mut self.kept {
             Kept::Sum(sum) => *sum = 0,
             Kept::Digest(digest) => digest.clear(),
@@ -46,10 +51,27 @@ impl Tally {
     pub(crate) fn add(&mut self, rules: &dyn Rules, more: &[u64]) {
         match &mut self.kept {
             Kept::Sum(sum) => *sum = rules.fold(*sum, self.piles, more),
-            Kept::Digest(digest) => digest.add(more),
+            Kept::Digest(digest) => digest.add(self.piles as usize, more),
             Kept::Piles(piles) => piles.extend_from_slice(more),
         }
         self.piles += more.len() as u64;
+    }
+
+    /// Becomes the tally of `part` alone.
+    pub(crate) fn set(&mut self, rules: &dyn Rules, numbers: &Numbers, part: &Part) {
+        self.restart(part.earlier);
+        numbers.for_each_slice(part.piles.clone(), |piles| self.add(rules, piles));
+    }
+
+    /// Adds the piles that come next, from a tally for the same problem.
+    pub(crate) fn merge(&mut self, later: &Tally) {
+        match (&mut self.kept, &later.kept) {
+            (Kept::Sum(sum), Kept::Sum(later)) => *sum ^= later,
+            (Kept::Digest(digest), Kept::Digest(later)) => digest.merge(later),
+            (Kept::Piles(piles), Kept::Piles(later)) => piles.extend_from_slice(later),
+            _ => unreachable!("the problem decides what is kept"),
+        }
+        self.piles = later.piles;
     }
 
     pub(crate) fn piles(&self) -> u64 {
@@ -59,6 +81,7 @@ impl Tally {
     pub(crate) fn answer(&self, rules: &dyn Rules) -> Answer {
         match &self.kept {
             Kept::Sum(sum) => Answer::of_sum(self.report, rules, *sum),
+            Kept::Digest(digest) if self.report == Report::Winner => Answer::Winner(digest.wins()),
             Kept::Digest(digest) => {
                 Answer::of_moves(self.report, || digest.first_move(), || digest.count_moves())
             }

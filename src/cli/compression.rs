@@ -4,10 +4,23 @@ use std::io::{self, BufReader, Chain, Cursor, Read};
 
 use flate2::bufread::MultiGzDecoder;
 
+use crate::stream::ReadAt;
+
 const GZIP: &[u8] = &[0x1F, 0x8B];
 const ZSTD: &[u8] = &[0x28, 0xB5, 0x2F, 0xFD];
 /// The last three bytes of a zstd frame that holds no data; `pzstd` starts with one.
 const ZSTD_SKIPPABLE: &[u8] = &[0x2A, 0x4D, 0x18];
+
+fn is_zstd(head: &[u8]) -> bool {
+    head == ZSTD || head.get(1..) == Some(ZSTD_SKIPPABLE)
+}
+
+/// Whether the bytes from `start` are compressed. An error is left for the next read to meet.
+pub(super) fn is_archive(file: &impl ReadAt, start: u64) -> bool {
+    let mut head = [0; ZSTD.len()];
+    let len = file.read_at(&mut head, start).unwrap_or(0);
+    head.starts_with(GZIP) || is_zstd(&head[..len])
+}
 
 type Rejoined<R> = Chain<Cursor<Vec<u8>>, R>;
 
@@ -29,10 +42,7 @@ impl<R: Read> Decompressed<R> {
             [0x1F | 0x28 | 0x50..=0x5F] => drop(reader.by_ref().take(3).read_to_end(&mut head)?),
             _ => {}
         }
-        let (is_gzip, is_zstd) = (
-            head.starts_with(GZIP),
-            head == ZSTD || head[1..] == *ZSTD_SKIPPABLE,
-        );
+        let (is_gzip, is_zstd) = (head.starts_with(GZIP), is_zstd(&head));
         let reader = Cursor::new(head).chain(reader);
         let buffered = |reader| BufReader::with_capacity(1 << 18, reader);
         Ok(match (is_gzip, is_zstd) {

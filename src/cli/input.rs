@@ -1,12 +1,13 @@
 //! Files to read: named ones, and `-` for standard input.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use super::messages;
+use crate::stream::RegularFile;
 
 pub(super) struct Input {
     /// For messages.
@@ -14,19 +15,12 @@ pub(super) struct Input {
     file: File,
     /// The length of a regular file when it was opened.
     len: Option<u64>,
+    /// Whether other programs share the position in the file.
+    is_stdin: bool,
 }
 
 pub(super) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
-}
-
-/// No file means standard input.
-pub(super) fn or_stdin(paths: &[PathBuf]) -> Vec<&Path> {
-    if paths.is_empty() {
-        vec![Path::new("-")]
-    } else {
-        paths.iter().map(PathBuf::as_path).collect()
-    }
 }
 
 /// A standard stream as a plain file, with no buffer or lock in the way.
@@ -41,22 +35,31 @@ pub(super) fn unbuffered(stream: impl std::os::windows::io::AsHandle) -> io::Res
 }
 
 impl Input {
+    pub(super) fn name_of(path: &Path) -> String {
+        match is_dash(path) {
+            true => "<stdin>".to_owned(),
+            false => messages::path(path),
+        }
+    }
+
     pub(super) fn open(path: &Path) -> Result<Input> {
-        let (name, file) = match is_dash(path) {
-            true => ("<stdin>".to_owned(), unbuffered(io::stdin())),
-            false => (messages::path(path), File::open(path)),
+        let (name, is_stdin) = (Input::name_of(path), is_dash(path));
+        let file = match is_stdin {
+            true => unbuffered(io::stdin()),
+            false => File::open(path),
         };
         let file = file.with_context(|| format!("cannot open {name}"))?;
-        let len = file
-            .metadata()
-            .ok()
-            .filter(|metadata| metadata.is_file())
-            .map(|metadata| metadata.len());
+        let len = RegularFile::new(&file).map(|file| file.len);
         #[cfg(unix)]
         if len.is_none() {
             crate::sys::widen_pipe(&file);
         }
-        Ok(Input { name, file, len })
+        Ok(Input {
+            name,
+            file,
+            len,
+            is_stdin,
+        })
     }
 
     pub(super) fn len(&self) -> Option<u64> {
@@ -66,18 +69,33 @@ impl Input {
     pub(super) fn is_terminal(&self) -> bool {
         self.file.is_terminal()
     }
+
+    /// A regular file that has not been read from yet, and where its text starts.
+    pub(super) fn regular(&self) -> Option<(RegularFile<'_>, u64)> {
+        let (mut file, len) = (&self.file, self.len?);
+        let start = if self.is_stdin {
+            file.stream_position().ok()?
+        } else {
+            0
+        };
+        Some((RegularFile { file, len }, start))
+    }
+
+    /// Leaves standard input's position where reading it in order would have.
+    pub(super) fn move_to(&mut self, offset: u64) -> io::Result<()> {
+        if self.is_stdin {
+            self.file.seek(SeekFrom::Start(offset))?;
+        }
+        Ok(())
+    }
 }
 
-/// A file that shrinks would look like a shorter input, perhaps cut inside a number.
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.file.read(buffer)?;
-        if let (0, Some(opened_len)) = (read, self.len) {
-            let len = self.file.metadata()?.len();
-            // Files in /proc claim to be empty whatever they hold.
-            if len < opened_len || opened_len > 0 && len < self.file.stream_position()? {
-                return Err(io::Error::other("the file shrank while it was being read"));
-            }
+        if let (0, Some(len)) = (read, self.len) {
+            let mut file = &self.file;
+            RegularFile { file, len }.confirm_end(file.stream_position()?)?;
         }
         Ok(read)
     }

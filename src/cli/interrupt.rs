@@ -1,15 +1,6 @@
 //! What must not outlive Ctrl-C: temporary files, and programs under test.
 
 use std::io;
-use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
-
-/// The files to remove on a signal. Hold the lock while creating one, so that none is missed.
-pub(super) fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
-    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// From now on, cleans up before dying of a signal.
 #[cfg(unix)]
@@ -31,10 +22,7 @@ pub(super) fn watch() -> io::Result<()> {
         let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) else {
             return;
         };
-        let drafts = drafts();
-        drafts
-            .iter()
-            .for_each(|draft| drop(std::fs::remove_file(draft)));
+        super::draft::remove_all_for_good();
         crate::judge::process::kill_all_for_good();
         super::progress::clear();
         let _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -2,6 +2,9 @@
 
 mod commands;
 mod compression;
+mod draft;
+mod folder;
+mod in_order;
 mod input;
 mod interrupt;
 mod messages;
@@ -31,7 +34,7 @@ Example:
 Exit codes: 0 success, 1 a negative finding, 2 could not run.
 
 Environment:
-  GRUNDY_KERNEL  portable, avx2 or neon: forces a kernel
+  GRUNDY_KERNEL  portable, avx2, avx512 or neon: forces a kernel
   NO_COLOR       turns colour off";
 
 /// Runs the command in this process's arguments.

@@ -1,13 +1,14 @@
 //! Files to write. A regular file is replaced whole, and only when its run has succeeded.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IoSlice, IsTerminal, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use tempfile::TempPath;
 
+use super::draft::Draft;
 use super::input::{is_dash, unbuffered};
 use super::{interrupt, messages};
 
@@ -15,12 +16,6 @@ pub(super) struct Output {
     pub(super) name: String,
     file: File,
     draft: Option<Draft>,
-}
-
-/// A temporary file beside its target. Dropping it removes it.
-struct Draft {
-    path: TempPath,
-    target: PathBuf,
 }
 
 impl Output {
@@ -55,20 +50,22 @@ impl Output {
         anyhow::Error::new(error).context(format!("cannot write to {}", self.name))
     }
 
+    pub(super) fn write_or_fail(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).map_err(|error| self.failure(error))
+    }
+
     pub(super) fn commit(self) -> Result<()> {
         let Output {
             name,
             file,
-            draft: Some(Draft { path, target }),
+            draft: Some(draft),
         } = self
         else {
             return Ok(());
         };
         drop(file);
-        let mut drafts = interrupt::drafts();
-        drafts.retain(|draft| *draft != *path);
-        path.persist(target)
-            .map_err(|error| error.error)
+        draft
+            .commit()
             .with_context(|| format!("cannot write to {name}"))
     }
 }
@@ -76,6 +73,10 @@ impl Output {
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.write(bytes)
+    }
+
+    fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
+        self.file.write_vectored(slices)
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -99,20 +100,15 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     };
     let mut target = std::path::absolute(path)?;
     while let Ok(link) = fs::read_link(&target) {
-        target = folder_of(&target).join(link);
+        target = target.with_file_name(link);
     }
 
     interrupt::watch()?;
-    let mut drafts = interrupt::drafts();
-    let (file, path) = tempfile::Builder::new()
-        .prefix(".grundy-")
-        .make_in(folder_of(&target), |path| File::create_new(path))?
-        .into_parts();
-    drafts.push(path.to_path_buf());
+    let (file, draft) = Draft::create(target)?;
     if let Some(permissions) = permissions {
         file.set_permissions(permissions)?;
     }
-    Ok((file, Some(Draft { path, target })))
+    Ok((file, Some(draft)))
 }
 
 /// Replacing the file behind such a name would undo the shell's `>>`.
@@ -120,10 +116,6 @@ fn names_a_descriptor(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
         .iter()
         .any(|start| path.starts_with(start))
-}
-
-fn folder_of(file: &Path) -> &Path {
-    file.parent().unwrap_or(file)
 }
 
 /// Fails if an output is one of the inputs, under any name. `-` is the standard stream.
@@ -138,17 +130,19 @@ pub(super) fn protect_inputs<'a>(
             identity(path)
         }
     };
-    let inputs: HashMap<_, _> = inputs
-        .iter()
-        .filter_map(|&path| Some((identify_input(path)?, path)))
-        .collect();
-    for output in outputs {
-        let identity = if is_dash(output) {
-            stream_identity(io::stdout())
-        } else {
-            identity(output)
-        };
-        if let Some(&input) = identity.and_then(|identity| inputs.get(&identity)) {
+    let identify_output = |path: &Path| match is_dash(path) {
+        true => stream_identity(io::stdout()),
+        false => identity(path),
+    };
+    // With no file to overwrite, which is usual, many inputs need not be looked at.
+    let inputs = LazyCell::new(|| {
+        let identified = inputs
+            .iter()
+            .filter_map(|&path| Some((identify_input(path)?, path)));
+        identified.collect::<HashMap<_, _>>()
+    });
+    for identity in outputs.into_iter().filter_map(identify_output) {
+        if let Some(&input) = inputs.get(&identity) {
             let input = if is_dash(input) {
                 "on standard input".to_owned()
             } else {
@@ -178,12 +172,12 @@ fn inode(metadata: &fs::Metadata) -> Option<(u64, u64)> {
 }
 
 #[cfg(not(unix))]
-fn identity(path: &Path) -> Option<PathBuf> {
+fn identity(path: &Path) -> Option<std::path::PathBuf> {
     path.canonicalize().ok().filter(|path| path.is_file())
 }
 
 #[cfg(not(unix))]
-fn stream_identity<S>(_: S) -> Option<PathBuf> {
+fn stream_identity<S>(_: S) -> Option<std::path::PathBuf> {
     None
 }
 

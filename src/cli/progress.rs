@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use super::units::{byte_rate, per_second};
+use crate::stream::ReadAt;
 
 const DELAY: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(100);
@@ -142,6 +143,12 @@ impl<R: Read> Read for Metered<'_, R> {
         self.inner
             .read(buffer)
             .inspect(|&len| self.progress.add(len as u64))
+    }
+}
+
+impl<F: ReadAt> ReadAt for Metered<'_, F> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        (self.inner.read_at(buffer, offset)).inspect(|&len| self.progress.add(len as u64))
     }
 }
 

@@ -2,29 +2,31 @@
 
 use std::ops::Range;
 
+use super::Bounds;
 use crate::error::{InputError, Warning, WarningKind};
-use crate::scan::MOST_NUMBERS;
 
 /// In input order: the rest of a case from earlier chunks, whole cases, and the start of one more.
-/// Ranges index the chunk's numbers.
 pub(crate) struct Batch {
-    pub(crate) resumed: Option<Resumed>,
+    pub(crate) resumed: Option<Part>,
     /// The number of the first whole case, from 1.
     pub(crate) first_case: u64,
-    /// Whole case `i` has its count at `bounds[i]`, and its piles up to `bounds[i + 1]`.
-    pub(super) bounds: Box<[u16]>,
-    pub(super) whole: usize,
-    /// The piles so far of a case that goes on in the next chunk.
-    pub(crate) opened: Option<Range<usize>>,
+    pub(crate) whole: Bounds,
+    pub(crate) opened: Option<Part>,
     pub(crate) warnings: Vec<Warning>,
     /// Set in the last batch of an input.
     pub(crate) ending: Option<Result<(), InputError>>,
 }
 
+/// What one chunk holds of a case.
 #[derive(Clone)]
-pub(crate) struct Resumed {
+pub(crate) struct Part {
+    /// The case's number, from 1.
+    pub(crate) case: u64,
+    /// Indexes the chunk's numbers.
     pub(crate) piles: Range<usize>,
-    pub(crate) is_complete: bool,
+    /// The piles in earlier chunks.
+    pub(crate) earlier: u64,
+    pub(crate) is_last: bool,
 }
 
 impl Batch {
@@ -32,8 +34,7 @@ impl Batch {
         Batch {
             resumed: None,
             first_case: 1,
-            bounds: vec![0; MOST_NUMBERS + 1].into(),
-            whole: 0,
+            whole: Bounds::new(),
             opened: None,
             warnings: Vec::with_capacity(WarningKind::COUNT),
             ending: None,
@@ -42,21 +43,34 @@ impl Batch {
 
     pub(super) fn clear(&mut self) {
         (self.resumed, self.opened, self.ending) = (None, None, None);
-        self.whole = 0;
+        self.whole.restart(0);
         self.warnings.clear();
     }
 
-    /// Never empty: one more than there are whole cases.
-    #[inline(always)]
-    pub(crate) fn bounds(&self) -> &[u16] {
-        &self.bounds[..=self.whole]
+    pub(crate) fn whole_parts(&self) -> impl Iterator<Item = Part> {
+        let whole = (self.first_case..).zip(self.whole.piles());
+        whole.map(|(case, piles)| Part {
+            case,
+            piles,
+            earlier: 0,
+            is_last: true,
+        })
     }
 
-    /// The piles of each whole case.
-    #[inline(always)]
-    pub(crate) fn whole_cases(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
-        self.bounds()
-            .windows(2)
-            .map(|pair| pair[0] as usize + 1..pair[1] as usize)
+    /// Every case that has numbers in the chunk, whole or not.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+        let resumed = self.resumed.clone().into_iter();
+        resumed.chain(self.whole_parts()).chain(self.opened.clone())
+    }
+
+    /// Ends the input with an error in one of the batch's cases, and drops all that follows.
+    pub(crate) fn fail(&mut self, case: u64, error: InputError) {
+        self.resumed.take_if(|part| part.case >= case);
+        let before = case.saturating_sub(self.first_case) as usize;
+        self.whole.cases = self.whole.cases.min(before);
+        self.whole.pad();
+        self.opened = None;
+        self.warnings.retain(|warning| warning.place <= error.place);
+        self.ending = Some(Err(error));
     }
 }

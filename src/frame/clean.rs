@@ -1,100 +1,181 @@
-//! The hot loops of framing: they take cases for as long as none needs a second look.
+//! The hot loops of framing. They take *clean* cases: those that bring no warning or error.
 
+use std::ops::Range;
+
+use super::Bounds;
 use crate::bits::{Bits, WINDOW, low_bits};
-use crate::kernel::{Lanes, Task};
-use crate::scan::Numbers;
+use crate::kernel::{Indexed, Lanes, Number, Task};
+use crate::problem::{Framing, Problem};
+use crate::scan::{Tokens, with_type};
 
-/// Guessing from lines pays while a window of numbers holds at least this many.
-const SHORT_LINES: u32 = 8;
+/// The cases that must keep to their lines before the lines are trusted with the rest.
+pub(super) const SAMPLE: usize = 4;
 
-/// Records cases from `at` until one is too long, is oddly laid out, or goes past `end`. Gives
-/// their number.
-pub(super) struct CleanCases<'a> {
-    pub(super) numbers: &'a Numbers,
-    pub(super) line_starts: &'a Bits,
-    // As these fit 16 bits, the loops need no bounds checks.
-    pub(super) at: u16,
-    pub(super) end: u16,
-    /// Where each case ends. Its length caps the number of cases.
-    pub(super) bounds: &'a mut [u16],
+/// What a clean case keeps to.
+#[derive(Clone, Copy)]
+pub(super) struct Demands {
     /// 1 if a count of 0 is the terminator, or else 0.
     pub(super) least_piles: u64,
-    pub(super) watch_starts: bool,
-    pub(super) watch_spans: bool,
+    pub(super) most_piles: u64,
+    /// Whether the count must start a line.
+    pub(super) starts_line: bool,
+    /// Whether the piles must share a line.
+    pub(super) piles_on_one_line: bool,
+}
+
+impl Demands {
+    /// For an input that has had no warning yet.
+    pub(super) fn of(problem: &Problem) -> Demands {
+        Demands {
+            least_piles: u64::from(problem.framing == Framing::Zero),
+            most_piles: problem.max_piles(),
+            starts_line: true,
+            piles_on_one_line: true,
+        }
+    }
+}
+
+/// Adds cases to `bounds` until one is not clean, or goes past the number `end`.
+pub(super) struct CleanCases<'a> {
+    pub(super) tokens: &'a Tokens,
+    pub(super) end: usize,
+    pub(super) demands: Demands,
+    pub(super) bounds: &'a mut Bounds,
 }
 
 impl Task for CleanCases<'_> {
-    type Output = usize;
+    type Output = ();
 
     #[inline(always)]
-    fn run(mut self, _: impl Lanes) -> usize {
-        let cases = self.by_lines();
-        self.by_counts(cases)
+    fn run(mut self, lanes: impl Lanes) {
+        let numbers = &self.tokens.numbers;
+        with_type!(numbers.width(), N => self.read(lanes, numbers.array::<N>()));
     }
 }
 
 impl CleanCases<'_> {
-    /// Guesses that each line is a case, and only checks the counts. That is quicker for short
-    /// cases, as no step waits for a count to load.
     #[inline(always)]
-    fn by_lines(&mut self) -> usize {
-        let mut cases = 0;
-        loop {
-            let (first, starts) = (
-                usize::from(self.at),
-                self.line_starts.window(self.at.into()) & low_bits(WINDOW),
-            );
-            let Some(bounds) = self.bounds[cases..].first_chunk_mut::<64>() else {
-                return cases;
-            };
-            if starts & 1 == 0
-                || starts.count_ones() < SHORT_LINES
-                || first + WINDOW > self.end.into()
+    fn read<N: Number>(&mut self, lanes: impl Lanes, numbers: &Indexed<N>) {
+        let by_lines = Demands {
+            starts_line: true,
+            piles_on_one_line: true,
+            ..self.demands
+        };
+        let sampled = self.bounds.cases + SAMPLE;
+        self.by_counts(numbers, by_lines, sampled);
+        if self.bounds.cases == sampled {
+            self.by_lines(lanes, numbers);
+        }
+        self.by_counts(numbers, self.demands, usize::MAX);
+    }
+
+    /// Takes each line, or each two, as a case, and then only checks the counts. No step waits for
+    /// a count to load.
+    #[inline(always)]
+    fn by_lines<N: Number>(&mut self, lanes: impl Lanes, numbers: &Indexed<N>) {
+        let (line_starts, start) = (&self.tokens.line_starts, self.bounds.span().end);
+        if start >= self.end || !line_starts.get(start) {
+            return;
+        }
+        let count_has_own_line = numbers[start].into() > 0 && line_starts.get(start + 1);
+        let listed = match count_has_own_line {
+            true => list_starts::<true>(lanes, line_starts, start..self.end, self.bounds),
+            false => list_starts::<false>(lanes, line_starts, start..self.end, self.bounds),
+        };
+        let Some(last_group) = listed.checked_sub(65).map(|last| self.bounds.cases + last) else {
+            return;
+        };
+        while self.bounds.cases < last_group + 64 {
+            // The last group overlaps the one before it.
+            let first = self.bounds.cases.min(last_group);
+            let [starts, ends] = self.bounds.group(first);
+            let counts = lanes.gather(numbers, starts);
+            let (mut differences, mut least, mut most) = (N::zeroed(), u16::MAX, 0);
+            for ((&count, start), end) in counts.iter().zip(starts).zip(ends) {
+                let piles = end.wrapping_sub(*start).wrapping_sub(1);
+                differences = differences | count ^ N::truncate(piles.into());
+                (least, most) = (least.min(piles), most.max(piles));
+            }
+            if differences.into() != 0
+                || u64::from(least) < self.demands.least_piles
+                || u64::from(most) > self.demands.most_piles.min(N::MAX.into())
             {
-                return cases;
+                return;
             }
-            let numbers = &self.numbers[first..];
-            let (mut later, mut start, mut found, mut mistakes) = (starts - 1, 0, 0, 0);
-            while later != 0 {
-                let end = later.trailing_zeros() as usize;
-                mistakes |= numbers[start] ^ (end - start - 1) as u64;
-                bounds[found % 64] = (first + end) as u16;
-                (later, start, found) = (later & (later - 1), end, found + 1);
-            }
-            // A number alone on its line may be the terminator.
-            if mistakes != 0 || self.least_piles > 0 && starts & starts >> 1 != 0 {
-                return cases;
-            }
-            (self.at, cases) = ((first + start) as u16, cases + found);
+            self.bounds.cases = first + 64;
         }
     }
 
-    /// Steps from count to count, after the first `done` cases.
+    /// Steps from count to count, until there are `most_cases` in all.
     #[inline(always)]
-    fn by_counts(self, done: usize) -> usize {
-        let CleanCases {
-            numbers,
-            line_starts,
-            bounds,
-            least_piles,
-            ..
-        } = self;
-        let (mut at, end) = (usize::from(self.at), usize::from(self.end));
+    fn by_counts<N: Number>(&mut self, numbers: &Indexed<N>, demands: Demands, most_cases: usize) {
+        let line_starts = &self.tokens.line_starts;
+        let (mut at, mut cases) = (self.bounds.span().end, self.bounds.cases);
         // Of a case's numbers, the count must start a line, the first pile may, and no other.
-        let watched = u64::from(self.watch_starts) | if self.watch_spans { !0b11 } else { 0 };
-        for (case, bound) in (done..).zip(&mut bounds[done..]) {
-            let piles = numbers[at];
-            if piles < least_piles || piles >= WINDOW as u64 {
-                return case;
+        let watched =
+            u64::from(demands.starts_line) | if demands.piles_on_one_line { !0b11 } else { 0 };
+        let most_piles = demands.most_piles.min(u16::MAX.into());
+        for bound in self.bounds.items[1..]
+            .iter_mut()
+            .take(most_cases)
+            .skip(cases)
+        {
+            let piles: u64 = numbers[usize::from(at as u16)].into();
+            if piles < demands.least_piles || piles > most_piles {
+                break;
             }
             let len = piles as usize + 1;
-            let surprises = (line_starts.window(at) ^ 1) & watched & low_bits(len);
+            let surprises = (line_starts.window(at) ^ 1) & watched;
+            let is_clean = match len < WINDOW {
+                true => surprises & low_bits(len) == 0,
+                false => {
+                    let later = at + WINDOW..self.end.min(at + len);
+                    surprises & low_bits(WINDOW) == 0
+                        && (!demands.piles_on_one_line || line_starts.first_set(later).is_none())
+                }
+            };
             at += len;
-            if surprises != 0 || at > end {
-                return case;
+            if !is_clean || at > self.end {
+                break;
             }
-            *bound = at as u16;
+            (*bound, cases) = (at as u16, cases + 1);
         }
-        bounds.len()
+        self.bounds.cases = cases;
     }
+}
+
+/// Lists the numbers in `range` that start a line after the last bound, and returns how many. With `PAIRED` it lists
+/// every second one, for as long as that is alone on its line.
+#[inline(always)]
+fn list_starts<const PAIRED: bool>(
+    lanes: impl Lanes,
+    line_starts: &Bits,
+    range: Range<usize>,
+    bounds: &mut Bounds,
+) -> usize {
+    let (mut listed, mut is_after_count) = (bounds.cases, 0);
+    let starts = &mut *bounds.items;
+    let mut within = !0 << (range.start % 64);
+    // What is left of the last word is left to `by_counts`.
+    for word in range.start / 64..range.end / 64 {
+        let mut bits = line_starts.word(word) & within;
+        if PAIRED {
+            // The numbers on a count's line are those after an odd number of line starts.
+            let on_count_line = [1, 2, 4, 8, 16, 32]
+                .into_iter()
+                .fold(bits, |parity, shift| parity ^ parity << shift)
+                ^ is_after_count;
+            if on_count_line & within & !bits != 0 {
+                break;
+            }
+            is_after_count = (on_count_line >> 63).wrapping_neg();
+            bits &= on_count_line;
+        }
+        let room = starts[usize::from(listed as u16)..]
+            .first_chunk_mut()
+            .expect("there is room");
+        lanes.list_bits(bits, (64 * word) as u16, room);
+        (listed, within) = (listed + bits.count_ones() as usize, !0);
+    }
+    listed - bounds.cases
 }

@@ -37,7 +37,7 @@ impl Framer<'_> {
                 let word = first_word(&scanned.chunk.text()[tokens.end.offset..]);
                 return Err(self.flawed(self.origin, flaw, word));
             }
-            (Phase::Done, ..) if self.options.interactive => {}
+            (Phase::Done, ..) if self.stops_at_terminator => {}
             _ if is_last => {}
             _ => return Ok(false),
         }

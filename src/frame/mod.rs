@@ -4,16 +4,16 @@
 //! number, in the order of the numbers, so the result does not depend on where chunks end.
 
 mod batch;
+mod bounds;
 mod clean;
-mod cover;
 mod ending;
+mod guess;
 
-use std::ops::Range;
-
-pub(crate) use self::batch::{Batch, Resumed};
-use self::clean::CleanCases;
+pub(crate) use self::batch::{Batch, Part};
+pub(crate) use self::bounds::Bounds;
+use self::clean::{CleanCases, Demands};
+pub(crate) use self::guess::Guess;
 use crate::error::{Cause, InputError, LimitError, Place, Warning, WarningKind};
-use crate::game::SharedRules;
 use crate::kernel::Kernel;
 use crate::problem::{Framing, Problem};
 use crate::scan::{Chunk, Scanned, Tokens};
@@ -23,14 +23,12 @@ pub(crate) struct Options {
     pub(crate) kernel: Kernel,
     /// Whether a warning is an error.
     pub(crate) strict: bool,
-    /// Whether to stop at the terminator without waiting to see what follows.
-    pub(crate) interactive: bool,
 }
 
 pub(crate) struct Framer<'a> {
     problem: &'a Problem,
-    rules: &'a SharedRules,
     options: Options,
+    stops_at_terminator: bool,
     phase: Phase,
     /// The cases completed.
     cases: u64,
@@ -65,24 +63,19 @@ struct OpenCase {
 /// One chunk on its way through the framer.
 struct Pass<'a> {
     scanned: Scanned<'a>,
-    /// The chunk's numbers, up to any Ctrl-Z.
-    numbers: &'a [u64],
+    guess: &'a Guess,
     at: usize,
-    /// No number from `at` to here is past the Grundy table.
-    covered_until: usize,
+    /// The chunk's numbers, up to any Ctrl-Z.
+    len: usize,
     batch: &'a mut Batch,
 }
 
 impl<'a> Framer<'a> {
-    pub(crate) fn new(
-        problem: &'a Problem,
-        rules: &'a SharedRules,
-        options: Options,
-    ) -> Framer<'a> {
+    pub(crate) fn new(problem: &'a Problem, options: Options) -> Framer<'a> {
         Framer {
             problem,
-            rules,
             options,
+            stops_at_terminator: false,
             phase: if problem.framing == Framing::Count {
                 Phase::Header
             } else {
@@ -97,6 +90,11 @@ impl<'a> Framer<'a> {
         }
     }
 
+    /// Makes the input end at the terminator, without waiting to see what follows.
+    pub(crate) fn stop_at_terminator(&mut self) {
+        self.stops_at_terminator = true;
+    }
+
     pub(crate) fn cases(&self) -> u64 {
         self.cases
     }
@@ -106,16 +104,17 @@ impl<'a> Framer<'a> {
         self.origin
     }
 
-    /// Sorts the next chunk's numbers into `batch`, and makes the rules cover its piles.
+    /// Sorts the next chunk's numbers into `batch`.
     pub(crate) fn frame(
         &mut self,
         chunk: &Chunk,
         tokens: &mut Tokens,
+        guess: &Guess,
         is_last: bool,
         batch: &mut Batch,
     ) {
         if self.on_new_line {
-            tokens.line_starts.set(0);
+            tokens.line_starts.put(0, true);
         }
         self.on_new_line = tokens.end.on_new_line || self.on_new_line && tokens.len() == 0;
 
@@ -124,40 +123,37 @@ impl<'a> Framer<'a> {
             tokens,
             origin: self.origin,
         };
-        let len = match (self.ctrl_z, tokens.ctrl_z) {
-            (Some(_), _) => 0,
-            (None, Some(cursor)) => cursor.count,
-            (None, None) => tokens.len(),
-        };
         batch.clear();
         let mut pass = Pass {
             scanned,
-            numbers: &tokens.numbers[..len],
+            guess,
             at: 0,
-            covered_until: 0,
+            len: self.ctrl_z.map_or(tokens.len_before_ctrl_z(), |_| 0),
             batch,
         };
         let is_over = self
             .read_cases(&mut pass)
             .and_then(|()| self.end_chunk(&mut pass, is_last));
+        batch.whole.pad();
         batch.ending = is_over.map(|is_over| is_over.then_some(())).transpose();
     }
 
     fn read_cases(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
-        match (self.phase, pass.numbers.first()) {
-            (Phase::Header, Some(&announced)) => {
-                (self.announced, self.phase, pass.at) = (announced, Phase::Between, 1);
+        match self.phase {
+            Phase::Header if pass.len > 0 => {
+                self.announced = pass.scanned.tokens.numbers.get(0);
+                (self.phase, pass.at) = (Phase::Between, 1);
             }
-            (Phase::Inside(open), _) => self.resume_case(pass, open)?,
+            Phase::Inside(open) => self.resume_case(pass, open)?,
             _ => {}
         }
         pass.batch.first_case = self.cases + 1;
-        pass.batch.bounds[0] = pass.at as u16;
+        pass.batch.whole.restart(pass.at);
         while let Phase::Between = self.phase {
             self.read_clean_cases(pass);
             if self.cases == self.announced {
                 self.phase = Phase::Done;
-            } else if pass.at < pass.numbers.len() {
+            } else if pass.at < pass.len {
                 self.read_case(pass)?;
             } else {
                 break;
@@ -167,28 +163,36 @@ impl<'a> Framer<'a> {
     }
 
     fn read_clean_cases(&mut self, pass: &mut Pass<'_>) {
-        let end = self.covered_until(pass, pass.at);
-        let ends = &mut pass.batch.bounds[pass.batch.whole + 1..];
-        let room = (self.announced - self.cases).min(ends.len() as u64) as usize;
-        let cases = self.options.kernel.run(CleanCases {
-            numbers: &pass.scanned.tokens.numbers,
-            line_starts: &pass.scanned.tokens.line_starts,
-            at: pass.at as u16,
-            end: end as u16,
-            bounds: &mut ends[..room],
-            least_piles: u64::from(self.problem.framing == Framing::Zero),
-            watch_starts: !self.warned[WarningKind::StartsMidLine as usize],
-            watch_spans: !self.warned[WarningKind::SpansLines as usize],
-        });
-        self.cases += cases as u64;
-        pass.batch.whole += cases;
-        pass.at = pass.batch.bounds[pass.batch.whole] as usize;
+        let (bounds, tokens) = (&mut pass.batch.whole, pass.scanned.tokens);
+        let demands = Demands {
+            starts_line: !self.warned[WarningKind::StartsMidLine as usize],
+            piles_on_one_line: !self.warned[WarningKind::SpansLines as usize],
+            ..Demands::of(self.problem)
+        };
+        let read_until = |end, bounds: &mut Bounds| {
+            self.options.kernel.run(CleanCases {
+                tokens,
+                end,
+                demands,
+                bounds,
+            })
+        };
+        let before = bounds.len();
+        if let Some(start) = pass.guess.start().filter(|&start| start < pass.len) {
+            read_until(start, bounds);
+            bounds.extend(pass.guess.ends_from(bounds.span().end));
+        }
+        read_until(pass.len, bounds);
+        let cases = ((bounds.len() - before) as u64).min(self.announced - self.cases);
+        bounds.cases = before + cases as usize;
+        self.cases += cases;
+        pass.at = bounds.span().end;
     }
 
     /// Reads any case, or the terminator.
     fn read_case(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
         let (scanned, start) = (pass.scanned, pass.at);
-        let piles = pass.numbers[start];
+        let piles = scanned.tokens.numbers.get(start);
         pass.at += 1;
         if piles == 0 && self.problem.framing == Framing::Zero {
             self.phase = Phase::Done;
@@ -210,60 +214,59 @@ impl<'a> Framer<'a> {
                 Cause::Limit(LimitError::Piles { limit }),
             ));
         }
-        let read = self.read_piles(pass, piles, true)?;
-        if read.len() as u64 == piles {
-            self.cases += 1;
-            pass.batch.whole += 1;
-            pass.batch.bounds[pass.batch.whole] = pass.at as u16;
+        let (part, result) = self.read_piles(pass, piles, 0);
+        if part.is_last {
+            pass.batch.whole.push(pass.at);
         } else {
             self.phase = Phase::Inside(OpenCase {
                 began: scanned.place_of(start),
                 piles,
-                seen: read.len() as u64,
+                seen: part.piles.len() as u64,
             });
-            pass.batch.opened = Some(read);
+            pass.batch.opened = Some(part);
         }
-        Ok(())
+        result
     }
 
     fn resume_case(&mut self, pass: &mut Pass<'_>, open: OpenCase) -> Result<(), InputError> {
-        let piles = self.read_piles(pass, open.piles - open.seen, open.seen == 0)?;
-        let seen = open.seen + piles.len() as u64;
-        let is_complete = seen == open.piles;
-        self.cases += u64::from(is_complete);
-        self.phase = if is_complete {
-            Phase::Between
-        } else {
-            Phase::Inside(OpenCase { seen, ..open })
+        let (part, result) = self.read_piles(pass, open.piles, open.seen);
+        let seen = open.seen + part.piles.len() as u64;
+        self.phase = match part.is_last {
+            true => Phase::Between,
+            false => Phase::Inside(OpenCase { seen, ..open }),
         };
-        pass.batch.resumed = Some(Resumed { piles, is_complete });
-        Ok(())
+        pass.batch.resumed = Some(part);
+        result
     }
 
-    /// Reads as many of `wanted` piles as the chunk has.
+    /// Reads as many of a case's `piles` as the chunk has, or those before an error.
     fn read_piles(
         &mut self,
         pass: &mut Pass<'_>,
-        wanted: u64,
-        from_first: bool,
-    ) -> Result<Range<usize>, InputError> {
+        piles: u64,
+        earlier: u64,
+    ) -> (Part, Result<(), InputError>) {
         let (scanned, start) = (pass.scanned, pass.at);
-        let end = start + wanted.min((pass.numbers.len() - start) as u64) as usize;
-        let line_start = scanned
-            .tokens
-            .line_starts
-            .first_set(start + usize::from(from_first)..end);
-        self.cover(pass, start..line_start.unwrap_or(end))?;
-        if let Some(index) = line_start {
-            self.warn(
-                WarningKind::SpansLines,
-                || scanned.place_of(index),
-                pass.batch,
-            )?;
-            self.cover(pass, index..end)?;
-        }
-        pass.at = end;
-        Ok(start..end)
+        pass.at += (piles - earlier).min((pass.len - start) as u64) as usize;
+        let inner = start + usize::from(earlier == 0)..pass.at;
+        let result = match scanned.tokens.line_starts.first_set(inner) {
+            Some(index) => self
+                .warn(
+                    WarningKind::SpansLines,
+                    || scanned.place_of(index),
+                    pass.batch,
+                )
+                .inspect_err(|_| pass.at = index),
+            None => Ok(()),
+        };
+        let part = Part {
+            case: self.cases + 1,
+            piles: start..pass.at,
+            earlier,
+            is_last: earlier + (pass.at - start) as u64 == piles,
+        };
+        self.cases += u64::from(part.is_last);
+        (part, result)
     }
 
     /// Finds the place only if this is the first warning of its kind.

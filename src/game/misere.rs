@@ -37,6 +37,6 @@ impl Rules for MisereNim {
 
 fn digest(piles: &[u64]) -> Digest {
     let mut digest = Digest::new(true);
-    digest.add(piles);
+    digest.add(0, piles);
     digest
 }

@@ -28,7 +28,6 @@ impl HeapGame for Nim {
 /// A pile has a winning move exactly when it has the highest bit of the XOR.
 pub(crate) struct Digest {
     misere: bool,
-    piles: usize,
     xor: u64,
     /// How many piles have each bit.
     holders: [u64; 64],
@@ -42,7 +41,6 @@ impl Digest {
     pub(crate) fn new(misere: bool) -> Digest {
         Digest {
             misere,
-            piles: 0,
             xor: 0,
             holders: [0; 64],
             first_holder: [(0, 0); 64],
@@ -54,21 +52,49 @@ impl Digest {
         *self = Digest::new(self.misere);
     }
 
-    pub(crate) fn add(&mut self, piles: &[u64]) {
-        for &heap in piles {
-            let mut bits = heap;
-            while bits != 0 {
-                let bit = bits.trailing_zeros() as usize;
-                if self.holders[bit] == 0 {
-                    self.first_holder[bit] = (self.piles, heap);
+    /// `first` is the index of the first of `piles`.
+    pub(crate) fn add(&mut self, first: usize, piles: &[u64]) {
+        // A byte can count this many.
+        const GROUP: usize = u8::MAX as usize;
+        for (first, piles) in (first..).step_by(GROUP).zip(piles.chunks(GROUP)) {
+            // Byte `b` of `counts[s]` counts the piles that have bit `8 * b + s`.
+            let (mut counts, mut any) = ([0u64; 8], 0);
+            for &heap in piles {
+                for (shift, count) in counts.iter_mut().enumerate() {
+                    *count += heap >> shift & 0x0101_0101_0101_0101;
                 }
-                self.holders[bit] += 1;
-                bits &= bits - 1;
+                any |= heap;
+                self.xor ^= heap;
+                self.large += u64::from(heap > 1);
             }
-            self.piles += 1;
-            self.xor ^= heap;
-            self.large += u64::from(heap > 1);
+            while any != 0 {
+                let bit = any.trailing_zeros() as usize;
+                if self.holders[bit] == 0 {
+                    let mut piles = (first..).zip(piles.iter().copied());
+                    self.first_holder[bit] = piles
+                        .find(|(_, heap)| heap >> bit & 1 == 1)
+                        .unwrap_or_default();
+                }
+                self.holders[bit] += u64::from(counts[bit % 8].to_le_bytes()[bit / 8]);
+                any &= any - 1;
+            }
         }
+    }
+
+    /// Adds the digest of the piles that come next.
+    pub(crate) fn merge(&mut self, later: &Digest) {
+        for bit in 0..64 {
+            if self.holders[bit] == 0 {
+                self.first_holder[bit] = later.first_holder[bit];
+            }
+            self.holders[bit] += later.holders[bit];
+        }
+        self.xor ^= later.xor;
+        self.large += later.large;
+    }
+
+    pub(crate) fn wins(&self) -> bool {
+        self.xor != u64::from(self.misere && self.large == 0)
     }
 
     pub(crate) fn first_move(&self) -> Option<Move> {

@@ -8,11 +8,13 @@ use std::sync::LazyLock;
 use super::{Move, Rules};
 
 pub(crate) const MAX_PILES: usize = 1000;
-/// The most piles for which [`tabled_move`] works: the judge's limit.
+/// The most piles for which [`tabled_slots`] works: the judge's limit.
 pub(crate) const TABLED_PILES: usize = 23;
 
-/// Two indices below [`TABLED_PILES`] are packed as the digits of a number in this base.
-pub(crate) const PAIR_BASE: usize = 32;
+/// A move's three indices are packed as the digits of a number in this base.
+pub(crate) const BASE: usize = 32;
+/// The packed move of a lost position.
+pub(crate) const NO_MOVE: usize = BASE.pow(3) - 1;
 
 /// Exceeds the XOR of any values within [`MAX_PILES`].
 const VALUE_SPAN: usize = 2048;
@@ -66,28 +68,30 @@ pub(crate) fn value_at(distance: usize) -> u16 {
 /// The judge-sized game, solved. A pile is named by its *slot*, its index if the position were
 /// padded in front to [`TABLED_PILES`] piles.
 struct Solved {
-    /// For each byte of the set of odd slots, its share of the sum.
-    sums: [[u8; 256]; 3],
+    /// For each half of the set of odd slots, its share of the sum.
+    sums: [[u8; 1 << HALF]; 2],
     /// For each sum, the slots with a winning move.
     sources: [u32; TABLED_SPAN],
-    /// For each sum and source, the smallest winning pair of slots, as `j * PAIR_BASE + k`.
-    targets: [[u16; 32]; TABLED_SPAN],
+    /// For each source and sum, the smallest winning move, packed. A lost position's source is 32.
+    moves: [[u16; TABLED_SPAN]; 33],
 }
+
+const HALF: usize = TABLED_PILES.div_ceil(2);
 
 static SOLVED: Solved = {
     const LAST: usize = TABLED_PILES - 1;
     let values = values::<TABLED_PILES>();
     let mut solved = Solved {
-        sums: [[0; 256]; 3],
+        sums: [[0; 1 << HALF]; 2],
         sources: [0; TABLED_SPAN],
-        targets: [[0; 32]; TABLED_SPAN],
+        moves: [[u16::MAX; TABLED_SPAN]; 33],
     };
     let mut i = 0;
     while i < TABLED_PILES {
-        let mut byte = 0;
-        while byte < 256 {
-            solved.sums[i / 8][byte] ^= (byte >> (i % 8)) as u8 % 2 * values[LAST - i] as u8;
-            byte += 1;
+        let mut half = 0;
+        while half < 1 << HALF {
+            solved.sums[i / HALF][half] ^= (half >> (i % HALF)) as u8 % 2 * values[LAST - i] as u8;
+            half += 1;
         }
         // Counting down lets the smallest pair be written last.
         let mut pair = TABLED_PILES * TABLED_PILES;
@@ -97,7 +101,7 @@ static SOLVED: Solved = {
             if i < j && j <= k {
                 let sum = (values[LAST - i] ^ values[LAST - j] ^ values[LAST - k]) as usize;
                 solved.sources[sum] |= 1 << i;
-                solved.targets[sum][i] = (j * PAIR_BASE + k) as u16;
+                solved.moves[i][sum] = ((i * BASE + j) * BASE + k) as u16;
             }
         }
         i += 1;
@@ -105,22 +109,26 @@ static SOLVED: Solved = {
     solved
 };
 
-/// The smallest winning `(i, j * PAIR_BASE + k)` of a position of at most [`TABLED_PILES`] piles,
-/// from the sets of its odd and its non-empty piles. Bits past the last pile are ignored.
+/// The smallest winning move in a position of at most [`TABLED_PILES`] piles, as slots, from the
+/// sets of its odd and its non-empty piles. Bits past the last pile are ignored.
 #[inline(always)]
-pub(crate) fn tabled_move(piles: usize, odd: u64, nonempty: u64) -> Option<(usize, usize)> {
-    let padding = TABLED_PILES - piles;
-    let [first, second, third, ..] = (odd << padding).to_le_bytes().map(usize::from);
-    let sum = SOLVED.sums[0][first] ^ SOLVED.sums[1][second] ^ SOLVED.sums[2][third];
-    let sum = usize::from(sum) % TABLED_SPAN;
-    let sources = SOLVED.sources[sum] & (nonempty << padding) as u32;
-    (sources != 0).then(|| {
-        let i = sources.trailing_zeros() as usize;
-        (
-            i - padding,
-            usize::from(SOLVED.targets[sum][i]) - padding * (PAIR_BASE + 1),
-        )
-    })
+pub(crate) fn tabled_slots(piles: u16, odd: u32, nonempty: u32) -> u16 {
+    let padding = (TABLED_PILES as u32).wrapping_sub(piles.into());
+    let odd = odd.wrapping_shl(padding) as usize;
+    let [low, high] = [odd, odd >> HALF].map(|half| half % (1 << HALF));
+    let sum = usize::from(SOLVED.sums[0][low] ^ SOLVED.sums[1][high]) % TABLED_SPAN;
+    let sources = SOLVED.sources[sum] & nonempty.wrapping_shl(padding);
+    SOLVED.moves[sources.trailing_zeros() as usize][sum]
+}
+
+/// Turns [`tabled_slots`] into a packed move, or [`NO_MOVE`].
+#[inline(always)]
+pub(crate) fn packed_move(piles: u16, slots: u16) -> u16 {
+    let padding = (TABLED_PILES as u16).wrapping_sub(piles);
+    let ones = (BASE * BASE + BASE + 1) as u16;
+    slots
+        .wrapping_sub(padding.wrapping_mul(ones))
+        .min(NO_MOVE as u16)
 }
 
 pub(super) struct Stones;
@@ -136,12 +144,16 @@ impl Rules for Stones {
             return self.winning_moves(piles).next();
         }
         let (odd, nonempty) = piles.iter().rev().fold((0, 0), |(odd, nonempty), &heap| {
-            (2 * odd + heap % 2, 2 * nonempty + u64::from(heap > 0))
+            (
+                2 * odd + heap as u32 % 2,
+                2 * nonempty + u32::from(heap > 0),
+            )
         });
-        let (from, pair) = tabled_move(piles.len(), odd, nonempty)?;
-        Some(Move::Stones {
-            from,
-            to: [pair / PAIR_BASE, pair % PAIR_BASE],
+        let len = piles.len() as u16;
+        let packed = usize::from(packed_move(len, tabled_slots(len, odd, nonempty)));
+        (packed != NO_MOVE).then_some(Move::Stones {
+            from: packed / BASE / BASE,
+            to: [packed / BASE % BASE, packed % BASE],
         })
     }
 

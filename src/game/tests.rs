@@ -318,7 +318,11 @@ fn a_digest_knows_what_the_whole_position_does() {
             .map(|_| random.within(0..=largest))
             .collect();
         let mut digest = Digest::new(false);
-        piles.chunks(2).for_each(|part| digest.add(part));
+        for (first, part) in (0..).step_by(2).zip(piles.chunks(2)) {
+            let mut later = Digest::new(false);
+            later.add(first, part);
+            digest.merge(&later);
+        }
         assert_eq!(
             (digest.first_move(), digest.count_moves()),
             (rules.first_move(&piles), rules.count_moves(&piles))

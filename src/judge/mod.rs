@@ -2,7 +2,6 @@
 
 pub(crate) mod check;
 pub(crate) mod generate;
-mod peek;
 #[cfg(unix)]
 pub(crate) mod process;
 #[cfg(unix)]

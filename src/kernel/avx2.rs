@@ -3,9 +3,10 @@
 
 use std::arch::x86_64::*;
 
-use bytemuck::{bytes_of, cast, pod_read_unaligned};
+use bytemuck::{bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::{Block, Classes, GROUP, Lanes, Task, Window, copy};
+use super::copy::{self, Copying, GROUP, Window};
+use super::{Block, Classes, Ends, Lanes, Marks, Number, Piece, Scratch, Slots, Task};
 
 /// Proof that the CPU has every feature that this file uses: only `detect` makes one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -23,6 +24,7 @@ impl Avx2 {
 
     pub(super) fn run<T: Task>(self, task: T) -> T::Output {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+        #[inline(never)]
         fn with_features<T: Task>(lanes: Avx2, task: T) -> T::Output {
             task.run(lanes)
         }
@@ -33,14 +35,10 @@ impl Avx2 {
     /// The top bit of each byte.
     #[inline(always)]
     fn mask(self, low: __m256i, high: __m256i) -> u64 {
-        // SAFETY: `self` proves AVX2, nothing here touches memory, and the assembly is empty.
-        let (low, high) = unsafe {
-            let (low, mut high) = (_mm256_movemask_epi8(low), _mm256_movemask_epi8(high));
-            // Without this, LLVM joins the halves as a vector of 64 bits, a byte at a time.
-            std::arch::asm!("/* {:e} */", inout(reg) high, options(pure, nomem, nostack, preserves_flags));
-            (low, high)
-        };
-        u64::from(low as u32) | u64::from(high as u32) << 32
+        // SAFETY: `self` proves AVX2, and nothing here touches memory.
+        let (low, high) = unsafe { (_mm256_movemask_epi8(low), _mm256_movemask_epi8(high)) };
+        // Otherwise LLVM joins the halves as a vector of 64 bits, a byte at a time.
+        u64::from(low as u32) | hide((high as u32).into()) << 32
     }
 
     /// For each text of `WIDTH` bytes (4, 8 or 16), the digits that it ends with, as values of
@@ -121,24 +119,14 @@ impl Avx2 {
         }
     }
 
-    /// The digits, the line breaks, and the digits and blanks together, as bytes of all ones.
+    /// All ones for each digit.
     #[inline(always)]
-    fn classes(self, bytes: __m256i, before: __m256i) -> [__m256i; 3] {
-        // A blank is the one byte that its low four bits look up here.
-        const BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\x0B\x0C\r\0\0";
-        let (returns, feeds) = (cast([b'\r'; 32]), cast([b'\n'; 32]));
+    fn digits(self, bytes: __m256i) -> __m256i {
         // SAFETY: `self` proves AVX2, and nothing here touches memory.
         unsafe {
             // Moves the digits to the top of the signed range, where one comparison finds them.
             let moved = _mm256_add_epi8(bytes, _mm256_set1_epi8(i8::MAX - b'9' as i8));
-            let digits = _mm256_cmpgt_epi8(moved, _mm256_set1_epi8(i8::MAX - 10));
-            let lone_feeds = _mm256_andnot_si256(
-                _mm256_cmpeq_epi8(before, returns),
-                _mm256_cmpeq_epi8(bytes, feeds),
-            );
-            let breaks = _mm256_or_si256(_mm256_cmpeq_epi8(bytes, returns), lone_feeds);
-            let blanks = _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(cast([BLANKS; 2]), bytes));
-            [digits, breaks, _mm256_or_si256(digits, blanks)]
+            _mm256_cmpgt_epi8(moved, _mm256_set1_epi8(i8::MAX - 10))
         }
     }
 
@@ -153,107 +141,115 @@ impl Avx2 {
         }
     }
 
-    /// Narrows 32 lanes, each of which fits a signed byte or saturates to one, to bytes.
+    /// Undoes the order in which packing takes the halves of two vectors.
     #[inline(always)]
-    fn narrow(self, lanes: [__m256i; 8]) -> __m256i {
+    fn in_order(self, packed: __m256i) -> __m256i {
+        // SAFETY: `self` proves AVX2, and nothing here touches memory.
+        unsafe { _mm256_permute4x64_epi64::<0b11_01_10_00>(packed) }
+    }
+
+    /// For each of 32 numbers, a byte of all ones if it has none of `bits`.
+    #[inline(always)]
+    fn lacking<N: Number>(self, numbers: &[N], bits: N) -> __m256i {
+        let bits = load(&[bits; 32], 0);
         // SAFETY: `self` proves AVX2, and nothing here touches memory.
         unsafe {
-            let [a, b, c, d, e, f, g, h] = lanes;
-            let first = _mm256_packs_epi32(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
-            let second = _mm256_packs_epi32(_mm256_packs_epi32(e, f), _mm256_packs_epi32(g, h));
-            // Packing works within 128-bit halves, which leaves pairs of bytes out of order.
-            let bytes =
-                _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(first, second));
-            _mm256_shuffle_epi8(
-                bytes,
-                cast([[0x0B0A_0302_0908_0100u64, 0x0F0E_0706_0D0C_0504]; 2]),
-            )
+            let (mut flags, zero) = ([bits; 8], _mm256_setzero_si256());
+            for (index, flags) in flags[..size_of::<N>()].iter_mut().enumerate() {
+                let masked = _mm256_and_si256(load(numbers, index), bits);
+                *flags = match size_of::<N>() {
+                    1 => _mm256_cmpeq_epi8(masked, zero),
+                    2 => _mm256_cmpeq_epi16(masked, zero),
+                    4 => _mm256_cmpeq_epi32(masked, zero),
+                    _ => _mm256_cmpeq_epi64(masked, zero),
+                };
+            }
+            // Each round halves the bytes of a flag.
+            for round in (0..size_of::<N>().ilog2()).rev() {
+                for index in 0..1 << round {
+                    flags[index] =
+                        self.in_order(_mm256_packs_epi16(flags[2 * index], flags[2 * index + 1]));
+                }
+            }
+            flags[0]
         }
     }
 }
 
+/// Keeps LLVM from knowing where a value comes from.
+#[inline(always)]
+pub(super) fn hide(mut value: u64) -> u64 {
+    // SAFETY: the assembly is empty.
+    unsafe {
+        std::arch::asm!("/* {} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags))
+    };
+    value
+}
+
+/// The vector with this index.
+#[inline(always)]
+fn load<N: Number>(numbers: &[N], index: usize) -> __m256i {
+    pod_read_unaligned(&cast_slice(numbers)[32 * index..][..32])
+}
+
+#[inline(always)]
+fn store<N: Number>(vector: __m256i, numbers: &mut [N], index: usize) {
+    cast_slice_mut(numbers)[32 * index..][..32].copy_from_slice(bytes_of(&vector));
+}
+
 impl Lanes for Avx2 {
     #[inline(always)]
-    fn classify(self, block: &Block, before: &Block) -> Classes {
-        let (block, before): ([__m256i; 2], [__m256i; 2]) = (cast(*block), cast(*before));
-        let (low, high) = (
-            self.classes(block[0], before[0]),
-            self.classes(block[1], before[1]),
-        );
+    fn classify(self, block: &Block) -> Classes {
+        let [low, high]: [__m256i; 2] = cast(*block);
+        let (returns, feeds) = (cast([b'\r'; 32]), cast([b'\n'; 32]));
         // SAFETY: `self` proves AVX2, and nothing here touches memory.
-        let ordinary = unsafe { _mm256_movemask_epi8(_mm256_and_si256(low[2], high[2])) };
-        Classes {
-            digits: self.mask(low[0], high[0]),
-            breaks: self.mask(low[1], high[1]),
-            has_others: ordinary != -1,
+        unsafe {
+            Classes {
+                digits: self.mask(self.digits(low), self.digits(high)),
+                feeds: self.mask(
+                    _mm256_cmpeq_epi8(low, feeds),
+                    _mm256_cmpeq_epi8(high, feeds),
+                ),
+                returns: self.mask(
+                    _mm256_cmpeq_epi8(low, returns),
+                    _mm256_cmpeq_epi8(high, returns),
+                ),
+            }
         }
     }
 
     #[inline(always)]
-    fn copy<const WIDTH: usize>(
-        self,
-        window: &Window,
-        ends: &u64,
-        usual: usize,
-        slots: &mut [[u8; WIDTH]],
-    ) {
-        if WIDTH > 8 {
-            return copy::one_by_one(window, *ends, usual, slots);
+    fn is_ordinary(self, blocks: &[Block]) -> bool {
+        // A blank is the one byte that its low four bits look up here.
+        const BLANKS: [u8; 16] = *b" \0\0\0\0\0\0\0\0\t\n\x0B\x0C\r\0\0";
+        // SAFETY: `self` proves AVX2, and nothing here touches memory.
+        unsafe {
+            let mut ordinary = _mm256_set1_epi8(-1);
+            for &bytes in blocks.as_flattened().as_chunks::<32>().0 {
+                let bytes = cast(bytes);
+                let blanks =
+                    _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(cast([BLANKS; 2]), bytes));
+                ordinary = _mm256_and_si256(ordinary, _mm256_or_si256(self.digits(bytes), blanks));
+            }
+            _mm256_movemask_epi8(ordinary) == -1
         }
-        copy::by_shuffles(
-            window,
-            ends,
-            slots,
-            #[inline(always)]
-            |text, indices, copies| {
-                // SAFETY: `self` proves AVX2, and nothing here touches memory.
-                unsafe {
-                    if WIDTH == 4 {
-                        copies.copy_from_slice(bytes_of(&_mm_shuffle_epi8(
-                            cast(text),
-                            pod_read_unaligned(indices),
-                        )));
-                    } else {
-                        let twice = _mm256_broadcastsi128_si256(cast(text));
-                        copies.copy_from_slice(bytes_of(&_mm256_shuffle_epi8(
-                            twice,
-                            pod_read_unaligned(indices),
-                        )));
-                    }
-                }
-            },
-        );
     }
 
     #[inline(always)]
-    fn convert<const WIDTH: usize>(
+    fn convert<N: Number, const WIDTH: usize>(
         self,
-        texts: &[[u8; WIDTH]; GROUP],
-        numbers: &mut [u64; GROUP],
-    ) -> bool {
-        if WIDTH > 8 {
-            let (first, second) = (
-                self.long_numbers(&texts[..4]),
-                self.long_numbers(&texts[4..]),
-            );
-            *numbers = cast([first.0, second.0]);
-            return first.1 & second.1;
-        }
-        let vector = |at: usize| pod_read_unaligned(&texts.as_flattened()[at..at + 32]);
-        let first = self.fours::<WIDTH>(vector(0)).0;
-        // SAFETY: `self` proves AVX2, and nothing here touches memory.
-        *numbers = unsafe {
-            let values = match WIDTH {
-                4 => _mm256_permute4x64_epi64::<0b11_01_10_00>(first),
-                _ => self.eights(first, self.fours::<WIDTH>(vector(32)).0),
-            };
-            let zero = _mm256_setzero_si256();
-            cast([
-                _mm256_unpacklo_epi32(values, zero),
-                _mm256_unpackhi_epi32(values, zero),
-            ])
-        };
-        true
+        piece: Piece<'_>,
+        ends: Ends<'_>,
+        scratch: &mut Scratch,
+        numbers: &mut Slots<N>,
+        marks: &mut Marks,
+    ) -> Option<usize> {
+        copy::convert::<N, WIDTH>(self, piece, ends, scratch, numbers, marks)
+    }
+
+    #[inline(always)]
+    fn keep_scalar(self, value: u64) -> u64 {
+        hide(value)
     }
 
     #[inline(always)]
@@ -263,21 +259,103 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
-    fn odd_and_nonzero(self, numbers: &[u64; 64]) -> (u64, u64) {
+    fn running_xor(self, bytes: &[Block], sums: &mut [Block]) {
+        let sums = sums.as_flattened_mut().as_chunks_mut::<32>().0;
         // SAFETY: `self` proves AVX2, and nothing here touches memory.
         unsafe {
-            let zero = _mm256_setzero_si256();
-            let (mut odd, mut empty) = ([zero; 2], [zero; 2]);
-            for (half, numbers) in numbers.as_chunks::<32>().0.iter().enumerate() {
-                let numbers: [__m256i; 8] = cast(*numbers);
-                let mut low_bits = numbers;
-                for lanes in &mut low_bits {
-                    *lanes = _mm256_and_si256(*lanes, _mm256_set1_epi64x(1));
-                }
-                odd[half] = _mm256_slli_epi16::<7>(self.narrow(low_bits));
-                empty[half] = _mm256_cmpeq_epi8(self.narrow(numbers), zero);
+            let mut running = _mm256_setzero_si256();
+            for (&own, sums) in bytes.as_flattened().as_chunks::<32>().0.iter().zip(sums) {
+                // First within each half, and then from the low half to the high one.
+                let own = cast(own);
+                let mut within = _mm256_xor_si256(own, _mm256_bslli_epi128::<1>(own));
+                within = _mm256_xor_si256(within, _mm256_bslli_epi128::<2>(within));
+                within = _mm256_xor_si256(within, _mm256_bslli_epi128::<4>(within));
+                within = _mm256_xor_si256(within, _mm256_bslli_epi128::<8>(within));
+                let totals = _mm256_shuffle_epi8(within, _mm256_set1_epi8(15));
+                let swapped = _mm256_permute2x128_si256::<1>(totals, totals);
+                let carried = _mm256_blend_epi32::<0x0F>(swapped, _mm256_setzero_si256());
+                let before = _mm256_xor_si256(_mm256_xor_si256(within, own), carried);
+                *sums = cast(_mm256_xor_si256(running, before));
+                running = _mm256_xor_si256(running, _mm256_xor_si256(totals, swapped));
             }
-            (self.mask(odd[0], odd[1]), !self.mask(empty[0], empty[1]))
         }
+    }
+
+    #[inline(always)]
+    fn having<N: Number>(self, numbers: &[N; 64], bits: N) -> u64 {
+        !self.mask(
+            self.lacking(&numbers[..32], bits),
+            self.lacking(&numbers[32..], bits),
+        )
+    }
+}
+
+impl Copying for Avx2 {
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(
+        self,
+        window: &Window,
+        ends: u64,
+        usual: usize,
+        slots: &mut [[u8; WIDTH]],
+    ) {
+        if WIDTH > 4 {
+            return copy::one_by_one(window, ends, usual, slots);
+        }
+        copy::by_shuffles(
+            window,
+            ends,
+            slots,
+            #[inline(always)]
+            |text, indices, copies| {
+                // SAFETY: `self` proves AVX2, and nothing here touches memory.
+                unsafe {
+                    if WIDTH == 2 {
+                        let indices = _mm_cvtsi64_si128(pod_read_unaligned(indices));
+                        copies.copy_from_slice(
+                            &bytes_of(&_mm_shuffle_epi8(cast(text), indices))[..8],
+                        );
+                    } else {
+                        let copied = _mm_shuffle_epi8(cast(text), pod_read_unaligned(indices));
+                        copies.copy_from_slice(bytes_of(&copied));
+                    }
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn convert_group<N: Number, const WIDTH: usize>(
+        self,
+        texts: &[[u8; WIDTH]; GROUP],
+        numbers: &mut [N; GROUP],
+    ) -> bool {
+        let (bytes, mut fits) = (texts.as_flattened(), true);
+        if WIDTH == 2 {
+            // SAFETY: `self` proves AVX2, and nothing here touches memory.
+            let values = unsafe {
+                let digits = _mm256_subs_epu8(load(bytes, 0), _mm256_set1_epi8(b'0' as i8));
+                let values = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
+                self.in_order(_mm256_packus_epi16(values, values))
+            };
+            cast_slice_mut(numbers).copy_from_slice(&bytes_of(&values)[..GROUP]);
+        }
+        for index in 0..size_of_val(numbers) / 32 {
+            let vector = if WIDTH > 8 {
+                let (vector, all_fit) = self.long_numbers(&texts[4 * index..][..4]);
+                fits &= all_fit;
+                vector
+            } else {
+                let (first, _) = self.fours::<WIDTH>(load(bytes, 2 * index));
+                let (second, _) = self.fours::<WIDTH>(load(bytes, 2 * index + 1));
+                self.in_order(match WIDTH {
+                    // SAFETY: `self` proves AVX2, and nothing here touches memory.
+                    4 => unsafe { _mm256_packus_epi32(first, second) },
+                    _ => self.eights(first, second),
+                })
+            };
+            store(vector, numbers, index);
+        }
+        fits
     }
 }

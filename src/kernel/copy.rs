@@ -1,6 +1,74 @@
-//! The two ways to copy out the bytes before each number's end. See [`super::Lanes::copy`].
+//! How the kernels with no byte permute convert numbers: they copy out the bytes before each
+//! number's end, and then convert the copies a group at a time.
 
-use super::{BLOCK, WIDEST, Window};
+use super::{BLOCK, BLOCKS, Ends, Lanes, MAX_WIDTH, Marks, Number, PIECE, Piece, Scratch, Slots};
+
+/// The numbers that are converted at a time.
+pub(super) const GROUP: usize = 16;
+
+/// A block, with the bytes before it.
+pub(super) type Window = [u8; MAX_WIDTH + BLOCK];
+
+pub(super) trait Copying: Copy {
+    /// For each bit of `ends`, no two of them adjacent, copies the `WIDTH` bytes before that byte
+    /// of the window's block. It may fill any of the [`BLOCK`] slots with other bytes of the window.
+    #[inline(always)]
+    fn copy<const WIDTH: usize>(
+        self,
+        window: &Window,
+        ends: u64,
+        usual: usize,
+        slots: &mut [[u8; WIDTH]],
+    ) {
+        one_by_one(window, ends, usual, slots);
+    }
+
+    /// Converts the digits that each text ends with. Returns false if a
+    /// number needs more than 64 bits.
+    fn convert_group<N: Number, const WIDTH: usize>(
+        self,
+        texts: &[[u8; WIDTH]; GROUP],
+        numbers: &mut [N; GROUP],
+    ) -> bool;
+}
+
+/// See [`super::Lanes::convert`].
+#[inline(always)]
+pub(super) fn convert<N: Number, const WIDTH: usize>(
+    kernel: impl Copying + Lanes,
+    piece: Piece<'_>,
+    ends: Ends<'_>,
+    scratch: &mut Scratch,
+    numbers: &mut Slots<N>,
+    marks: &mut Marks,
+) -> Option<usize> {
+    let copies = scratch.as_flattened_mut().as_chunks_mut::<WIDTH>().0;
+    // Cell `i` has the marks from `32 * i`. As cells overlap by half, a block's go to only one.
+    let (mut count, mut cells) = (0, [0u64; PIECE / 32]);
+    for (block, &all) in (0..BLOCKS).zip(ends.all) {
+        // Otherwise LLVM adds the block's offset again for each copy.
+        let block = kernel.keep_scalar(block as u64) as usize % BLOCKS;
+        let (slot, window) = (count % PIECE, piece.bytes(block, -(MAX_WIDTH as isize)));
+        cells[slot / 32] |= kernel.compress(ends.marked[block], all) << (slot % 32);
+        kernel.copy(window, all, ends.usual, &mut copies[slot..][..BLOCK]);
+        count += all.count_ones() as usize;
+    }
+    let mut carried = 0;
+    for (marks, &[low, high]) in marks[..count.div_ceil(64)]
+        .iter_mut()
+        .zip(cells.as_chunks().0)
+    {
+        (*marks, carried) = (carried | low | high << 32, high >> 32);
+    }
+    copies[count..][..GROUP].fill([b' '; WIDTH]);
+
+    let groups = copies[..count.next_multiple_of(GROUP)].as_chunks().0;
+    let mut fits = true;
+    for (texts, numbers) in groups.iter().zip(numbers.as_chunks_mut().0) {
+        fits &= kernel.convert_group(texts, numbers);
+    }
+    fits.then_some(count)
+}
 
 #[inline(always)]
 pub(super) fn one_by_one<const WIDTH: usize>(
@@ -9,27 +77,32 @@ pub(super) fn one_by_one<const WIDTH: usize>(
     usual: usize,
     slots: &mut [[u8; WIDTH]],
 ) {
-    // A few copies too many cost less than a loop whose length the CPU cannot predict.
     let wanted = usual.max(ends.count_ones() as usize);
-    for (done, four) in slots[..BLOCK / 2]
-        .as_chunks_mut::<2>()
-        .0
-        .iter_mut()
-        .enumerate()
-    {
-        for slot in four {
-            slot.copy_from_slice(
-                &window[ends.trailing_zeros() as usize..][..WIDEST][WIDEST - WIDTH..],
-            );
-            ends &= ends.wrapping_sub(1);
-        }
-        if 2 * (done + 1) >= wanted {
+    let slots: &mut [[u8; WIDTH]; BLOCK] = slots.first_chunk_mut().expect("there are enough");
+    let mut copy = |slot: usize| {
+        let end = ends.trailing_zeros() as usize;
+        slots[slot].copy_from_slice(&window[end..][..MAX_WIDTH][MAX_WIDTH - WIDTH..]);
+        ends &= ends.wrapping_sub(1);
+    };
+    // Blocks of numbers that need this width have about so many. They take no test between them.
+    let least = match WIDTH {
+        ..=8 => 10,
+        16 => 7,
+        _ => 4,
+    };
+    for slot in 0..least {
+        copy(slot);
+    }
+    for slot in (least..BLOCK / 2).step_by(2) {
+        if slot >= wanted {
             break;
         }
+        copy(slot);
+        copy(slot + 1);
     }
 }
 
-/// For a `WIDTH` of 4 or 8: makes the copies for eight bytes of text with one byte shuffle.
+/// For a `WIDTH` of 8 or less: makes the copies for eight bytes of text with one byte shuffle.
 ///
 /// `shuffle` fills its output with the bytes of a text at the given indices.
 #[cfg(any(
@@ -39,7 +112,7 @@ pub(super) fn one_by_one<const WIDTH: usize>(
 #[inline(always)]
 pub(super) fn by_shuffles<const WIDTH: usize>(
     window: &Window,
-    ends: &u64,
+    ends: u64,
     slots: &mut [[u8; WIDTH]],
     shuffle: impl Fn([u8; 16], &[u8], &mut [u8]),
 ) {
@@ -63,8 +136,8 @@ pub(super) fn by_shuffles<const WIDTH: usize>(
         indices
     };
     let mut count = 0;
-    for (eighth, &pattern) in bytemuck::bytes_of(ends).iter().enumerate() {
-        let text = *window[WIDEST - 8 + 8 * eighth..]
+    for (eighth, pattern) in ends.to_le_bytes().into_iter().enumerate() {
+        let text = *window[MAX_WIDTH - 8 + 8 * eighth..]
             .first_chunk()
             .expect("the window goes on");
         shuffle(

@@ -1,6 +1,10 @@
 //! Builds long numbers from words of eight digits, for kernels that convert two words at a time.
 
-use super::GROUP;
+use bytemuck::{cast, cast_slice_mut, pod_read_unaligned};
+use wide::{u8x16, u16x8};
+
+use super::Number;
+use super::copy::GROUP;
 
 /// Two words of eight bytes, converted.
 pub(super) struct Words {
@@ -10,11 +14,11 @@ pub(super) struct Words {
     pub(super) separators: [u64; 2],
 }
 
-/// [`super::Lanes::convert`], from a function that converts two words.
+/// [`super::copy::Copying::convert_group`], from a function that converts two words.
 #[inline(always)]
-pub(super) fn by_pairs<const WIDTH: usize>(
+pub(super) fn by_pairs<N: Number, const WIDTH: usize>(
     texts: &[[u8; WIDTH]; GROUP],
-    numbers: &mut [u64; GROUP],
+    numbers: &mut [N; GROUP],
     convert: impl Fn([[u8; 8]; 2]) -> Words,
 ) -> bool {
     let mut fits = true;
@@ -36,9 +40,25 @@ pub(super) fn by_pairs<const WIDTH: usize>(
                     (sum as u64, separators[lane] | higher.separators[lane]);
             }
         }
-        *numbers = sums;
+        *numbers = sums.map(N::truncate);
     }
     fits
+}
+
+/// [`super::copy::Copying::convert_group`] for a `WIDTH` of 2, on the vectors that every target has.
+#[inline(always)]
+pub(super) fn two_digits<N: Number, const WIDTH: usize>(
+    texts: &[[u8; WIDTH]; GROUP],
+    numbers: &mut [N; GROUP],
+) -> bool {
+    let halves: [[u16; 8]; 2] = pod_read_unaligned(texts.as_flattened());
+    let [first, second] = halves.map(|texts| {
+        let texts = u16x8::from_array(texts.map(u16::from_le));
+        let digits: u16x8 = cast(cast::<_, u8x16>(texts).saturating_sub(u8x16::splat(b'0')));
+        cast((digits * u16x8::splat(10 << 8 | 1)) >> 8)
+    });
+    cast_slice_mut(numbers).copy_from_slice(u8x16::narrow_i16x8(first, second).as_array());
+    true
 }
 
 /// The eight bytes that end `8 * back` before the end of `text`, with NULs where it has none.

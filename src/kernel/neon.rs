@@ -3,9 +3,10 @@
 
 use std::arch::aarch64::*;
 
-use bytemuck::cast;
+use bytemuck::{bytes_of, cast, pod_read_unaligned};
 
-use super::{Block, Classes, GROUP, Lanes, Window, copy, join};
+use super::copy::{self, Copying, GROUP, Window};
+use super::{Block, Classes, Ends, Lanes, Marks, Number, Piece, Scratch, Slots, join};
 
 /// Proof that the CPU has NEON: only `detect` makes one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -14,6 +15,13 @@ pub(super) struct Neon(());
 impl Neon {
     pub(super) fn detect() -> Option<Neon> {
         std::arch::is_aarch64_feature_detected!("neon").then_some(Neon(()))
+    }
+
+    /// All ones for each byte from `least` to `most`.
+    #[inline(always)]
+    fn within(self, bytes: uint8x16_t, least: u8, most: u8) -> uint8x16_t {
+        // SAFETY: `self` proves NEON, and nothing here touches memory.
+        unsafe { vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(least)), vdupq_n_u8(most - least)) }
     }
 
     /// A bit for each byte, which is all ones or all zeros.
@@ -53,43 +61,61 @@ impl Neon {
 
 impl Lanes for Neon {
     #[inline(always)]
-    fn classify(self, block: &Block, before: &Block) -> Classes {
-        let (block, before): ([uint8x16_t; 4], [uint8x16_t; 4]) = (cast(*block), cast(*before));
-        // SAFETY: `self` proves NEON, and nothing here touches memory.
-        unsafe {
-            let equal = |bytes, byte| vceqq_u8(bytes, vdupq_n_u8(byte));
-            let within = |bytes, least, most| {
-                vcleq_u8(vsubq_u8(bytes, vdupq_n_u8(least)), vdupq_n_u8(most - least))
-            };
-            let digits = block.map(|bytes| within(bytes, b'0', b'9'));
-            let breaks = std::array::from_fn(|at| {
-                let lone_feeds = vbicq_u8(equal(block[at], b'\n'), equal(before[at], b'\r'));
-                vorrq_u8(equal(block[at], b'\r'), lone_feeds)
-            });
-            let ordinary = (0..4).fold(vdupq_n_u8(u8::MAX), |ordinary, at| {
-                let blanks = vorrq_u8(equal(block[at], b' '), within(block[at], b'\t', b'\r'));
-                vandq_u8(ordinary, vorrq_u8(digits[at], blanks))
-            });
-            Classes {
-                digits: self.mask(digits),
-                breaks: self.mask(breaks),
-                has_others: vminvq_u8(ordinary) == 0,
-            }
+    fn classify(self, block: &Block) -> Classes {
+        let block: [uint8x16_t; 4] = cast(*block);
+        let mask = |least, most| self.mask(block.map(|bytes| self.within(bytes, least, most)));
+        Classes {
+            digits: mask(b'0', b'9'),
+            feeds: mask(b'\n', b'\n'),
+            returns: mask(b'\r', b'\r'),
         }
     }
 
     #[inline(always)]
+    fn is_ordinary(self, blocks: &[Block]) -> bool {
+        // SAFETY: `self` proves NEON, and nothing here touches memory.
+        unsafe {
+            let mut ordinary = vdupq_n_u8(u8::MAX);
+            for &bytes in blocks.as_flattened().as_chunks::<16>().0 {
+                let within = |least, most| self.within(cast(bytes), least, most);
+                let blanks = vorrq_u8(within(b' ', b' '), within(b'\t', b'\r'));
+                ordinary = vandq_u8(ordinary, vorrq_u8(within(b'0', b'9'), blanks));
+            }
+            vminvq_u8(ordinary) != 0
+        }
+    }
+
+    #[inline(always)]
+    fn convert<N: Number, const WIDTH: usize>(
+        self,
+        piece: Piece<'_>,
+        ends: Ends<'_>,
+        scratch: &mut Scratch,
+        numbers: &mut Slots<N>,
+        marks: &mut Marks,
+    ) -> Option<usize> {
+        copy::convert::<N, WIDTH>(self, piece, ends, scratch, numbers, marks)
+    }
+}
+
+impl Copying for Neon {
+    #[inline(always)]
     fn copy<const WIDTH: usize>(
         self,
         window: &Window,
-        ends: &u64,
+        ends: u64,
         usual: usize,
         slots: &mut [[u8; WIDTH]],
     ) {
         if WIDTH > 8 {
-            return copy::one_by_one(window, *ends, usual, slots);
+            return copy::one_by_one(window, ends, usual, slots);
         }
         copy::by_shuffles(window, ends, slots, |text, indices, copies| {
+            if WIDTH == 2 {
+                // SAFETY: `self` proves NEON, and nothing here touches memory.
+                let copied = unsafe { vqtbl1_u8(cast(text), pod_read_unaligned(indices)) };
+                return copies.copy_from_slice(bytes_of(&copied));
+            }
             for (&indices, copies) in indices
                 .as_chunks::<16>()
                 .0
@@ -103,11 +129,14 @@ impl Lanes for Neon {
     }
 
     #[inline(always)]
-    fn convert<const WIDTH: usize>(
+    fn convert_group<N: Number, const WIDTH: usize>(
         self,
         texts: &[[u8; WIDTH]; GROUP],
-        numbers: &mut [u64; GROUP],
+        numbers: &mut [N; GROUP],
     ) -> bool {
+        if WIDTH == 2 {
+            return join::two_digits(texts, numbers);
+        }
         join::by_pairs(texts, numbers, |words| self.eight_digits(words))
     }
 }

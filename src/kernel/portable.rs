@@ -4,37 +4,64 @@
 use bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8, u32x4, u64x2};
 
-use super::{Block, Classes, GROUP, Lanes, join};
+use super::copy::{self, Copying, GROUP};
+use super::{Block, Classes, Ends, Lanes, Marks, Number, Piece, Scratch, Slots, join};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
 
 impl Lanes for Portable {
     #[inline(always)]
-    fn classify(self, block: &Block, before: &Block) -> Classes {
-        let (mut digits, mut breaks, mut ordinary) = (0, 0, u8x16::MAX);
-        let quarters = block.as_chunks().0.iter().zip(before.as_chunks().0);
-        for (quarter, (&bytes, &before)) in quarters.enumerate() {
-            let (bytes, before) = (u8x16::from_array(bytes), u8x16::from_array(before));
-            let is_digit = within(bytes, b'0', b'9');
-            let is_break = equal(bytes, b'\r') | equal(bytes, b'\n') & !equal(before, b'\r');
-            ordinary &= is_digit | equal(bytes, b' ') | within(bytes, b'\t', b'\r');
-            digits |= u64::from(is_digit.to_bitmask()) << (16 * quarter);
-            breaks |= u64::from(is_break.to_bitmask()) << (16 * quarter);
+    fn classify(self, block: &Block) -> Classes {
+        let (mut digits, mut feeds, mut returns) = (0, 0, 0);
+        for (quarter, &bytes) in block.as_chunks().0.iter().enumerate() {
+            let bytes = u8x16::from_array(bytes);
+            let mask = |flags: u8x16| u64::from(flags.to_bitmask()) << (16 * quarter);
+            digits |= mask(within(bytes, b'0', b'9'));
+            feeds |= mask(equal(bytes, b'\n'));
+            returns |= mask(equal(bytes, b'\r'));
         }
         Classes {
             digits,
-            breaks,
-            has_others: !ordinary.all(),
+            feeds,
+            returns,
         }
     }
 
     #[inline(always)]
-    fn convert<const WIDTH: usize>(
+    fn is_ordinary(self, blocks: &[Block]) -> bool {
+        let mut ordinary = u8x16::MAX;
+        for &bytes in blocks.as_flattened().as_chunks().0 {
+            let bytes = u8x16::from_array(bytes);
+            ordinary &=
+                within(bytes, b'0', b'9') | equal(bytes, b' ') | within(bytes, b'\t', b'\r');
+        }
+        ordinary.all()
+    }
+
+    #[inline(always)]
+    fn convert<N: Number, const WIDTH: usize>(
+        self,
+        piece: Piece<'_>,
+        ends: Ends<'_>,
+        scratch: &mut Scratch,
+        numbers: &mut Slots<N>,
+        marks: &mut Marks,
+    ) -> Option<usize> {
+        copy::convert::<N, WIDTH>(self, piece, ends, scratch, numbers, marks)
+    }
+}
+
+impl Copying for Portable {
+    #[inline(always)]
+    fn convert_group<N: Number, const WIDTH: usize>(
         self,
         texts: &[[u8; WIDTH]; GROUP],
-        numbers: &mut [u64; GROUP],
+        numbers: &mut [N; GROUP],
     ) -> bool {
+        if WIDTH == 2 {
+            return join::two_digits(texts, numbers);
+        }
         if WIDTH > 4 {
             return join::by_pairs(texts, numbers, eight_digits);
         }
@@ -49,7 +76,9 @@ impl Lanes for Portable {
             let mut foreign: u32x4 = cast(within(cast(texts), 0, b'0' - 1));
             foreign |= foreign >> 8;
             foreign |= foreign >> 16;
-            *numbers = fours(cast(texts & !foreign)).to_array().map(u64::from);
+            *numbers = fours(cast(texts & !foreign))
+                .to_array()
+                .map(|four| N::truncate(four.into()));
         }
         true
     }

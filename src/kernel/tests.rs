@@ -1,52 +1,130 @@
 use super::*;
 use crate::random::Random;
 
-/// Compares each operation but `convert`, which the scanner's tests cover, with its definition.
+fn mask<T: Copy>(items: &[T; 64], test: impl Fn(T) -> bool) -> u64 {
+    (0..64)
+        .filter(|&at| test(items[at]))
+        .map(|at| 1 << at)
+        .sum()
+}
+
+fn bits_of(mask: u64) -> impl Iterator<Item = usize> {
+    (0..64).filter(move |at| mask >> at & 1 == 1)
+}
+
+/// Compares each operation with its definition.
 struct Compare;
 
 impl Task for Compare {
     type Output = ();
 
     fn run(self, lanes: impl Lanes) {
-        fn mask<T: Copy>(items: &[T; 64], test: impl Fn(T) -> bool) -> u64 {
-            (0..64)
-                .filter(|&at| test(items[at]))
-                .map(|at| 1 << at)
-                .sum()
-        }
-        let mut random = Random::new(1);
+        let random = &mut Random::new(1);
         for _ in 0..2000 {
-            let mut text: [u8; BLOCK + 1] =
-                std::array::from_fn(|_| random.pick(b"09 \t\x0B\x0C\r\n\r\n"));
-            text[random.within(0..=64) as usize] = random.next() as u8;
-            let (before, block): (&Block, &Block) =
-                (text.first_chunk().unwrap(), text.last_chunk().unwrap());
-            let expected = Classes {
-                digits: mask(block, |byte| byte.is_ascii_digit()),
-                breaks: mask(block, |byte| byte == b'\r')
-                    | mask(block, |byte| byte == b'\n') & !mask(before, |byte| byte == b'\r'),
-                has_others: block
-                    .iter()
-                    .any(|byte| !b"0123456789 \t\n\x0B\x0C\r".contains(byte)),
-            };
-            assert_eq!(lanes.classify(block, before), expected);
-
-            let numbers = std::array::from_fn(|_| {
-                random.within(0..=3) << random.pick(&[0, 0, 7, 15, 16, 31, 32, 47, 62, 63])
-            });
-            assert_eq!(
-                lanes.odd_and_nonzero(&numbers),
-                (mask(&numbers, |n| n % 2 == 1), mask(&numbers, |n| n != 0))
-            );
-
-            let (selected, bits) = (random.next(), random.next());
-            let kept = (0..64).filter(|at| selected >> at & 1 == 1).enumerate();
-            assert_eq!(
-                lanes.compress(bits, selected),
-                kept.map(|(to, from)| (bits >> from & 1) << to).sum::<u64>()
-            );
+            bytes(lanes, random);
+            bits(lanes, random);
+        }
+        for _ in 0..30 {
+            numbers::<u8, 2>(lanes, random);
+            numbers::<u16, 4>(lanes, random);
+            numbers::<u32, 8>(lanes, random);
+            numbers::<u64, 16>(lanes, random);
+            numbers::<u64, MAX_WIDTH>(lanes, random);
         }
     }
+}
+
+fn bytes(lanes: impl Lanes, random: &mut Random) {
+    const ORDINARY: &[u8] = b"0123456789 \t\n\x0B\x0C\r";
+    let mut blocks = [[0; BLOCK]; 3];
+    let text = blocks.as_flattened_mut();
+    text.fill_with(|| random.pick(ORDINARY));
+    text[random.within(0..=191) as usize] = random.next() as u8;
+    let is_ordinary = text.iter().all(|byte| ORDINARY.contains(byte));
+    assert_eq!(lanes.is_ordinary(&blocks), is_ordinary);
+    let expected = Classes {
+        digits: mask(&blocks[0], |byte| byte.is_ascii_digit()),
+        feeds: mask(&blocks[0], |byte| byte == b'\n'),
+        returns: mask(&blocks[0], |byte| byte == b'\r'),
+    };
+    assert_eq!(lanes.classify(&blocks[0]), expected);
+
+    let (mut sums, mut running) = ([[0; BLOCK]; 3], 0);
+    lanes.running_xor(&blocks, &mut sums);
+    for (byte, &sum) in blocks.as_flattened().iter().zip(sums.as_flattened()) {
+        assert_eq!(sum, running);
+        running ^= byte;
+    }
+}
+
+fn bits(lanes: impl Lanes, random: &mut Random) {
+    let (selected, bits) = (random.next() | random.pick(&[0, !1, !0]), random.next());
+    let kept = bits_of(selected)
+        .enumerate()
+        .map(|(to, from)| (bits >> from & 1) << to);
+    assert_eq!(lanes.compress(bits, selected), kept.sum::<u64>());
+
+    let mut listed = [0; 64];
+    lanes.list_bits(selected, 640, &mut listed);
+    assert!(
+        bits_of(selected)
+            .zip(listed)
+            .all(|(bit, index)| 640 + bit == usize::from(index))
+    );
+    assert_eq!(lanes.keep_scalar(bits), bits);
+}
+
+fn numbers<N: Number, const WIDTH: usize>(lanes: impl Lanes, random: &mut Random) {
+    let largest = 10u64
+        .checked_pow(WIDTH as u32)
+        .map_or(u64::MAX, |power| power - 1);
+    let largest = random.pick(&[9, largest]);
+    let (mut text, mut expected) = (vec![b' '; BLOCK], Vec::new());
+    let (mut all, mut marked) = ([0; BLOCKS], [0; BLOCKS]);
+    marked.fill_with(|| random.next());
+    while text.len() < PIECE {
+        let number = random.of_any_size(0..=largest);
+        text.extend(number.to_string().bytes());
+        let (block, end) = (text.len() / BLOCK - 1, text.len() % BLOCK);
+        all[block] |= 1 << end;
+        expected.push((number, marked[block] >> end & 1));
+        text.extend(random.pick(&[" ", " ", " ", "\r\n", " +"]).bytes());
+    }
+    text.resize(PADDED_PIECE, b' ');
+    let (piece, usual) = (
+        Piece::new(text.first_chunk().unwrap(), BLOCKS),
+        random.pick(&[0, 9, 33]),
+    );
+    let ends = Ends {
+        all: &all,
+        marked: &marked,
+        usual,
+    };
+    let (mut numbers, mut marks) = (bytemuck::zeroed_box::<Indexed<N>>(), [0; _]);
+    let (scratch, slots) = (
+        &mut bytemuck::zeroed_box::<Scratch>(),
+        numbers.first_chunk_mut().unwrap(),
+    );
+    let count = lanes.convert::<N, WIDTH>(piece, ends, scratch, slots, &mut marks);
+    let found = (0..count.unwrap()).map(|at| (numbers[at].into(), marks[at / 64] >> (at % 64) & 1));
+    assert_eq!(found.collect::<Vec<(u64, u64)>>(), expected);
+
+    let group = numbers.first_chunk().unwrap();
+    for bits in [1, u64::MAX, random.next()].map(N::truncate) {
+        assert_eq!(
+            lanes.having(group, bits),
+            mask(group, |n| n.into() & bits.into() != 0)
+        );
+    }
+    let (mut index, stride) = (0, random.within(1..=10));
+    let indices = [(); 64].map(|()| {
+        index += random.within(0..=stride) as u16;
+        index
+    });
+    assert_eq!(
+        lanes.gather(&numbers, &indices),
+        indices.map(|at| numbers[usize::from(at)])
+    );
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! A zeroed array on a cache line's boundary, so that no vector in it spans two lines.
 
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
@@ -8,36 +9,34 @@ const LINE: usize = 64;
 
 /// An aligned type would do, but the allocator then clears it by hand, and touches every page.
 pub(crate) struct Aligned<T, const N: usize> {
-    items: Box<[T]>,
+    bytes: Box<[u8]>,
     skipped: usize,
+    items: PhantomData<T>,
 }
 
 impl<T: Pod, const N: usize> Aligned<T, N> {
-    pub(super) fn zeroed() -> Self {
-        let items: Box<[T]> = bytemuck::zeroed_slice_box(N + LINE);
+    pub(crate) fn zeroed() -> Self {
+        let bytes: Box<[u8]> = vec![0; size_of::<[T; N]>() + LINE].into();
         Aligned {
-            skipped: items.as_ptr().align_offset(LINE).min(LINE),
-            items,
+            skipped: bytes.as_ptr().addr().wrapping_neg() % LINE,
+            bytes,
+            items: PhantomData,
         }
     }
 }
 
-impl<T, const N: usize> Deref for Aligned<T, N> {
+impl<T: Pod, const N: usize> Deref for Aligned<T, N> {
     type Target = [T; N];
 
     #[inline(always)]
     fn deref(&self) -> &[T; N] {
-        self.items[self.skipped..]
-            .first_chunk()
-            .expect("there are items to spare")
+        bytemuck::from_bytes(&self.bytes[self.skipped..][..size_of::<[T; N]>()])
     }
 }
 
-impl<T, const N: usize> DerefMut for Aligned<T, N> {
+impl<T: Pod, const N: usize> DerefMut for Aligned<T, N> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T; N] {
-        self.items[self.skipped..]
-            .first_chunk_mut()
-            .expect("there are items to spare")
+        bytemuck::from_bytes_mut(&mut self.bytes[self.skipped..][..size_of::<[T; N]>()])
     }
 }

@@ -1,156 +1,171 @@
-//! A piece of text as bit masks, a word for each block of 64 bytes.
+//! Finds the ordinary text that a piece starts with, ASCII numbers and blanks, as masks.
 
-use super::chunk::{BLOCKS, Piece};
-use crate::kernel::{BLOCK, Block, Lanes};
+use super::mask::Mask;
+use crate::kernel::{BLOCK, BLOCKS, Block, Classes, Lanes, Piece, Task};
 use crate::text::is_ascii_blank;
 
-/// A bit for each byte of a piece, after an empty word that stands for the text before it.
-#[derive(Clone, Copy)]
-pub(super) struct Mask([u64; 1 + BLOCKS]);
-
-impl Mask {
-    const EMPTY: Mask = Mask([0; 1 + BLOCKS]);
-
-    #[inline(always)]
-    pub(super) fn words(&self) -> &[u64; BLOCKS] {
-        self.0.last_chunk().expect("there is one word more")
-    }
-
-    #[inline(always)]
-    pub(super) fn count(&self) -> usize {
-        self.words()
-            .iter()
-            .map(|word| word.count_ones() as usize)
-            .sum()
-    }
-
-    #[inline(always)]
-    pub(super) fn is_empty(&self) -> bool {
-        self.words().iter().fold(0, |any, word| any | word) == 0
-    }
-
-    /// Whether there are more than `count` runs of bits.
-    #[inline(always)]
-    pub(super) fn has_more_runs_than(&self, count: usize) -> bool {
-        let mut runs = 0;
-        !self.is_empty()
-            && self.words().iter().any(|word| {
-                runs += (word & !(word << 1)).count_ones() as usize;
-                runs > count
-            })
-    }
-
-    /// The bit after each run of bits.
-    #[inline(always)]
-    pub(super) fn ends(&self) -> Mask {
-        self.map(|word, before| behind(word, before, 1) & !word)
-    }
-
-    /// Moves each bit on by one.
-    #[inline(always)]
-    pub(super) fn next(&self) -> Mask {
-        self.map(|word, before| behind(word, before, 1))
-    }
-
-    /// Drops the first four bits of each run.
-    #[inline(always)]
-    pub(super) fn past_four(&self) -> Mask {
-        self.map(|word, before| {
-            let (two, two_before) = (word & behind(word, before, 1), before & before << 1);
-            two & behind(two, two_before, 2) & behind(word, before, 4)
-        })
-    }
-
-    /// Drops the first `count` bits of each run, where runs are at least that far apart.
-    #[inline(always)]
-    pub(super) fn past(&self, count: u32) -> Mask {
-        self.map(|word, before| word & behind(word, before, count))
-    }
-
-    #[inline(always)]
-    fn map(&self, map: impl Fn(u64, u64) -> u64) -> Mask {
-        let mut mapped = Mask::EMPTY;
-        for (mapped, pair) in mapped.0[1..].iter_mut().zip(self.0.windows(2)) {
-            *mapped = map(pair[1], pair[0]);
-        }
-        mapped
-    }
-}
-
-/// For each bit of `word`, the one that stands `distance` before it.
-#[inline(always)]
-fn behind(word: u64, before: u64, distance: u32) -> u64 {
-    word << distance | before >> (64 - distance)
-}
-
-/// The ordinary text that a piece starts with: ASCII numbers and blanks, up to and with a blank.
 pub(super) struct Masks {
-    /// In bytes. The masks have no bits past it.
+    /// In bytes, up to and with a blank. The masks have no bits past it.
     pub(super) len: usize,
+    /// The line breaks. A CRLF is one.
+    pub(super) lines: usize,
+    /// Whether a line break follows the last number.
+    pub(super) on_new_line: bool,
     pub(super) digits: Mask,
-    /// A CRLF has one bit, at its CR.
-    pub(super) breaks: Mask,
+    /// The byte after each number.
+    pub(super) ends: Mask,
+    /// Has the ends of the numbers that start a line, and none of the others.
+    pub(super) line_starts: Mask,
+    feeds: Mask,
+    returns: Mask,
+    /// Each CR, and each LF that does not follow one.
+    breaks: Mask,
 }
 
 impl Masks {
+    pub(super) const EMPTY: Masks = Masks {
+        len: 0,
+        lines: 0,
+        on_new_line: false,
+        digits: Mask::EMPTY,
+        ends: Mask::EMPTY,
+        line_starts: Mask::EMPTY,
+        feeds: Mask::EMPTY,
+        returns: Mask::EMPTY,
+        breaks: Mask::EMPTY,
+    };
+
+    /// The blocks that have text.
     #[inline(always)]
-    pub(super) fn of(lanes: impl Lanes, piece: Piece<'_>) -> Masks {
-        let mut masks = Masks {
-            len: 0,
-            digits: Mask::EMPTY,
-            breaks: Mask::EMPTY,
-        };
-        let mut blocks = masks.fill(lanes, piece, 0, |_| false);
-        // Looking for signs only now keeps the usual loop short.
-        blocks = masks.fill(lanes, piece, blocks, |block| {
-            others_are_signs(
-                piece.block(block, -1),
-                piece.block(block, 0),
-                piece.block(block, 1),
-            )
-        });
-        masks.cut(piece, blocks);
-        masks
+    pub(super) fn blocks(&self) -> usize {
+        self.len.div_ceil(BLOCK).min(BLOCKS)
     }
 
-    /// Goes on from block `from` while blocks have only digits and blanks, or are excused.
-    /// Returns where it stopped.
+    /// Goes on while blocks have only digits, blanks and signs. Returns where it stopped.
     #[inline(always)]
-    fn fill(
-        &mut self,
-        lanes: impl Lanes,
-        piece: Piece<'_>,
-        from: usize,
-        is_excused: impl Fn(usize) -> bool,
-    ) -> usize {
-        for block in from..piece.blocks() {
-            let classes = lanes.classify(piece.block(block, 0), piece.block(block, -1));
-            if classes.has_others && !is_excused(block) {
+    fn classify(&mut self, lanes: impl Lanes, piece: Piece<'_>) -> usize {
+        const GROUP: usize = 4;
+        let mut done = 0;
+        // One test for several blocks, and none for signs, keeps the usual loop short.
+        for (index, group) in piece
+            .whole_blocks()
+            .as_chunks::<GROUP>()
+            .0
+            .iter()
+            .enumerate()
+        {
+            if !lanes.is_ordinary(group) {
+                break;
+            }
+            for (at, bytes) in group.iter().enumerate() {
+                self.set(index * GROUP + at, lanes.classify(bytes));
+            }
+            done += GROUP;
+        }
+        for block in done..piece.blocks() {
+            let bytes = piece.block(block, 0);
+            if !lanes.is_ordinary(&[*bytes]) && !others_are_signs(piece, block) {
                 return block;
             }
-            (self.digits.0[block + 1], self.breaks.0[block + 1]) = (classes.digits, classes.breaks);
+            self.set(block, lanes.classify(bytes));
         }
         piece.blocks()
     }
 
-    /// Leaves the last word, which may go on, to the next piece.
     #[inline(always)]
-    fn cut(&mut self, piece: Piece<'_>, blocks: usize) {
-        for (block, digits) in self.digits.0[1..=blocks].iter_mut().enumerate().rev() {
-            let kept = BLOCK - digits.leading_ones() as usize;
-            *digits &= u64::MAX.unbounded_shr(digits.leading_ones());
-            if kept > 0 {
-                self.len =
-                    block * BLOCK + kept - usize::from(piece.block(block, 0)[kept - 1] == b'+');
-                return;
-            }
+    fn set(&mut self, block: usize, classes: Classes) {
+        self.digits.words_mut()[block] = classes.digits;
+        self.feeds.words_mut()[block] = classes.feeds;
+        self.returns.words_mut()[block] = classes.returns;
+    }
+
+    #[inline(always)]
+    fn find_ends_and_breaks(&mut self, follows_cr: bool) {
+        self.feeds.words_mut()[0] &= !u64::from(follows_cr);
+        for block in 0..BLOCKS {
+            let returns = self.returns.word(block);
+            let breaks = returns.bits | self.feeds.words()[block] & !returns.moved(1);
+            self.breaks.words_mut()[block] = breaks;
+            self.ends.words_mut()[block] = self.digits.word(block).ends();
         }
+        self.lines = self.breaks.count();
+    }
+
+    /// From the byte after a line break, which ends no number, a borrow runs to the next end and
+    /// clears it.
+    #[inline(always)]
+    fn find_line_starts(&mut self, on_new_line: bool) {
+        let mut is_any_empty = false;
+        for block in 0..BLOCKS {
+            let (ends, breaks) = (self.ends.word(block), self.breaks.word(block));
+            let borrow = is_break_last(ends.before, breaks.before);
+            let after_breaks = breaks.bits << 1 | u64::from(borrow);
+            self.line_starts.words_mut()[block] = !ends.bits.wrapping_sub(after_breaks);
+            is_any_empty |= ends.bits == 0;
+        }
+        // A borrow from before the piece, or through a whole block, is still to be followed.
+        let mut borrow = on_new_line;
+        for block in if is_any_empty { 0..BLOCKS } else { 0..1 } {
+            let (ends, breaks) = (self.ends.words()[block], self.breaks.words()[block]);
+            self.line_starts.words_mut()[block] =
+                !ends.wrapping_sub(breaks << 1 | u64::from(borrow));
+            borrow = if ends | breaks == 0 {
+                borrow
+            } else {
+                is_break_last(ends, breaks)
+            };
+        }
+        self.on_new_line = match is_any_empty {
+            true => borrow,
+            false => is_break_last(
+                self.ends.words()[BLOCKS - 1],
+                self.breaks.words()[BLOCKS - 1],
+            ),
+        };
+    }
+}
+
+/// Whether a block has a line break at or after its last end.
+#[inline(always)]
+fn is_break_last(ends: u64, breaks: u64) -> bool {
+    breaks > ends & !breaks
+}
+
+pub(super) struct Find<'a> {
+    pub(super) masks: &'a mut Masks,
+    pub(super) piece: Piece<'a>,
+    /// Whether a line break has come since the last number before the piece.
+    pub(super) on_new_line: bool,
+}
+
+impl Task for Find<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) {
+        let Find {
+            masks,
+            piece,
+            on_new_line,
+        } = self;
+        let blocks = masks.classify(lanes, piece);
+        // The last word may go on, so it is left to the next piece, with its sign.
+        masks.len = masks.digits.cut(blocks);
+        if masks.len == 0 {
+            return;
+        }
+        masks.len -= usize::from(piece.byte_before(masks.len) == b'+');
+        masks.feeds.truncate(blocks);
+        masks.returns.truncate(blocks);
+        masks.find_ends_and_breaks(piece.byte_before(0) == b'\r');
+        masks.find_line_starts(on_new_line);
     }
 }
 
 /// Whether each byte that is neither digit nor blank is a `+` between a blank and a digit.
 #[inline(always)]
-fn others_are_signs(before: &Block, block: &Block, after: &Block) -> bool {
+fn others_are_signs(piece: Piece<'_>, block: usize) -> bool {
+    let [before, block, after]: [&Block; 3] = [-1, 0, 1].map(|shift| piece.block(block, shift));
     // With no early exit, this becomes vector code.
     (0..BLOCK).fold(true, |all, at| {
         let is_sign = (block[at] == b'+') & is_ascii_blank(before[at]) & after[at].is_ascii_digit();

@@ -5,7 +5,9 @@
 
 mod aligned;
 mod chunk;
+mod mask;
 mod masks;
+mod numbers;
 mod piece;
 mod place;
 mod plain;
@@ -15,21 +17,19 @@ pub(crate) mod twins;
 
 use std::fmt;
 
-use self::aligned::Aligned;
-use self::chunk::PIECE;
+pub(crate) use self::aligned::Aligned;
 pub(crate) use self::chunk::{CAPACITY, Chunk, MAX_LEADING_ZEROS, MOST_NUMBERS};
+use self::masks::Masks;
+pub(crate) use self::numbers::{Numbers, Width, with_type};
+use self::piece::Hint;
 pub(crate) use self::place::Scanned;
 use crate::bits::Bits;
-use crate::kernel::{BLOCK, Kernel, Lanes, Task};
-
-/// With spare numbers at the end, so that hot loops can work on whole vectors.
-pub(crate) type Numbers = [u64; NUMBER_SPACE];
-const NUMBER_SPACE: usize = MOST_NUMBERS + 64;
+use crate::kernel::{BLOCK, Kernel, MAX_WIDTH, PIECE};
 
 /// The numbers of one chunk. Scanning stops at the first [`Flaw`].
 pub(crate) struct Tokens {
     /// The first `end.count` are real.
-    pub(crate) numbers: Aligned<u64, NUMBER_SPACE>,
+    pub(crate) numbers: Numbers,
     /// For each number, whether a line break stands between it and the number before.
     pub(crate) line_starts: Bits,
     pub(crate) end: Cursor,
@@ -39,7 +39,12 @@ pub(crate) struct Tokens {
     pub(crate) ctrl_z: Option<Cursor>,
     /// Half a piece or more apart: where to start looking for a number's place.
     checkpoints: Vec<Cursor>,
-    copies: Aligned<u8, { piece::COPY_SPACE }>,
+    scratch: Aligned<[u8; MAX_WIDTH], { PIECE + BLOCK }>,
+    /// A piece's numbers, if they are narrower than those before them.
+    narrow: Aligned<u64, { PIECE + BLOCK }>,
+    /// Those of the last piece.
+    masks: Masks,
+    hint: Hint,
     is_ascii: bool,
 }
 
@@ -77,13 +82,16 @@ impl fmt::Display for Flaw {
 impl Tokens {
     pub(crate) fn new() -> Tokens {
         Tokens {
-            numbers: Aligned::zeroed(),
+            numbers: Numbers::new(),
             line_starts: Bits::new(),
             end: Cursor::default(),
             flaw: None,
             ctrl_z: None,
             checkpoints: Vec::with_capacity(CAPACITY / (PIECE / 2) + 2),
-            copies: Aligned::zeroed(),
+            scratch: Aligned::zeroed(),
+            narrow: Aligned::zeroed(),
+            masks: Masks::EMPTY,
+            hint: Hint::FIRST,
             is_ascii: true,
         }
     }
@@ -92,12 +100,26 @@ impl Tokens {
         self.end.count
     }
 
-    pub(crate) fn scan(&mut self, kernel: Kernel, chunk: &Chunk) {
+    pub(crate) fn len_before_ctrl_z(&self) -> usize {
+        self.ctrl_z.unwrap_or(self.end).count
+    }
+
+    /// Keeps the numbers in at least this width.
+    pub(crate) fn scan(&mut self, kernel: Kernel, chunk: &Chunk, width: Width) {
+        self.numbers.reset(width);
         self.reset(chunk);
-        kernel.run(Scan {
-            tokens: self,
-            chunk,
-        });
+        let len = chunk.text().len();
+        while self.end.offset < len && self.flaw.is_none() {
+            let offset = self.end.offset;
+            if (self.checkpoints.last()).is_none_or(|last| offset >= last.offset + PIECE / 2) {
+                self.checkpoints.push(self.end);
+            }
+            if !piece::scan(kernel, chunk, self) {
+                plain::scan(chunk, len.min(offset + BLOCK), self);
+            }
+        }
+        // The last block runs on into the padding.
+        self.end.offset = self.end.offset.min(len);
     }
 
     fn reset(&mut self, chunk: &Chunk) {
@@ -106,39 +128,5 @@ impl Tokens {
         self.ctrl_z = None;
         self.checkpoints.clear();
         self.is_ascii = true;
-    }
-
-    fn is_stopped(&self) -> bool {
-        self.flaw.is_some()
-    }
-}
-
-struct Scan<'a> {
-    tokens: &'a mut Tokens,
-    chunk: &'a Chunk,
-}
-
-impl Task for Scan<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run(self, lanes: impl Lanes) {
-        let Scan { tokens, chunk } = self;
-        let len = chunk.text().len();
-        while tokens.end.offset < len && !tokens.is_stopped() {
-            let offset = tokens.end.offset;
-            if tokens
-                .checkpoints
-                .last()
-                .is_none_or(|last| offset >= last.offset + PIECE / 2)
-            {
-                tokens.checkpoints.push(tokens.end);
-            }
-            if !piece::scan(lanes, chunk, tokens) {
-                plain::scan(chunk, len.min(offset + BLOCK), tokens);
-            }
-        }
-        // The last block runs on into the padding.
-        tokens.end.offset = tokens.end.offset.min(len);
     }
 }

@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 
 use super::{Chunk, Cursor, Tokens};
 use crate::error::Place;
+use crate::kernel::BLOCK;
 
 /// A scanned chunk, and where it starts in the input.
 #[derive(Clone, Copy)]
@@ -19,17 +20,30 @@ impl Scanned<'_> {
         let checkpoints = &self.tokens.checkpoints;
         let later = checkpoints.get(checkpoints.partition_point(|at| at.count <= index));
         let mut cursor = *later.unwrap_or(&self.tokens.end);
-        let is_in_number = |byte: u8| byte.is_ascii_digit() || byte == b'+';
+        while cursor.offset >= BLOCK
+            && let earlier = self.step_back::<BLOCK>(cursor)
+            && earlier.count > index
+        {
+            cursor = earlier;
+        }
         while cursor.count > index {
-            cursor.offset -= 1;
-            let (before, byte) = (
-                self.chunk.byte_before(cursor.offset),
-                self.chunk.text()[cursor.offset],
-            );
-            cursor.count -= usize::from(is_in_number(byte) & !is_in_number(before));
-            cursor.lines -= usize::from((byte == b'\r') | (byte == b'\n') & (before != b'\r'));
+            cursor = self.step_back::<1>(cursor);
         }
         self.place_at(cursor)
+    }
+
+    fn step_back<const BYTES: usize>(&self, mut cursor: Cursor) -> Cursor {
+        let is_in_number = |byte: u8| byte.is_ascii_digit() | (byte == b'+');
+        cursor.offset -= BYTES;
+        let text = &self.chunk.text_with_byte_before()[cursor.offset..][..=BYTES];
+        let (mut numbers, mut lines) = (0u8, 0u8);
+        for (&before, &byte) in text.iter().zip(&text[1..]) {
+            numbers += u8::from(is_in_number(byte) & !is_in_number(before));
+            lines += u8::from((byte == b'\r') | (byte == b'\n') & (before != b'\r'));
+        }
+        cursor.count -= usize::from(numbers);
+        cursor.lines -= usize::from(lines);
+        cursor
     }
 
     pub(crate) fn place_at(&self, cursor: Cursor) -> Place {

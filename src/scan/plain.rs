@@ -1,7 +1,7 @@
 //! The scanner that defines what is a number: a byte at a time, for any text.
 
 use super::{Chunk, Cursor, Flaw, Tokens};
-use crate::kernel::WIDEST;
+use crate::kernel::MAX_WIDTH;
 use crate::text::{CTRL_Z, is_ascii_blank, separator_at};
 
 /// Scans on until `until` is reached or passed, or a flaw is met.
@@ -14,7 +14,7 @@ pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
             if !is_ascii_blank(byte) {
                 tokens.is_ascii &= byte.is_ascii();
                 // The kernels look behind a block, and must not meet this character there.
-                until = text.len().min(until.max(cursor.offset + WIDEST));
+                until = text.len().min(until.max(cursor.offset + MAX_WIDTH));
             }
             if byte == CTRL_Z {
                 tokens.ctrl_z.get_or_insert(before);
@@ -23,11 +23,8 @@ pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
         }
         match number(&text[cursor.offset..]) {
             Ok((value, len)) => {
-                tokens.numbers[cursor.count] = value;
-                tokens
-                    .line_starts
-                    .appender(cursor.count)
-                    .push(cursor.on_new_line.into(), 1);
+                tokens.numbers.set(cursor.count, value, cursor.count);
+                tokens.line_starts.put(cursor.count, cursor.on_new_line);
                 cursor.offset += len;
                 cursor.count += 1;
                 cursor.on_new_line = false;

@@ -6,7 +6,7 @@ use crate::random::Random;
 fn scan(text: &[u8]) -> (Chunk, Tokens) {
     let chunk = Chunk::of(text);
     let mut tokens = Tokens::new();
-    tokens.scan(Kernel::default(), &chunk);
+    tokens.scan(Kernel::default(), &chunk, Width::U64);
     (chunk, tokens)
 }
 
@@ -26,7 +26,7 @@ fn numbers_of_every_length_at_every_alignment() {
             ];
             let text = " ".repeat(offset) + &numbers.map(|number| number.to_string()).join(" ");
             let (_, tokens) = scan(text.as_bytes());
-            assert_eq!(tokens.numbers[..tokens.len()], numbers);
+            assert_eq!(tokens.numbers.array::<u64>()[..tokens.len()], numbers);
             assert_kernels_agree(text.as_bytes());
         }
     }

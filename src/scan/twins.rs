@@ -1,6 +1,6 @@
 //! The check that tests and fuzzing share: every kernel scans as the plain scanner does.
 
-use super::{Chunk, Tokens, plain};
+use super::{Chunk, Tokens, Width, plain};
 use crate::kernel::Kernel;
 
 pub(crate) fn assert_kernels_agree(text: &[u8]) {
@@ -9,7 +9,7 @@ pub(crate) fn assert_kernels_agree(text: &[u8]) {
     plain::scan(&chunk, text.len(), &mut expected);
     let visible = |tokens: &Tokens| {
         let numbers: Vec<_> = (0..tokens.len())
-            .map(|at| (tokens.numbers[at], tokens.line_starts.get(at)))
+            .map(|at| (tokens.numbers.get(at), tokens.line_starts.get(at)))
             .collect();
         (
             numbers,
@@ -19,13 +19,14 @@ pub(crate) fn assert_kernels_agree(text: &[u8]) {
             tokens.is_ascii,
         )
     };
-    for kernel in Kernel::available() {
-        let mut tokens = Tokens::new();
-        tokens.scan(kernel, &chunk);
+    let mut tokens = Tokens::new();
+    let widths = |kernel| [Width::U8, Width::U64].map(|width| (kernel, width));
+    for (kernel, width) in Kernel::available().flat_map(widths) {
+        tokens.scan(kernel, &chunk, width);
         assert_eq!(
             visible(&tokens),
             visible(&expected),
-            "{kernel} on \"{}\"",
+            "{kernel} from {width:?} on \"{}\"",
             text.escape_ascii()
         );
     }

@@ -8,6 +8,30 @@ use crate::text::BYTE_ORDER_MARK;
 const UTF16_LE: &[u8] = &[0xFF, 0xFE];
 const UTF16_BE: &[u8] = &[0xFE, 0xFF];
 
+/// A byte order mark.
+pub(super) enum Mark {
+    Utf8,
+    /// With the way to read two bytes.
+    Utf16(fn([u8; 2]) -> u16),
+}
+
+impl Mark {
+    pub(super) fn of(start: &[u8]) -> Option<Mark> {
+        match start {
+            _ if start.starts_with(BYTE_ORDER_MARK) => Some(Mark::Utf8),
+            _ if start.starts_with(UTF16_LE) => Some(Mark::Utf16(u16::from_le_bytes)),
+            _ if start.starts_with(UTF16_BE) => Some(Mark::Utf16(u16::from_be_bytes)),
+            _ => None,
+        }
+    }
+
+    /// Whether more bytes could make `start` a mark.
+    fn may_follow(start: &[u8]) -> bool {
+        let is_begun = |mark: &&[u8]| start.len() < mark.len() && mark.starts_with(start);
+        [BYTE_ORDER_MARK, UTF16_LE, UTF16_BE].iter().any(is_begun)
+    }
+}
+
 pub(super) struct Decoder<R> {
     reader: Counted<R>,
     encoding: Encoding,
@@ -20,15 +44,20 @@ enum Encoding {
 }
 
 impl<R: Read> Decoder<R> {
-    pub(super) fn new(reader: R) -> Decoder<R> {
+    /// `offset` bytes of UTF-8 came before the reader's.
+    pub(super) fn new(reader: R, offset: u64) -> Decoder<R> {
         Decoder {
             reader: Counted {
                 reader,
-                bytes: 0,
+                bytes: offset,
                 is_flowing: false,
                 has_ended: false,
             },
-            encoding: Encoding::Unknown,
+            encoding: if offset == 0 {
+                Encoding::Unknown
+            } else {
+                Encoding::Utf8
+            },
         }
     }
 
@@ -50,32 +79,30 @@ impl<R: Read> Decoder<R> {
         }
     }
 
-    /// Reads a byte at a time, so that it never waits for more than a mark needs.
+    /// Never waits for more than a mark needs.
     fn read_start(&mut self, text: &mut [u8]) -> io::Result<usize> {
-        self.encoding = Encoding::Utf8;
-        let mut len = 0;
-        while self.reader.read(&mut text[len..=len])? == 1 {
-            len += 1;
-            match &text[..len] {
-                BYTE_ORDER_MARK => {}
-                UTF16_LE => {
-                    self.encoding = Encoding::Utf16(Utf16::new(u16::from_le_bytes, text.len()))
-                }
-                UTF16_BE => {
-                    self.encoding = Encoding::Utf16(Utf16::new(u16::from_be_bytes, text.len()))
-                }
-                start
-                    if [BYTE_ORDER_MARK, UTF16_LE, UTF16_BE]
-                        .iter()
-                        .any(|mark| mark.starts_with(start)) =>
-                {
-                    continue;
-                }
-                _ => break,
+        // As UTF-16, the bytes must fit the text once decoded.
+        let (mut len, room) = (0, text.len() / 2);
+        while Mark::may_follow(&text[..len]) {
+            match self.reader.read(&mut text[len..room])? {
+                0 => break,
+                read => len += read,
             }
-            return self.read(text);
         }
-        Ok(len)
+        self.encoding = Encoding::Utf8;
+        match Mark::of(&text[..len]) {
+            None => Ok(len),
+            Some(Mark::Utf8) if len > BYTE_ORDER_MARK.len() => {
+                text.copy_within(BYTE_ORDER_MARK.len()..len, 0);
+                Ok(len - BYTE_ORDER_MARK.len())
+            }
+            Some(Mark::Utf8) => self.read(text),
+            Some(Mark::Utf16(unit)) => {
+                let start = &text[UTF16_LE.len()..len];
+                self.encoding = Encoding::Utf16(Utf16::new(unit, start, text.len()));
+                self.read(text)
+            }
+        }
     }
 }
 
@@ -107,16 +134,18 @@ impl<R: Read> Counted<R> {
 struct Utf16 {
     unit: fn([u8; 2]) -> u16,
     raw: Box<[u8]>,
-    /// The bytes at the start of `raw` that are not yet a whole character.
+    /// The bytes at the start of `raw` that are not yet decoded.
     held: usize,
 }
 
 impl Utf16 {
-    fn new(unit: fn([u8; 2]) -> u16, capacity: usize) -> Utf16 {
+    fn new(unit: fn([u8; 2]) -> u16, start: &[u8], capacity: usize) -> Utf16 {
+        let mut raw = start.to_vec();
+        raw.resize(capacity, 0);
         Utf16 {
             unit,
-            raw: vec![0; capacity].into(),
-            held: 0,
+            raw: raw.into(),
+            held: start.len(),
         }
     }
 
@@ -125,35 +154,37 @@ impl Utf16 {
         // Two bytes of UTF-16 become at most three of UTF-8.
         let room = (text.len() / 3 * 2).min(self.raw.len());
         loop {
-            let read = reader.read(&mut self.raw[self.held..room])?;
-            if read == 0 {
-                let is_cut = std::mem::take(&mut self.held) > 0;
-                return Ok(if is_cut {
-                    REPLACEMENT_CHARACTER.encode_utf8(text).len()
-                } else {
-                    0
-                });
-            }
-            let end = self.held + read;
-            let mut units = self.raw[..end].as_chunks().0;
-            if let [before @ .., last] = units
-                && (0xD800..0xDC00).contains(&(self.unit)(*last))
-            {
-                units = before;
-            }
-            let mut len = 0;
-            for character in char::decode_utf16(units.iter().copied().map(self.unit)) {
-                len += character
-                    .unwrap_or(REPLACEMENT_CHARACTER)
-                    .encode_utf8(&mut text[len..])
-                    .len();
-            }
-            let decoded = size_of_val(units);
-            self.raw.copy_within(decoded..end, 0);
-            self.held = end - decoded;
-            if len > 0 {
+            if let len @ 1.. = self.decode(text) {
                 return Ok(len);
             }
+            match reader.read(&mut self.raw[self.held..room])? {
+                0 if std::mem::take(&mut self.held) > 0 => {
+                    return Ok(REPLACEMENT_CHARACTER.encode_utf8(text).len());
+                }
+                0 => return Ok(0),
+                read => self.held += read,
+            }
         }
+    }
+
+    /// Decodes the whole characters that are held.
+    fn decode(&mut self, text: &mut [u8]) -> usize {
+        let mut units = self.raw[..self.held].as_chunks().0;
+        if let [before @ .., last] = units
+            && (0xD800..0xDC00).contains(&(self.unit)(*last))
+        {
+            units = before;
+        }
+        let mut len = 0;
+        for character in char::decode_utf16(units.iter().copied().map(self.unit)) {
+            len += character
+                .unwrap_or(REPLACEMENT_CHARACTER)
+                .encode_utf8(&mut text[len..])
+                .len();
+        }
+        let decoded = size_of_val(units);
+        self.raw.copy_within(decoded..self.held, 0);
+        self.held -= decoded;
+        len
     }
 }

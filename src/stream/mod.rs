@@ -1,17 +1,28 @@
 //! Readers, threads and writers around the pure core.
 
+mod config;
 mod decode;
+mod file;
 mod parts;
 mod pipeline;
+mod session;
+mod sink;
 mod solver;
 mod source;
 #[cfg(test)]
 mod tests;
 mod turns;
+mod worker;
 
-pub(crate) use self::parts::{Part, for_each_part};
+pub(crate) use self::config::default_threads;
+pub(crate) use self::file::{ReadAt, RegularFile};
+pub(crate) use self::parts::{Part, for_each_batch};
+pub(crate) use self::session::{Input, Session};
+pub(crate) use self::sink::Destination;
 pub use self::solver::Solver;
 pub(crate) use self::source::LEAST_CAPACITY;
+pub(crate) use self::turns::Turns;
+pub(crate) use self::worker::Worker;
 
 /// What a finished run of [`Solver::solve`] got through.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]

@@ -1,21 +1,22 @@
 //! The library's front door.
 
 use std::fmt;
-use std::io::{Read, Write};
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::num::NonZeroUsize;
 use std::sync::RwLockReadGuard;
-use std::thread;
 
-use super::{Summary, pipeline};
+use super::Summary;
+use super::config::Config;
+use super::file::RegularFile;
+use super::session::{Input, Session};
+use super::sink::Destination;
+use super::worker::Worker;
 use crate::error::{Error, LimitError, Warning};
-use crate::frame::{Framer, Options};
+use crate::frame::Framer;
 use crate::game::{Game, Move, Rules, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
-use crate::scan::CAPACITY;
-
-/// Reading takes turns, so more threads than this would only wait.
-const DEFAULT_THREADS: usize = 8;
 
 /// Answers a [`Problem`]: whole inputs through [`Read`] and [`Write`], or single positions.
 ///
@@ -34,27 +35,14 @@ const DEFAULT_THREADS: usize = 8;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Solver {
-    pub(crate) problem: Problem,
-    pub(crate) rules: SharedRules,
-    pub(crate) options: Options,
-    /// Tests lower this, to meet many chunks in a small input.
-    pub(crate) chunk_capacity: usize,
-    threads: Option<NonZeroUsize>,
-    table_limit: Option<u64>,
+    config: Config,
 }
 
 impl Solver {
     /// A solver with the fastest kernel, and a thread for each core once an input proves large.
     pub fn new(problem: Problem) -> Solver {
-        let options = Options::default();
-        let rules = SharedRules::new(problem.game.rules(options.kernel, None));
         Solver {
-            problem,
-            rules,
-            options,
-            chunk_capacity: CAPACITY,
-            threads: None,
-            table_limit: None,
+            config: Config::new(problem),
         }
     }
 
@@ -62,36 +50,24 @@ impl Solver {
     ///
     /// Results do not depend on it.
     #[must_use]
-    pub fn threads(self, threads: NonZeroUsize) -> Solver {
-        Solver {
-            threads: Some(threads),
-            ..self
-        }
+    pub fn threads(mut self, threads: NonZeroUsize) -> Solver {
+        self.config.threads = Some(threads);
+        self
     }
 
     /// Forces a kernel. Results do not depend on it.
     #[must_use]
-    pub fn kernel(self, kernel: Kernel) -> Solver {
-        Solver {
-            options: Options {
-                kernel,
-                ..self.options
-            },
-            ..self
-        }
-        .with_new_rules()
+    pub fn kernel(mut self, kernel: Kernel) -> Solver {
+        self.config.options.kernel = kernel;
+        self.config.renew_rules();
+        self
     }
 
     /// Makes each [`Warning`] an error.
     #[must_use]
-    pub fn strict(self, strict: bool) -> Solver {
-        Solver {
-            options: Options {
-                strict,
-                ..self.options
-            },
-            ..self
-        }
+    pub fn strict(mut self, strict: bool) -> Solver {
+        self.config.options.strict = strict;
+        self
     }
 
     /// Sets the largest heap to tabulate, at most 2^30, in a game with no closed form.
@@ -100,12 +76,10 @@ impl Solver {
     /// or 2^24 for a game with no splits and at most 64 moves; under it, the search for a period
     /// also gives up after a fixed amount of work.
     #[must_use]
-    pub fn table_limit(self, heap: u64) -> Solver {
-        Solver {
-            table_limit: Some(heap),
-            ..self
-        }
-        .with_new_rules()
+    pub fn table_limit(mut self, heap: u64) -> Solver {
+        self.config.table_limit = Some(heap);
+        self.config.renew_rules();
+        self
     }
 
     /// Answers every case of `input`, in constant memory.
@@ -118,11 +92,51 @@ impl Solver {
     /// after it.
     pub fn solve(
         &self,
-        input: impl Read + Send,
-        output: impl Write + Send,
-        on_warning: impl FnMut(Warning) + Send,
+        mut input: impl Read + Send,
+        mut output: impl Write + Send,
+        mut on_warning: impl FnMut(Warning) + Send,
     ) -> Result<Summary, Error> {
-        pipeline::run(self, input, output, on_warning)
+        let destination = Destination::new(&mut output, &mut on_warning);
+        self.session().solve(Input::Stream(&mut input), destination)
+    }
+
+    /// As [`Solver::solve`], but faster for a regular file, as threads read it side by side.
+    ///
+    /// It reads from the file's position, and on success leaves that past what it read. A file
+    /// that grows meanwhile is read to its end. Any other kind, such as a pipe, is read in order.
+    ///
+    /// ```
+    /// let input = std::fs::File::open("testdata/nim/sample.in")?;
+    /// let mut answers = Vec::new();
+    /// grundy::Solver::new("nim".parse()?).solve_file(&input, &mut answers, drop)?;
+    /// assert_eq!(answers, b"No\nYes\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`Solver::solve`]. A regular file that shrinks meanwhile is an [`Error::Read`].
+    pub fn solve_file(
+        &self,
+        mut input: &File,
+        mut output: impl Write + Send,
+        mut on_warning: impl FnMut(Warning) + Send,
+    ) -> Result<Summary, Error> {
+        let (Some(file), Ok(start)) = (RegularFile::new(input), input.stream_position()) else {
+            return self.solve(input, output, on_warning);
+        };
+        let summary = self.session().solve(
+            Input::File {
+                file: &file,
+                start,
+                len: file.len,
+            },
+            Destination::new(&mut output, &mut on_warning),
+        )?;
+        input
+            .seek(SeekFrom::Start(start + summary.bytes))
+            .map_err(Error::Read)?;
+        Ok(summary)
     }
 
     /// Whether the player to move wins.
@@ -142,7 +156,7 @@ impl Solver {
     /// As for [`Solver::first_player_wins`].
     pub fn value(&self, piles: &[u64]) -> Result<Option<u128>, LimitError> {
         self.rules_for(piles)
-            .map(|rules| (self.problem.game != Game::MisereNim).then(|| rules.sum(piles)))
+            .map(|rules| (self.problem().game != Game::MisereNim).then(|| rules.sum(piles)))
     }
 
     /// The winning move from the lowest pile: one that does not split before one that does, and
@@ -160,43 +174,57 @@ impl Solver {
         &self,
         piles: &[u64],
     ) -> Result<RwLockReadGuard<'_, Box<dyn Rules>>, LimitError> {
-        let limit = self.problem.game.max_piles();
+        let limit = self.problem().game.max_piles();
         if piles.len() as u64 > limit {
             return Err(LimitError::Piles { limit });
         }
-        self.rules.cover(piles.iter().copied().max().unwrap_or(0))?;
-        Ok(self.rules.read())
+        self.rules()
+            .cover(piles.iter().copied().max().unwrap_or(0))?;
+        Ok(self.rules().read())
     }
 
-    pub(crate) fn framer(&self) -> Framer<'_> {
-        Framer::new(&self.problem, &self.rules, self.options)
+    pub(crate) fn problem(&self) -> &Problem {
+        &self.config.problem
+    }
+
+    pub(crate) fn rules(&self) -> &SharedRules {
+        &self.config.rules
     }
 
     pub(crate) fn thread_count(&self) -> usize {
-        let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        match self.threads.map(NonZeroUsize::get) {
-            None => cores().min(DEFAULT_THREADS),
-            Some(threads @ ..=DEFAULT_THREADS) => threads,
-            Some(threads) => threads.min(cores().max(DEFAULT_THREADS)),
-        }
+        self.config.thread_count()
     }
 
-    fn with_new_rules(self) -> Solver {
-        Solver {
-            rules: SharedRules::new(
-                self.problem
-                    .game
-                    .rules(self.options.kernel, self.table_limit),
-            ),
-            ..self
-        }
+    pub(crate) fn chunk_capacity(&self) -> usize {
+        self.config.chunk_capacity
+    }
+
+    /// Tests lower the capacity, to meet many chunks in a small input.
+    #[must_use]
+    pub(crate) fn with_chunk_capacity(mut self, bytes: usize) -> Solver {
+        self.config.chunk_capacity = bytes;
+        self
+    }
+
+    /// For many inputs, which can then share their buffers.
+    pub(crate) fn session(&self) -> Session<'_> {
+        Session::new(&self.config)
+    }
+
+    /// For callers that run the stages themselves.
+    pub(crate) fn worker(&self) -> Worker<'_> {
+        Worker::new(&self.config)
+    }
+
+    pub(crate) fn framer(&self) -> Framer<'_> {
+        self.config.framer()
     }
 }
 
 impl fmt::Debug for Solver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Solver")
-            .field("problem", &self.problem)
+            .field("problem", self.problem())
             .finish_non_exhaustive()
     }
 }

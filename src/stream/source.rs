@@ -8,10 +8,10 @@ use crate::text::{QUOTED_CHARS, after_last_separator};
 
 /// The leading zeros that stay when the rest are dropped: enough that a quote looks the same.
 const KEPT_ZEROS: usize = QUOTED_CHARS + 2;
-/// A word this long is no number, and has all that its quote needs.
-const HOPELESS: usize = 256;
+/// No more of a word is read: it is no number, and this is all that its quote needs.
+const LONGEST_WORD: usize = 256;
 /// The smallest chunk that works.
-pub(crate) const LEAST_CAPACITY: usize = 2 * HOPELESS;
+pub(crate) const LEAST_CAPACITY: usize = 2 * LONGEST_WORD;
 
 pub(crate) struct Source<R> {
     decoder: Decoder<R>,
@@ -34,16 +34,22 @@ pub(crate) enum Next {
 impl<R: Read> Source<R> {
     /// Puts at most `capacity` bytes in a chunk.
     pub(crate) fn new(reader: R, capacity: usize) -> Source<R> {
+        Source::resume(reader, capacity, 0, false)
+    }
+
+    /// Goes on after `offset` bytes of UTF-8 that were read some other way.
+    pub(super) fn resume(reader: R, capacity: usize, offset: u64, follows_cr: bool) -> Source<R> {
         assert!(capacity >= LEAST_CAPACITY);
         Source {
-            decoder: Decoder::new(reader),
+            decoder: Decoder::new(reader, offset),
             carried: Vec::with_capacity(capacity),
-            follows_cr: false,
+            follows_cr,
             capacity,
         }
     }
 
-    pub(crate) fn bytes_read(&self) -> u64 {
+    /// The bytes of the input that have been read.
+    pub(super) fn offset(&self) -> u64 {
         self.decoder.bytes_read()
     }
 
@@ -54,7 +60,7 @@ impl<R: Read> Source<R> {
         let mut dropped_zeros = 0;
         let mut len = drop_zeros(&mut space[..self.carried.len()], &mut dropped_zeros);
         let (cut, next) = loop {
-            if len >= HOPELESS || dropped_zeros > MAX_LEADING_ZEROS {
+            if len >= LONGEST_WORD || dropped_zeros > MAX_LEADING_ZEROS {
                 break (len, Next::Pending);
             }
             let read = self.decoder.read(&mut space[len..])?;
@@ -76,7 +82,7 @@ impl<R: Read> Source<R> {
         self.carried.clear();
         self.carried.extend_from_slice(&space[cut..len]);
         let follows_cr = std::mem::replace(&mut self.follows_cr, space[..cut].ends_with(b"\r"));
-        chunk.seal(cut, follows_cr);
+        chunk.seal(0..cut, follows_cr);
         chunk.dropped_zeros = dropped_zeros;
         Ok(next)
     }

@@ -1,22 +1,23 @@
 use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bstr::ByteSlice;
 
 use super::*;
 use crate::answer::{Answer, Output};
 use crate::random::Random;
-use crate::{Error, Framing, Kernel, Problem, WarningKind};
+use crate::scan::Chunk;
+use crate::{Error, Framing, Kernel, Problem, Warning, WarningKind};
 
 /// Every kernel and several thread counts, with chunks small enough to start the threads.
 fn solvers(name: &str) -> impl Iterator<Item = Solver> {
     Kernel::available().flat_map(move |kernel| {
         [(1, LEAST_CAPACITY), (2, LEAST_CAPACITY + 1), (5, 1000)].map(|(threads, capacity)| {
-            let mut solver = Solver::new(name.parse().unwrap())
+            Solver::new(name.parse().unwrap())
                 .kernel(kernel)
-                .threads(NonZeroUsize::new(threads).unwrap());
-            solver.chunk_capacity = capacity;
-            solver
+                .threads(NonZeroUsize::new(threads).unwrap())
+                .with_chunk_capacity(capacity)
         })
     })
 }
@@ -42,11 +43,11 @@ fn layouts_that_hide_where_cases_start_give_each_position_its_answer() {
             };
             let cases: Vec<Vec<u64>> = (0..9000 / (most_piles + 2).min(15)).map(case).collect();
             let solver = Solver::new(name.parse().unwrap());
-            let mut expected = Output::new(&solver.problem, cases.len());
+            let mut expected = Output::new(solver.problem(), cases.len());
             for (number, piles) in (1..).zip(&cases) {
                 expected.push(
                     number,
-                    Answer::of(solver.problem.report, &**solver.rules.read(), piles),
+                    Answer::of(solver.problem().report, &**solver.rules().read(), piles),
                 );
             }
             let terminator = (name == "stones").then_some(0);
@@ -246,27 +247,101 @@ fn a_writer_that_fails_or_panics_stops_every_thread() {
 
 #[test]
 fn cases_are_numbered_past_32_bits() {
-    use crate::answer::Answerer;
-    use crate::frame::Batch;
-    use crate::scan::{Chunk, Tokens};
-
     let solver = Solver::new("stones".parse().unwrap());
-    let chunk = Chunk::of("2\n1 0\n".repeat(200).as_bytes());
-    let (mut tokens, mut batch) = (Tokens::new(), Batch::new());
-    tokens.scan(Kernel::default(), &chunk);
-    solver.framer().frame(&chunk, &mut tokens, true, &mut batch);
+    let mut worker = solver.worker();
+    worker.chunk = Chunk::of("2\n1 0\n".repeat(200).as_bytes());
+    worker.scan();
+    worker.frame(&mut solver.framer(), true);
     for first_case in [(1 << 32) - 100, 9_999_999_900, u64::MAX - 201] {
-        batch.first_case = first_case;
-        let mut output = Output::new(&solver.problem, 200);
-        Answerer::new(&solver.problem, Kernel::default()).answer(
-            &**solver.rules.read(),
-            &mut tokens.numbers,
-            &batch,
-            &mut output,
-        );
+        worker.batch.first_case = first_case;
+        worker.answer();
         let expected: String = (0..200)
             .map(|case| format!("Game {}: 0 1 1\n", first_case + case))
             .collect();
-        assert_eq!(output.text().as_bstr(), expected);
+        assert_eq!(worker.output.text().as_bstr(), expected);
     }
+}
+
+/// As [`solve`], with the input as a file of which the first `len` bytes were there at first.
+fn solve_file(
+    solver: &Solver,
+    file: &dyn ReadAt,
+    len: usize,
+) -> (String, Vec<WarningKind>, Result<Summary, Error>) {
+    let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+    let mut on_warning = |warning: Warning| warnings.push(warning.kind());
+    let (start, len) = (0, len as u64);
+    let destination = Destination::new(&mut answers, &mut on_warning);
+    let result = solver
+        .session()
+        .solve(Input::File { file, start, len }, destination);
+    (String::from_utf8(answers).unwrap(), warnings, result)
+}
+
+#[test]
+fn layouts_that_mislead_the_guess_get_the_true_answers() {
+    // Read from its second line on, each of these also looks like clean cases, with other answers.
+    for (case, answer, warning) in [
+        ("1\n1\n", "Yes\n", None),
+        ("2\n1 1\n", "No\n", None),
+        ("3\n2 1 3\n1\n1\n", "No\nYes\n", None),
+        ("1\n0\n", "No\n", None),
+        ("4\n1 1\n1 1\n", "No\n", Some(WarningKind::SpansLines)),
+    ] {
+        let input = case.repeat(6000);
+        for solver in solvers("nim") {
+            let file = solve_file(&solver, &input.as_bytes(), input.len());
+            for (answers, warnings, result) in [file, solve(&solver, input.as_bytes())] {
+                assert!(answers == answer.repeat(6000), "{case:?}");
+                assert_eq!(warnings, Vec::from_iter(warning));
+                assert_eq!(result.unwrap().bytes, input.len() as u64);
+            }
+        }
+    }
+}
+
+/// Gives its first text for some reads, and then its second.
+struct Changing<'a>(AtomicUsize, [&'a [u8]; 2]);
+
+impl ReadAt for Changing<'_> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let countdown = self
+            .0
+            .fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1));
+        self.1[usize::from(countdown.is_err())].read_at(buffer, offset)
+    }
+}
+
+#[test]
+fn a_file_that_grows_is_read_to_its_end() {
+    let input = "2 10 11\n".repeat(5000);
+    for solver in solvers("nim") {
+        let file = Changing(20.into(), [&input.as_bytes()[..20_001], input.as_bytes()]);
+        let (answers, _, result) = solve_file(&solver, &file, 20_001);
+        assert!(answers == "Yes\n".repeat(5000) && result.is_ok());
+    }
+}
+
+#[test]
+fn chunks_that_disagree_on_where_they_meet_skip_no_byte() {
+    // The last separator before an offset differs between these.
+    let [before, after] = ["1 777\n", "1 7  \n"].map(|case| case.repeat(5000));
+    for solver in solvers("nim") {
+        for reads in 20..26 {
+            let file = Changing(reads.into(), [before.as_bytes(), after.as_bytes()]);
+            let (answers, _, result) = solve_file(&solver, &file, before.len());
+            assert!(answers == "Yes\n".repeat(5000), "{result:?}");
+        }
+    }
+}
+
+#[test]
+fn the_bytes_before_an_early_end_do_not_depend_on_the_threads() {
+    let input = "1\n1\n".repeat(20_000) + &"0\n".repeat(20_000);
+    let bytes = |threads| {
+        let solver = Solver::new("uva10165".parse().unwrap()).with_chunk_capacity(LEAST_CAPACITY);
+        let solver = solver.threads(NonZeroUsize::new(threads).unwrap());
+        solve(&solver, input.as_bytes()).2.unwrap().bytes
+    };
+    assert!((0..20).all(|_| bytes(4) == bytes(1)));
 }

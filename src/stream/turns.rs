@@ -5,47 +5,50 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 const CLOSED: u64 = u64::MAX;
-/// A turn usually comes sooner than a thread could sleep and wake, so it first looks this often.
-const LOOKS: usize = 200;
+/// A turn usually comes sooner than a thread could sleep and wake, so it first polls this often.
+const POLLS: usize = 200;
 
 // Each stage has cache lines of its own, so that waiting for one does not slow another.
 #[repr(align(128))]
-pub(super) struct Turns<T> {
+pub(crate) struct Turns<T> {
     current: AtomicU64,
     sleepers: AtomicUsize,
-    bedroom: Mutex<()>,
-    bell: Condvar,
+    sleep_mutex: Mutex<()>,
+    condvar: Condvar,
     state: Mutex<T>,
 }
 
 /// Passes the turn to the next ticket when dropped.
-pub(super) struct Turn<'a, T> {
+pub(crate) struct Turn<'a, T> {
     turns: &'a Turns<T>,
     ticket: u64,
     state: Option<MutexGuard<'a, T>>,
 }
 
 impl<T> Turns<T> {
-    pub(super) fn new(state: T) -> Turns<T> {
+    pub(crate) fn new(state: T) -> Turns<T> {
         Turns {
             current: AtomicU64::new(0),
             sleepers: AtomicUsize::new(0),
-            bedroom: Mutex::new(()),
-            bell: Condvar::new(),
+            sleep_mutex: Mutex::new(()),
+            condvar: Condvar::new(),
             state: Mutex::new(state),
         }
     }
 
     /// Waits until every lower ticket has had its turn. Gives `None` once closed.
-    pub(super) fn wait(&self, ticket: u64) -> Option<Turn<'_, T>> {
+    pub(crate) fn wait(&self, ticket: u64) -> Option<Turn<'_, T>> {
         let is_early = || self.current.load(SeqCst) < ticket;
         // Yielding, unlike spinning, leaves the core to whatever feeds the input.
-        (0..LOOKS)
+        (0..POLLS)
             .take_while(|_| is_early())
             .for_each(|_| std::thread::yield_now());
         if is_early() {
             self.sleepers.fetch_add(1, SeqCst);
-            drop(self.bell.wait_while(lock(&self.bedroom), |()| is_early()));
+            drop(
+                self.condvar
+                    .wait_while(lock(&self.sleep_mutex), |()| is_early()),
+            );
             self.sleepers.fetch_sub(1, SeqCst);
         }
         let is_open = self.current.load(SeqCst) != CLOSED;
@@ -59,22 +62,21 @@ impl<T> Turns<T> {
     }
 
     /// Ends all turns that have not begun.
-    pub(super) fn close(&self) {
+    pub(crate) fn close(&self) {
         self.advance_to(CLOSED);
     }
 
-    pub(super) fn into_inner(self) -> T {
-        self.state
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
+    /// Gives a guard that keeps a panic in this thread from leaving the others waiting.
+    pub(crate) fn close_on_panic(&self) -> CloseOnPanic<'_, T> {
+        CloseOnPanic(self)
     }
 
     fn advance_to(&self, ticket: u64) {
         self.current.fetch_max(ticket, SeqCst);
         if self.sleepers.load(SeqCst) > 0 {
             // Once this lock is had, a sleeper has either seen the new ticket or is asleep.
-            drop(lock(&self.bedroom));
-            self.bell.notify_all();
+            drop(lock(&self.sleep_mutex));
+            self.condvar.notify_all();
         }
     }
 }
@@ -102,5 +104,15 @@ impl<T> Drop for Turn<'_, T> {
         // Unlock first, or the next thread would go to sleep on the mutex.
         self.state = None;
         self.turns.advance_to(self.ticket + 1);
+    }
+}
+
+pub(crate) struct CloseOnPanic<'a, T>(&'a Turns<T>);
+
+impl<T> Drop for CloseOnPanic<'_, T> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.close();
+        }
     }
 }

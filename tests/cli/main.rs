@@ -4,6 +4,7 @@
 mod bench;
 mod compression;
 mod files;
+mod folders;
 mod games;
 mod generate;
 mod judging;

@@ -31,7 +31,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let solver = self.table.solver(self.problem.parse::<Problem>()?)?;
-        let (game, piles) = (&solver.problem.game, &self.piles[..]);
+        let (game, piles) = (&solver.problem().game, &self.piles[..]);
         let rules = &**solver.rules_for(piles)?;
 
         let mut text = String::new();

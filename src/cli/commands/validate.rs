@@ -1,17 +1,21 @@
 //! `grundy validate`
 
-use std::path::{Path, PathBuf};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::{Protocol, Status};
-use crate::cli::input::{self, Input};
+use crate::Error;
+use crate::cli::folder::{self, Listed};
+use crate::cli::in_order::{self, Job};
+use crate::cli::input::Input;
 use crate::cli::messages::{self, BAD};
-use crate::cli::options::{LimitOptions, ProblemOptions, TestlibOptions};
+use crate::cli::options::{self, LimitOptions, ProblemOptions, TestlibOptions};
 use crate::cli::output::print;
-use crate::judge::validate::validate;
+use crate::judge::validate::Validator;
+use crate::stream::default_threads;
 use crate::text::plural;
-use crate::{Error, Problem};
 
 /// Check that inputs have the exact layout and keep to the limits; exit 1 if not
 #[derive(clap::Args)]
@@ -20,7 +24,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     problem: ProblemOptions,
 
-    /// Inputs, never decompressed; none, or -, is standard input
+    /// Inputs, never decompressed; a folder is every *.in under it; none, or -, is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
@@ -50,27 +54,64 @@ impl Args {
 
     fn validate_all(&self) -> Result<Status> {
         let problem = self.limits.apply(self.problem.problem()?)?;
-        let statuses = input::or_stdin(&self.files)
-            .into_iter()
-            .map(|path| or_report(self.validate(&problem, path)));
-        Ok(statuses.fold(Status::SUCCESS, Status::max))
+        let (inputs, kernel) = (folder::list(&self.files, &[".in"])?, options::kernel()?);
+        let mut status = Status::SUCCESS;
+        in_order::run(inputs.len(), default_threads, &mut status, || Validating {
+            inputs: &inputs,
+            validator: Validator::new(&problem, kernel),
+            names_valid_files: self.protocol.is_none(),
+        });
+        Ok(status)
+    }
+}
+
+struct Validating<'a> {
+    inputs: &'a [Listed],
+    validator: Validator<'a>,
+    names_valid_files: bool,
+}
+
+/// A file that could be opened has a number of cases, or a fault.
+type Verdict = Result<Result<u64, Error>>;
+
+impl Job for Validating<'_> {
+    type Shared = Status;
+    type Prepared = Option<Verdict>;
+
+    fn prepare(&mut self, index: usize) -> Option<Verdict> {
+        self.inputs[index].len.map(|_| self.validate(index))
     }
 
-    fn validate(&self, problem: &Problem, path: &Path) -> Result<Status> {
-        let mut input = Input::open(path)?;
-        match validate(problem, &mut input) {
-            Ok(_) if self.protocol.is_some() => Ok(Status::SUCCESS),
-            Ok(cases) => print(format!(
-                "{}: valid, {}\n",
-                input.name,
-                plural(cases, "case")
-            ))
-            .map(|()| Status::SUCCESS),
+    fn finish(
+        &mut self,
+        index: usize,
+        verdict: Option<Verdict>,
+        worst: &mut Status,
+    ) -> ControlFlow<()> {
+        let verdict = verdict.unwrap_or_else(|| self.validate(index));
+        *worst = or_report(self.report(index, verdict)).max(*worst);
+        ControlFlow::Continue(())
+    }
+}
+
+impl Validating<'_> {
+    fn validate(&mut self, index: usize) -> Verdict {
+        Ok(self
+            .validator
+            .validate(Input::open(&self.inputs[index].path)?))
+    }
+
+    fn report(&self, index: usize, verdict: Verdict) -> Result<Status> {
+        let name = Input::name_of(&self.inputs[index].path);
+        match verdict? {
+            Ok(_) if !self.names_valid_files => Ok(Status::SUCCESS),
+            Ok(cases) => print(format!("{name}: valid, {}\n", plural(cases, "case")))
+                .map(|()| Status::SUCCESS),
             Err(Error::Input(fault)) => {
-                messages::line(format_args!("{BAD}invalid:{BAD:#} {}:{fault}", input.name));
+                messages::line(format_args!("{BAD}invalid:{BAD:#} {name}:{fault}"));
                 Ok(Status::NEGATIVE)
             }
-            Err(error) => Err(messages::in_file(&input.name, error)),
+            Err(error) => Err(messages::in_file(&name, error)),
         }
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Case<'a> {
             return;
         }
         if part.is_first {
-            self.tally.clear();
+            self.tally.restart(0);
             self.shown.clear();
         }
         self.tally.add(part.rules, part.piles);

@@ -62,6 +62,11 @@ impl<'a, R: Read> Claims<'a, R> {
         })
     }
 
+    /// Steps over `answers` if the output plainly has them next.
+    pub(super) fn skip(&mut self, answers: &[u8]) -> io::Result<bool> {
+        self.words.skip_lines(answers)
+    }
+
     pub(super) fn end(&mut self) -> Result<(), ClaimError> {
         match self.words.next()? {
             [] => Ok(()),

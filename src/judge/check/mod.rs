@@ -12,7 +12,8 @@ use self::case::Case;
 use self::claims::{ClaimError, Claims};
 use crate::answer::Answer;
 use crate::error::{Error, Warning};
-use crate::stream::{Part, Solver, for_each_part};
+use crate::problem::Problem;
+use crate::stream::{Part, Solver, for_each_batch};
 
 #[derive(Debug)]
 pub(crate) struct Verdict {
@@ -62,65 +63,90 @@ struct Fault {
 pub(crate) fn check(
     solver: &Solver,
     input: impl Read,
-    output: impl Read,
+    mut output: impl Read,
     jury: Option<&mut dyn Read>,
     ignore_case: bool,
 ) -> Result<Verdict, CheckError> {
-    let problem = &solver.problem;
-    let mut output = Paper::new("output", Claims::new(problem, output, ignore_case));
-    let mut jury =
-        jury.map(|jury| Paper::new("jury's answer", Claims::new(problem, jury, ignore_case)));
+    let problem = solver.problem();
+    let mut markers = vec![Marker::new("output", problem, &mut output, ignore_case)];
+    markers.extend(jury.map(|jury| Marker::new("jury's answer", problem, jury, ignore_case)));
     let mut case = Case::new(problem);
-    let mut cases = 0;
-    let warning = for_each_part(solver, input, |part| {
-        cases += u64::from(part.is_first);
-        output.follow(&case, &part, cases)?;
-        jury.as_mut()
-            .map(|jury| jury.follow(&case, &part, cases))
-            .transpose()?;
-        case.add(&part);
-        if part.is_last {
-            let right = case.answer(&part);
-            output.mark(&case, &part, cases, right);
-            jury.iter_mut()
-                .for_each(|jury| jury.mark(&case, &part, cases, right));
+    let (cases, warning) = for_each_batch(solver, input, |batch| {
+        batch.visit_resumed(|part| mark(&mut markers, &mut case, &part))?;
+        for marker in markers.chunks_mut(1) {
+            if !marker[0].skip(batch.answers())? {
+                batch.visit_whole(|part| mark(marker, &mut case, &part))?;
+            }
         }
-        Ok::<(), CheckError>(())
+        batch.visit_opened(|part| mark(&mut markers, &mut case, &part))
     })?;
-    if let Some(rejection) = jury.map(Paper::finish).transpose()?.flatten() {
+    let mut rejections = markers.into_iter().map(Marker::finish);
+    let rejection = rejections.next().expect("the output has a marker");
+    if let Some(rejection) = rejections.next().transpose()?.flatten() {
         return Err(CheckError::Jury(rejection));
     }
     Ok(Verdict {
         cases,
-        rejection: output.finish()?,
+        rejection: rejection?,
         warning,
     })
 }
 
-/// One output, marked case by case until its first fault.
-struct Paper<'a, R> {
+fn mark(
+    markers: &mut [Marker<'_>],
+    case: &mut Case<'_>,
+    part: &Part<'_>,
+) -> Result<(), CheckError> {
+    for marker in &mut *markers {
+        marker.follow(case, part)?;
+    }
+    case.add(part);
+    if part.is_last {
+        let right = case.answer(part);
+        markers
+            .iter_mut()
+            .for_each(|marker| marker.mark(case, part, right));
+    }
+    Ok(())
+}
+
+/// Marks one output case by case, until its first fault.
+struct Marker<'a> {
     name: &'static str,
-    claims: Claims<'a, R>,
+    claims: Claims<'a, &'a mut dyn Read>,
     /// The answer to the current case. It is read first, so that its pile can be caught in passing.
     claim: Option<Result<Answer, Fault>>,
     heap: Option<u64>,
     rejection: Option<Rejection>,
 }
 
-impl<'a, R: Read> Paper<'a, R> {
-    fn new(name: &'static str, claims: Claims<'a, R>) -> Paper<'a, R> {
-        Paper {
+impl<'a> Marker<'a> {
+    fn new(
+        name: &'static str,
+        problem: &'a Problem,
+        reader: &'a mut dyn Read,
+        ignore_case: bool,
+    ) -> Marker<'a> {
+        Marker {
             name,
-            claims,
+            claims: Claims::new(problem, reader, ignore_case),
             claim: None,
             heap: None,
             rejection: None,
         }
     }
 
-    fn follow(&mut self, case: &Case<'_>, part: &Part<'_>, number: u64) -> Result<(), CheckError> {
+    /// Returns whether whole cases with these right answers need no marking one by one.
+    fn skip(&mut self, answers: &[u8]) -> Result<bool, CheckError> {
+        if self.rejection.is_some() {
+            return Ok(true);
+        }
+        (self.claims.skip(answers)).map_err(|error| CheckError::Read(self.name, error))
+    }
+
+    fn follow(&mut self, case: &Case<'_>, part: &Part<'_>) -> Result<(), CheckError> {
         if part.is_first && self.rejection.is_none() {
-            let claim = self.claims.next(number);
+            let claim = self.claims.next(part.case);
             (self.claim, self.heap) = (Some(self.unless_unreadable(claim)?), None);
         }
         if let Some(Ok(claim)) = self.claim {
@@ -131,7 +157,8 @@ impl<'a, R: Read> Paper<'a, R> {
         Ok(())
     }
 
-    fn mark(&mut self, case: &Case<'_>, last: &Part<'_>, number: u64, right: Answer) {
+    fn mark(&mut self, case: &Case<'_>, last: &Part<'_>, right: Answer) {
+        let number = last.case;
         let Some(claim) = self.claim.take() else {
             return;
         };

@@ -114,18 +114,18 @@ pub(crate) enum GenerateError {
 impl Bounds {
     /// The widest bounds that `limits` allow, with `solver`'s table grown to cover them.
     pub(crate) fn prepare(solver: &Solver) -> Result<Bounds, LimitError> {
-        let Limits { piles, heap, .. } = solver.problem.limits.clone();
+        let Limits { piles, heap, .. } = solver.problem().limits.clone();
         let (least, most) = piles.into_inner();
         let most = if most == u64::MAX {
             UNSTATED_PILES
         } else {
             most
         };
-        let limit = solver.problem.max_piles();
+        let limit = solver.problem().max_piles();
         if most > limit {
             return Err(LimitError::Piles { limit });
         }
-        solver.rules.cover(*heap.end())?;
+        solver.rules().cover(*heap.end())?;
         Ok(Bounds {
             piles: least..=most,
             heap,
@@ -147,8 +147,8 @@ pub(crate) fn generate(
     recipe: Recipe,
     writer: &mut dyn Write,
 ) -> Result<(), GenerateError> {
-    let (problem, bounds) = (&solver.problem, Bounds::prepare(solver)?);
-    let rules = &**solver.rules.read();
+    let (problem, bounds) = (solver.problem(), Bounds::prepare(solver)?);
+    let rules = &**solver.rules().read();
     let announced = match recipe.amount {
         Amount::Cases(cases) => cases,
         // The number of cases comes first, and only a dry run can tell it.

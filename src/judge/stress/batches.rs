@@ -66,7 +66,7 @@ impl<'a> Batches<'a> {
 
     /// Writes the next input, unless `total` cases have been dealt.
     pub(super) fn deal(&mut self, total: u64, input: &mut Vec<u8>) -> Option<Batch> {
-        let problem = &self.solver.problem;
+        let problem = self.solver.problem();
         let most_cases = self
             .target
             .cases
@@ -142,7 +142,7 @@ impl<'a> Batches<'a> {
         if *self.bounds.piles.end() > LONG_CASE && is_in_short_stretch(self.dealt) {
             bounds = bounds.capped(SHORT_CASE);
         }
-        let rules = &**self.solver.rules.read();
+        let rules = &**self.solver.rules().read();
         self.cases.begin(rules, &bounds);
         let Ok(()) = self.cases.finish(rules, &bounds, |more| {
             piles.extend_from_slice(more);

@@ -15,7 +15,7 @@ use self::trial::{Seat, Trials};
 use super::check::CheckError;
 use super::generate::{Bounds, InputText};
 use crate::error::{Error, LimitError};
-use crate::stream::{Solver, for_each_part};
+use crate::stream::{Part, Solver, for_each_batch};
 
 /// Each batch is held in memory, and so is each of its cases.
 const MAX_PILES: u64 = 10_000_000;
@@ -190,7 +190,7 @@ impl Campaign<'_> {
         budget: Duration,
         on_try: &dyn Fn(),
     ) -> Result<bool, StressError> {
-        let (problem, started) = (&self.solver.problem, Instant::now());
+        let (problem, started) = (self.solver.problem(), Instant::now());
         let seat = Seat::default();
         let mut trials = Trials::new(self.solver, &self.program, &seat)?;
         let mut cases = self.cases_of(&evidence.input).map_err(CheckError::Input)?;
@@ -231,12 +231,17 @@ impl Campaign<'_> {
 
     fn cases_of(&self, input: &[u8]) -> Result<Vec<Vec<u64>>, Error> {
         let (mut cases, mut piles) = (Vec::new(), Vec::new());
-        for_each_part(self.solver, input, |part| {
+        let mut add = |part: Part<'_>| {
             piles.extend_from_slice(part.piles);
             if part.is_last {
                 cases.push(std::mem::take(&mut piles));
             }
             Ok::<(), Error>(())
+        };
+        for_each_batch(self.solver, input, |parts| {
+            parts.visit_resumed(&mut add)?;
+            parts.visit_whole(&mut add)?;
+            parts.visit_opened(&mut add)
         })?;
         Ok(cases)
     }

@@ -4,8 +4,8 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
 use crate::judge::check::{CheckError, check};
-use crate::judge::validate::validate;
-use crate::stream::LEAST_CAPACITY;
+use crate::judge::validate::Validator;
+use crate::stream::{Destination, Input, LEAST_CAPACITY};
 use crate::{Kernel, Problem, Report, Solver, Warning};
 
 /// Every kernel scans as the plain scanner does.
@@ -13,20 +13,20 @@ pub fn scanner(text: &[u8]) {
     crate::scan::twins::assert_kernels_agree(&text[..text.len().min(crate::scan::CAPACITY)]);
 }
 
-/// Answers, warnings and errors do not depend on the kernel, the threads or the size of reads.
+/// Answers, warnings and errors do not depend on the kernel, the threads, the size of reads, or
+/// whether the input is a file.
 ///
 /// The first two bytes choose the problem and the size of reads.
 pub fn framing(data: &[u8]) {
     let [choice, read_size, input @ ..] = data else {
         return;
     };
-    let solver = solver(*choice);
-    let expected = outcome(&solver, input);
-    if validate(&solver.problem, input).is_ok()
-        && expected
-            .error
-            .as_ref()
-            .is_none_or(|error| !error.contains("table limit"))
+    let expected = outcome(&solver(*choice), Input::Stream(&mut &input[..]));
+    let is_past_table = |error: &String| error.contains("table limit");
+    if Validator::plain(solver(*choice).problem())
+        .validate(input)
+        .is_ok()
+        && !expected.error.as_ref().is_some_and(is_past_table)
     {
         assert_eq!(
             (&expected.warnings[..], &expected.error),
@@ -35,17 +35,52 @@ pub fn framing(data: &[u8]) {
         );
     }
     for kernel in Kernel::available() {
+        let capacity = LEAST_CAPACITY + usize::from(*read_size);
+        let solver = |threads| {
+            let threads = NonZeroUsize::new(threads).expect("not 0");
+            (solver(*choice).kernel(kernel).threads(threads)).with_chunk_capacity(capacity)
+        };
         for (threads, size) in [(1, usize::from(*read_size) + 1), (3, usize::MAX)] {
-            let mut solver = self::solver(*choice)
-                .kernel(kernel)
-                .threads(NonZeroUsize::new(threads).expect("not 0"));
-            solver.chunk_capacity = LEAST_CAPACITY;
+            let reader = &mut Trickle { rest: input, size };
+            let found = outcome(&solver(threads), Input::Stream(reader));
             assert_eq!(
-                outcome(&solver, Trickle { rest: input, size }),
-                expected,
+                found, expected,
                 "{kernel}, {threads} threads, reads of {size}"
             );
         }
+        let (file, len) = (&input, input.len() as u64);
+        let found = outcome(
+            &solver(3),
+            Input::File {
+                file,
+                start: 0,
+                len,
+            },
+        );
+        assert_eq!(found, expected, "{kernel}, a file");
+    }
+}
+
+/// The validator's fast path changes no verdict and no message.
+///
+/// The first two bytes choose the problem and the size of chunks.
+pub fn validator(data: &[u8]) {
+    let [choice, size, input @ ..] = data else {
+        return;
+    };
+    let solver = solver(*choice);
+    let verdict = |mut validator: Validator<'_>| {
+        (validator.validate(input)).map_err(|error| error.to_string())
+    };
+    let expected = verdict(Validator::plain(solver.problem()));
+    for kernel in Kernel::available() {
+        let validator = Validator::new(solver.problem(), kernel);
+        let capacity = LEAST_CAPACITY + 16 * usize::from(*size);
+        assert_eq!(
+            verdict(validator.with_chunk_capacity(capacity)),
+            expected,
+            "{kernel}"
+        );
     }
 }
 
@@ -87,7 +122,7 @@ pub fn checker(data: &[u8]) {
             .map(|verdict| verdict.rejection.map(|rejection| rejection.to_string()))
             .map_err(|error: CheckError| error.to_string())
     };
-    let Outcome { answers, error, .. } = outcome(&solver, input);
+    let Outcome { answers, error, .. } = outcome(&solver, Input::Stream(&mut &input[..]));
     assert_eq!(verdict(&answers, usize::MAX), error.map_or(Ok(None), Err));
 
     let whole = verdict(output, usize::MAX);
@@ -98,7 +133,7 @@ pub fn checker(data: &[u8]) {
             .map(<[u8]>::to_vec)
             .collect::<Vec<_>>()
     };
-    if whole == Ok(None) && solver.problem.report != Report::Move {
+    if whole == Ok(None) && solver.problem().report != Report::Move {
         assert_eq!(
             words(
                 output
@@ -134,11 +169,10 @@ fn solver(choice: u8) -> Solver {
     let (name, report) = PROBLEMS[usize::from(choice) % PROBLEMS.len()];
     let problem: Problem = name.parse().expect("a known name");
     let report = report.unwrap_or(problem.report);
-    let mut solver = Solver::new(problem.with_report(report).expect("a report that fits"))
+    Solver::new(problem.with_report(report).expect("a report that fits"))
         .table_limit(200)
-        .strict(choice >= 0xC0);
-    solver.chunk_capacity = 16 * LEAST_CAPACITY;
-    solver
+        .strict(choice >= 0xC0)
+        .with_chunk_capacity(16 * LEAST_CAPACITY)
 }
 
 #[derive(Debug, PartialEq)]
@@ -148,11 +182,11 @@ struct Outcome {
     error: Option<String>,
 }
 
-fn outcome(solver: &Solver, input: impl Read + Send) -> Outcome {
+fn outcome(solver: &Solver, input: Input<'_>) -> Outcome {
     let (mut answers, mut warnings) = (Vec::new(), Vec::new());
-    let error = solver
-        .solve(input, &mut answers, |warning| warnings.push(warning))
-        .err();
+    let mut on_warning = |warning| warnings.push(warning);
+    let destination = Destination::new(&mut answers, &mut on_warning);
+    let error = solver.session().solve(input, destination).err();
     Outcome {
         answers: answers.into(),
         warnings,

@@ -1,17 +1,19 @@
 use super::*;
-use crate::judge::generate::InputText;
+use crate::judge::generate::{Amount, InputText, Profile, Recipe, generate};
 use crate::random::Random;
 
 fn random_input(random: &mut Random, choice: u8, cases: u64) -> Vec<u8> {
     let most_piles = random.pick(&[1, 3, 23, 70]);
     let largest = random.pick(&[1, 9, 199, 250, 10_000_000, u64::MAX]);
+    // Piles that could be counts mislead the guess of where a case starts.
+    let least = random.pick(&[0, 0, 1]);
     let case = |_| {
         (0..random.within(1..=most_piles))
-            .map(|_| random.of_any_size(0..=largest))
+            .map(|_| random.of_any_size(least..=largest))
             .collect()
     };
     let cases: Vec<_> = (0..cases).map(case).collect();
-    InputText::of(&solver(choice).problem, &cases)
+    InputText::of(solver(choice).problem(), &cases)
         .bytes()
         .to_vec()
 }
@@ -48,9 +50,9 @@ fn damage(random: &mut Random, text: &mut Vec<u8>) {
 #[test]
 fn damaged_inputs_fare_alike_for_every_kernel_thread_count_and_read_size() {
     let mut random = Random::new(1);
-    for _ in 0..1200 {
+    for _ in 0..500 {
         let choice = random.next() as u8;
-        let cases = random.pick(&[1, 5, 20, 20, 400]);
+        let cases = random.pick(&[1, 5, 20, 20, 400, 400, 3000]);
         let mut input = random_input(&mut random, choice, cases);
         damage(&mut random, &mut input);
         if random.within(0..=7) == 0 {
@@ -62,12 +64,36 @@ fn damaged_inputs_fare_alike_for_every_kernel_thread_count_and_read_size() {
 }
 
 #[test]
+fn the_validators_fast_path_misses_no_damage() {
+    let mut random = Random::new(4);
+    for _ in 0..600 {
+        let choice = random.next() as u8;
+        let recipe = Recipe {
+            seed: random.next(),
+            profile: random.pick(&[Profile::Mixed, Profile::Small, Profile::Limits]),
+            amount: Amount::Bytes(20_000),
+        };
+        let mut input = Vec::new();
+        let solver = Solver::new(solver(choice).problem().clone());
+        generate(&solver, recipe, &mut input).unwrap();
+        let at = random.within(0..=input.len() as u64 - 1) as usize;
+        match random.within(0..=2) {
+            0 => damage(&mut random, &mut input),
+            _ => input[at] = random.pick(b"  \n\n0019"),
+        }
+        validator(&[&[choice, random.next() as u8], &input[..]].concat());
+    }
+}
+
+#[test]
 fn the_checker_holds_on_damaged_outputs() {
     let mut random = Random::new(2);
     for _ in 0..1500 {
         let choice = random.next() as u8;
         let input = random_input(&mut random, choice, 4);
-        let mut output = outcome(&solver(choice), &input[..]).answers.into();
+        let mut output = outcome(&solver(choice), Input::Stream(&mut &input[..]))
+            .answers
+            .into();
         damage(&mut random, &mut output);
         checker(&[&[choice], &input[..], b"|", &output].concat());
     }

@@ -81,7 +81,7 @@ impl Args {
                 .with_context(|| format!("cannot create {}", messages::path(folder)))?;
         }
         interrupt::watch()?;
-        let limits = &solver.problem.limits;
+        let limits = &solver.problem().limits;
         let campaign = Campaign {
             solver: &solver,
             program: Program {

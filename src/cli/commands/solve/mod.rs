@@ -1,0 +1,157 @@
+//! `grundy solve`
+
+mod jobs;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+
+use self::jobs::{Outcome, Plan, Solving};
+use super::Status;
+use crate::Summary;
+use crate::cli::folder::{self, Listed};
+use crate::cli::options::ProblemOptions;
+use crate::cli::output::{Output, protect_inputs};
+use crate::cli::progress::{Progress, Unit};
+use crate::cli::{in_order, input, messages, units};
+use crate::text::plural;
+
+/// The files that a folder stands for.
+const ENDINGS: [&str; 3] = [".in", ".in.gz", ".in.zst"];
+
+/// Answer every case of an input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  printf '2 45 45\\n3 3 6 9\\n' | grundy solve nim")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// Inputs, plain, gzip or zstd; a folder is every *.in, *.in.gz and *.in.zst under it; none, or
+    /// -, is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Write the answers to FILE, replacing it only on success
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Write DIR/NAME.ans for each input, with a folder's subfolders, and go on past a bad one
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    out_dir: Option<PathBuf>,
+
+    /// Threads, for a large input or many small ones [default: one for each core, up to 8]
+    #[arg(short, long, value_name = "N", value_parser = units::parse_count::<NonZeroUsize>)]
+    jobs: Option<NonZeroUsize>,
+
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// Make warnings errors
+    #[arg(long)]
+    strict: bool,
+
+    /// Print cases, bytes, time and throughput on standard error at the end
+    #[arg(long)]
+    stats: bool,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let mut solver = self.problem.solver()?.strict(self.strict);
+        if let Some(jobs) = self.jobs {
+            solver = solver.threads(jobs);
+        }
+        let started = Instant::now();
+        let inputs = folder::list(&self.files, &ENDINGS)?;
+        let paths: Vec<_> = inputs.iter().map(|input| input.path.as_path()).collect();
+        let mut outcome = Outcome::default();
+        let targets = match &self.out_dir {
+            Some(folder) => prepare_targets(&inputs, &paths, folder)?,
+            None => {
+                protect_inputs(&paths, [self.output.as_deref().unwrap_or(Path::new("-"))])?;
+                outcome.output = Some(Output::create(self.output.as_deref())?);
+                Vec::new()
+            }
+        };
+
+        let is_terminal_busy = outcome.output.as_ref().is_some_and(Output::is_terminal)
+            || inputs.iter().any(Listed::is_terminal);
+        let bytes = inputs.iter().map(Listed::expected_len).sum();
+        let progress = Progress::unless(is_terminal_busy, Unit::Bytes, bytes);
+        let plan = Plan {
+            inputs: &inputs,
+            targets: &targets,
+            is_quiet: self.quiet,
+            progress: &progress,
+        };
+        let new_job = || Solving::new(plan, solver.session());
+        in_order::run(
+            inputs.len(),
+            || solver.thread_count(),
+            &mut outcome,
+            new_job,
+        );
+        drop(progress);
+        outcome.error.map_or(Ok(()), Err)?;
+        outcome.output.map(Output::commit).transpose()?;
+
+        if self.stats {
+            let (Summary { cases, bytes }, time) = (outcome.total, started.elapsed());
+            messages::line(format_args!(
+                "{}, {} in {:.3} s: {}, {:.0} cases/s",
+                plural(cases, "case"),
+                plural(bytes, "byte"),
+                time.as_secs_f64(),
+                units::byte_rate(bytes, time),
+                units::per_second(cases, time),
+            ));
+        }
+        Ok(match outcome.has_failed {
+            true => Status::COULD_NOT_RUN,
+            false => Status::SUCCESS,
+        })
+    }
+}
+
+/// Names each input's answer file under `folder`, and makes the folders that they go in.
+fn prepare_targets(inputs: &[Listed], paths: &[&Path], folder: &Path) -> Result<Vec<PathBuf>> {
+    let target = |input: &Listed| folder.join(&input.subfolder).join(answer_name(&input.path));
+    let targets: Vec<_> = inputs.iter().map(target).collect();
+    let mut sources = HashMap::new();
+    for (&input, target) in paths.iter().zip(&targets) {
+        if let Some(other) = sources.insert(target, input) {
+            let [other, input, target] = [other, input, target].map(messages::path);
+            bail!("{other} and {input} would both be answered in {target}");
+        }
+    }
+    protect_inputs(paths, targets.iter().map(PathBuf::as_path))?;
+    let subfolders: BTreeSet<_> = inputs.iter().map(|input| &input.subfolder).collect();
+    for subfolder in subfolders {
+        let folder: PathBuf = folder.components().chain(subfolder.components()).collect();
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot create {}", messages::path(&folder)))?;
+    }
+    Ok(targets)
+}
+
+/// `tests/big.in.gz` is answered in `big.ans`.
+fn answer_name(input: &Path) -> PathBuf {
+    let mut name = PathBuf::from(
+        input
+            .file_name()
+            .filter(|_| !input::is_dash(input))
+            .unwrap_or("stdin".as_ref()),
+    );
+    if name
+        .extension()
+        .is_some_and(|extension| extension == "gz" || extension == "zst")
+    {
+        name.set_extension("");
+    }
+    name.with_extension("ans")
+}

@@ -1,0 +1,69 @@
+//! A temporary file beside its target, which no error or signal leaves behind.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+
+use tempfile::TempPath;
+
+static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+/// Shared by the threads that are creating a draft, so that [`remove_all_for_good`] misses none.
+static CREATING: RwLock<()> = RwLock::new(());
+
+fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Dropping it removes the file.
+pub(super) struct Draft {
+    path: TempPath,
+    target: PathBuf,
+    /// Dropped last, once the file is gone.
+    _listing: Listing,
+}
+
+struct Listing(PathBuf);
+
+impl Drop for Listing {
+    fn drop(&mut self) {
+        paths().remove(&self.0);
+    }
+}
+
+impl Draft {
+    /// `target` is absolute, and not a link.
+    pub(super) fn create(target: PathBuf) -> io::Result<(File, Draft)> {
+        let _creating = CREATING.read();
+        let (file, path) = tempfile::Builder::new()
+            .prefix(".grundy-")
+            .make_in(target.parent().unwrap_or(&target), |path| {
+                File::create_new(path)
+            })?
+            .into_parts();
+        paths().insert(path.to_path_buf());
+        let _listing = Listing(path.to_path_buf());
+        Ok((
+            file,
+            Draft {
+                path,
+                target,
+                _listing,
+            },
+        ))
+    }
+
+    /// Puts the file in its target's place.
+    pub(super) fn commit(self) -> io::Result<()> {
+        self.path.persist(self.target).map_err(|error| error.error)
+    }
+}
+
+/// Removes every draft, and lets no other begin or end: the process is about to die.
+#[cfg_attr(not(unix), expect(dead_code))]
+pub(super) fn remove_all_for_good() {
+    let locks = (CREATING.write(), paths());
+    locks.1.iter().for_each(|path| drop(fs::remove_file(path)));
+    std::mem::forget(locks);
+}

@@ -1,0 +1,162 @@
+//! Finds whole chunks valid with the solver's scanner and framer. It only notices a fault.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::plain::{Next, Progress};
+use crate::frame::{Batch, Framer, Guess, Options};
+use crate::kernel::{Kernel, Lanes, Number, Task};
+use crate::problem::{Layout, Problem};
+use crate::scan::{Chunk, Tokens, Width, with_type};
+
+pub(super) struct Skimmer<'a> {
+    problem: &'a Problem,
+    options: Options,
+    /// Gone once it has met anything odd.
+    framer: Option<Framer<'a>>,
+    tokens: Tokens,
+    guess: Guess,
+    batch: Batch,
+}
+
+impl<'a> Skimmer<'a> {
+    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Skimmer<'a> {
+        Skimmer {
+            problem,
+            options: Options {
+                kernel,
+                strict: true,
+            },
+            framer: None,
+            tokens: Tokens::new(),
+            guess: Guess::new(),
+            batch: Batch::new(),
+        }
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.framer = Some(Framer::new(self.problem, self.options));
+    }
+
+    /// The progress after `chunk`, if that is plainly valid. It must see every chunk but the last.
+    pub(super) fn skim(&mut self, chunk: &Chunk, before: &Progress<'a>) -> Option<Progress<'a>> {
+        let (kernel, limits) = (self.options.kernel, &self.problem.limits);
+        let (framer, tokens, batch) = (self.framer.as_mut()?, &mut self.tokens, &mut self.batch);
+        tokens.scan(kernel, chunk, Width::U8);
+        framer.frame(chunk, tokens, &self.guess, false, batch);
+        let place = framer.origin();
+        if batch.ending.is_some() {
+            self.framer = None;
+            return None;
+        }
+        let (text, numbers, whole) = (chunk.text(), &tokens.numbers, batch.whole.span());
+        // The header and the terminator are in no case.
+        let end = batch
+            .opened
+            .as_ref()
+            .map_or(whole.end, |part| part.piles.end);
+        if matches!(before.next, Next::Header | Next::End) || end != tokens.len() {
+            return None;
+        }
+
+        let resumed = batch.resumed.as_ref();
+        let (next, last_is_count) = match (&batch.opened, resumed, before.next) {
+            (Some(part), ..) => {
+                let left = numbers.get(whole.end) - part.piles.len() as u64;
+                (Next::Piles(left), part.piles.is_empty())
+            }
+            (None, Some(part), Next::Piles(left)) if !part.is_last => {
+                (Next::Piles(left - part.piles.len() as u64), false)
+            }
+            _ => (Next::Case, false),
+        };
+        // The framer lets a line end only after a case or a count. So it is enough to count them.
+        let has_two_lines = self.problem.layout == Layout::TwoLines;
+        let begun = batch.whole.len() + usize::from(batch.opened.is_some());
+        let ended = batch.whole.len() + usize::from(resumed.is_some_and(|part| part.is_last));
+        let lines = ended + if has_two_lines { begun } else { 0 };
+        let ends_line = next == Next::Case || last_is_count && has_two_lines;
+        if place.line - before.place.line != lines as u64
+            || text.last() != Some(if ends_line { &b'\n' } else { &b' ' })
+        {
+            return None;
+        }
+
+        let piles = kernel.run(Inspect {
+            text,
+            tokens,
+            counts: &batch.whole.as_slice()[..begun],
+            piles: limits.piles.clone(),
+            heap: limits.heap.clone(),
+        })?;
+        let after = Progress {
+            place,
+            next,
+            cases: before.cases + begun as u64,
+            total_piles: before.total_piles.saturating_add(piles),
+            ..before.clone()
+        };
+        (after.cases <= limits.max_cases && after.total_piles <= limits.max_total_piles)
+            .then_some(after)
+    }
+}
+
+/// Checks the form and the range of every number. Gives the sum of the counts.
+struct Inspect<'a> {
+    text: &'a [u8],
+    tokens: &'a Tokens,
+    /// The indices of the numbers that are counts.
+    counts: &'a [u16],
+    piles: RangeInclusive<u64>,
+    heap: RangeInclusive<u64>,
+}
+
+impl Task for Inspect<'_> {
+    type Output = Option<u64>;
+
+    #[inline(always)]
+    fn run(self, _: impl Lanes) -> Option<u64> {
+        let (numbers, all) = (&self.tokens.numbers, 0..self.tokens.len());
+        with_type!(numbers.width(), N => self.sum_within_limits(numbers.array::<N>(), all))
+            .filter(|_| is_canonical(self.text))
+    }
+}
+
+impl Inspect<'_> {
+    #[inline(always)]
+    fn sum_within_limits<N: Number>(&self, numbers: &[N], all: Range<usize>) -> Option<u64> {
+        let (mut sum, mut counts_fit, mut excused) = (0u64, true, 0);
+        for &index in self.counts {
+            let count = numbers[usize::from(index)].into();
+            sum = sum.saturating_add(count);
+            counts_fit &= self.piles.contains(&count);
+            excused += u32::from(!self.heap.contains(&count));
+        }
+        // It is quicker to test every number as a pile, and then to excuse the counts.
+        let (least, most) = (*self.heap.start(), N::MAX.into().min(*self.heap.end()));
+        let range = N::truncate(least)..=N::truncate(most);
+        let is_outside = |number: &N| u32::from((number < range.start()) | (number > range.end()));
+        let outside: u32 = numbers[all].iter().map(is_outside).sum();
+        (counts_fit && least <= most && outside == excused).then_some(sum)
+    }
+}
+
+/// Whether `text` is numbers with no leading zero, each followed by one space or line feed.
+#[inline(always)]
+fn is_canonical(text: &[u8]) -> bool {
+    #[inline(always)]
+    fn is_odd(before: u8, byte: u8, after: u8) -> bool {
+        let is_blank = (byte == b' ') | (byte == b'\n');
+        let is_leading_zero = (byte == b'0') & (after >= b'0');
+        !(is_blank | byte.is_ascii_digit()) | (before < b'0') & (is_blank | is_leading_zero)
+    }
+    let [first, second, ..] = *text else {
+        return false;
+    };
+    // With no early exit, this becomes vector code.
+    let inner = text.iter().zip(&text[1..]).zip(&text[2..]);
+    let is_odd_inside = inner.fold(0, |any, ((&before, &byte), &after)| {
+        any | u8::from(is_odd(before, byte, after))
+    });
+    let is_odd_at_end = is_odd(text[text.len() - 2], text[text.len() - 1], b' ');
+    is_odd_inside == 0 && !is_odd(b' ', first, second) && !is_odd_at_end
+}

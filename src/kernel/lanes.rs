@@ -1,0 +1,169 @@
+//! What a kernel provides. The default methods are plain, and a kernel replaces those it can beat.
+
+use bytemuck::cast;
+use wide::u16x8;
+
+use super::{BLOCK, BLOCKS, Number, PIECE, Piece, Slots};
+
+pub(crate) type Block = [u8; BLOCK];
+
+/// The largest `WIDTH` of [`Lanes::convert`], and so the farthest that a kernel looks back.
+pub(crate) const MAX_WIDTH: usize = 32;
+/// The digits that are converted at [`MAX_WIDTH`].
+pub(crate) const MAX_DIGITS: usize = 24;
+
+/// Working space for [`Lanes::convert`].
+pub(crate) type Scratch = Slots<[u8; MAX_WIDTH]>;
+
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct Classes {
+    pub(crate) digits: u64,
+    pub(crate) feeds: u64,
+    pub(crate) returns: u64,
+}
+
+/// Where a piece's numbers end: for each block, a bit for the byte after each number.
+#[derive(Clone, Copy)]
+pub(crate) struct Ends<'a> {
+    pub(crate) all: &'a [u64],
+    /// Marks some of them. Its other bits mean nothing.
+    pub(crate) marked: &'a [u64; BLOCKS],
+    /// A little over the ends expected in a block. Copying that many numbers each time costs less
+    /// than a loop whose length the CPU cannot predict.
+    pub(crate) usual: usize,
+}
+
+/// A bit for each number of a piece.
+pub(crate) type Marks = [u64; PIECE / 2 / 64];
+
+/// In every mask, bit `i` speaks of element `i`.
+pub(crate) trait Lanes: Copy {
+    fn classify(self, block: &Block) -> Classes;
+
+    /// Whether every byte is an ASCII digit or an ASCII blank.
+    fn is_ordinary(self, blocks: &[Block]) -> bool;
+
+    /// Converts the last `WIDTH` digits of each number, or at least [`MAX_DIGITS`], and gives each
+    /// number its end's mark. Returns how many; past those, `numbers` and `marks` get any value.
+    /// Returns `None` if one needs more than 64 bits, or perhaps if a word after the last does.
+    ///
+    /// `WIDTH` is twice the size of `N`, or for `u64` may be [`MAX_WIDTH`]. Within `WIDTH` bytes
+    /// before an end, the text holds only digits and bytes below `0`.
+    fn convert<N: Number, const WIDTH: usize>(
+        self,
+        piece: Piece<'_>,
+        ends: Ends<'_>,
+        scratch: &mut Scratch,
+        numbers: &mut Slots<N>,
+        marks: &mut Marks,
+    ) -> Option<usize>;
+
+    /// Gives `value` back. A loop that passes values through here is not turned into vector code,
+    /// which is slower if it looks up tables.
+    #[inline(always)]
+    fn keep_scalar(self, value: u64) -> u64 {
+        value
+    }
+
+    /// Packs the bits of `bits` that `mask` selects into the low end.
+    #[inline(always)]
+    fn compress(self, mut bits: u64, mask: u64) -> u64 {
+        bits &= mask;
+        let mut packed = 0;
+        while bits != 0 {
+            let below = !bits & (bits - 1);
+            packed |= 1 << (mask & below).count_ones();
+            bits &= bits - 1;
+        }
+        packed
+    }
+
+    /// Lists `first + i` for each bit `i`. The rest of `indices` gets any value.
+    #[inline(always)]
+    fn list_bits(self, bits: u64, first: u16, indices: &mut [u16; 64]) {
+        static LISTS: [[u16; 8]; 256] = {
+            let (mut lists, mut byte) = ([[0; 8]; 256], 0);
+            while byte < 256 {
+                let (mut bits, mut slot) = (byte, 0);
+                while bits != 0 {
+                    lists[byte][slot] = bits.trailing_zeros() as u16;
+                    (bits, slot) = (bits & (bits - 1), slot + 1);
+                }
+                byte += 1;
+            }
+            lists
+        };
+        let (mut count, mut first) = (0, u16x8::splat(first));
+        for byte in bits.to_le_bytes() {
+            let list: [u16; 8] = cast(first + cast::<_, u16x8>(LISTS[usize::from(byte)]));
+            indices[count..count + 8].copy_from_slice(&list);
+            count += u64::from(byte).count_ones() as usize;
+            first += u16x8::splat(8);
+        }
+    }
+
+    /// The numbers at `indices`, which rise.
+    #[inline(always)]
+    fn gather<N: Number>(self, numbers: &Indexed<N>, indices: &[u16; 64]) -> [N; 64] {
+        gather(self, numbers, indices)
+    }
+
+    /// Makes each of `sums` the XOR of the `bytes` before that index.
+    #[inline(always)]
+    fn running_xor(self, bytes: &[Block], sums: &mut [Block]) {
+        let sums = sums.as_flattened_mut().as_chunks_mut().0;
+        let mut running = 0;
+        for (&bytes, sums) in bytes.as_flattened().as_chunks().0.iter().zip(sums) {
+            let own = u64::from_le_bytes(bytes);
+            let within = [8, 16, 32]
+                .into_iter()
+                .fold(own, |sum, shift| sum ^ sum << shift);
+            *sums = (running ^ within << 8).to_le_bytes();
+            running ^= (within >> 56) * 0x0101_0101_0101_0101;
+        }
+    }
+
+    /// The numbers that have any of `bits`.
+    #[inline(always)]
+    fn having<N: Number>(self, numbers: &[N; 64], bits: N) -> u64 {
+        let flags = numbers.map(|number| u8::from(number.into() & bits.into() != 0));
+        // The product gathers the low bits of eight bytes in its top byte.
+        let pack =
+            |flags| (u64::from_le_bytes(flags).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        u64::from_le_bytes(cast::<_, [[u8; 8]; 8]>(flags).map(pack))
+    }
+}
+
+/// An array that any `u16` can index, with room to load or store vectors at its end.
+pub(crate) type Indexed<N> = [N; INDEXED];
+pub(crate) const INDEXED: usize = (1 << u16::BITS) + PIECE + BLOCK;
+
+#[inline(always)]
+pub(super) fn gather<N: Number>(
+    lanes: impl Lanes,
+    numbers: &Indexed<N>,
+    indices: &[u16; 64],
+) -> [N; 64] {
+    let mut gathered = [N::zeroed(); 64];
+    // The inner loop is unrolled.
+    for (gathered, indices) in gathered
+        .as_chunks_mut::<16>()
+        .0
+        .iter_mut()
+        .zip(indices.as_chunks::<16>().0)
+    {
+        for at in 0..16 {
+            gathered[at] = N::truncate(lanes.keep_scalar(numbers[usize::from(indices[at])].into()));
+        }
+    }
+    gathered
+}
+
+/// Work that is compiled once for each kernel.
+///
+/// Mark `run` and its hot callees `#[inline(always)]`, or they miss the kernel's instructions.
+pub(crate) trait Task {
+    type Output;
+
+    fn run(self, lanes: impl Lanes) -> Self::Output;
+}

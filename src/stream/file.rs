@@ -1,0 +1,138 @@
+//! A regular file, which threads can read side by side.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+
+use super::decode::Mark;
+use crate::scan::Chunk;
+use crate::text::after_last_separator;
+
+/// The bytes that two neighbouring chunks both read. Each cuts at the last separator in them, so
+/// they agree without waiting for each other.
+const OVERLAP: usize = 128;
+
+/// Bytes that can be read at any offset, from several threads.
+pub(crate) trait ReadAt: Sync {
+    /// As [`Read::read`], from `offset`.
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize>;
+}
+
+/// A file that fails, rather than ends, once it has shrunk. It would look like a shorter input,
+/// perhaps cut inside a number.
+#[derive(Clone, Copy)]
+pub(crate) struct RegularFile<'a> {
+    pub(crate) file: &'a File,
+    /// Its length when it was opened.
+    pub(crate) len: u64,
+}
+
+impl<'a> RegularFile<'a> {
+    /// Gives `None` for any other kind of file, and for one that claims to be empty, as those in
+    /// `/proc` do whatever they hold.
+    pub(crate) fn new(file: &'a File) -> Option<RegularFile<'a>> {
+        let metadata = file.metadata().ok()?;
+        let len = metadata.len();
+        (metadata.is_file() && len > 0).then_some(RegularFile { file, len })
+    }
+
+    /// Fails if a read at `offset` got nothing because the file has shrunk.
+    pub(crate) fn confirm_end(&self, offset: u64) -> io::Result<()> {
+        if offset != self.len && self.file.metadata()?.len() < self.len.max(offset) {
+            return Err(io::Error::other("the file shrank while it was being read"));
+        }
+        Ok(())
+    }
+}
+
+impl ReadAt for RegularFile<'_> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        #[cfg(unix)]
+        let read = std::os::unix::fs::FileExt::read_at(self.file, buffer, offset)?;
+        #[cfg(windows)]
+        let read = std::os::windows::fs::FileExt::seek_read(self.file, buffer, offset)?;
+        if read == 0 {
+            self.confirm_end(offset)?;
+        }
+        Ok(read)
+    }
+}
+
+impl ReadAt for &[u8] {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        self.get(offset as usize..).unwrap_or_default().read(buffer)
+    }
+}
+
+/// Reads a file in order, from `offset` on.
+pub(super) struct Cursor<'a> {
+    pub(super) file: &'a dyn ReadAt,
+    pub(super) offset: u64,
+}
+
+impl Read for Cursor<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.file.read_at(buffer, self.offset)?;
+        self.offset += read as u64;
+        Ok(read)
+    }
+}
+
+/// Cuts a file into chunks that can be read in any order.
+pub(super) struct Slicer<'a> {
+    file: &'a dyn ReadAt,
+    /// Where the first read starts.
+    origin: u64,
+    /// The length of a byte order mark there.
+    skipped: usize,
+    stride: usize,
+}
+
+impl<'a> Slicer<'a> {
+    /// Gives `None` if the text from `origin` has to be decoded, which cannot start anywhere.
+    pub(super) fn new(file: &'a dyn ReadAt, origin: u64, capacity: usize) -> Option<Slicer<'a>> {
+        let mut start = [0; 3];
+        let mut cursor = Cursor {
+            file,
+            offset: origin,
+        };
+        cursor.read_exact(&mut start).ok()?;
+        let skipped = match Mark::of(&start) {
+            Some(Mark::Utf8) => start.len(),
+            Some(Mark::Utf16(_)) => return None,
+            None => 0,
+        };
+        Some(Slicer {
+            file,
+            origin,
+            skipped,
+            // Copying is fastest from one cache line's start to another's.
+            stride: (capacity - OVERLAP) / 64 * 64,
+        })
+    }
+
+    /// Where the first chunk's text starts, from the origin.
+    pub(super) fn start(&self) -> u64 {
+        self.skipped as u64
+    }
+
+    /// Reads the chunk with this index, and returns where its text is, from the origin.
+    ///
+    /// Gives `None` for anything unusual: the end of the file, an error, or a very long word. A
+    /// reader that goes in order then meets the same, and deals with it.
+    pub(super) fn fill(&self, index: u64, chunk: &mut Chunk) -> Option<Range<u64>> {
+        let offset = index * self.stride as u64;
+        let space = &mut chunk.space()[..self.stride + OVERLAP];
+        if self.file.read_at(space, self.origin + offset).ok()? < space.len() {
+            return None;
+        }
+        let start = match index {
+            0 => self.skipped,
+            _ => after_last_separator(&space[..OVERLAP])?,
+        };
+        let end = self.stride + after_last_separator(&space[self.stride..])?;
+        let follows_cr = space[..start].ends_with(b"\r");
+        chunk.seal(start..end, follows_cr);
+        Some(offset + start as u64..offset + end as u64)
+    }
+}

@@ -1,0 +1,88 @@
+//! Solves one input after another in the same buffers.
+
+use std::io::Read;
+
+use super::Summary;
+use super::config::Config;
+use super::file::{Cursor, ReadAt, Slicer};
+use super::pipeline::{self, Feed, Framed};
+use super::sink::{Destination, OpenCase, Sink};
+use super::source::Source;
+use super::turns::Turns;
+use super::worker::Worker;
+use crate::error::Error;
+
+pub(crate) enum Input<'a> {
+    Stream(&'a mut (dyn Read + Send)),
+    /// A stream that someone types. It ends at its terminator, without a look at what follows.
+    Terminal(&'a mut (dyn Read + Send)),
+    File {
+        file: &'a dyn ReadAt,
+        start: u64,
+        /// Only a hint: the file is read to its end, wherever that is by then.
+        len: u64,
+    },
+}
+
+pub(crate) struct Session<'a> {
+    config: &'a Config,
+    worker: Worker<'a>,
+    open_case: OpenCase<'a>,
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn new(config: &'a Config) -> Session<'a> {
+        Session {
+            config,
+            worker: Worker::new(config),
+            open_case: OpenCase::new(config),
+        }
+    }
+
+    pub(crate) fn solve(
+        &mut self,
+        input: Input<'_>,
+        destination: Destination<'_>,
+    ) -> Result<Summary, Error> {
+        let (config, capacity) = (self.config, self.config.chunk_capacity);
+        let mut framed = Framed {
+            framer: config.framer(),
+            offset: 0,
+            follows_cr: false,
+        };
+        let mut sink = Sink {
+            open_case: &mut self.open_case,
+            destination,
+            result: None,
+        };
+        let mut cursor;
+        let source = match input {
+            Input::Stream(reader) => Source::new(reader as _, capacity),
+            Input::Terminal(reader) => {
+                framed.framer.stop_at_terminator();
+                Source::new(reader as _, capacity)
+            }
+            Input::File { file, start, len } => {
+                let is_large = len.saturating_sub(start) > capacity as u64;
+                if is_large && let Some(slicer) = Slicer::new(file, start, capacity) {
+                    framed.offset = slicer.start();
+                    let feed = Feed::File(slicer);
+                    pipeline::run(config, &mut self.worker, feed, &mut framed, &mut sink);
+                }
+                let offset = start + framed.offset;
+                cursor = Cursor { file, offset };
+                Source::resume(&mut cursor as _, capacity, framed.offset, framed.follows_cr)
+            }
+        };
+        if sink.result.is_none() {
+            let feed = Feed::Stream(Turns::new(source));
+            pipeline::run(config, &mut self.worker, feed, &mut framed, &mut sink);
+        }
+        sink.result
+            .expect("a stream is read until it ends or fails")?;
+        Ok(Summary {
+            cases: framed.framer.cases(),
+            bytes: framed.offset,
+        })
+    }
+}

@@ -1,0 +1,95 @@
+//! The last stage: passes on each chunk's answers, warnings and error, in order.
+
+use std::io::{self, IoSlice, Write};
+
+use super::config::Config;
+use super::worker::Worker;
+use crate::answer::{Output, Tally};
+use crate::error::{Error, Warning};
+
+/// Where a run's results go.
+pub(crate) struct Destination<'a> {
+    writer: &'a mut (dyn Write + Send),
+    on_warning: &'a mut (dyn FnMut(Warning) + Send),
+}
+
+impl<'a> Destination<'a> {
+    pub(crate) fn new(
+        writer: &'a mut (dyn Write + Send),
+        on_warning: &'a mut (dyn FnMut(Warning) + Send),
+    ) -> Destination<'a> {
+        Destination { writer, on_warning }
+    }
+}
+
+/// The case that spans chunks.
+pub(super) struct OpenCase<'a> {
+    config: &'a Config,
+    tally: Tally,
+    output: Output<'a>,
+}
+
+impl<'a> OpenCase<'a> {
+    pub(super) fn new(config: &'a Config) -> OpenCase<'a> {
+        OpenCase {
+            config,
+            tally: Tally::new(&config.problem),
+            output: Output::new(&config.problem, 0),
+        }
+    }
+
+    /// Takes a chunk's parts. Returns the answer to the case that ends in it, if one does.
+    fn advance(&mut self, worker: &Worker<'_>) -> &[u8] {
+        self.output.clear();
+        if let Some(part) = &worker.batch.resumed {
+            self.tally.merge(&worker.resumed);
+            if part.is_last {
+                let answer = self.tally.answer(&**self.config.rules.read());
+                self.output.push(part.case, answer);
+            }
+        }
+        if worker.batch.opened.is_some() {
+            self.tally.restart(0);
+            self.tally.merge(&worker.opened);
+        }
+        self.output.text()
+    }
+}
+
+pub(super) struct Sink<'a, 'b, 'c> {
+    pub(super) open_case: &'a mut OpenCase<'b>,
+    pub(super) destination: Destination<'c>,
+    /// Set once the run is over.
+    pub(super) result: Option<Result<(), Error>>,
+}
+
+impl Sink<'_, '_, '_> {
+    pub(super) fn deliver(&mut self, worker: &mut Worker<'_>) {
+        let Destination { writer, on_warning } = &mut self.destination;
+        let answers = [self.open_case.advance(worker), worker.output.text()];
+        if let Err(error) = write_all(*writer, answers) {
+            self.result = Some(Err(Error::Write(error)));
+            return;
+        }
+        worker.batch.warnings.iter().copied().for_each(on_warning);
+        self.result = worker.batch.ending.take().map(|ending| Ok(ending?));
+    }
+}
+
+/// In one call if it can, and then flushes.
+fn write_all(writer: &mut dyn Write, texts: [&[u8]; 2]) -> io::Result<()> {
+    let mut left = &mut texts.map(IoSlice::new)[..];
+    IoSlice::advance_slices(&mut left, 0);
+    if left.is_empty() {
+        return Ok(());
+    }
+    while !left.is_empty() {
+        match writer.write_vectored(left) {
+            Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+            Ok(written) => IoSlice::advance_slices(&mut left, written),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    writer.flush()
+}

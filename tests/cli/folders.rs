@@ -1,0 +1,91 @@
+//! Many inputs in one run: folders, and the order of what is written.
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_folder_is_its_inputs_in_natural_order() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir -p data/g2 data/g10; cd data; echo 1 1 > 1.ans
+        for name in 1 2 10 g2/3 g10/4; do echo 1 ${name#*/} > $name.in; done
+        gzip 2.in; ln -s .. g2/up; ln -s . here; ln -s g2 same; ln -s nowhere lost");
+    assert_eq!(
+        sandbox.ok("grundy solve nim --report value data"),
+        "1\n2\n10\n3\n4\n"
+    );
+    assert_eq!(
+        sandbox.ok("grundy validate nim data | cut -d : -f 1"),
+        "data/1.in\ndata/10.in\ndata/g2/3.in\ndata/g10/4.in\n"
+    );
+    sandbox.ok("grundy solve nim --report value data --out-dir out");
+    assert_eq!(
+        sandbox.names_in("out"),
+        ["1.ans", "10.ans", "2.ans", "g10", "g2"]
+    );
+    assert_eq!(sandbox.ok("cat out/g2/3.ans out/g10/4.ans"), "3\n4\n");
+}
+
+#[test]
+fn a_link_out_of_a_folder_is_followed_and_a_broken_input_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir data other; echo 1 1 > other/a.in; ln -s ../other data/more; ln -s ../data other/back");
+    assert_eq!(sandbox.ok("grundy solve nim data"), "Yes\n");
+    sandbox.expect(
+        "ln -s b.in data/b.in; grundy solve nim data",
+        2,
+        "cannot open data/b.in",
+    );
+}
+
+#[test]
+fn a_folder_with_no_input_is_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir data; echo 1 1 | gzip > data/a.in.gz; echo 1 1 > data/a.txt");
+    sandbox.expect(
+        "grundy validate nim data",
+        2,
+        "the folder data has no file that ends in .in",
+    );
+    sandbox.expect(
+        "rm data/*.gz; grundy solve nim data",
+        2,
+        "has no file that ends in .in or",
+    );
+}
+
+#[test]
+fn answers_and_messages_keep_their_order_on_any_threads() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("data")).unwrap();
+    for number in 1..=300 {
+        let text = match number {
+            // Too large to solve early, and too many answers to hold.
+            50 => "1 1234567890123456789\n".repeat(100_000),
+            60 => "1 1234567890123456789\n".repeat(60_000),
+            250 => "1 250\n1 x\n".into(),
+            _ if number % 7 == 0 => format!("1 {number} 0\n"),
+            _ => format!("1 {number}\n"),
+        };
+        std::fs::write(sandbox.path(&format!("data/{number}.in")), text).unwrap();
+    }
+    let solve = "grundy solve nim --report value";
+    let one_by_one =
+        |options| format!("for n in $(seq 300); do {solve} data/$n.in {options}; done 2>&1");
+    let (together, apart) = (one_by_one("|| break"), one_by_one("--out-dir one"));
+    let (together, apart) = (sandbox.run(&together).stdout, sandbox.run(&apart).stdout);
+    assert!(together.ends_with("found \"x\"\n") && apart.contains("data/294.in:1:7"));
+    for threads in [1, 4] {
+        let ran = sandbox.run(&format!("{solve} data -j {threads} 2>&1"));
+        assert!(ran.code == 2 && ran.stdout == together);
+        let ran = sandbox.run(&format!("{solve} data -j {threads} --out-dir all 2>&1"));
+        assert_eq!((ran.code, &ran.stdout), (2, &apart));
+        sandbox.ok("diff -r one all && rm -r all");
+    }
+}
+
+#[test]
+fn standard_input_is_read_from_its_offset_and_left_at_its_end() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("grundy gen nim --size 3M --seed 1 -o a.in; grundy solve nim a.in -o a.ans");
+    sandbox.ok("(echo a title; cat a.in) > b.in");
+    sandbox.ok("(read title; grundy solve nim; cat) < b.in | cmp - a.ans");
+}
