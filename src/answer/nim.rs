@@ -3,6 +3,8 @@
 //! The plain way XORs each case's piles, in a loop whose length no CPU can predict. This keeps a
 //! running XOR over many cases instead, and compares it at the two ends of each.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::output::{Output, Padded};
@@ -87,6 +89,27 @@ impl Task for Winners<'_, '_> {
     }
 }
 
+/// The XOR of some numbers.
+pub(super) struct Xor<'a>(pub(super) &'a Numbers, pub(super) Range<usize>);
+
+impl Task for Xor<'_> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run(self, _: impl Lanes) -> u64 {
+        with_type!(self.0.width(), N => xor::<N>(&self.0.array()[self.1]))
+    }
+}
+
+#[inline(always)]
+fn xor<N: Number>(numbers: &[N]) -> u64 {
+    let mut xor = N::zeroed();
+    for &number in numbers {
+        xor = xor ^ number;
+    }
+    xor.into()
+}
+
 /// A bit for each of 64 cases that is won.
 #[inline(always)]
 fn wins<N: Number>(lanes: impl Lanes, sums: &Sums<N>, starts: &[u16; 64], ends: &[u16; 64]) -> u64 {
@@ -113,11 +136,8 @@ fn wide_sums<N: Number>(
     if len > SHORT_CASES {
         let mut start = usize::from(start);
         for (case, &end) in ends.iter().enumerate() {
-            let own = numbers[start..end.into()].iter();
-            (sums[case + 1], start) = (
-                own.fold(sums[case], |sum, &number| sum ^ number),
-                end.into(),
-            );
+            sums[case + 1] = sums[case] ^ N::truncate(xor(&numbers[start..end.into()]));
+            start = end.into();
         }
         return sums;
     }

@@ -1,8 +1,10 @@
 //! Some of a case's piles, kept in as little memory as its answer allows.
 
 use super::Answer;
+use super::nim::Xor;
 use crate::frame::Part;
 use crate::game::{Digest, Game, Move, Rules};
+use crate::kernel::Kernel;
 use crate::problem::{Problem, Report};
 use crate::scan::Numbers;
 
@@ -15,6 +17,8 @@ pub(crate) struct Tally {
 }
 
 enum Kept {
+    /// Nim's sum, which can take numbers as narrow as they come.
+    Xor(u64),
     Sum(u128),
     Digest(Box<Digest>),
     /// With room for [`Problem::max_piles`].
@@ -25,6 +29,7 @@ impl Tally {
     pub(crate) fn new(problem: &Problem) -> Tally {
         let kept = match (&problem.game, problem.report.needs_moves()) {
             (Game::Nim, true) => Kept::Digest(Box::new(Digest::new(false))),
+            (Game::Nim, false) => Kept::Xor(0),
             (Game::MisereNim, _) => Kept::Digest(Box::new(Digest::new(true))),
             (Game::Stones, _) | (_, true) => {
                 Kept::Piles(Vec::with_capacity(problem.max_piles() as usize))
@@ -42,6 +47,7 @@ impl Tally {
     pub(crate) fn restart(&mut self, pile: u64) {
         self.piles = pile;
         match &mut self.kept {
+            Kept::Xor(xor) => *xor = 0,
             Kept::Sum(sum) => *sum = 0,
             Kept::Digest(digest) => digest.clear(),
             Kept::Piles(piles) => piles.clear(),
@@ -50,6 +56,7 @@ impl Tally {
 
     pub(crate) fn add(&mut self, rules: &dyn Rules, more: &[u64]) {
         match &mut self.kept {
+            Kept::Xor(xor) => *xor ^= rules.sum(more) as u64,
             Kept::Sum(sum) => *sum = rules.fold(*sum, self.piles, more),
             Kept::Digest(digest) => digest.add(self.piles as usize, more),
             Kept::Piles(piles) => piles.extend_from_slice(more),
@@ -58,14 +65,26 @@ impl Tally {
     }
 
     /// Becomes the tally of `part` alone.
-    pub(crate) fn set(&mut self, rules: &dyn Rules, numbers: &Numbers, part: &Part) {
+    pub(crate) fn set(
+        &mut self,
+        kernel: Kernel,
+        rules: &dyn Rules,
+        numbers: &Numbers,
+        part: &Part,
+    ) {
         self.restart(part.earlier);
-        numbers.for_each_slice(part.piles.clone(), |piles| self.add(rules, piles));
+        if let Kept::Xor(xor) = &mut self.kept {
+            *xor = kernel.run(Xor(numbers, part.piles.clone()));
+            self.piles += part.piles.len() as u64;
+        } else {
+            numbers.for_each_slice(part.piles.clone(), |piles| self.add(rules, piles));
+        }
     }
 
     /// Adds the piles that come next, from a tally for the same problem.
     pub(crate) fn merge(&mut self, later: &Tally) {
         match (&mut self.kept, &later.kept) {
+            (Kept::Xor(xor), Kept::Xor(later)) => *xor ^= later,
             (Kept::Sum(sum), Kept::Sum(later)) => *sum ^= later,
             (Kept::Digest(digest), Kept::Digest(later)) => digest.merge(later),
             (Kept::Piles(piles), Kept::Piles(later)) => piles.extend_from_slice(later),
@@ -80,6 +99,7 @@ impl Tally {
 
     pub(crate) fn answer(&self, rules: &dyn Rules) -> Answer {
         match &self.kept {
+            Kept::Xor(xor) => Answer::of_sum(self.report, rules, (*xor).into()),
             Kept::Sum(sum) => Answer::of_sum(self.report, rules, *sum),
             Kept::Digest(digest) if self.report == Report::Winner => Answer::Winner(digest.wins()),
             Kept::Digest(digest) => {

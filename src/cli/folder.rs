@@ -49,7 +49,7 @@ pub(super) fn list(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<Listed>> {
 }
 
 fn regular_len(metadata: std::fs::Metadata) -> Option<u64> {
-    metadata.is_file().then(|| metadata.len())
+    metadata.is_file().then_some(metadata.len())
 }
 
 fn search(folder: &Path, endings: &[&str]) -> Result<Vec<Listed>> {

@@ -66,6 +66,9 @@ impl CleanCases<'_> {
         if self.bounds.cases == sampled {
             self.by_lines(lanes, numbers);
         }
+        if !self.demands.starts_line {
+            self.within_line(numbers);
+        }
         self.by_counts(numbers, self.demands, usize::MAX);
     }
 
@@ -104,6 +107,31 @@ impl CleanCases<'_> {
             }
             self.bounds.cases = first + 64;
         }
+    }
+
+    /// Steps from count to count up to the next line, which needs no look at the layout.
+    #[inline(always)]
+    fn within_line<N: Number>(&mut self, numbers: &Indexed<N>) {
+        let (mut at, mut cases) = (self.bounds.span().end, self.bounds.cases);
+        let end = self
+            .tokens
+            .line_starts
+            .first_set(at + 1..self.end)
+            .unwrap_or(self.end);
+        let Demands {
+            least_piles,
+            most_piles,
+            ..
+        } = self.demands;
+        let (bounds, most_piles) = (&mut *self.bounds.items, most_piles.min(u16::MAX.into()));
+        while let piles = numbers[usize::from(at as u16)].into()
+            && (least_piles..=most_piles).contains(&piles)
+            && at + (piles as usize) < end
+        {
+            (at, cases) = (at + piles as usize + 1, cases + 1);
+            bounds[usize::from(cases as u16)] = at as u16;
+        }
+        self.bounds.cases = cases;
     }
 
     /// Steps from count to count, until there are `most_cases` in all.

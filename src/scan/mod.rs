@@ -5,6 +5,7 @@
 
 mod aligned;
 mod chunk;
+mod lane_width;
 mod mask;
 mod masks;
 mod numbers;
@@ -19,9 +20,9 @@ use std::fmt;
 
 pub(crate) use self::aligned::Aligned;
 pub(crate) use self::chunk::{CAPACITY, Chunk, MAX_LEADING_ZEROS, MOST_NUMBERS};
+use self::lane_width::Choice;
 use self::masks::Masks;
 pub(crate) use self::numbers::{Numbers, Width, with_type};
-use self::piece::Hint;
 pub(crate) use self::place::Scanned;
 use crate::bits::Bits;
 use crate::kernel::{BLOCK, Kernel, MAX_WIDTH, PIECE};
@@ -44,7 +45,9 @@ pub(crate) struct Tokens {
     narrow: Aligned<u64, { PIECE + BLOCK }>,
     /// Those of the last piece.
     masks: Masks,
-    hint: Hint,
+    choice: Choice,
+    /// For [`crate::kernel::Ends::usual`].
+    usual: usize,
     is_ascii: bool,
 }
 
@@ -91,7 +94,8 @@ impl Tokens {
             scratch: Aligned::zeroed(),
             narrow: Aligned::zeroed(),
             masks: Masks::EMPTY,
-            hint: Hint::FIRST,
+            choice: Choice::FIRST,
+            usual: 0,
             is_ascii: true,
         }
     }

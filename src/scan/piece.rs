@@ -5,100 +5,67 @@
 
 use bytemuck::cast_slice_mut;
 
+use super::lane_width::{Choose, LaneWidth};
 use super::mask::Mask;
-use super::masks::{Find, Masks};
+use super::masks::Find;
 use super::{Chunk, Cursor, Tokens, plain};
 use crate::bits::low_bits;
 use crate::kernel::{
     BLOCK, BLOCKS, Ends, Kernel, Lanes, MAX_DIGITS, MAX_WIDTH, Number, Piece, Task,
 };
 
-/// What the last piece was like. Results do not depend on it.
-#[derive(Clone, Copy)]
-pub(super) struct Hint {
-    /// The digits that its lanes held: 2, 4, 8, 16 or [`MAX_WIDTH`].
-    width: usize,
-    /// See [`Ends::usual`].
-    usual: usize,
-}
-
-impl Hint {
-    pub(super) const FIRST: Hint = Hint { width: 2, usual: 0 };
-}
-
-enum Outcome {
-    Read,
-    TooNarrow,
-    /// The plain scanner must look at the text.
-    Unusual,
-}
-
 /// Scans the ordinary text at the cursor, up to a piece of it. Returns false if there is none.
 pub(super) fn scan(kernel: Kernel, chunk: &Chunk, tokens: &mut Tokens) -> bool {
+    let (start, piece) = (tokens.end, chunk.piece(tokens.end.offset));
     kernel.run(Find {
         masks: &mut tokens.masks,
-        piece: chunk.piece(tokens.end.offset),
-        on_new_line: tokens.end.on_new_line,
+        piece,
+        on_new_line: start.on_new_line,
     });
-    while tokens.masks.len > 0 {
-        let outcome = match tokens.hint.width {
-            2 => kernel.run(Read::<u8, 2, 0>(chunk, tokens, [])),
-            4 => kernel.run(Read::<u16, 4, 2>(chunk, tokens, [])),
-            8 => kernel.run(Read::<u32, 8, 4>(chunk, tokens, [])),
-            16 => kernel.run(Read::<u64, 16, 8>(chunk, tokens, [])),
-            _ => kernel.run(Read::<u64, MAX_WIDTH, 16>(chunk, tokens, [])),
-        };
-        match outcome {
-            Outcome::Read => return true,
-            Outcome::TooNarrow => tokens.hint.width *= 2,
-            Outcome::Unusual => break,
+    if tokens.masks.len == 0 {
+        return false;
+    }
+    kernel.run(Choose(&mut tokens.choice, &tokens.masks));
+    let Some(count) = kernel.run(Convert(piece, tokens)) else {
+        return false;
+    };
+    if tokens.choice.has_surplus {
+        let text = &chunk.text()[start.offset..];
+        if !kernel.run(ReadSurplus {
+            piece,
+            text,
+            count,
+            tokens,
+        }) {
+            return false;
         }
     }
-    false
+    let masks = &tokens.masks;
+    tokens.usual = (2 * count + masks.blocks()).div_ceil(2 * masks.blocks());
+    tokens.end = Cursor {
+        offset: start.offset + masks.len,
+        count: start.count + count,
+        lines: start.lines + masks.lines,
+        on_new_line: masks.on_new_line,
+    };
+    true
 }
 
-/// Reads the masked numbers as `N`s of `WIDTH` digits. `NARROWER` is the width below that, or 0.
-struct Read<'a, N, const WIDTH: usize, const NARROWER: usize>(&'a Chunk, &'a mut Tokens, [N; 0]);
+struct Convert<'a>(Piece<'a>, &'a mut Tokens);
 
-impl<N: Number, const WIDTH: usize, const NARROWER: usize> Task for Read<'_, N, WIDTH, NARROWER> {
-    type Output = Outcome;
+impl Task for Convert<'_> {
+    type Output = Option<usize>;
 
     #[inline(always)]
-    fn run(self, lanes: impl Lanes) -> Outcome {
-        let Read(chunk, tokens, _) = self;
-        let (start, piece) = (tokens.end, chunk.piece(tokens.end.offset));
-        let has_longer = match WIDTH {
-            MAX_WIDTH => has_longer::<MAX_DIGITS>(&tokens.masks),
-            _ => has_longer::<WIDTH>(&tokens.masks),
-        };
-        if has_longer && WIDTH == MAX_WIDTH && !misses_only_zeros(lanes, piece, &tokens.masks) {
-            return Outcome::Unusual;
+    fn run(self, lanes: impl Lanes) -> Option<usize> {
+        let Convert(piece, tokens) = self;
+        match tokens.choice.width {
+            LaneWidth::Two => convert::<u8, 2>(lanes, piece, tokens),
+            LaneWidth::Four => convert::<u16, 4>(lanes, piece, tokens),
+            LaneWidth::Eight => convert::<u32, 8>(lanes, piece, tokens),
+            LaneWidth::Sixteen => convert::<u64, 16>(lanes, piece, tokens),
+            LaneWidth::Widest => convert::<u64, MAX_WIDTH>(lanes, piece, tokens),
         }
-        let must_read_again = has_longer && WIDTH < MAX_WIDTH;
-        if must_read_again && !suits::<WIDTH>(&tokens.masks) {
-            return Outcome::TooNarrow;
-        }
-        let Some(count) = convert::<N, WIDTH>(lanes, piece, tokens) else {
-            return Outcome::Unusual;
-        };
-        if must_read_again && !read_again::<WIDTH>(&chunk.text()[start.offset..], count, tokens) {
-            return Outcome::Unusual;
-        }
-
-        let masks = &tokens.masks;
-        // Numbers that fill narrower lanes take this many bytes, with a CRLF now and then.
-        let may_be_narrower = NARROWER > 0 && masks.len <= (NARROWER + 2) * count;
-        if may_be_narrower && suits::<NARROWER>(masks) {
-            tokens.hint.width = NARROWER;
-        }
-        tokens.hint.usual = (2 * count + masks.blocks()).div_ceil(2 * masks.blocks());
-        tokens.end = Cursor {
-            offset: start.offset + masks.len,
-            count: start.count + count,
-            lines: start.lines + masks.lines,
-            on_new_line: masks.on_new_line,
-        };
-        Outcome::Read
     }
 }
 
@@ -118,7 +85,7 @@ fn convert<N: Number, const WIDTH: usize>(
     let ends = Ends {
         all: &masks.ends.words()[..masks.blocks()],
         marked: masks.line_starts.words(),
-        usual: tokens.hint.usual,
+        usual: tokens.usual,
     };
     let slots = slots.first_chunk_mut().expect("there are slots to spare");
     let mut line_starts = [0; _];
@@ -134,70 +101,70 @@ fn convert<N: Number, const WIDTH: usize>(
     Some(count)
 }
 
-#[inline(always)]
-fn has_longer<const WIDTH: usize>(masks: &Masks) -> bool {
-    let mut any = 0;
-    for block in 0..BLOCKS {
-        any |= masks.digits.word(block).past::<WIDTH>();
-    }
-    any != 0
+/// Deals with the digits that the lanes had no room for. Gives whether all numbers fit 64 bits.
+struct ReadSurplus<'a> {
+    piece: Piece<'a>,
+    text: &'a [u8],
+    /// The piece's numbers.
+    count: usize,
+    tokens: &'a mut Tokens,
 }
 
-/// The ends of the numbers that have more than `WIDTH` digits.
-#[inline(always)]
-fn longer_ends<const WIDTH: usize>(masks: &Masks) -> Mask {
-    let [mut missed, mut ends] = [Mask::EMPTY; 2];
-    for block in 0..BLOCKS {
-        missed.words_mut()[block] = masks.digits.word(block).past::<WIDTH>();
-    }
-    for block in 0..BLOCKS {
-        ends.words_mut()[block] = missed.word(block).ends();
-    }
-    ends
-}
+impl Task for ReadSurplus<'_> {
+    type Output = bool;
 
-/// Whether few numbers have more than `WIDTH` digits. Reading one of those again costs roughly as
-/// much as wider lanes do for dozens.
-#[inline(always)]
-fn suits<const WIDTH: usize>(masks: &Masks) -> bool {
-    64 * longer_ends::<WIDTH>(masks).count() <= masks.ends.count()
-}
-
-/// Whether every digit before a number's last [`MAX_DIGITS`] is 0.
-#[inline(always)]
-fn misses_only_zeros(lanes: impl Lanes, piece: Piece<'_>, masks: &Masks) -> bool {
-    let (mut nonzero, mut missed) = (Mask::EMPTY, 0);
-    for block in 0..masks.blocks() {
-        nonzero.words_mut()[block] = lanes.having(piece.block(block, 0), 0x0F);
-    }
-    for block in 0..BLOCKS {
-        missed |= masks.digits.word(block).past::<MAX_DIGITS>()
-            & nonzero.word(block).moved(MAX_DIGITS as u32);
-    }
-    missed == 0
-}
-
-/// Reads, with the plain scanner, those of `count` numbers that have more than `WIDTH` digits.
-#[inline(always)]
-fn read_again<const WIDTH: usize>(text: &[u8], count: usize, tokens: &mut Tokens) -> bool {
-    let (masks, len) = (&tokens.masks, tokens.end.count + count);
-    let longer = longer_ends::<WIDTH>(masks);
-    // The numbers in earlier blocks.
-    let mut earlier = tokens.end.count;
-    for block in 0..BLOCKS {
-        let (ends, mut left) = (masks.ends.words()[block], longer.words()[block]);
-        while left != 0 {
-            let end = left.trailing_zeros() as usize;
-            let before = &text[..block * BLOCK + end];
-            let start = before.iter().rposition(|byte| !byte.is_ascii_digit());
-            let Ok((number, _)) = plain::number(&before[start.map_or(0, |gap| gap + 1)..]) else {
-                return false;
-            };
-            let index = earlier + (ends & low_bits(end)).count_ones() as usize;
-            tokens.numbers.set(index, number, len);
-            left &= left - 1;
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) -> bool {
+        match self.tokens.choice.width {
+            LaneWidth::Widest => self.is_only_zeros(lanes),
+            _ => self.read_again(),
         }
-        earlier += ends.count_ones() as usize;
     }
-    true
+}
+
+impl ReadSurplus<'_> {
+    /// Whether every digit before a number's last [`MAX_DIGITS`] is 0.
+    #[inline(always)]
+    fn is_only_zeros(&self, lanes: impl Lanes) -> bool {
+        let (surplus, mut nonzero, mut lost) = (&self.tokens.choice.surplus, Mask::EMPTY, 0);
+        for block in 0..self.piece.blocks() {
+            nonzero.words_mut()[block] = lanes.having(self.piece.block(block, 0), 0x0F);
+        }
+        for block in 0..BLOCKS {
+            lost |= surplus.words()[block] & nonzero.word(block).moved(MAX_DIGITS as u32);
+        }
+        lost == 0
+    }
+
+    /// Gives each number that has a surplus to the plain scanner.
+    #[inline(always)]
+    fn read_again(self) -> bool {
+        let Tokens {
+            masks,
+            choice,
+            numbers,
+            end,
+            ..
+        } = self.tokens;
+        // The numbers in earlier blocks, and the offset after their last byte that is no digit.
+        let (mut earlier, mut start) = (end.count, 0);
+        for block in 0..BLOCKS {
+            let after_gap = |gaps: u64| {
+                (gaps.checked_ilog2()).map_or(start, |at| block * BLOCK + at as usize + 1)
+            };
+            let (ends, gaps) = (masks.ends.words()[block], !masks.digits.words()[block]);
+            let mut left = choice.surplus.word(block).ends();
+            while left != 0 {
+                let before = low_bits(left.trailing_zeros() as usize);
+                let Ok((number, _)) = plain::number(&self.text[after_gap(gaps & before)..]) else {
+                    return false;
+                };
+                let index = earlier + (ends & before).count_ones() as usize;
+                numbers.set(index, number, end.count + self.count);
+                left &= left - 1;
+            }
+            (earlier, start) = (earlier + ends.count_ones() as usize, after_gap(gaps));
+        }
+        true
+    }
 }

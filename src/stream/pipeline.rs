@@ -24,7 +24,7 @@ pub(super) const SOLO_CHUNKS: usize = 16;
 pub(super) enum Feed<'a> {
     /// Gives out before the file's end; a stream takes over from there.
     File(Slicer<'a>),
-    Stream(Turns<Source<&'a mut (dyn Read + Send)>>),
+    Stream(Box<Turns<Source<&'a mut (dyn Read + Send)>>>),
 }
 
 /// How far the input has been framed.

@@ -75,7 +75,7 @@ impl<'a> Session<'a> {
             }
         };
         if sink.result.is_none() {
-            let feed = Feed::Stream(Turns::new(source));
+            let feed = Feed::Stream(Box::new(Turns::new(source)));
             pipeline::run(config, &mut self.worker, feed, &mut framed, &mut sink);
         }
         sink.result

@@ -77,10 +77,12 @@ impl<'a> Worker<'a> {
     pub(super) fn tally(&mut self) {
         let (rules, numbers) = (&**self.config.rules.read(), &self.tokens.numbers);
         if let Some(part) = &self.batch.resumed {
-            self.resumed.set(rules, numbers, part);
+            self.resumed
+                .set(self.config.options.kernel, rules, numbers, part);
         }
         if let Some(part) = &self.batch.opened {
-            self.opened.set(rules, numbers, part);
+            self.opened
+                .set(self.config.options.kernel, rules, numbers, part);
         }
     }
 

@@ -1,0 +1,121 @@
+//! Chooses how many digits of each number a kernel converts. Results do not depend on the choice:
+//! a number with more is read again.
+
+use super::mask::Mask;
+use super::masks::Masks;
+use crate::kernel::{BLOCKS, Lanes, MAX_DIGITS, Task};
+
+/// The pieces that keep a choice, unless it proves far too narrow.
+const LIFETIME: u32 = 16;
+/// What reading a number again costs, where converting one of two digits costs 1.
+const READ_AGAIN_COST: usize = 64;
+
+/// Each costs about twice the one before.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum LaneWidth {
+    Two,
+    Four,
+    Eight,
+    Sixteen,
+    Widest,
+}
+
+impl LaneWidth {
+    const ALL: [LaneWidth; 5] = [
+        Self::Two,
+        Self::Four,
+        Self::Eight,
+        Self::Sixteen,
+        Self::Widest,
+    ];
+
+    /// Marks the digits of each number that come after as many as this width holds.
+    /// Returns whether there are any.
+    #[inline(always)]
+    fn surplus(self, digits: &Mask, surplus: &mut Mask) -> bool {
+        match self {
+            LaneWidth::Two => past::<2>(digits, surplus),
+            LaneWidth::Four => past::<4>(digits, surplus),
+            LaneWidth::Eight => past::<8>(digits, surplus),
+            LaneWidth::Sixteen => past::<16>(digits, surplus),
+            LaneWidth::Widest => past::<MAX_DIGITS>(digits, surplus),
+        }
+    }
+}
+
+#[inline(always)]
+fn past<const COUNT: usize>(digits: &Mask, surplus: &mut Mask) -> bool {
+    let mut any = 0;
+    for block in 0..BLOCKS {
+        let bits = digits.word(block).past::<COUNT>();
+        (surplus.words_mut()[block], any) = (bits, any | bits);
+    }
+    any != 0
+}
+
+pub(super) struct Choice {
+    pub(super) width: LaneWidth,
+    /// See [`LaneWidth::surplus`].
+    pub(super) surplus: Mask,
+    pub(super) has_surplus: bool,
+    pieces_left: u32,
+}
+
+impl Choice {
+    pub(super) const FIRST: Choice = Choice {
+        width: LaneWidth::Two,
+        surplus: Mask::EMPTY,
+        has_surplus: false,
+        pieces_left: 0,
+    };
+
+    #[inline(always)]
+    fn set(&mut self, width: LaneWidth, masks: &Masks) {
+        self.width = width;
+        self.has_surplus = width.surplus(&masks.digits, &mut self.surplus);
+    }
+
+    /// The numbers that would be read again.
+    #[inline(always)]
+    fn missed(&self) -> usize {
+        let mut missed = 0;
+        if self.has_surplus && self.width != LaneWidth::Widest {
+            for block in 0..BLOCKS {
+                missed += self.surplus.word(block).ends().count_ones() as usize;
+            }
+        }
+        missed
+    }
+}
+
+/// Brings the choice up to date for a piece.
+pub(super) struct Choose<'a>(pub(super) &'a mut Choice, pub(super) &'a Masks);
+
+impl Task for Choose<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, _: impl Lanes) {
+        let Choose(choice, masks) = self;
+        if choice.pieces_left > 0 {
+            choice.pieces_left -= 1;
+            choice.set(choice.width, masks);
+            if !choice.has_surplus || 4 * choice.missed() <= masks.ends.count() {
+                return;
+            }
+        }
+        let (count, mut best) = (masks.ends.count(), (usize::MAX, LaneWidth::Widest));
+        for (doublings, width) in LaneWidth::ALL.into_iter().enumerate() {
+            if count << doublings >= best.0 {
+                break;
+            }
+            choice.set(width, masks);
+            let cost = (count << doublings) + READ_AGAIN_COST * choice.missed();
+            if cost < best.0 {
+                best = (cost, width);
+            }
+        }
+        choice.set(best.1, masks);
+        choice.pieces_left = LIFETIME;
+    }
+}
