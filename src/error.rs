@@ -2,22 +2,52 @@
 
 use std::{fmt, io};
 
-/// A name, game or combination of options that has no meaning.
+use crate::text::Name;
+
+/// A name, game, problem file or combination of options that has no meaning.
 ///
 /// ```
 /// let error = "kales".parse::<grundy::Problem>().unwrap_err();
 /// assert!(error.to_string().contains("did you mean `kayles`?"));
 /// ```
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{reason}")]
+#[error("{}{reason}", Label("line", *.line))]
 pub struct UsageError {
     reason: String,
+    line: Option<u64>,
+    /// The field whose limits are to blame.
+    pub(crate) field: Option<Name>,
 }
 
 impl UsageError {
     pub(crate) fn new(reason: impl Into<String>) -> UsageError {
         UsageError {
             reason: reason.into(),
+            line: None,
+            field: None,
+        }
+    }
+
+    /// The line of a problem file that is to blame, from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    pub(crate) fn reason(&self) -> &str {
+        &self.reason
+    }
+
+    pub(crate) fn at_line(self, line: impl Into<Option<u64>>) -> UsageError {
+        UsageError {
+            line: line.into(),
+            ..self
+        }
+    }
+
+    pub(crate) fn about(self, field: Name) -> UsageError {
+        UsageError {
+            field: Some(field),
+            ..self
         }
     }
 }
@@ -56,6 +86,60 @@ pub enum LimitError {
         /// The size of the heap.
         heap: u64,
     },
+    /// A case that must be held whole is too long.
+    #[error("a case of this problem may have at most {limit} numbers")]
+    Numbers {
+        /// The most numbers allowed.
+        limit: u64,
+    },
+    /// A subtraction game has too many amounts, and is not a single range.
+    #[error("a subtraction set may have at most {limit} amounts")]
+    Amounts {
+        /// The most amounts allowed.
+        limit: u64,
+    },
+    /// The problem's rules need a whole case, and not only piles, or they name no move.
+    #[error("this problem cannot answer that from piles alone")]
+    Unsupported,
+    /// A game's script failed. Solving the position as an input says how.
+    #[error("the game's script failed")]
+    Script,
+}
+
+/// A script's mistake, or a cap that it ran into.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("{origin}{}: {reason}", .line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub(crate) struct ScriptError {
+    /// The file, or the game, that holds the script.
+    pub(crate) origin: String,
+    pub(crate) line: Option<u64>,
+    pub(crate) reason: String,
+}
+
+/// Why a case has no answer.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+pub(crate) enum CaseError {
+    #[error("{0}")]
+    Limit(LimitError),
+    #[error(transparent)]
+    Script(#[from] Box<ScriptError>),
+    #[error("a move must take at least 1, but `{0}` has a 0")]
+    ZeroAmount(Name),
+}
+
+impl From<LimitError> for CaseError {
+    fn from(limit: LimitError) -> CaseError {
+        CaseError::Limit(limit)
+    }
+}
+
+impl CaseError {
+    pub(crate) fn limit(&self) -> Option<LimitError> {
+        match *self {
+            CaseError::Limit(limit) => Some(limit),
+            _ => None,
+        }
+    }
 }
 
 /// Why a run stopped early.
@@ -101,7 +185,7 @@ impl fmt::Display for Place {
 
 /// A fault at a place in the input. It displays as `LINE:COLUMN: message`; see [`Error`].
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{place}: {}{cause}", CaseLabel(*.case))]
+#[error("{place}: {}{cause}", Label("case", *.case))]
 pub struct InputError {
     pub(crate) place: Place,
     pub(crate) case: Option<u64>,
@@ -113,9 +197,9 @@ pub(crate) enum Cause {
     #[error("expected {expected}, found {found}")]
     Unexpected { expected: String, found: String },
     #[error("{0}")]
-    Limit(LimitError),
+    Case(CaseError),
     #[error("{0}")]
-    Strict(WarningKind),
+    Strict(Oddity),
 }
 
 impl InputError {
@@ -136,8 +220,8 @@ impl InputError {
 
     /// The limit that the input is past, if that is the fault.
     pub fn limit(&self) -> Option<LimitError> {
-        match self.cause {
-            Cause::Limit(limit) => Some(limit),
+        match &self.cause {
+            Cause::Case(error) => error.limit(),
             _ => None,
         }
     }
@@ -160,13 +244,37 @@ impl InputError {
 pub struct Warning {
     pub(crate) place: Place,
     pub(crate) case: Option<u64>,
+    pub(crate) oddity: Oddity,
+}
+
+/// What a warning says.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Oddity {
     pub(crate) kind: WarningKind,
+    /// The field at that place, unless it is a pile count or a pile.
+    pub(crate) field: Option<Name>,
+}
+
+impl fmt::Display for Oddity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.kind, self.field) {
+            (WarningKind::StartsMidLine, Some(name)) => write!(
+                f,
+                "`{name}` stands in the middle of a line; is there a number too many before it, or a wrong length?"
+            ),
+            (WarningKind::SpansLines, Some(name)) => write!(
+                f,
+                "the line ends early at `{name}`; is a number missing, or a length wrong?"
+            ),
+            (kind, _) => kind.fmt(f),
+        }
+    }
 }
 
 impl Warning {
     /// What is odd about the layout.
     pub fn kind(&self) -> WarningKind {
-        self.kind
+        self.oddity.kind
     }
 
     /// The line where it first shows, from 1.
@@ -177,7 +285,13 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}{}", self.place, CaseLabel(self.case), self.kind)
+        write!(
+            f,
+            "{}: {}{}",
+            self.place,
+            Label("case", self.case),
+            self.oddity
+        )
     }
 }
 
@@ -217,10 +331,12 @@ impl fmt::Display for WarningKind {
     }
 }
 
-struct CaseLabel(Option<u64>);
+/// `case 3: `, or nothing.
+struct Label(&'static str, Option<u64>);
 
-impl fmt::Display for CaseLabel {
+impl fmt::Display for Label {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.map_or(Ok(()), |case| write!(f, "case {case}: "))
+        self.1
+            .map_or(Ok(()), |number| write!(f, "{} {number}: ", self.0))
     }
 }

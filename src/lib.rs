@@ -15,7 +15,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! The default feature, `cli`, builds the `grundy` binary. The library needs none of it.
+//! Of the default features, `cli` builds the `grundy` binary, and `lua` runs the scripts of problem
+//! files. Without them, the library needs no C compiler.
 
 // The core has parts that only the command line calls. The default build does check for dead code.
 #![cfg_attr(not(all(feature = "cli", unix)), allow(dead_code, unused_imports))]
@@ -26,6 +27,7 @@ mod bits;
 #[doc(hidden)]
 pub mod cli;
 mod error;
+mod format;
 mod frame;
 mod game;
 #[cfg(feature = "cli")]
@@ -37,15 +39,17 @@ pub mod probe;
 mod problem;
 mod random;
 mod scan;
+mod script;
 mod stream;
 #[cfg(all(feature = "cli", unix))]
 mod sys;
 mod text;
 
 pub use crate::error::{Error, InputError, LimitError, UsageError, Warning, WarningKind};
+pub use crate::format::{Framing, Report};
 pub use crate::game::Move;
 pub use crate::kernel::Kernel;
-pub use crate::problem::{Framing, Problem, Report};
+pub use crate::problem::Problem;
 pub use crate::stream::{Solver, Summary};
 
 #[cfg(doctest)]

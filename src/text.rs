@@ -81,3 +81,39 @@ pub(crate) fn quote(text: &[u8]) -> String {
 pub(crate) fn plural(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// A field's name: ASCII letters, digits and `_`. It is short, so that a warning can hold a copy.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) struct Name([u8; Name::MAX_LEN]);
+
+impl Name {
+    pub(crate) const MAX_LEN: usize = 20;
+
+    pub(crate) fn new(text: &str) -> Option<Name> {
+        let mut bytes = [0; Name::MAX_LEN];
+        bytes
+            .get_mut(..text.len())?
+            .copy_from_slice(text.as_bytes());
+        let is_name = text.starts_with(|first: char| !first.is_ascii_digit())
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        is_name.then_some(Name(bytes))
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        self.0.to_str().unwrap_or_default().trim_end_matches('\0')
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Debug for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_str().fmt(f)
+    }
+}

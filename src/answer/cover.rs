@@ -1,4 +1,4 @@
-//! Grows the Grundy table for a batch's piles, so that the hot loops never have to.
+//! Grows the Grundy table for the piles of counted cases, so that the hot loops never have to.
 
 use crate::error::{Cause, InputError};
 use crate::frame::Batch;
@@ -6,23 +6,23 @@ use crate::game::SharedRules;
 use crate::scan::Scanned;
 
 /// Ends the batch at the first pile that the table cannot cover.
-pub(crate) fn cover(rules: &SharedRules, scanned: Scanned<'_>, batch: &mut Batch) {
+pub(super) fn cover(rules: &SharedRules, scanned: Scanned<'_>, batch: &mut Batch) {
     let mut covered = rules.read().covered();
-    if covered == u64::MAX {
+    if covered == Some(u64::MAX) {
         return;
     }
     let (numbers, mut largest) = (&scanned.tokens.numbers, 0);
     numbers.for_each_slice(0..scanned.tokens.len(), |numbers| {
         largest = numbers.iter().copied().fold(largest, u64::max);
     });
-    if largest <= covered {
+    if Some(largest) <= covered {
         return;
     }
     let mut piles =
-        (batch.parts()).flat_map(|part| part.piles.map(move |index| (part.case, index)));
+        (batch.parts()).flat_map(|part| part.piles().0.map(move |index| (part.case, index)));
     let failure = piles.find_map(|(case, index)| {
         let heap = numbers.get(index);
-        if heap <= covered {
+        if Some(heap) <= covered {
             return None;
         }
         let result = rules.cover(heap);
@@ -34,8 +34,8 @@ pub(crate) fn cover(rules: &SharedRules, scanned: Scanned<'_>, batch: &mut Batch
         let error = InputError {
             place: scanned.place_of(index),
             case: Some(case),
-            cause: Cause::Limit(limit),
+            cause: Cause::Case(limit),
         };
-        batch.fail(case, error);
+        batch.fail(case, false, error);
     }
 }

@@ -1,113 +1,134 @@
 //! Cases to the judge's text.
 //!
-//! [`Answer`] serves every problem, a case at a time. `nim` and `stones` are the tuned paths for
-//! the two core problems, a batch at a time.
+//! The [`Evaluator`] serves every problem, a case at a time. Beside it are the fast paths for cases
+//! that are a count and their piles: `nim` and `stones`, which take a batch at a time, and a plain
+//! loop for the other games.
 
 mod cover;
+mod evaluator;
 mod nim;
+mod outcome;
 mod output;
 mod stones;
-mod tally;
 
-pub(crate) use self::cover::cover;
+use self::cover::cover;
+pub(crate) use self::evaluator::{Evaluator, Reply};
+pub(crate) use self::outcome::Answer;
 pub(crate) use self::output::Output;
-pub(crate) use self::tally::Tally;
-use crate::frame::Batch;
-use crate::game::{Game, Move, Rules};
+use crate::error::{CaseError, Cause, InputError};
+use crate::format::{COUNT_LEN, Report};
+use crate::frame::{Batch, Part};
+use crate::game::{Accumulator, FastPath, RulesReader, Tables};
 use crate::kernel::Kernel;
-use crate::problem::{Problem, Report};
-use crate::scan::{Numbers, Width};
+use crate::problem::Problem;
+use crate::scan::{Numbers, Scanned, Width};
 
-/// The result for one case, with a variant for each [`Report`].
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Answer {
-    Winner(bool),
-    Value(u128),
-    Move(Option<Move>),
-    Count(u64),
-    MoveAndCount(Option<Move>, u64),
-}
-
-impl Answer {
-    #[inline]
-    pub(crate) fn of(report: Report, rules: &dyn Rules, piles: &[u64]) -> Answer {
-        if report.needs_moves() {
-            Answer::of_moves(
-                report,
-                || rules.first_move(piles),
-                || rules.count_moves(piles),
-            )
-        } else {
-            Answer::of_sum(report, rules, rules.sum(piles))
-        }
-    }
-
-    #[inline]
-    fn of_sum(report: Report, rules: &dyn Rules, sum: u128) -> Answer {
-        match report {
-            Report::Value => Answer::Value(sum),
-            _ => Answer::Winner(rules.is_win(sum)),
-        }
-    }
-
-    fn of_moves(
-        report: Report,
-        first: impl FnOnce() -> Option<Move>,
-        count: impl FnOnce() -> u64,
-    ) -> Answer {
-        match report {
-            Report::Move => Answer::Move(first()),
-            Report::Count => Answer::Count(count()),
-            _ => Answer::MoveAndCount(first(), count()),
-        }
-    }
-}
-
-/// Answers the whole cases of batches.
-pub(crate) struct Answerer {
-    report: Report,
+/// Answers the cases that end in a batch, but for one that is kept in an [`Accumulator`].
+pub(crate) struct Answerer<'a> {
+    problem: &'a Problem,
+    tables: &'a Tables,
     kernel: Kernel,
     path: Path,
+    holds_cases: bool,
+    evaluator: Evaluator<'a>,
 }
 
 enum Path {
     Nim(nim::Scratch),
-    Stones(stones::Scratch),
-    General,
+    Stones(Box<stones::Scratch>),
+    Counted,
+    Plain,
+    Scripted,
 }
 
-impl Answerer {
-    pub(crate) fn new(problem: &Problem, kernel: Kernel) -> Answerer {
-        let [win, loss] = &problem.words;
-        let path = match (&problem.game, problem.report) {
-            (Game::Nim, Report::Winner) => Path::Nim(nim::Scratch::new(win, loss)),
-            (Game::Stones, Report::Move) if problem.numbered => {
-                Path::Stones(stones::Scratch::new())
+impl<'a> Answerer<'a> {
+    pub(crate) fn new(problem: &'a Problem, tables: &'a Tables, kernel: Kernel) -> Answerer<'a> {
+        let template = &problem.template;
+        let fast_path = problem
+            .counted_game()
+            .map(|game| game.abilities().fast_path);
+        let stones = (fast_path == Some(Some(FastPath::Stones)))
+            .then(|| stones::Scratch::new(&template.prefix));
+        let path = match (fast_path, template.report, stones.flatten()) {
+            (Some(Some(FastPath::Nim)), Report::Winner, _) if template.prefix.is_empty() => {
+                Path::Nim(nim::Scratch::new(&template.words))
             }
-            _ => Path::General,
+            (_, Report::Move, Some(scratch)) => Path::Stones(Box::new(scratch)),
+            (Some(_), ..) => Path::Counted,
+            (None, ..) if problem.is_scripted() => Path::Scripted,
+            (None, ..) => Path::Plain,
         };
+        let (holds_cases, evaluator) = (
+            problem.accumulator().is_none(),
+            Evaluator::new(problem, tables),
+        );
         Answerer {
-            report: problem.report,
+            problem,
+            tables,
             kernel,
             path,
+            holds_cases,
+            evaluator,
         }
+    }
+
+    /// Comes before each input.
+    pub(crate) fn restart(&mut self) {
+        self.evaluator.restart();
     }
 
     /// The narrowest numbers that [`Answerer::answer`] takes.
     pub(crate) fn least_width(&self) -> Width {
         match self.path {
             Path::Nim(_) | Path::Stones(_) => Width::U8,
-            Path::General => Width::U64,
+            Path::Counted | Path::Plain | Path::Scripted => Width::U64,
         }
     }
 
+    /// Ends the batch at a case that has no answer.
     pub(crate) fn answer(
         &mut self,
-        rules: &dyn Rules,
+        scanned: Scanned<'_>,
+        batch: &mut Batch,
+        output: &mut Output<'_>,
+    ) {
+        if !matches!(self.path, Path::Plain | Path::Scripted) {
+            cover(&self.tables.game, scanned, batch);
+        }
+        if let Err((case, error)) = self.write(&scanned.tokens.numbers, batch, output) {
+            let start = case
+                .checked_sub(batch.first_case)
+                .map(|index| batch.whole.as_slice()[index as usize]);
+            let place = start.map_or(batch.began, |start| scanned.place_of(start.into()));
+            batch.fail(
+                case,
+                true,
+                InputError {
+                    place,
+                    case: Some(case),
+                    cause: Cause::Case(error),
+                },
+            );
+        }
+    }
+
+    /// An error comes with its case's number.
+    fn write(
+        &mut self,
         numbers: &Numbers,
         batch: &Batch,
         output: &mut Output<'_>,
-    ) {
+    ) -> Result<(), (u64, CaseError)> {
+        let (evaluator, report) = (&mut self.evaluator, self.problem.template.report);
+        let reader = &mut evaluator.reader();
+        if let Some(part) = batch
+            .resumed
+            .as_ref()
+            .filter(|part| part.is_last && self.holds_cases)
+        {
+            write_reply(evaluator, reader, part.case, &batch.held, output)?;
+        }
+        let cases = (batch.first_case..).zip(batch.whole.ranges());
         match &mut self.path {
             Path::Nim(scratch) => self.kernel.run(nim::Winners {
                 scratch,
@@ -115,19 +136,71 @@ impl Answerer {
                 cases: &batch.whole,
                 output,
             }),
-            Path::Stones(scratch) => self.kernel.run(stones::Moves {
-                scratch,
-                rules,
-                numbers,
-                batch,
-                output,
-            }),
-            Path::General => {
-                let numbers = numbers.array::<u64>();
-                for (case, piles) in (batch.first_case..).zip(batch.whole.piles()) {
-                    output.push(case, Answer::of(self.report, rules, &numbers[piles]));
+            Path::Stones(scratch) => {
+                let rules = reader.covered();
+                self.kernel.run(stones::Moves {
+                    scratch,
+                    rules,
+                    numbers,
+                    batch,
+                    output,
+                });
+            }
+            Path::Counted => {
+                let (rules, numbers) = (reader.covered(), numbers.array());
+                for (case, range) in cases {
+                    output.push(
+                        case,
+                        Answer::of(report, rules, &numbers[range][COUNT_LEN..]),
+                    );
+                }
+            }
+            Path::Plain => {
+                let numbers = numbers.array();
+                for (case, range) in cases {
+                    let answer = evaluator.plain_answer(reader, &numbers[range]);
+                    output.push(case, answer.map_err(|error| (case, error))?);
+                }
+            }
+            Path::Scripted => {
+                for (case, range) in cases {
+                    write_reply(evaluator, reader, case, &numbers.array()[range], output)?;
                 }
             }
         }
+        Ok(())
     }
+
+    /// Makes `piles` hold those of `part` alone. It comes after [`Answerer::answer`], which makes
+    /// the rules cover them.
+    pub(crate) fn accumulate(&self, numbers: &Numbers, part: &Part, piles: &mut Accumulator) {
+        let (range, mut first) = part.piles();
+        if let Accumulator::Xor(xor) = piles {
+            *xor = self.kernel.run(nim::Xor(numbers, range));
+            return;
+        }
+        let rules = &**self.tables.game.read();
+        piles.clear();
+        numbers.for_each_slice(range, |more| {
+            piles.add(rules, first, more);
+            first += more.len() as u64;
+        });
+    }
+}
+
+fn write_reply(
+    evaluator: &mut Evaluator<'_>,
+    reader: &mut RulesReader<'_>,
+    case: u64,
+    numbers: &[u64],
+    output: &mut Output<'_>,
+) -> Result<(), (u64, CaseError)> {
+    match evaluator
+        .reply(reader, numbers)
+        .map_err(|error| (case, error))?
+    {
+        Reply::Answer(answer) => output.push(case, answer),
+        Reply::Text(text) => output.push_text(case, text),
+    }
+    Ok(())
 }

@@ -34,9 +34,18 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub(super) fn new(win: &str, loss: &str) -> Scratch {
+    pub(super) fn new([win, loss]: &[String; 2]) -> Scratch {
         let pattern = |wins: usize| {
-            let line = |case: usize| [if wins >> case & 1 == 1 { win } else { loss }, "\n"];
+            let line = |case: usize| {
+                [
+                    if wins >> case & 1 == 1 {
+                        win.as_str()
+                    } else {
+                        loss
+                    },
+                    "\n",
+                ]
+            };
             Padded::join(std::array::from_fn::<_, AT_ONCE, _>(line).as_flattened())
         };
         Scratch {

@@ -1,12 +1,12 @@
-//! A buffer of answers as text, large enough that it never grows.
+//! A buffer of answers as text. Only a script's own text can make it grow.
 
-use super::Answer;
-use crate::game::{Game, Move};
-use crate::problem::{MAX_WORD_LEN, Problem, Report};
+use super::outcome::Answer;
+use crate::format::{MAX_WORD_LEN, Prefix};
+use crate::game::{Move, MoveForm};
+use crate::problem::Problem;
 
-/// The most output for each number of input, words aside: the one number of an empty position
-/// can bring `Game 18446744073709551615: -1 -1 -1`.
-const BYTES_PER_NUMBER: usize = 37;
+/// The room to spare, so that the fast paths can store whole vectors, and check for room seldom.
+pub(super) const SLACK: usize = 16 << 10;
 
 /// Short text, padded so that it is copied with one fixed-size move.
 #[derive(Clone, Copy)]
@@ -32,31 +32,28 @@ impl<const N: usize> Padded<N> {
 const WORD_SPACE: usize = (MAX_WORD_LEN + 1).next_power_of_two();
 
 pub(crate) struct Output<'a> {
-    problem: &'a Problem,
+    prefix: Option<&'a Prefix>,
+    no_move: &'static str,
     /// The lines for a loss and for a win.
     words: [Padded<WORD_SPACE>; 2],
-    pub(super) bytes: Box<[u8]>,
+    pub(super) bytes: Vec<u8>,
     pub(super) len: usize,
 }
 
 impl<'a> Output<'a> {
-    /// With room for the cases in this many numbers, and for one more of any length.
-    pub(crate) fn new(problem: &'a Problem, numbers: usize) -> Output<'a> {
-        let [win, loss] = problem
+    /// With room for this many answers, and for a few more.
+    pub(crate) fn new(problem: &'a Problem, cases: usize) -> Output<'a> {
+        let template = &problem.template;
+        let [win, loss] = template
             .words
             .each_ref()
             .map(|word| Padded::join(&[word, "\n"]));
-        let longest = if problem.report == Report::Winner {
-            win.len.max(loss.len)
-        } else {
-            BYTES_PER_NUMBER
-        };
-        // Pages that no answer reaches are never touched, and so cost nothing.
-        let bytes = vec![0; numbers * longest + super::stones::SLACK].into();
         Output {
-            problem,
+            prefix: Some(&template.prefix).filter(|prefix| !prefix.is_empty()),
+            no_move: problem.move_form().map_or("", MoveForm::no_move),
             words: [loss, win],
-            bytes,
+            // Pages that no answer reaches are never touched, and so cost nothing.
+            bytes: vec![0; (cases + 1) * template.longest() + SLACK],
             len: 0,
         }
     }
@@ -69,12 +66,25 @@ impl<'a> Output<'a> {
         self.len = 0;
     }
 
-    #[inline]
-    pub(crate) fn push(&mut self, case: u64, answer: Answer) {
-        if self.problem.numbered {
-            self.put("Game ");
-            self.put_number(case, ": ");
+    pub(crate) fn push_text(&mut self, case: u64, text: &[u8]) {
+        let needed = self.len + text.len() + SLACK;
+        self.bytes.resize(needed.max(self.bytes.len()), 0);
+        self.put_prefix(case);
+        self.bytes[self.len..][..text.len()].copy_from_slice(text);
+        self.len += text.len();
+        self.put("\n");
+    }
+
+    #[inline(always)]
+    fn put_prefix(&mut self, case: u64) {
+        if let Some(prefix) = self.prefix {
+            prefix.write(case, |part| self.put(part));
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn push(&mut self, case: u64, answer: Answer) {
+        self.put_prefix(case);
         match answer {
             Answer::Winner(wins) => self.put_winner(wins),
             Answer::Value(value) => self.put_number(value, "\n"),
@@ -96,11 +106,8 @@ impl<'a> Output<'a> {
 
     fn put_move(&mut self, first: Option<Move>) {
         let Some(first) = first else {
-            return self.put(if self.problem.game == Game::Stones {
-                "-1 -1 -1\n"
-            } else {
-                "-1\n"
-            });
+            self.put(self.no_move);
+            return self.put("\n");
         };
         self.put_number(first.pile(), " ");
         let [second, third] = match first {

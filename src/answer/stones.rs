@@ -3,36 +3,22 @@
 //! A move depends only on which piles are odd and which are empty. Those are found for the whole
 //! batch at once, as bits, so that each case takes a few table lookups and no loop.
 
-use super::Answer;
-use super::output::{Output, Padded};
+use super::outcome::Answer;
+use super::output::{Output, Padded, SLACK};
 use crate::bits::Bits;
+use crate::format::{COUNT_LEN, Prefix, Report};
 use crate::frame::Batch;
 use crate::game::Rules;
 use crate::game::stones::{BASE, MAX_PILES, TABLED_PILES, packed_move, tabled_slots};
 use crate::kernel::{Lanes, Number, Task};
-use crate::problem::Report;
 use crate::scan::{Numbers, with_type};
 
-/// Room for `Game ` and all but the last two digits of a case's number.
+/// Room for a prefix's start, and all but the last two digits of a case's number.
 const LABEL_SPACE: usize = 32;
 /// Exceeds the length of a hundred answers.
-const HUNDRED_SPACE: usize = 4096;
+const HUNDRED_SPACE: usize = SLACK / 2;
 /// Exceeds what a line would take if each [`Short`] had the largest length that a byte can state.
 const LINE_SPACE: usize = 512;
-/// The room that the output must have to spare.
-pub(super) const SLACK: usize = HUNDRED_SPACE + LINE_SPACE;
-
-/// `00: ` to `99: `.
-static LABEL_ENDS: [[u8; 4]; 100] = {
-    let mut ends = [*b"00: "; 100];
-    let mut number = 0;
-    while number < 100 {
-        ends[number][0] += number as u8 / 10;
-        ends[number][1] += number as u8 % 10;
-        number += 1;
-    }
-    ends
-};
 
 /// Text of up to seven bytes, with its length in the last byte.
 type Short = [u8; 8];
@@ -79,13 +65,30 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
-    pub(super) fn new() -> Scratch {
-        Scratch {
+    /// Gives `None` for a prefix that is not a short text, the case's number and two bytes.
+    pub(super) fn new(prefix: &Prefix) -> Option<Scratch> {
+        let [first, second] = *prefix.end.as_ref()?.as_bytes() else {
+            return None;
+        };
+        let end = |last_two: usize| {
+            [
+                b'0' + last_two as u8 / 10,
+                b'0' + last_two as u8 % 10,
+                first,
+                second,
+            ]
+        };
+        (prefix.start.len() + (u64::MAX.ilog10() as usize) < LABEL_SPACE).then(|| Scratch {
             odd: Bits::new(),
             nonempty: Bits::new(),
-            label: Label::new(0),
+            label: Label {
+                start: prefix.start.clone(),
+                ends: std::array::from_fn(end),
+                hundreds: 0,
+                text: Padded::join(&[]),
+            },
             held: Vec::with_capacity(MAX_PILES),
-        }
+        })
     }
 }
 
@@ -127,7 +130,7 @@ impl Task for Moves<'_, '_> {
             let [starts, ends] = batch.whole.group(first);
             let [mut firsts, mut piles, mut moves] = [[0u16; 64]; 3];
             for at in 0..64 {
-                firsts[at] = starts[at].wrapping_add(1);
+                firsts[at] = starts[at].wrapping_add(COUNT_LEN as u16);
                 piles[at] = ends[at].saturating_sub(firsts[at]);
             }
             for at in 0..64 {
@@ -159,27 +162,25 @@ impl Task for Moves<'_, '_> {
     }
 }
 
-/// `Game ` and all but the last two digits of a case's number.
+/// The prefix, made ready for a hundred cases.
 struct Label {
+    start: String,
+    /// The last two digits of a case's number, and what follows them.
+    ends: [[u8; 4]; 100],
     hundreds: u64,
+    /// The start and the hundreds.
     text: Padded<LABEL_SPACE>,
-}
-
-impl Label {
-    fn new(hundreds: u64) -> Label {
-        let text = Padded::join(&["Game ", itoa::Buffer::new().format(hundreds)]);
-        Label { hundreds, text }
-    }
 }
 
 /// Writes packed moves while their cases' numbers share all but the last two digits. Gives how many.
 #[inline(always)]
 fn write_hundred(label: &mut Label, case: u64, moves: &[u16], output: &mut Output<'_>) -> usize {
     if label.hundreds != case / 100 {
-        *label = Label::new(case / 100);
+        label.hundreds = case / 100;
+        label.text = Padded::join(&[&label.start, itoa::Buffer::new().format(case / 100)]);
     }
+    let label_ends = &label.ends[(case % 100) as usize..];
     let (label, label_len) = (label.text.bytes, label.text.len % LABEL_SPACE);
-    let label_ends = &LABEL_ENDS[(case % 100) as usize..];
     // With the room checked once, and offsets that plainly fit it, the loop checks no bounds.
     let bytes: &mut [u8; SLACK] = output.bytes[output.len..]
         .first_chunk_mut()

@@ -9,6 +9,7 @@ use anyhow::anyhow;
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::progress;
+use crate::error::CaseError;
 use crate::judge::check::CheckError;
 use crate::text::Escaped;
 use crate::{Error, InputError, LimitError};
@@ -35,7 +36,9 @@ pub(super) fn describe(error: &anyhow::Error) -> String {
     let limit = error.chain().find_map(|cause| {
         match (cause.downcast_ref::<InFile>(), cause.downcast_ref()) {
             (Some(located), _) => located.error.limit(),
-            (_, limit) => limit.copied(),
+            (_, limit) => limit
+                .copied()
+                .or_else(|| cause.downcast_ref::<CaseError>()?.limit()),
         }
     });
     let hint = if matches!(limit, Some(LimitError::Heap { .. })) {

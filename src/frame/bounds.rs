@@ -65,11 +65,11 @@ impl Bounds {
         [from(first), from(first + 1)]
     }
 
-    /// The piles of each case.
+    /// The numbers of each case.
     #[inline(always)]
-    pub(crate) fn piles(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+    pub(crate) fn ranges(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
         self.as_slice()
             .windows(2)
-            .map(|pair| usize::from(pair[0]) + 1..pair[1].into())
+            .map(|pair| pair[0].into()..pair[1].into())
     }
 }

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::Bounds;
 use crate::bits::{Bits, WINDOW, low_bits};
+use crate::format::{COUNT_LEN, Framing, Shape};
 use crate::kernel::{Indexed, Lanes, Number, Task};
-use crate::problem::{Framing, Problem};
+use crate::problem::Problem;
 use crate::scan::{Tokens, with_type};
 
 /// The cases that must keep to their lines before the lines are trusted with the rest.
@@ -14,23 +15,25 @@ pub(super) const SAMPLE: usize = 4;
 /// What a clean case keeps to.
 #[derive(Clone, Copy)]
 pub(super) struct Demands {
-    /// 1 if a count of 0 is the terminator, or else 0.
-    pub(super) least_piles: u64,
+    pub(super) shape: Shape,
+    /// 1 if a case that starts with 0 may be the terminator, or else 0.
+    pub(super) least_first: u64,
     pub(super) most_piles: u64,
-    /// Whether the count must start a line.
+    /// Whether a case must start a line.
     pub(super) starts_line: bool,
-    /// Whether the piles must share a line.
-    pub(super) piles_on_one_line: bool,
+    /// Whether the numbers of a list, or of a line, must stay on one line.
+    pub(super) keeps_to_lines: bool,
 }
 
 impl Demands {
     /// For an input that has had no warning yet.
     pub(super) fn of(problem: &Problem) -> Demands {
         Demands {
-            least_piles: u64::from(problem.framing == Framing::Zero),
-            most_piles: problem.max_piles(),
+            least_first: u64::from(problem.framing == Framing::Zero),
+            most_piles: problem.max_case_len().0 - COUNT_LEN as u64,
+            shape: problem.layout.shape(),
             starts_line: true,
-            piles_on_one_line: true,
+            keeps_to_lines: true,
         }
     }
 }
@@ -56,9 +59,39 @@ impl Task for CleanCases<'_> {
 impl CleanCases<'_> {
     #[inline(always)]
     fn read<N: Number>(&mut self, lanes: impl Lanes, numbers: &Indexed<N>) {
+        match self.demands.shape {
+            Shape::Counted { .. } => self.read_counted(lanes, numbers),
+            Shape::Fixed { len, joined } => self.read_fixed(numbers, len, joined),
+            Shape::Other => {}
+        }
+    }
+
+    #[inline(always)]
+    fn read_fixed<N: Number>(&mut self, numbers: &Indexed<N>, len: usize, joined: u64) {
+        let Demands {
+            least_first,
+            starts_line,
+            keeps_to_lines,
+            ..
+        } = self.demands;
+        let watched = u64::from(starts_line) | if keeps_to_lines { joined } else { 0 };
+        let (mut at, mut cases) = (self.bounds.span().end, self.bounds.cases);
+        let (bounds, line_starts) = (&mut *self.bounds.items, &self.tokens.line_starts);
+        while at + len <= self.end
+            && (line_starts.window(at) ^ 1) & watched == 0
+            && numbers[usize::from(at as u16)].into() >= least_first
+        {
+            (at, cases) = (at + len, cases + 1);
+            bounds[usize::from(cases as u16)] = at as u16;
+        }
+        self.bounds.cases = cases;
+    }
+
+    #[inline(always)]
+    fn read_counted<N: Number>(&mut self, lanes: impl Lanes, numbers: &Indexed<N>) {
         let by_lines = Demands {
             starts_line: true,
-            piles_on_one_line: true,
+            keeps_to_lines: true,
             ..self.demands
         };
         let sampled = self.bounds.cases + SAMPLE;
@@ -100,7 +133,7 @@ impl CleanCases<'_> {
                 (least, most) = (least.min(piles), most.max(piles));
             }
             if differences.into() != 0
-                || u64::from(least) < self.demands.least_piles
+                || u64::from(least) < self.demands.least_first
                 || u64::from(most) > self.demands.most_piles.min(N::MAX.into())
             {
                 return;
@@ -119,13 +152,13 @@ impl CleanCases<'_> {
             .first_set(at + 1..self.end)
             .unwrap_or(self.end);
         let Demands {
-            least_piles,
+            least_first,
             most_piles,
             ..
         } = self.demands;
         let (bounds, most_piles) = (&mut *self.bounds.items, most_piles.min(u16::MAX.into()));
         while let piles = numbers[usize::from(at as u16)].into()
-            && (least_piles..=most_piles).contains(&piles)
+            && (least_first..=most_piles).contains(&piles)
             && at + (piles as usize) < end
         {
             (at, cases) = (at + piles as usize + 1, cases + 1);
@@ -141,7 +174,7 @@ impl CleanCases<'_> {
         let (mut at, mut cases) = (self.bounds.span().end, self.bounds.cases);
         // Of a case's numbers, the count must start a line, the first pile may, and no other.
         let watched =
-            u64::from(demands.starts_line) | if demands.piles_on_one_line { !0b11 } else { 0 };
+            u64::from(demands.starts_line) | if demands.keeps_to_lines { !0b11 } else { 0 };
         let most_piles = demands.most_piles.min(u16::MAX.into());
         for bound in self.bounds.items[1..]
             .iter_mut()
@@ -149,7 +182,7 @@ impl CleanCases<'_> {
             .skip(cases)
         {
             let piles: u64 = numbers[usize::from(at as u16)].into();
-            if piles < demands.least_piles || piles > most_piles {
+            if piles < demands.least_first || piles > most_piles {
                 break;
             }
             let len = piles as usize + 1;
@@ -159,7 +192,7 @@ impl CleanCases<'_> {
                 false => {
                     let later = at + WINDOW..self.end.min(at + len);
                     surprises & low_bits(WINDOW) == 0
-                        && (!demands.piles_on_one_line || line_starts.first_set(later).is_none())
+                        && (!demands.keeps_to_lines || line_starts.first_set(later).is_none())
                 }
             };
             at += len;

@@ -2,7 +2,7 @@
 
 use super::{Framer, Pass, Phase};
 use crate::error::{Cause, InputError, Place, WarningKind};
-use crate::problem::Framing;
+use crate::format::Framing;
 use crate::scan::Flaw;
 use crate::text::{CTRL_Z, first_word, plural, quote};
 
@@ -28,7 +28,7 @@ impl Framer<'_> {
                 } else {
                     self.origin
                 };
-                self.warn(WarningKind::TrailingText, || place, pass.batch)?;
+                self.warn(WarningKind::TrailingText, None, || place, pass.batch)?;
             }
             (_, Some(place), _) if has_text_left => {
                 return Err(self.flawed(place, Flaw::NotANumber, &[CTRL_Z]));
@@ -46,12 +46,10 @@ impl Framer<'_> {
 
     fn end_input(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
         let lacks_terminator = match (self.phase, self.problem.framing) {
-            (Phase::Inside(open), _) => {
-                let expected = format!(
-                    "{} in the case that begins on line {}",
-                    plural(open.piles, "pile"),
-                    open.began.line
-                );
+            (Phase::Inside, _) => {
+                let (open, layout) = (&self.open, &self.problem.layout);
+                let (numbers, line) = (layout.describe_all(open.run), open.began.line);
+                let expected = format!("{numbers} in the case that begins on line {line}");
                 return Err(self.cut_off(open.began, expected, open.seen));
             }
             (Phase::Between, Framing::Count) => {
@@ -67,9 +65,9 @@ impl Framer<'_> {
         self.phase = Phase::Done;
         let end = self.origin;
         if self.cases == 0 {
-            self.warn(WarningKind::NoCases, || Place::START, pass.batch)
+            self.warn(WarningKind::NoCases, None, || Place::START, pass.batch)
         } else if lacks_terminator {
-            self.warn(WarningKind::MissingTerminator, || end, pass.batch)
+            self.warn(WarningKind::MissingTerminator, None, || end, pass.batch)
         } else {
             Ok(())
         }
@@ -86,10 +84,14 @@ impl Framer<'_> {
     }
 
     fn flawed(&self, place: Place, flaw: Flaw, word: &[u8]) -> InputError {
+        let layout = &self.problem.layout;
         let expected = match self.phase {
             Phase::Header => format!("the number of cases {flaw}"),
-            Phase::Inside(open) => format!("pile {} of {} {flaw}", open.seen + 1, open.piles),
-            Phase::Between | Phase::Done => format!("a pile count {flaw}"),
+            Phase::Inside => format!(
+                "{} {flaw}",
+                layout.describe_at(self.open.run, self.open.seen)
+            ),
+            Phase::Between | Phase::Done => format!("{} {flaw}", layout.describe(0)),
         };
         self.error(
             place,

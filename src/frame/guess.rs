@@ -12,33 +12,39 @@ use crate::scan::Tokens;
 /// A chunk's first line may be cut, and its second may hold only piles.
 const TRIED_LINES: usize = 3;
 
-pub(crate) struct Guess(Bounds);
+pub(crate) struct Guess {
+    demands: Demands,
+    cases: Bounds,
+}
 
 impl Guess {
     /// One with no cases.
-    pub(crate) fn new() -> Guess {
-        Guess(Bounds::new())
+    pub(crate) fn new(problem: &Problem) -> Guess {
+        Guess {
+            demands: Demands::of(problem),
+            cases: Bounds::new(),
+        }
     }
 
     pub(crate) fn clear(&mut self) {
-        self.0.restart(0);
+        self.cases.restart(0);
     }
 
-    pub(crate) fn make(&mut self, problem: &Problem, kernel: Kernel, tokens: &Tokens) {
+    pub(crate) fn make(&mut self, kernel: Kernel, tokens: &Tokens) {
         let (end, mut from) = (tokens.len_before_ctrl_z(), 0);
         self.clear();
         for _ in 0..TRIED_LINES {
             let Some(start) = tokens.line_starts.first_set(from..end) else {
                 return;
             };
-            self.0.restart(start);
+            self.cases.restart(start);
             kernel.run(CleanCases {
                 tokens,
                 end,
-                demands: Demands::of(problem),
-                bounds: &mut self.0,
+                demands: self.demands,
+                bounds: &mut self.cases,
             });
-            if self.0.len() >= SAMPLE {
+            if self.cases.len() >= SAMPLE {
                 return;
             }
             from = start + 1;
@@ -47,12 +53,12 @@ impl Guess {
 
     /// Where the first case starts, if there is one.
     pub(super) fn start(&self) -> Option<usize> {
-        (self.0.len() > 0).then(|| self.0.span().start)
+        (self.cases.len() > 0).then(|| self.cases.span().start)
     }
 
     /// The ends of the cases from the one that starts at `start`, if one does.
     pub(super) fn ends_from(&self, start: usize) -> &[u16] {
-        let bounds = self.0.as_slice();
+        let bounds = self.cases.as_slice();
         let found = bounds.binary_search(&(start as u16));
         found.map_or(&[], |case| &bounds[case + 1..])
     }

@@ -5,17 +5,20 @@
 
 mod batch;
 mod bounds;
+mod case;
 mod clean;
 mod ending;
 mod guess;
 
 pub(crate) use self::batch::{Batch, Part};
 pub(crate) use self::bounds::Bounds;
+use self::case::OpenCase;
 use self::clean::{CleanCases, Demands};
 pub(crate) use self::guess::Guess;
-use crate::error::{Cause, InputError, LimitError, Place, Warning, WarningKind};
+use crate::error::{Cause, InputError, LimitError, Oddity, Place, Warning, WarningKind};
+use crate::format::{FieldId, Framing, Shape};
 use crate::kernel::Kernel;
-use crate::problem::{Framing, Problem};
+use crate::problem::Problem;
 use crate::scan::{Chunk, Scanned, Tokens};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,7 +32,13 @@ pub(crate) struct Framer<'a> {
     problem: &'a Problem,
     options: Options,
     stops_at_terminator: bool,
+    demands: Demands,
+    max_case_len: (u64, LimitError),
+    /// The open case's numbers, if the problem holds cases whole.
+    held: Option<Vec<u64>>,
     phase: Phase,
+    /// Meant only while the phase is [`Phase::Inside`].
+    open: OpenCase<'a>,
     /// The cases completed.
     cases: u64,
     /// The cases that the input announced, or `u64::MAX`.
@@ -47,17 +56,9 @@ enum Phase {
     /// Before the number of cases.
     Header,
     Between,
-    /// In a case that began in an earlier chunk.
-    Inside(OpenCase),
+    Inside,
     /// After the terminator, or the last announced case.
     Done,
-}
-
-#[derive(Clone, Copy)]
-struct OpenCase {
-    began: Place,
-    piles: u64,
-    seen: u64,
 }
 
 /// One chunk on its way through the framer.
@@ -76,13 +77,21 @@ impl<'a> Framer<'a> {
             problem,
             options,
             stops_at_terminator: false,
+            demands: Demands::of(problem),
+            max_case_len: problem.max_case_len(),
+            held: problem.accumulator().is_none().then(Vec::new),
+            open: OpenCase::new(&problem.layout),
             phase: if problem.framing == Framing::Count {
                 Phase::Header
             } else {
                 Phase::Between
             },
             cases: 0,
-            announced: u64::MAX,
+            announced: if problem.framing == Framing::One {
+                1
+            } else {
+                u64::MAX
+            },
             origin: Place::START,
             on_new_line: true,
             ctrl_z: None,
@@ -144,7 +153,7 @@ impl<'a> Framer<'a> {
                 self.announced = pass.scanned.tokens.numbers.get(0);
                 (self.phase, pass.at) = (Phase::Between, 1);
             }
-            Phase::Inside(open) => self.resume_case(pass, open)?,
+            Phase::Inside => self.resume_case(pass)?,
             _ => {}
         }
         pass.batch.first_case = self.cases + 1;
@@ -163,11 +172,14 @@ impl<'a> Framer<'a> {
     }
 
     fn read_clean_cases(&mut self, pass: &mut Pass<'_>) {
+        if self.problem.layout.shape() == Shape::Other {
+            return;
+        }
         let (bounds, tokens) = (&mut pass.batch.whole, pass.scanned.tokens);
         let demands = Demands {
             starts_line: !self.warned[WarningKind::StartsMidLine as usize],
-            piles_on_one_line: !self.warned[WarningKind::SpansLines as usize],
-            ..Demands::of(self.problem)
+            keeps_to_lines: !self.warned[WarningKind::SpansLines as usize],
+            ..self.demands
         };
         let read_until = |end, bounds: &mut Bounds| {
             self.options.kernel.run(CleanCases {
@@ -189,103 +201,26 @@ impl<'a> Framer<'a> {
         pass.at = bounds.span().end;
     }
 
-    /// Reads any case, or the terminator.
-    fn read_case(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
-        let (scanned, start) = (pass.scanned, pass.at);
-        let piles = scanned.tokens.numbers.get(start);
-        pass.at += 1;
-        if piles == 0 && self.problem.framing == Framing::Zero {
-            self.phase = Phase::Done;
-        }
-        if !scanned.tokens.line_starts.get(start) {
-            self.warn(
-                WarningKind::StartsMidLine,
-                || scanned.place_of(start),
-                pass.batch,
-            )?;
-        }
-        if let Phase::Done = self.phase {
-            return Ok(());
-        }
-        let limit = self.problem.max_piles();
-        if piles > limit {
-            return Err(self.error(
-                scanned.place_of(start),
-                Cause::Limit(LimitError::Piles { limit }),
-            ));
-        }
-        let (part, result) = self.read_piles(pass, piles, 0);
-        if part.is_last {
-            pass.batch.whole.push(pass.at);
-        } else {
-            self.phase = Phase::Inside(OpenCase {
-                began: scanned.place_of(start),
-                piles,
-                seen: part.piles.len() as u64,
-            });
-            pass.batch.opened = Some(part);
-        }
-        result
-    }
-
-    fn resume_case(&mut self, pass: &mut Pass<'_>, open: OpenCase) -> Result<(), InputError> {
-        let (part, result) = self.read_piles(pass, open.piles, open.seen);
-        let seen = open.seen + part.piles.len() as u64;
-        self.phase = match part.is_last {
-            true => Phase::Between,
-            false => Phase::Inside(OpenCase { seen, ..open }),
-        };
-        pass.batch.resumed = Some(part);
-        result
-    }
-
-    /// Reads as many of a case's `piles` as the chunk has, or those before an error.
-    fn read_piles(
-        &mut self,
-        pass: &mut Pass<'_>,
-        piles: u64,
-        earlier: u64,
-    ) -> (Part, Result<(), InputError>) {
-        let (scanned, start) = (pass.scanned, pass.at);
-        pass.at += (piles - earlier).min((pass.len - start) as u64) as usize;
-        let inner = start + usize::from(earlier == 0)..pass.at;
-        let result = match scanned.tokens.line_starts.first_set(inner) {
-            Some(index) => self
-                .warn(
-                    WarningKind::SpansLines,
-                    || scanned.place_of(index),
-                    pass.batch,
-                )
-                .inspect_err(|_| pass.at = index),
-            None => Ok(()),
-        };
-        let part = Part {
-            case: self.cases + 1,
-            piles: start..pass.at,
-            earlier,
-            is_last: earlier + (pass.at - start) as u64 == piles,
-        };
-        self.cases += u64::from(part.is_last);
-        (part, result)
-    }
-
     /// Finds the place only if this is the first warning of its kind.
     fn warn(
         &mut self,
         kind: WarningKind,
+        field: Option<FieldId>,
         place: impl FnOnce() -> Place,
         batch: &mut Batch,
     ) -> Result<(), InputError> {
         if std::mem::replace(&mut self.warned[kind as usize], true) {
             return Ok(());
         }
+        let field = field.and_then(|field| self.problem.layout.label(field));
+        let oddity = Oddity { kind, field };
         if self.options.strict {
-            return Err(self.error(place(), Cause::Strict(kind)));
+            return Err(self.error(place(), Cause::Strict(oddity)));
         }
         batch.warnings.push(Warning {
             place: place(),
             case: self.current_case(),
-            kind,
+            oddity,
         });
         Ok(())
     }
@@ -299,6 +234,6 @@ impl<'a> Framer<'a> {
     }
 
     fn current_case(&self) -> Option<u64> {
-        matches!(self.phase, Phase::Between | Phase::Inside(_)).then_some(self.cases + 1)
+        matches!(self.phase, Phase::Between | Phase::Inside).then_some(self.cases + 1)
     }
 }

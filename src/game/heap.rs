@@ -1,18 +1,18 @@
 //! Games in which each pile is a game of its own: a position's value is the XOR of its piles'.
 
 use super::{Move, Rules};
-use crate::error::LimitError;
+use crate::error::CaseError;
 
 /// What a move leaves of a heap.
 #[derive(Clone, Copy)]
-pub(super) enum Leaves {
+pub(crate) enum Leaves {
     One(u64),
     /// Neither is 0, and the smaller comes first.
     Two([u64; 2]),
 }
 
 /// The rules of one heap, from which [`Rules`] follow.
-pub(super) trait HeapGame: Send + Sync {
+pub(crate) trait HeapGame: Send + Sync {
     fn value(&self, heap: u64) -> u128;
 
     fn allows(&self, heap: u64, leaves: Leaves) -> bool;
@@ -26,27 +26,34 @@ pub(super) trait HeapGame: Send + Sync {
     }
 
     fn xor(&self, heaps: &[u64]) -> u128 {
-        heaps.iter().fold(0, |sum, &heap| sum ^ self.value(heap))
+        heaps
+            .iter()
+            .fold(0, |sum, &heap| sum ^ HeapGame::value(self, heap))
     }
 
     fn largest_known(&self) -> u64 {
         u64::MAX
     }
 
-    fn learn(&mut self, _heap: u64) -> Result<(), LimitError> {
+    fn learn(&mut self, _heap: u64) -> Result<(), CaseError> {
         Ok(())
     }
 }
 
 impl<G: HeapGame> Rules for G {
-    fn fold(&self, sum: u128, _first: u64, piles: &[u64]) -> u128 {
-        sum ^ self.xor(piles)
+    #[inline]
+    fn wins(&self, piles: &[u64]) -> bool {
+        self.xor(piles) != 0
+    }
+
+    fn share(&self, _first: u64, piles: &[u64]) -> u128 {
+        self.xor(piles)
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
         let sum = Some(self.xor(piles)).filter(|&sum| sum != 0)?;
         piles.iter().enumerate().find_map(|(pile, &heap)| {
-            Some(match self.reach(heap, self.value(heap) ^ sum)? {
+            Some(match self.reach(heap, HeapGame::value(self, heap) ^ sum)? {
                 Leaves::One(leaves) => Move::Take { pile, leaves },
                 Leaves::Two(leaves) => Move::Split { pile, leaves },
             })
@@ -57,7 +64,7 @@ impl<G: HeapGame> Rules for G {
         let sum = self.xor(piles);
         piles
             .iter()
-            .map(|&heap| self.ways_to_reach(heap, self.value(heap) ^ sum))
+            .map(|&heap| self.ways_to_reach(heap, HeapGame::value(self, heap) ^ sum))
             .sum()
     }
 
@@ -69,14 +76,14 @@ impl<G: HeapGame> Rules for G {
             _ => return None,
         };
         self.allows(heap, leaves)
-            .then(|| self.xor(piles) ^ self.value(heap) == self.xor(&parts))
+            .then(|| self.xor(piles) ^ HeapGame::value(self, heap) == self.xor(&parts))
     }
 
-    fn covered(&self) -> u64 {
-        self.largest_known()
+    fn covered(&self) -> Option<u64> {
+        Some(self.largest_known())
     }
 
-    fn cover(&mut self, heap: u64) -> Result<(), LimitError> {
+    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
         self.learn(heap)
     }
 }

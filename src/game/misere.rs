@@ -4,19 +4,17 @@ use super::{Digest, Move, Rules};
 
 pub(super) struct MisereNim;
 
-/// The game has no Grundy sum. Its `sum` is Nim's, with this bit set if a pile exceeds 1.
-const HAS_LARGE_PILE: u128 = 1 << 64;
-
 impl Rules for MisereNim {
-    fn fold(&self, sum: u128, _first: u64, piles: &[u64]) -> u128 {
+    fn wins(&self, piles: &[u64]) -> bool {
         let (xor, any) = piles
             .iter()
             .fold((0, 0), |(xor, any), heap| (xor ^ heap, any | heap));
-        sum ^ u128::from(xor) | if any > 1 { HAS_LARGE_PILE } else { 0 }
+        xor != u64::from(any <= 1)
     }
 
-    fn is_win(&self, sum: u128) -> bool {
-        sum != 1 && sum != HAS_LARGE_PILE
+    /// Nim's, which decides the game while any pile exceeds 1.
+    fn share_in(&self, piles: &[u64], pile: usize) -> u128 {
+        piles[pile].into()
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {

@@ -1,11 +1,16 @@
 //! Rules, Grundy values and winning moves. Nothing here knows text or files.
 
+mod abilities;
+mod accumulator;
 mod half;
-mod heap;
+pub(crate) mod heap;
 mod lasker;
 mod misere;
 mod moves;
 mod nim;
+mod range;
+mod rules;
+mod sequence;
 mod shared;
 mod staircase;
 pub(crate) mod stones;
@@ -13,14 +18,23 @@ pub(crate) mod table;
 #[cfg(test)]
 mod tests;
 
+use std::fmt::Debug;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::Arc;
+
+pub(crate) use self::abilities::{Abilities, FastPath, MoveForm, PeriodTest};
+pub(crate) use self::accumulator::Accumulator;
+pub(crate) use self::moves::Change;
 pub use self::moves::Move;
 pub(crate) use self::nim::Digest;
-pub(crate) use self::shared::SharedRules;
-use self::table::{Table, TakeAndBreak};
-use crate::error::LimitError;
+pub(crate) use self::range::TakeRange;
+pub(crate) use self::rules::Rules;
+pub(crate) use self::sequence::Sequence;
+pub(crate) use self::shared::{RulesReader, SharedRules, Tables};
+use self::table::{HIGHEST_LIMIT, Table, TakeAndBreak};
 use crate::kernel::Kernel;
 
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Game {
     Nim,
     MisereNim,
@@ -28,8 +42,20 @@ pub(crate) enum Game {
     Lasker,
     Half,
     Stones,
+    Range(TakeRange),
     /// A subtraction game, an octal game or Grundy's game.
     Tabled(TakeAndBreak),
+    Sequence(Sequence),
+    Custom(Arc<dyn CustomGame>),
+}
+
+/// A game of single heaps whose rule a user wrote.
+pub(crate) trait CustomGame: Debug + Send + Sync + RefUnwindSafe + UnwindSafe {
+    /// `table_limit` is the largest heap to tabulate.
+    fn rules(&self, table_limit: u64) -> Box<dyn Rules>;
+
+    /// Whether its moves can be named.
+    fn has_moves(&self) -> bool;
 }
 
 impl Game {
@@ -42,69 +68,28 @@ impl Game {
             Game::Lasker => Box::new(lasker::Lasker),
             Game::Half => Box::new(half::Half),
             Game::Stones => Box::new(stones::Stones),
+            Game::Range(range) => Box::new(*range),
             Game::Tabled(moves) => Box::new(Table::new(moves.clone(), kernel, table_limit)),
+            Game::Sequence(amounts) => {
+                Box::new(sequence::SequenceTable::new(*amounts, kernel, table_limit))
+            }
+            Game::Custom(game) => game.rules(table_limit_or_default(table_limit)),
         }
     }
 
-    pub(crate) fn max_piles(&self) -> u64 {
-        if *self == Game::Stones {
-            stones::MAX_PILES as u64
-        } else {
-            u64::MAX
-        }
-    }
-
-    /// Whether a move may leave two piles in place of one.
-    pub(crate) fn splits(&self) -> bool {
-        match self {
-            Game::Lasker => true,
-            Game::Tabled(moves) => moves.splits(),
-            _ => false,
+    /// What a long position can be kept in, if it need not be held whole.
+    pub(crate) fn accumulator(&self, needs_moves: bool) -> Option<Accumulator> {
+        match (self, needs_moves) {
+            (Game::Nim, false) => Some(Accumulator::Xor(0)),
+            (Game::Nim, true) => Some(Accumulator::Digest(Box::new(Digest::new(false)))),
+            (Game::MisereNim, _) => Some(Accumulator::Digest(Box::new(Digest::new(true)))),
+            (Game::Stones, _) | (_, true) => None,
+            (_, false) => Some(Accumulator::Sum(0)),
         }
     }
 }
 
-/// How to play one game. Every pile passed in must be [covered](Rules::covered).
-pub(crate) trait Rules: Send + Sync {
-    /// Adds `piles`, the first of which has index `first`, to the sum of the piles before them.
-    ///
-    /// The sum starts at 0 and ends as the position's Grundy value, if the game has one. For
-    /// stones, `piles` must be the whole position.
-    fn fold(&self, sum: u128, first: u64, piles: &[u64]) -> u128;
-
-    /// Whether the player to move wins a position with this sum.
-    fn is_win(&self, sum: u128) -> bool {
-        sum != 0
-    }
-
-    /// The winning move from the lowest pile: one that does not split before one that does, and
-    /// then the one with the smallest numbers.
-    fn first_move(&self, piles: &[u64]) -> Option<Move>;
-
-    /// The number of winning moves, for a game that does not [split](Game::splits).
-    fn count_moves(&self, piles: &[u64]) -> u64;
-
-    /// Whether `attempt` wins, or `None` if it is illegal.
-    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool>;
-
-    /// The piles that a legal move changes, with their new sizes, which may outgrow 64 bits.
-    ///
-    /// Entries may repeat. Of a split, only the smaller part is listed.
-    fn changes(&self, piles: &[u64], legal: Move) -> [(usize, u128); 3] {
-        legal.changes(piles)
-    }
-
-    /// The largest heap whose value is known.
-    fn covered(&self) -> u64 {
-        u64::MAX
-    }
-
-    /// Makes the value of `heap` known.
-    fn cover(&mut self, _heap: u64) -> Result<(), LimitError> {
-        Ok(())
-    }
-
-    fn sum(&self, piles: &[u64]) -> u128 {
-        self.fold(0, 0, piles)
-    }
+/// For a game whose table is slow to build, and has no period to prove.
+pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
+    limit.unwrap_or(1 << 20).min(HIGHEST_LIMIT)
 }

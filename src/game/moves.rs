@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+/// A pile that a move changes, and its new size, which may outgrow 64 bits.
+pub(crate) type Change = (usize, u128);
+
 /// A move. Piles are numbered from 0.
 ///
 /// It displays as its numbers, in the order below, with a space between them.
@@ -48,16 +51,20 @@ impl Move {
         }
     }
 
-    pub(super) fn changes(self, piles: &[u64]) -> [(usize, u128); 3] {
+    pub(super) fn changes(self, piles: &[u64]) -> [Option<Change>; 3] {
         match self {
             Move::Take { pile, leaves }
             | Move::Split {
                 pile,
                 leaves: [leaves, _],
-            } => [(pile, leaves.into()); 3],
+            } => [Some((pile, leaves.into())), None, None],
             Move::Stones { from, to: [j, k] } => {
                 let grown = |pile: usize| (pile, u128::from(piles[pile]) + 1 + u128::from(j == k));
-                [(from, u128::from(piles[from]) - 1), grown(j), grown(k)]
+                [
+                    Some((from, u128::from(piles[from]) - 1)),
+                    Some(grown(j)),
+                    (j != k).then(|| grown(k)),
+                ]
             }
         }
     }

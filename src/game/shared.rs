@@ -1,30 +1,129 @@
 //! Rules that many callers read while their table still grows.
 
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-use super::Rules;
-use crate::error::LimitError;
+use super::table::TakeAndBreak;
+use super::{Game, Rules};
+use crate::error::CaseError;
+use crate::kernel::Kernel;
 
-pub(crate) struct SharedRules(RwLock<Box<dyn Rules>>);
+/// The tables of sets are all dropped once there are this many, or this many heaps in them.
+const KEPT_SETS: usize = 1024;
+const KEPT_HEAPS: u64 = 1 << 25;
+
+pub(crate) struct SharedRules {
+    rules: RwLock<Box<dyn Rules>>,
+    /// The largest heap that it had to grow for.
+    grown_to: AtomicU64,
+}
 
 impl SharedRules {
     pub(crate) fn new(rules: Box<dyn Rules>) -> SharedRules {
-        SharedRules(RwLock::new(rules))
+        SharedRules {
+            rules: RwLock::new(rules),
+            grown_to: AtomicU64::new(0),
+        }
     }
 
     /// Drop the guard before calling [`SharedRules::cover`].
     pub(crate) fn read(&self) -> RwLockReadGuard<'_, Box<dyn Rules>> {
         // A table only gains finished values, so it is sound even after a panic.
-        self.0.read().unwrap_or_else(PoisonError::into_inner)
+        self.rules.read().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) fn cover(&self, heap: u64) -> Result<(), LimitError> {
-        if heap <= self.read().covered() {
-            return Ok(());
+    pub(crate) fn cover(&self, heap: u64) -> Result<(), CaseError> {
+        self.cover_all(&[heap])
+    }
+
+    pub(crate) fn cover_all(&self, heaps: &[u64]) -> Result<(), CaseError> {
+        let mut covered = self.read().covered();
+        for &heap in heaps {
+            if Some(heap) > covered {
+                let mut rules = self.rules.write().unwrap_or_else(PoisonError::into_inner);
+                rules.cover(heap)?;
+                covered = rules.covered();
+                self.grown_to.fetch_max(heap.min(KEPT_HEAPS / 2), Relaxed);
+            }
         }
-        self.0
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .cover(heap)
+        Ok(())
+    }
+
+    /// For many positions in a row.
+    pub(crate) fn reader(&self) -> RulesReader<'_> {
+        RulesReader {
+            shared: self,
+            held: None,
+        }
+    }
+}
+
+/// Keeps its lock from one position to the next, until the table has to grow.
+pub(crate) struct RulesReader<'a> {
+    shared: &'a SharedRules,
+    /// With the heaps covered.
+    held: Option<(RwLockReadGuard<'a, Box<dyn Rules>>, Option<u64>)>,
+}
+
+impl RulesReader<'_> {
+    #[inline]
+    pub(crate) fn covering(&mut self, piles: &[u64]) -> Result<&dyn Rules, CaseError> {
+        let covered = self.held.as_ref().and_then(|held| held.1);
+        if covered != Some(u64::MAX) && piles.iter().any(|&heap| Some(heap) > covered) {
+            self.held = None;
+            self.shared.cover_all(piles)?;
+        }
+        Ok(self.covered())
+    }
+
+    /// For piles that are known to be covered.
+    #[inline]
+    pub(crate) fn covered(&mut self) -> &dyn Rules {
+        let (rules, _) = self.held.get_or_insert_with(|| {
+            let rules = self.shared.read();
+            let covered = rules.covered();
+            (rules, covered)
+        });
+        &***rules
+    }
+}
+
+/// The tables that one solver keeps: its game's, and those of the sets that cases have stated.
+pub(crate) struct Tables {
+    pub(crate) game: SharedRules,
+    sets: Mutex<HashMap<Vec<u64>, Arc<SharedRules>>>,
+    kernel: Kernel,
+    pub(crate) limit: Option<u64>,
+}
+
+impl Tables {
+    pub(crate) fn new(game: &Game, kernel: Kernel, limit: Option<u64>) -> Tables {
+        let game = SharedRules::new(game.rules(kernel, limit));
+        Tables {
+            game,
+            sets: Mutex::default(),
+            kernel,
+            limit,
+        }
+    }
+
+    /// The subtraction game of `amounts`, which rise and are not 0.
+    pub(crate) fn of_set(&self, amounts: &[u64]) -> Arc<SharedRules> {
+        let mut sets = self.sets.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(rules) = sets.get(amounts) {
+            return Arc::clone(rules);
+        }
+        let heaps: u64 = sets
+            .values()
+            .map(|rules| rules.grown_to.load(Relaxed))
+            .sum();
+        if sets.len() == KEPT_SETS || heaps > KEPT_HEAPS {
+            sets.clear();
+        }
+        let game = Game::Tabled(TakeAndBreak::subtraction(amounts.to_vec()));
+        let rules = Arc::new(SharedRules::new(game.rules(self.kernel, self.limit)));
+        sets.insert(amounts.to_vec(), Arc::clone(&rules));
+        rules
     }
 }

@@ -3,17 +3,21 @@
 //! It is Nim on the piles of odd index: a move from an even one can be answered by moving the
 //! same stones on.
 
-use super::{Move, Rules};
+use super::{Change, Move, Rules};
 
 pub(super) struct Staircase;
 
 impl Rules for Staircase {
-    fn fold(&self, sum: u128, first: u64, piles: &[u64]) -> u128 {
+    fn wins(&self, piles: &[u64]) -> bool {
+        self.value(piles) != 0
+    }
+
+    fn share(&self, first: u64, piles: &[u64]) -> u128 {
         let odd_piles = piles
             .iter()
             .skip(usize::from(first.is_multiple_of(2)))
             .step_by(2);
-        sum ^ u128::from(odd_piles.fold(0, |xor, heap| xor ^ heap))
+        u128::from(odd_piles.fold(0, |xor, heap| xor ^ heap))
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
@@ -32,22 +36,21 @@ impl Rules for Staircase {
         is_legal.then(|| self.winning_moves(piles).any(|winning| winning == attempt))
     }
 
-    fn changes(&self, piles: &[u64], legal: Move) -> [(usize, u128); 3] {
-        let [source @ (pile, left), ..] = legal.changes(piles);
-        [
-            source,
-            source,
+    fn changes(&self, piles: &[u64], legal: Move) -> [Option<Change>; 3] {
+        let [source, ..] = legal.changes(piles);
+        let below = |(pile, left): Change| {
             (
                 pile - 1,
                 u128::from(piles[pile - 1]) + u128::from(piles[pile]) - left,
-            ),
-        ]
+            )
+        };
+        [source, source.map(below), None]
     }
 }
 
 impl Staircase {
     fn winning_moves(&self, piles: &[u64]) -> impl Iterator<Item = Move> {
-        let sum = self.sum(piles) as u64;
+        let sum = self.value(piles) as u64;
         (1..piles.len()).filter_map(move |pile| {
             let (below, heap) = (piles[pile - 1], piles[pile]);
             let leaves = match pile % 2 {

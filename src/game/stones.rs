@@ -61,7 +61,7 @@ static VALUES: LazyLock<Values> = LazyLock::new(|| {
 });
 
 /// The value of one stone, for a distance below [`MAX_PILES`].
-pub(crate) fn value_at(distance: usize) -> u16 {
+pub(super) fn value_at(distance: usize) -> u16 {
     VALUES.by_distance[distance]
 }
 
@@ -134,9 +134,21 @@ pub(crate) fn packed_move(piles: u16, slots: u16) -> u16 {
 pub(super) struct Stones;
 
 impl Rules for Stones {
-    fn fold(&self, sum: u128, _first: u64, piles: &[u64]) -> u128 {
+    fn wins(&self, piles: &[u64]) -> bool {
+        self.value(piles) != 0
+    }
+
+    fn share_in(&self, piles: &[u64], pile: usize) -> u128 {
+        u128::from(piles[pile] % 2) * self.table_value((piles.len() - 1 - pile) as u64)
+    }
+
+    fn table_value(&self, distance: u64) -> u128 {
+        value_at(distance as usize).into()
+    }
+
+    fn value(&self, piles: &[u64]) -> u128 {
         let stones = piles.iter().rev().zip(&VALUES.by_distance);
-        sum ^ u128::from(stones.fold(0, |xor, (heap, value)| xor ^ (*heap as u16 % 2 * value)))
+        u128::from(stones.fold(0, |xor, (heap, value)| xor ^ (*heap as u16 % 2 * value)))
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
@@ -167,7 +179,7 @@ impl Rules for Stones {
         };
         let is_legal = from < j && j <= k && k < piles.len() && piles[from] > 0;
         let value = |pile: usize| value_at(piles.len() - 1 - pile);
-        is_legal.then(|| self.sum(piles) == (value(from) ^ value(j) ^ value(k)).into())
+        is_legal.then(|| self.value(piles) == (value(from) ^ value(j) ^ value(k)).into())
     }
 }
 
@@ -178,7 +190,7 @@ impl Stones {
             by_distance,
             distance_of,
         } = &*VALUES;
-        let sum = self.sum(piles) as u16;
+        let sum = self.value(piles) as u16;
         let flip = |index: usize| piles.len() - 1 - index;
         let sources = (0..piles.len()).filter(move |&from| sum != 0 && piles[from] > 0);
         sources.flat_map(move |from| {

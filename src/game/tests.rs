@@ -23,10 +23,9 @@ fn moves(name: &str, piles: &[u64]) -> Vec<(Move, Vec<u64>)> {
             "half" => 3 * u8::from(taken > 0 && 2 * taken <= heap),
             "grundy" => 4 * u8::from(taken == 0),
             "stones" => 0,
+            "take:n % k == 0" => 3 * u8::from(taken > 0 && heap % taken == 0),
             _ => match name.strip_prefix("sub:") {
-                Some(list) => {
-                    3 * u8::from(list.split(',').any(|amount| amount == taken.to_string()))
-                }
+                Some(list) => 3 * u8::from(is_listed(list, taken)),
                 None => name
                     .replace('.', "")
                     .as_bytes()
@@ -73,6 +72,19 @@ fn moves(name: &str, piles: &[u64]) -> Vec<(Move, Vec<u64>)> {
     moves
 }
 
+fn is_listed(list: &str, taken: u64) -> bool {
+    match list {
+        "primes" => [2, 3, 5, 7, 11, 13, 17, 19].contains(&taken),
+        "squares" => [1, 4, 9, 16].contains(&taken),
+        "fibonacci" => [1, 2, 3, 5, 8, 13, 21].contains(&taken),
+        "powers" => taken.is_power_of_two(),
+        _ => list.split(',').any(|item| {
+            let (least, most) = item.split_once("..").unwrap_or((item, item));
+            (least.parse().unwrap()..=most.parse().unwrap()).contains(&taken)
+        }),
+    }
+}
+
 fn wins(name: &str, piles: &[u64], known: &mut HashMap<Vec<u64>, bool>) -> bool {
     let mut key = piles.to_vec();
     match name {
@@ -98,7 +110,7 @@ fn wins(name: &str, piles: &[u64], known: &mut HashMap<Vec<u64>, bool>) -> bool 
 }
 
 fn game(name: &str) -> Game {
-    name.parse::<Problem>().unwrap().game
+    name.parse::<Problem>().unwrap().heap_game().unwrap()
 }
 
 /// Checks every position of up to `most_piles` piles of up to `largest`.
@@ -115,7 +127,7 @@ fn assert_agrees(name: &str, most_piles: u32, largest: u64) {
             .collect();
         let context = format!("{name} {piles:?}");
         assert_eq!(
-            rules.is_win(rules.sum(&piles)),
+            rules.wins(&piles),
             wins(name, &piles, &mut known),
             "{context}"
         );
@@ -139,7 +151,7 @@ fn assert_agrees(name: &str, most_piles: u32, largest: u64) {
                 .min_by_key(|&first| (first.pile(), first)),
             "{context}"
         );
-        if !game.splits() {
+        if game.abilities().moves != Some(MoveForm::TakeOrSplit) {
             assert_eq!(rules.count_moves(&piles), winning.len() as u64, "{context}");
         }
         for (attempt, after) in legal
@@ -150,6 +162,7 @@ fn assert_agrees(name: &str, most_piles: u32, largest: u64) {
             rules
                 .changes(&piles, *attempt)
                 .into_iter()
+                .flatten()
                 .for_each(|(pile, heap)| played[pile] = heap as u64);
             assert_eq!(played, *after, "{context}");
         }
@@ -217,6 +230,31 @@ fn tabled_games_agree_with_the_game_tree() {
 }
 
 #[test]
+fn ranges_sequences_and_conditions_agree_with_the_game_tree() {
+    let plain = [
+        "1..1",
+        "1..4",
+        "2..5",
+        "3..3",
+        "4..6",
+        "1..3,7",
+        "primes",
+        "squares",
+        "fibonacci",
+        "powers",
+    ];
+    let scripted = cfg!(feature = "lua").then(|| "take:n % k == 0".to_owned());
+    for name in plain
+        .map(|list| format!("sub:{list}"))
+        .into_iter()
+        .chain(scripted)
+    {
+        assert_agrees(&name, 2, 22);
+        assert_agrees(&name, 3, 5);
+    }
+}
+
+#[test]
 fn stones_finds_the_first_of_all_triples_in_long_positions() {
     let (rules, mut random) = (
         game("stones").rules(Kernel::default(), None),
@@ -264,7 +302,7 @@ fn laskers_first_move_is_the_first_of_all_its_moves() {
     {
         let winning = moves("lasker", &[heap, other])
             .into_iter()
-            .filter(|(_, after)| rules.sum(after) == 0);
+            .filter(|(_, after)| rules.value(after) == 0);
         assert_eq!(
             rules.first_move(&[heap, other]),
             winning
@@ -279,7 +317,7 @@ fn huge_heaps_have_winning_moves_and_no_value_wraps() {
     assert_eq!(
         game("lasker")
             .rules(Kernel::default(), None)
-            .sum(&[u64::MAX]),
+            .value(&[u64::MAX]),
         1 << 64
     );
     let mut random = Random::new(2);
@@ -292,6 +330,8 @@ fn huge_heaps_have_winning_moves_and_no_value_wraps() {
         "kayles",
         "4.005",
         "sub:1,3,4",
+        "sub:3..1e18",
+        "sub:2^63..2^64-1",
     ] {
         let mut rules = game(name).rules(Kernel::default(), None);
         rules.cover(u64::MAX).unwrap();
@@ -302,7 +342,7 @@ fn huge_heaps_have_winning_moves_and_no_value_wraps() {
                 .map(|first| rules.wins_by(&piles, first));
             assert_eq!(
                 verdict,
-                rules.is_win(rules.sum(&piles)).then_some(Some(true)),
+                rules.wins(&piles).then_some(Some(true)),
                 "{name} {piles:?}"
             );
         }

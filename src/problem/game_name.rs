@@ -1,12 +1,22 @@
 //! The names of games: `kayles`, `0.77`, `sub:1,3,4`.
 
+use super::amounts::Amounts;
 use crate::error::UsageError;
-use crate::game::Game;
+use crate::format::Layout;
 use crate::game::table::TakeAndBreak;
+use crate::game::{Game, Sequence};
+use crate::script::{self, Caps, Source};
 use crate::text::quote;
 
-const MAX_AMOUNTS: usize = 10_000;
 const MAX_OCTAL_DIGITS: usize = 64;
+
+/// A problem's game.
+#[derive(Clone, Debug)]
+pub(crate) enum GameRule {
+    Fixed(Game),
+    /// A subtraction game whose amounts each case states.
+    FromFields(Amounts),
+}
 
 pub(crate) struct NamedGame {
     pub(crate) name: &'static str,
@@ -23,7 +33,7 @@ pub(crate) const NAMED: &[NamedGame] = &[
     },
     NamedGame {
         name: "stones",
-        rule: "take a stone from pile i, add one to piles j and k, for i < j <= k",
+        rule: "take a stone from pile i; add one to piles j and k; i < j <= k",
         game: || Game::Stones,
     },
     NamedGame {
@@ -66,64 +76,109 @@ pub(crate) const NAMED: &[NamedGame] = &[
         rule: "the octal game 0.6",
         game: || Game::Tabled(TakeAndBreak::octal(&[0, 6])),
     },
+    NamedGame {
+        name: "sub:primes",
+        rule: "take a prime number from a pile",
+        game: || Game::Sequence(Sequence::Primes),
+    },
+    NamedGame {
+        name: "sub:squares",
+        rule: "take a square number from a pile",
+        game: || Game::Sequence(Sequence::Squares),
+    },
+    NamedGame {
+        name: "sub:fibonacci",
+        rule: "take a Fibonacci number from a pile",
+        game: || Game::Sequence(Sequence::Fibonacci),
+    },
+    NamedGame {
+        name: "sub:powers",
+        rule: "take a power of two from a pile",
+        game: || Game::Sequence(Sequence::PowersOfTwo),
+    },
 ];
 
 /// The games that take parameters, each with what a move does.
-pub(crate) const FAMILIES: [(&str, &str); 2] = [
+pub(crate) const FAMILIES: [(&str, &str); 3] = [
     (
-        "sub:A,B,...",
-        "take exactly one of the listed amounts from a pile",
+        "sub:A,B..C",
+        "take one of the listed amounts, or one within a range",
+    ),
+    (
+        "take:CONDITION",
+        "take k from a pile of n, if a Lua condition on them holds",
     ),
     (
         "0.ddd, 4.ddd",
-        "octal: by digit t, take t and leave no pile (1), one (2) or two (4)",
+        "octal: by digit t, take t and leave 0, 1 or 2 piles (1, 2, 4)",
     ),
 ];
 
-/// Reads a lower-case name. Gives `None` for one that does not even look like a game's.
-pub(crate) fn parse(name: &str) -> Result<Option<Game>, UsageError> {
-    let is_code = name.contains('.')
-        && name.starts_with(|first: char| first == '.' || first.is_ascii_digit());
-    let rules = match name.strip_prefix("sub:") {
-        Some(amounts) => subtraction(amounts),
-        None if is_code => octal(name),
-        None => {
-            return Ok(NAMED
-                .iter()
-                .find(|named| named.name == name)
-                .map(|named| (named.game)()));
-        }
-    };
-    let malformed = |reason| {
-        UsageError::new(format!(
-            "{} is not a game: {reason}",
-            quote(name.as_bytes())
-        ))
-    };
-    rules
-        .map(|rules| Some(Game::Tabled(rules)))
-        .map_err(malformed)
+pub(super) fn names<'a>() -> impl Iterator<Item = &'a str> {
+    NAMED.iter().map(|game| game.name)
 }
 
-fn subtraction(list: &str) -> Result<TakeAndBreak, String> {
-    let amount = |text: &str| match text.trim().parse() {
-        Ok(0) => Err("a move must take at least 1".to_owned()),
-        Ok(amount) => Ok(amount),
-        Err(_) => Err(format!(
-            "expected amounts below 2^64, as in sub:1,3,4, found {}",
-            quote(text.as_bytes())
-        )),
+/// Whether [`parse`] would speak of `name` as a game, if perhaps a malformed one.
+pub(super) fn is_like_a_game(name: &str) -> bool {
+    after(name, "sub:").or(after(name, "take:")).is_some() || is_code(name) || named(name).is_some()
+}
+
+fn named(name: &str) -> Option<Game> {
+    let found = NAMED
+        .iter()
+        .find(|named| named.name.eq_ignore_ascii_case(name));
+    found.map(|named| (named.game)())
+}
+
+fn is_code(name: &str) -> bool {
+    name.contains('.') && name.starts_with(|first: char| first == '.' || first.is_ascii_digit())
+}
+
+/// The text after `start`, which may be in any letter case.
+fn after<'a>(name: &'a str, start: &str) -> Option<&'a str> {
+    let (own, rest) = name.split_at_checked(start.len())?;
+    own.eq_ignore_ascii_case(start).then_some(rest)
+}
+
+/// The amounts of a subtraction game may be fields of `layout`.
+pub(super) fn parse(name: &str, layout: &Layout, caps: Caps) -> Result<GameRule, UsageError> {
+    let shown = quote(name.as_bytes());
+    let rule = if let Some(game) = named(name) {
+        Ok(GameRule::Fixed(game))
+    } else if let Some(list) = after(name, "sub:") {
+        subtraction(list, layout)
+    } else if let Some(condition) = after(name, "take:") {
+        let source = Source {
+            text: condition.into(),
+            origin: shown.clone(),
+            first_line: None,
+            caps,
+        };
+        script::take_game(source)
+            .map(GameRule::Fixed)
+            .map_err(|error| error.reason)
+    } else if is_code(name) {
+        octal(name).map(|rules| GameRule::Fixed(Game::Tabled(rules)))
+    } else {
+        let hint = nearest(name, names()).unwrap_or_default();
+        return Err(UsageError::new(format!("no game is named {shown}{hint}")));
     };
-    let amounts = list
-        .split(',')
-        .map(amount)
-        .collect::<Result<Vec<u64>, _>>()?;
-    if amounts.len() > MAX_AMOUNTS {
-        return Err(format!(
-            "a subtraction set may have at most {MAX_AMOUNTS} amounts"
-        ));
+    rule.map_err(|reason| UsageError::new(format!("{shown} is not a game: {reason}")))
+}
+
+/// A hint to end a message with, if one of `known` is like `name`.
+pub(super) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<String> {
+    let likeness = known.map(|known| (strsim::normalized_damerau_levenshtein(name, known), known));
+    let (likeness, nearest) = likeness.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (likeness > 0.5).then(|| format!("; did you mean `{nearest}`?"))
+}
+
+fn subtraction(list: &str, layout: &Layout) -> Result<GameRule, String> {
+    let amounts = Amounts::parse(list, layout)?;
+    match amounts.fixed(list.contains("..") && !list.contains(',')) {
+        Some(game) => game.map(GameRule::Fixed),
+        None => Ok(GameRule::FromFields(amounts)),
     }
-    Ok(TakeAndBreak::subtraction(amounts))
 }
 
 fn octal(code: &str) -> Result<TakeAndBreak, String> {

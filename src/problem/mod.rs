@@ -1,26 +1,32 @@
-//! A judge's problem as data: a framing, a game, a report and limits.
+//! A judge's problem as data: a format, a game, and perhaps a script.
 
+mod amounts;
+mod build;
 pub(crate) mod catalog;
+pub(crate) mod file;
 pub(crate) mod game_name;
+pub(crate) mod lookup;
 #[cfg(test)]
 mod tests;
 
-use std::borrow::Cow;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
-use crate::error::UsageError;
-use crate::game::Game;
+use self::file::ProblemFile;
+pub(crate) use self::game_name::GameRule;
+use crate::error::{LimitError, UsageError};
+use crate::format::{
+    COUNT_LEN, FieldId, Framing, Layout, Limits, MAX_CASE_LEN, Prefix, Report, Shape, Template,
+};
+use crate::game::{Accumulator, Game, MoveForm};
+use crate::script::{self, Caps, Hook, Script};
 
-/// The most bytes in a word for a win or a loss.
-pub(crate) const MAX_WORD_LEN: usize = 60;
-/// The most piles in a case that has to be held whole to find its moves.
+/// The most piles in a counted case that has to be held whole to find its moves.
 const MAX_HELD_PILES: u64 = 1_000_000;
 
 /// A game, with the format of its input and its answers.
 ///
 /// Parse the name of a judge's problem or of a game, in any letter case, and then change what
-/// differs. `grundy list` shows the names.
+/// differs. `grundy list` shows the names. For any other problem, see [`Problem::from_toml`].
 ///
 /// ```
 /// use grundy::{Framing, Problem};
@@ -31,110 +37,55 @@ const MAX_HELD_PILES: u64 = 1_000_000;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Problem {
-    pub(crate) game: Game,
+    pub(crate) game: GameRule,
+    /// Whether the game is more than the default.
+    names_its_game: bool,
     pub(crate) framing: Framing,
     pub(crate) layout: Layout,
-    pub(crate) report: Report,
-    /// For a win and for a loss.
-    pub(crate) words: [Cow<'static, str>; 2],
-    /// Whether each answer starts with `Game t: `.
-    pub(crate) numbered: bool,
+    /// The fields that hold the piles, unless the script lists them.
+    pub(crate) piles: Vec<FieldId>,
+    pub(crate) template: Template,
     pub(crate) limits: Limits,
-}
-
-/// How an input says where its cases end. A case is always a pile count, then the piles.
-///
-/// See [`Problem`] for an example.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub enum Framing {
-    /// Cases run to the end of the input.
-    Eof,
-    /// A pile count of 0 ends the input.
-    Zero,
-    /// The input starts with the number of cases.
-    Count,
-}
-
-/// What to write for each case.
-///
-/// ```
-/// use grundy::{Problem, Report, Solver};
-///
-/// let problem = "nim".parse::<Problem>()?.with_report(Report::Value)?;
-/// let mut answers = Vec::new();
-/// Solver::new(problem).solve(&b"3 3 6 9\n"[..], &mut answers, drop)?;
-/// assert_eq!(answers, b"12\n");
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub enum Report {
-    /// One word if the first player wins, another if not.
-    Winner,
-    /// The position's Grundy value.
-    Value,
-    /// The first winning [`Move`](crate::Move), or `-1`; for stones, `-1 -1 -1`.
-    Move,
-    /// The number of winning moves.
-    Count,
-    /// The move, and the count on a line of its own.
-    MoveAndCount,
-}
-
-impl Report {
-    pub(crate) fn needs_moves(self) -> bool {
-        !matches!(self, Report::Winner | Report::Value)
-    }
-}
-
-/// Where the judge puts a case's pile count. Solving accepts both.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Layout {
-    OneLine,
-    TwoLines,
-}
-
-/// What a judge promises of its inputs. Solving goes past these.
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub(crate) struct Limits {
-    pub(crate) max_cases: u64,
-    pub(crate) piles: RangeInclusive<u64>,
-    /// The most piles in all the cases of one input.
-    pub(crate) max_total_piles: u64,
-    pub(crate) heap: RangeInclusive<u64>,
-    pub(crate) milliseconds: u64,
-    pub(crate) kilobytes: u64,
+    pub(crate) script: Option<Script>,
 }
 
 impl Problem {
+    /// Reads the text of a problem file. `grundy show NAME` prints examples.
+    ///
+    /// ```
+    /// let problem = grundy::Problem::from_toml(r#"
+    ///     input = "n m"
+    ///     piles = "n"
+    ///     game = "sub:1..m"
+    /// "#)?;
+    /// let mut answers = Vec::new();
+    /// grundy::Solver::new(problem).solve(&b"23 2\n4 3\n"[..], &mut answers, drop)?;
+    /// assert_eq!(answers, b"Yes\nNo\n");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// A mistake in the text has its [line](UsageError::line). A script needs the `lua` feature.
+    pub fn from_toml(text: &str) -> Result<Problem, UsageError> {
+        ProblemFile::parse(text, "<problem>")?.build(Caps::default())
+    }
+
     /// Changes how the input says where its cases end.
     #[must_use]
     pub fn with_framing(self, framing: Framing) -> Problem {
         Problem { framing, ..self }
     }
 
-    /// Changes what is written for each case. A new report drops the `Game t: ` of `stones`.
+    /// Changes what is written for each case. A new report drops the text before each answer, such
+    /// as the `Game t: ` of `stones`.
     ///
     /// # Errors
     ///
     /// Misère Nim has no Grundy value, and the moves of a game that splits piles are not counted.
-    pub fn with_report(self, report: Report) -> Result<Problem, UsageError> {
-        if report == Report::Value && self.game == Game::MisereNim {
-            return Err(UsageError::new(
-                "misere-nim has no Grundy value to report: its positions do not add by XOR",
-            ));
-        }
-        if matches!(report, Report::Count | Report::MoveAndCount) && self.game.splits() {
-            return Err(UsageError::new(
-                "moves are not counted in a game that splits piles: judges differ on whether mirrored splits are one move",
-            ));
-        }
-        Ok(Problem {
-            numbered: self.numbered && report == self.report,
-            report,
-            ..self
-        })
+    /// A script gives only what its functions can tell.
+    pub fn with_report(mut self, report: Report) -> Result<Problem, UsageError> {
+        self.set_report(report).map(|()| self)
     }
 
     /// Changes the words for a win and for a loss of the first player.
@@ -143,38 +94,147 @@ impl Problem {
     ///
     /// The report must be [`Report::Winner`]. The words must differ, and each must be 1 to 60
     /// bytes of printable text with no space at either end.
-    pub fn with_words(self, win: &str, lose: &str) -> Result<Problem, UsageError> {
-        if self.report != Report::Winner {
-            return Err(UsageError::new(
-                "words go with the report `winner`, and this problem's report has none",
-            ));
-        }
-        for word in [win, lose] {
-            let is_printable = word.trim() == word && !word.contains(char::is_control);
-            if !is_printable || !(1..=MAX_WORD_LEN).contains(&word.len()) {
-                return Err(UsageError::new(format!(
-                    "the word {word:?} must be 1 to {MAX_WORD_LEN} bytes of printable text, with no space at either end"
-                )));
-            }
-        }
-        if win.split_whitespace().eq(lose.split_whitespace()) {
-            return Err(UsageError::new(
-                "the words for a win and for a loss must differ",
-            ));
-        }
-        Ok(Problem {
-            words: [win.to_owned().into(), lose.to_owned().into()],
-            ..self
-        })
+    pub fn with_words(mut self, win: &str, lose: &str) -> Result<Problem, UsageError> {
+        self.set_words(win, lose).map(|()| self)
     }
 
-    /// The most piles that a case may have and still get its answer.
-    pub(crate) fn max_piles(&self) -> u64 {
-        match self.game {
-            _ if !self.report.needs_moves() => self.game.max_piles(),
-            Game::Nim | Game::MisereNim => usize::MAX as u64,
-            _ => self.game.max_piles().min(MAX_HELD_PILES),
+    fn set_report(&mut self, report: Report) -> Result<(), UsageError> {
+        if report == self.template.report {
+            return Ok(());
         }
+        let is_counted = matches!(report, Report::Count | Report::MoveAndCount);
+        let refusal = match (report, self.move_form()) {
+            _ if self.has(Hook::Answer) => {
+                Some("the script's answer() writes the answers, so there is no other report")
+            }
+            _ if self.has(Hook::Wins) => Some("the script's wins() tells only the winner"),
+            (Report::Winner, _) => None,
+            (Report::Value, _) => self
+                .fixed_game()
+                .and_then(|game| game.abilities().no_values),
+            (_, None) => Some("the script gives Grundy values, and names no moves"),
+            (_, Some(MoveForm::TakeOrSplit)) if is_counted => Some(
+                "moves are not counted in a game that splits piles: judges differ on whether mirrored splits are one move",
+            ),
+            _ => None,
+        };
+        refusal.map_or(Ok(()), |reason| Err(UsageError::new(reason)))?;
+        (self.template.report, self.template.prefix) = (report, Prefix::default());
+        Ok(())
+    }
+
+    fn set_words(&mut self, win: &str, lose: &str) -> Result<(), UsageError> {
+        if self.has(Hook::Answer) {
+            return Err(UsageError::new(
+                "the script's answer() writes the answers, so it has no use for words",
+            ));
+        }
+        self.template.set_words(win, lose)
+    }
+
+    pub(crate) fn has(&self, hook: Hook) -> bool {
+        self.script.as_ref().is_some_and(|script| script.has(hook))
+    }
+
+    /// The game that the script does not replace, if it is the same in every case.
+    pub(crate) fn fixed_game(&self) -> Option<&Game> {
+        match &self.game {
+            GameRule::Fixed(game) if !self.script.as_ref().is_some_and(Script::has_values) => {
+                Some(game)
+            }
+            _ => None,
+        }
+    }
+
+    /// The game that gives heaps their values in every case.
+    pub(crate) fn heap_game(&self) -> Result<Game, UsageError> {
+        let is_decided = self.has(Hook::Answer) || self.has(Hook::Wins);
+        match (&self.script, &self.game) {
+            (Some(script), _) if script.has_values() => {
+                Ok(script::standalone_game(script, &self.layout))
+            }
+            (_, GameRule::FromFields(_)) => Err(UsageError::new(
+                "each case of this problem states its own game; name one, such as sub:1,3,4",
+            )),
+            _ if is_decided && !self.names_its_game => Err(UsageError::new(
+                "this problem's script decides each case as a whole, and gives heaps no values",
+            )),
+            (_, GameRule::Fixed(game)) => Ok(game.clone()),
+        }
+    }
+
+    /// As [`Problem::heap_game`], if a list of piles is a position of this problem.
+    pub(crate) fn pile_game(&self) -> Result<Game, UsageError> {
+        let game = self.heap_game()?;
+        match [Hook::Answer, Hook::Wins, Hook::Piles]
+            .into_iter()
+            .find(|&hook| self.has(hook))
+        {
+            Some(hook) => Err(UsageError::new(format!(
+                "this problem's {}() needs a whole case, and not only piles; give one to `solve`",
+                hook.name()
+            ))),
+            None => Ok(game),
+        }
+    }
+
+    /// How a move is written, if one can be named.
+    pub(crate) fn move_form(&self) -> Option<MoveForm> {
+        match &self.game {
+            _ if self.script.as_ref().is_some_and(Script::has_values) => None,
+            GameRule::Fixed(game) => game.abilities().moves,
+            GameRule::FromFields(_) => Some(MoveForm::Take),
+        }
+    }
+
+    /// Whether a case can be told to be won or lost. With only an `answer`, it cannot.
+    pub(crate) fn has_winner(&self) -> bool {
+        !self.has(Hook::Answer) || self.has(Hook::Wins)
+    }
+
+    /// Whether a script has a part in the answers.
+    pub(crate) fn is_scripted(&self) -> bool {
+        [
+            Hook::Answer,
+            Hook::Wins,
+            Hook::Value,
+            Hook::Moves,
+            Hook::Piles,
+        ]
+        .into_iter()
+        .any(|hook| self.has(hook))
+    }
+
+    /// The game, if each case is simply a count and that many of its piles.
+    pub(crate) fn counted_game(&self) -> Option<&Game> {
+        let is_counted =
+            matches!(self.layout.shape(), Shape::Counted { .. }) && self.piles == [COUNT_LEN];
+        self.fixed_game()
+            .filter(|_| is_counted && !self.is_scripted())
+    }
+
+    /// What a case that spans chunks is kept in, if it need not be held whole.
+    pub(crate) fn accumulator(&self) -> Option<Accumulator> {
+        self.counted_game()?
+            .accumulator(self.template.report.needs_moves())
+    }
+
+    /// The most numbers that a case may have and still get its answer, and the error for more.
+    pub(crate) fn max_case_len(&self) -> (u64, LimitError) {
+        let Some(game) = self.counted_game() else {
+            return (
+                MAX_CASE_LEN,
+                LimitError::Numbers {
+                    limit: MAX_CASE_LEN,
+                },
+            );
+        };
+        let held = self.accumulator().map_or(MAX_HELD_PILES, |_| u64::MAX);
+        let limit = game.abilities().max_piles.min(held);
+        (
+            limit.saturating_add(COUNT_LEN as u64),
+            LimitError::Piles { limit },
+        )
     }
 }
 
@@ -182,37 +242,6 @@ impl FromStr for Problem {
     type Err = UsageError;
 
     fn from_str(name: &str) -> Result<Problem, UsageError> {
-        let name = name.to_ascii_lowercase();
-        if let Some(row) = catalog::PROBLEMS
-            .iter()
-            .find(|row| row.names.contains(&name.as_str()))
-        {
-            return Ok(row.problem());
-        }
-        match game_name::parse(&name)? {
-            Some(game) => Ok(Problem {
-                game,
-                ..catalog::BARE_GAME.problem()
-            }),
-            None => Err(unknown(&name)),
-        }
+        lookup::find(name)?.build(Caps::default())
     }
-}
-
-fn unknown(name: &str) -> UsageError {
-    let problems = catalog::PROBLEMS
-        .iter()
-        .flat_map(|row| row.names.iter().copied());
-    let names = problems.chain(game_name::NAMED.iter().map(|game| game.name));
-    let likeness = names.map(|known| (strsim::normalized_damerau_levenshtein(name, known), known));
-    let nearest = likeness
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .filter(|&(likeness, _)| likeness > 0.5);
-    let hint = nearest
-        .map(|(_, known)| format!("; did you mean `{known}`?"))
-        .unwrap_or_default();
-    UsageError::new(format!(
-        "no problem or game is named {}{hint}",
-        crate::text::quote(name.as_bytes())
-    ))
 }

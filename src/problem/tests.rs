@@ -6,24 +6,30 @@ fn refusal(name: &str) -> String {
 
 #[test]
 fn every_name_parses_in_any_letter_case() {
-    for row in catalog::PROBLEMS {
-        for name in row.names {
-            assert_eq!(
-                name.to_uppercase().parse::<Problem>().unwrap().limits,
-                row.problem().limits
-            );
+    for &entry in catalog::ENTRIES {
+        let limits = entry.0.parse::<Problem>().map(|problem| problem.limits);
+        assert_eq!(
+            limits.is_ok(),
+            cfg!(feature = "lua") || !entry.1.contains("\nscript =")
+        );
+        for name in lookup::open(entry)
+            .keys
+            .aliases
+            .iter()
+            .map(String::as_str)
+            .chain([entry.0])
+        {
+            assert_eq!(lookup::find_entry(&name.to_uppercase()), Some(entry));
         }
     }
+    let game = |name: &str| format!("{:?}", name.parse::<Problem>().unwrap().game);
     for (name, code) in [
         ("Kayles", "0.77"),
         ("DAWSON", ".137"),
         ("officers", "0.600"),
         ("SUB:4,1,1", "sub:1, 4"),
     ] {
-        assert_eq!(
-            name.parse::<Problem>().unwrap().game,
-            code.parse::<Problem>().unwrap().game
-        );
+        assert_eq!(game(name), game(code));
     }
 }
 

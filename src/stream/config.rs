@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::thread;
 
 use crate::frame::{Framer, Options};
-use crate::game::SharedRules;
+use crate::game::{Game, Tables};
 use crate::problem::Problem;
 use crate::scan::CAPACITY;
 
@@ -13,30 +13,39 @@ const DEFAULT_THREADS: usize = 8;
 
 pub(super) struct Config {
     pub(super) problem: Problem,
-    pub(super) rules: SharedRules,
+    /// See [`Problem::pile_game`].
+    pub(super) pile_game: Option<Game>,
+    pub(super) tables: Tables,
     pub(super) options: Options,
     pub(super) chunk_capacity: usize,
     pub(super) threads: Option<NonZeroUsize>,
-    pub(super) table_limit: Option<u64>,
 }
 
 impl Config {
     pub(super) fn new(problem: Problem) -> Config {
         let options = Options::default();
         Config {
-            rules: SharedRules::new(problem.game.rules(options.kernel, None)),
+            tables: tables(&problem, options, None),
+            pile_game: problem.pile_game().ok(),
             problem,
             options,
             chunk_capacity: CAPACITY,
             threads: None,
-            table_limit: None,
         }
     }
 
-    /// Starts the table over, after a change to the kernel or the limit.
-    pub(super) fn renew_rules(&mut self) {
-        let rules = (self.problem.game).rules(self.options.kernel, self.table_limit);
-        self.rules = SharedRules::new(rules);
+    /// Starts the tables over, with the current kernel.
+    pub(super) fn renew_tables(&mut self, limit: Option<u64>) {
+        self.tables = tables(&self.problem, self.options, limit);
+    }
+
+    /// The threads for one input. A script sees the cases in order, whatever it remembers.
+    pub(super) fn threads_for_input(&self) -> usize {
+        if self.problem.is_scripted() {
+            1
+        } else {
+            self.thread_count()
+        }
     }
 
     pub(super) fn framer(&self) -> Framer<'_> {
@@ -50,6 +59,15 @@ impl Config {
             Some(threads) => threads.min(cores().max(DEFAULT_THREADS)),
         }
     }
+}
+
+fn tables(problem: &Problem, options: Options, limit: Option<u64>) -> Tables {
+    // With no game of its own, a script's `grundy` plays the default.
+    Tables::new(
+        &problem.heap_game().unwrap_or(Game::Nim),
+        options.kernel,
+        limit,
+    )
 }
 
 pub(crate) fn default_threads() -> usize {

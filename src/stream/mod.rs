@@ -16,7 +16,7 @@ mod worker;
 
 pub(crate) use self::config::default_threads;
 pub(crate) use self::file::{ReadAt, RegularFile};
-pub(crate) use self::parts::{Part, for_each_batch};
+pub(crate) use self::parts::{Part, Whole, for_each_batch};
 pub(crate) use self::session::{Input, Session};
 pub(crate) use self::sink::Destination;
 pub use self::solver::Solver;

@@ -7,27 +7,34 @@ use super::source::{Next, Source};
 use super::worker::Worker;
 use crate::error::{Error, Place, Warning};
 use crate::frame;
-use crate::game::Rules;
+use crate::game::Accumulator;
 
-/// A case's piles, or as many of them as one chunk holds.
-pub(crate) struct Part<'a> {
-    pub(crate) rules: &'a dyn Rules,
-    /// The case's number, from 1.
+/// A case whose numbers are all at hand.
+pub(crate) struct Whole<'a> {
+    /// Its number, from 1.
     pub(crate) case: u64,
-    pub(crate) piles: &'a [u64],
-    pub(crate) is_first: bool,
-    pub(crate) is_last: bool,
-    /// Finds where the case begins, which is slow.
+    pub(crate) numbers: &'a [u64],
+    /// Finds where it begins, which is slow.
     pub(crate) place: &'a dyn Fn() -> Place,
 }
 
-/// The parts that one chunk holds. They come in the order of the three `visit` methods.
+/// What one chunk holds of a counted case that spans chunks, and is not held whole.
+pub(crate) struct Part<'a> {
+    pub(crate) case: u64,
+    pub(crate) piles: &'a [u64],
+    /// The index of the first of them.
+    pub(crate) first_pile: u64,
+    pub(crate) is_first: bool,
+    /// In the last part, all the case's piles, and where it begins.
+    pub(crate) all: Option<(&'a Accumulator, Place)>,
+}
+
+/// What one chunk holds. It comes in the order of the three `visit` methods.
 pub(crate) struct Parts<'a> {
     worker: &'a Worker<'a>,
-    rules: &'a dyn Rules,
-    /// Where the resumed case begins.
-    began: Place,
-    piles: &'a mut Vec<u64>,
+    /// `None` if the problem holds cases whole.
+    open: Option<&'a Accumulator>,
+    numbers: &'a mut Vec<u64>,
 }
 
 impl Parts<'_> {
@@ -38,48 +45,67 @@ impl Parts<'_> {
 
     pub(crate) fn visit_resumed<E>(
         &mut self,
-        visit: impl FnMut(Part<'_>) -> Result<(), E>,
+        visit: impl FnOnce(Part<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.visit(self.worker.batch.resumed.clone(), false, visit)
+        self.visit_part(self.worker.batch.resumed.as_ref(), visit)
     }
 
     pub(crate) fn visit_whole<E>(
         &mut self,
-        visit: impl FnMut(Part<'_>) -> Result<(), E>,
+        mut visit: impl FnMut(Whole<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.visit(self.worker.batch.whole_parts(), true, visit)
+        let (batch, scanned) = (&self.worker.batch, self.worker.scanned());
+        if let Some(part) = batch
+            .resumed
+            .as_ref()
+            .filter(|part| part.is_last && self.open.is_none())
+        {
+            visit(Whole {
+                case: part.case,
+                numbers: &batch.held,
+                place: &|| batch.began,
+            })?;
+        }
+        batch.whole_parts().try_for_each(|part| {
+            let place = &|| scanned.place_of(part.numbers.start);
+            visit(Whole {
+                case: part.case,
+                numbers: self.widened(part.numbers.clone()),
+                place,
+            })
+        })
     }
 
     pub(crate) fn visit_opened<E>(
         &mut self,
-        visit: impl FnMut(Part<'_>) -> Result<(), E>,
+        visit: impl FnOnce(Part<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.visit(self.worker.batch.opened.clone(), true, visit)
+        self.visit_part(self.worker.batch.opened.as_ref(), visit)
     }
 
-    fn visit<E>(
+    fn visit_part<E>(
         &mut self,
-        parts: impl IntoIterator<Item = frame::Part>,
-        is_first: bool,
-        mut visit: impl FnMut(Part<'_>) -> Result<(), E>,
+        part: Option<&frame::Part>,
+        visit: impl FnOnce(Part<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let scanned = self.worker.scanned();
-        parts.into_iter().try_for_each(|part| {
-            self.piles.clear();
-            (scanned.tokens.numbers)
-                .for_each_slice(part.piles.clone(), |piles| self.piles.extend(piles));
-            visit(Part {
-                rules: self.rules,
-                case: part.case,
-                piles: self.piles,
-                is_first,
-                is_last: part.is_last,
-                place: &|| match is_first {
-                    true => scanned.place_of(part.piles.start - 1),
-                    false => self.began,
-                },
-            })
+        let (Some(part), Some(open)) = (part, self.open) else {
+            return Ok(());
+        };
+        let (range, first_pile) = part.piles();
+        visit(Part {
+            case: part.case,
+            first_pile,
+            is_first: part.earlier == 0,
+            all: part.is_last.then_some((open, self.worker.batch.began)),
+            piles: self.widened(range),
         })
+    }
+
+    fn widened(&mut self, range: std::ops::Range<usize>) -> &[u64] {
+        self.numbers.clear();
+        (self.worker.scanned().tokens.numbers)
+            .for_each_slice(range, |more| self.numbers.extend(more));
+        self.numbers
     }
 }
 
@@ -91,22 +117,21 @@ pub(crate) fn for_each_batch<E: From<Error>>(
 ) -> Result<(u64, Option<Warning>), E> {
     let mut source = Source::new(reader, solver.chunk_capacity());
     let (mut worker, mut framer) = (solver.worker(), solver.framer());
-    let (mut began, mut warning, mut piles) = (Place::START, None, Vec::new());
+    let (mut open, mut warning, mut numbers) = (solver.problem().accumulator(), None, Vec::new());
     loop {
         let is_last = source.fill(&mut worker.chunk).map_err(Error::Read)? == Next::End;
         worker.scan();
         worker.frame(&mut framer, is_last);
         worker.answer();
+        worker.accumulate();
         warning = warning.or(worker.batch.warnings.first().copied());
+        open.iter_mut().for_each(|open| worker.merge_resumed(open));
         visit(&mut Parts {
             worker: &worker,
-            rules: &**solver.rules().read(),
-            began,
-            piles: &mut piles,
+            open: open.as_ref(),
+            numbers: &mut numbers,
         })?;
-        if let Some(part) = &worker.batch.opened {
-            began = worker.scanned().place_of(part.piles.start - 1);
-        }
+        open.iter_mut().for_each(|open| worker.merge_opened(open));
         if let Some(ending) = worker.batch.ending.take() {
             ending.map_err(Error::Input)?;
             return Ok((framer.cases(), warning));

@@ -64,7 +64,7 @@ pub(super) fn run<'a>(
         full_chunks += usize::from(next == Next::Ready);
     }
     // Buffers come first, so that it is a thread that the system refuses, if anything.
-    let helpers: Vec<_> = (1..config.thread_count())
+    let helpers: Vec<_> = (1..config.threads_for_input())
         .map(|_| Worker::new(config))
         .collect();
     let is_alone = helpers.is_empty();
@@ -151,7 +151,7 @@ impl<'e> Pipeline<'_, '_, '_, '_, 'e> {
             self.stop_reading();
         }
         drop(reading);
-        worker.tally();
+        worker.accumulate();
 
         let mut sink = self.writing.wait(ticket)?;
         sink.deliver(worker);

@@ -45,6 +45,7 @@ impl<'a> Session<'a> {
         destination: Destination<'_>,
     ) -> Result<Summary, Error> {
         let (config, capacity) = (self.config, self.config.chunk_capacity);
+        self.worker.restart();
         let mut framed = Framed {
             framer: config.framer(),
             offset: 0,

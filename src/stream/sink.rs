@@ -4,8 +4,10 @@ use std::io::{self, IoSlice, Write};
 
 use super::config::Config;
 use super::worker::Worker;
-use crate::answer::{Output, Tally};
+use crate::answer::{Answer, Output};
 use crate::error::{Error, Warning};
+use crate::format::Report;
+use crate::game::Accumulator;
 
 /// Where a run's results go.
 pub(crate) struct Destination<'a> {
@@ -22,18 +24,18 @@ impl<'a> Destination<'a> {
     }
 }
 
-/// The case that spans chunks.
+/// The case that spans chunks, unless the problem holds cases whole.
 pub(super) struct OpenCase<'a> {
-    config: &'a Config,
-    tally: Tally,
+    report: Report,
+    piles: Option<Accumulator>,
     output: Output<'a>,
 }
 
 impl<'a> OpenCase<'a> {
     pub(super) fn new(config: &'a Config) -> OpenCase<'a> {
         OpenCase {
-            config,
-            tally: Tally::new(&config.problem),
+            report: config.problem.template.report,
+            piles: config.problem.accumulator(),
             output: Output::new(&config.problem, 0),
         }
     }
@@ -41,16 +43,13 @@ impl<'a> OpenCase<'a> {
     /// Takes a chunk's parts. Returns the answer to the case that ends in it, if one does.
     fn advance(&mut self, worker: &Worker<'_>) -> &[u8] {
         self.output.clear();
-        if let Some(part) = &worker.batch.resumed {
-            self.tally.merge(&worker.resumed);
-            if part.is_last {
-                let answer = self.tally.answer(&**self.config.rules.read());
-                self.output.push(part.case, answer);
+        if let Some(piles) = &mut self.piles {
+            worker.merge_resumed(piles);
+            if let Some(part) = worker.batch.resumed.as_ref().filter(|part| part.is_last) {
+                self.output
+                    .push(part.case, Answer::of_accumulated(self.report, piles));
             }
-        }
-        if worker.batch.opened.is_some() {
-            self.tally.restart(0);
-            self.tally.merge(&worker.opened);
+            worker.merge_opened(piles);
         }
         self.output.text()
     }

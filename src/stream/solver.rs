@@ -12,9 +12,10 @@ use super::file::RegularFile;
 use super::session::{Input, Session};
 use super::sink::Destination;
 use super::worker::Worker;
-use crate::error::{Error, LimitError, Warning};
+use crate::answer::Evaluator;
+use crate::error::{CaseError, Error, LimitError, Warning};
 use crate::frame::Framer;
-use crate::game::{Game, Move, Rules, SharedRules};
+use crate::game::{Abilities, Move, Rules, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
 
@@ -59,7 +60,7 @@ impl Solver {
     #[must_use]
     pub fn kernel(mut self, kernel: Kernel) -> Solver {
         self.config.options.kernel = kernel;
-        self.config.renew_rules();
+        self.config.renew_tables(self.config.tables.limit);
         self
     }
 
@@ -77,8 +78,7 @@ impl Solver {
     /// also gives up after a fixed amount of work.
     #[must_use]
     pub fn table_limit(mut self, heap: u64) -> Solver {
-        self.config.table_limit = Some(heap);
-        self.config.renew_rules();
+        self.config.renew_tables(Some(heap));
         self
     }
 
@@ -144,9 +144,9 @@ impl Solver {
     /// # Errors
     ///
     /// Stones allows 1,000 piles, and other games a heap within the [table's limit](Self::table_limit).
+    /// A problem whose game needs more of a case than its piles is [`LimitError::Unsupported`].
     pub fn first_player_wins(&self, piles: &[u64]) -> Result<bool, LimitError> {
-        self.rules_for(piles)
-            .map(|rules| rules.is_win(rules.sum(piles)))
+        self.play(piles, |rules, _| rules.wins(piles))
     }
 
     /// The Grundy value, or `None` in misère Nim, which has none.
@@ -155,8 +155,9 @@ impl Solver {
     ///
     /// As for [`Solver::first_player_wins`].
     pub fn value(&self, piles: &[u64]) -> Result<Option<u128>, LimitError> {
-        self.rules_for(piles)
-            .map(|rules| (self.problem().game != Game::MisereNim).then(|| rules.sum(piles)))
+        self.play(piles, |rules, can| {
+            can.no_values.is_none().then(|| rules.value(piles))
+        })
     }
 
     /// The winning move from the lowest pile: one that does not split before one that does, and
@@ -166,21 +167,48 @@ impl Solver {
     ///
     /// As for [`Solver::first_player_wins`].
     pub fn winning_move(&self, piles: &[u64]) -> Result<Option<Move>, LimitError> {
-        self.rules_for(piles).map(|rules| rules.first_move(piles))
+        let first = self.play(piles, |rules, can| {
+            can.moves.map(|_| rules.first_move(piles))
+        });
+        first?.ok_or(LimitError::Unsupported)
     }
 
-    /// Rules that cover `piles`.
+    fn play<T>(
+        &self,
+        piles: &[u64],
+        visit: impl FnOnce(&dyn Rules, Abilities<'_>) -> T,
+    ) -> Result<T, LimitError> {
+        let game = self
+            .config
+            .pile_game
+            .as_ref()
+            .ok_or(LimitError::Unsupported)?;
+        let rules = self
+            .rules_for(piles)
+            .map_err(|error| error.limit().unwrap_or(LimitError::Script))?;
+        Ok(visit(&**rules, game.abilities()))
+    }
+
+    /// Rules that cover `piles`, of the problem's [game for piles](Problem::pile_game).
     pub(crate) fn rules_for(
         &self,
         piles: &[u64],
-    ) -> Result<RwLockReadGuard<'_, Box<dyn Rules>>, LimitError> {
-        let limit = self.problem().game.max_piles();
+    ) -> Result<RwLockReadGuard<'_, Box<dyn Rules>>, CaseError> {
+        let game = self
+            .config
+            .pile_game
+            .as_ref()
+            .ok_or(LimitError::Unsupported)?;
+        let limit = game.abilities().max_piles;
         if piles.len() as u64 > limit {
-            return Err(LimitError::Piles { limit });
+            return Err(LimitError::Piles { limit }.into());
         }
-        self.rules()
-            .cover(piles.iter().copied().max().unwrap_or(0))?;
+        self.rules().cover_all(piles)?;
         Ok(self.rules().read())
+    }
+
+    pub(crate) fn evaluator(&self) -> Evaluator<'_> {
+        Evaluator::new(self.problem(), &self.config.tables)
     }
 
     pub(crate) fn problem(&self) -> &Problem {
@@ -188,7 +216,7 @@ impl Solver {
     }
 
     pub(crate) fn rules(&self) -> &SharedRules {
-        &self.config.rules
+        &self.config.tables.game
     }
 
     pub(crate) fn thread_count(&self) -> usize {

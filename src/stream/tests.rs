@@ -47,7 +47,11 @@ fn layouts_that_hide_where_cases_start_give_each_position_its_answer() {
             for (number, piles) in (1..).zip(&cases) {
                 expected.push(
                     number,
-                    Answer::of(solver.problem().report, &**solver.rules().read(), piles),
+                    Answer::of(
+                        solver.problem().template.report,
+                        &**solver.rules().read(),
+                        piles,
+                    ),
                 );
             }
             let terminator = (name == "stones").then_some(0);

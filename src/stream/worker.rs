@@ -1,9 +1,10 @@
 //! One thread's buffers, and the stages that a chunk goes through in them.
 
 use super::config::Config;
-use crate::answer::{Answerer, Output, Tally, cover};
+use crate::answer::{Answerer, Output};
 use crate::error::Place;
 use crate::frame::{Batch, Framer, Guess};
+use crate::game::Accumulator;
 use crate::scan::{Chunk, MOST_NUMBERS, Scanned, Tokens};
 
 /// Everything is allocated once.
@@ -14,13 +15,11 @@ pub(crate) struct Worker<'a> {
     guess: Guess,
     /// Where the chunk starts.
     origin: Place,
-    answerer: Answerer,
+    answerer: Answerer<'a>,
     pub(crate) batch: Batch,
-    /// The answers to the batch's whole cases.
     pub(crate) output: Output<'a>,
-    /// The tallies of the batch's other two parts.
-    pub(super) resumed: Tally,
-    pub(super) opened: Tally,
+    /// The piles of the batch's resumed and opened parts, unless the problem holds cases whole.
+    accumulators: Option<[Accumulator; 2]>,
 }
 
 impl<'a> Worker<'a> {
@@ -30,14 +29,21 @@ impl<'a> Worker<'a> {
             config,
             chunk: Chunk::new(),
             tokens: Tokens::new(),
-            guess: Guess::new(),
+            guess: Guess::new(problem),
             origin: Place::START,
-            answerer: Answerer::new(problem, config.options.kernel),
+            answerer: Answerer::new(problem, &config.tables, config.options.kernel),
             batch: Batch::new(),
             output: Output::new(problem, MOST_NUMBERS),
-            resumed: Tally::new(problem),
-            opened: Tally::new(problem),
+            accumulators: problem
+                .accumulator()
+                .zip(problem.accumulator())
+                .map(Into::into),
         }
+    }
+
+    /// Comes before each input.
+    pub(super) fn restart(&mut self) {
+        self.answerer.restart();
     }
 
     pub(crate) fn scan(&mut self) {
@@ -48,10 +54,7 @@ impl<'a> Worker<'a> {
 
     /// Does most of the framing ahead of this chunk's turn.
     pub(crate) fn guess(&mut self) {
-        let Config {
-            problem, options, ..
-        } = self.config;
-        self.guess.make(problem, options.kernel, &self.tokens);
+        self.guess.make(self.config.options.kernel, &self.tokens);
     }
 
     /// Chunks must come to `framer` in order.
@@ -67,22 +70,36 @@ impl<'a> Worker<'a> {
             tokens: &self.tokens,
             origin: self.origin,
         };
-        cover(&self.config.rules, scanned, &mut self.batch);
-        let (rules, numbers) = (&**self.config.rules.read(), &self.tokens.numbers);
         self.output.clear();
-        (self.answerer).answer(rules, numbers, &self.batch, &mut self.output);
+        self.answerer
+            .answer(scanned, &mut self.batch, &mut self.output);
     }
 
-    /// Comes after [`Worker::answer`], which makes the rules cover the piles.
-    pub(super) fn tally(&mut self) {
-        let (rules, numbers) = (&**self.config.rules.read(), &self.tokens.numbers);
-        if let Some(part) = &self.batch.resumed {
-            self.resumed
-                .set(self.config.options.kernel, rules, numbers, part);
+    /// Comes after [`Worker::answer`].
+    pub(super) fn accumulate(&mut self) {
+        let parts = [&self.batch.resumed, &self.batch.opened];
+        for (part, piles) in parts
+            .into_iter()
+            .zip(self.accumulators.iter_mut().flatten())
+        {
+            if let Some(part) = part {
+                self.answerer.accumulate(&self.tokens.numbers, part, piles);
+            }
         }
-        if let Some(part) = &self.batch.opened {
-            self.opened
-                .set(self.config.options.kernel, rules, numbers, part);
+    }
+
+    /// Adds the resumed part to `open`, the piles of its case so far.
+    pub(super) fn merge_resumed(&self, open: &mut Accumulator) {
+        if let (Some(_), Some([resumed, _])) = (&self.batch.resumed, &self.accumulators) {
+            open.merge(resumed);
+        }
+    }
+
+    /// Makes `open` the piles of the opened part, if there is one.
+    pub(super) fn merge_opened(&self, open: &mut Accumulator) {
+        if let (Some(_), Some([_, opened])) = (&self.batch.opened, &self.accumulators) {
+            open.clear();
+            open.merge(opened);
         }
     }
 

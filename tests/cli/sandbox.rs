@@ -93,6 +93,7 @@ impl Sandbox {
         let list = self.ok("grundy list");
         let rows = list.lines().skip(1).take_while(|line| !line.is_empty());
         rows.map(|row| row.split(' ').next().unwrap().to_owned())
+            .filter(|name| !name.is_empty())
             .collect()
     }
 }

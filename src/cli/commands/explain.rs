@@ -5,10 +5,11 @@ use std::fmt::{self, Write};
 use anyhow::Result;
 
 use super::Status;
+use crate::Move;
 use crate::cli::options::TableOptions;
 use crate::cli::output::print;
-use crate::game::{Game, Rules, stones};
-use crate::{Move, Problem};
+use crate::cli::units;
+use crate::game::{MoveForm, Rules};
 
 /// Show how one position is solved
 #[derive(clap::Args)]
@@ -17,11 +18,11 @@ use crate::{Move, Problem};
     allow_negative_numbers = true
 )]
 pub(in crate::cli) struct Args {
-    /// A problem or a game (see `grundy list`)
+    /// A problem, a game or a problem file (see `grundy list`)
     problem: String,
 
     /// The size of each pile, with no count before them
-    #[arg(value_name = "PILE", required = true)]
+    #[arg(value_name = "PILE", required = true, value_parser = units::parse_number)]
     piles: Vec<u64>,
 
     #[command(flatten)]
@@ -30,20 +31,21 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let solver = self.table.solver(self.problem.parse::<Problem>()?)?;
-        let (game, piles) = (&solver.problem().game, &self.piles[..]);
-        let rules = &**solver.rules_for(piles)?;
+        let solver = self.table.solver(self.table.problem(&self.problem)?)?;
+        let (game, piles) = (solver.problem().pile_game()?, &self.piles[..]);
+        let (abilities, rules) = (game.abilities(), &**solver.rules_for(piles)?);
 
         let mut text = String::new();
-        if let Some(note) = note(game) {
+        if let Some(note) = abilities.note {
             writeln!(text, "{note}\n")?;
         }
         let values: Vec<_> = (0..piles.len())
-            .map(|pile| share(game, rules, piles, pile))
+            .map(|pile| rules.share_in(piles, pile))
             .collect();
         let xor = write_sum(&mut text, piles, &values)?;
         let reason = match xor {
-            _ if *game == Game::MisereNim && piles.iter().all(|&heap| heap <= 1) => {
+            // Only in misère play does the XOR mislead.
+            _ if rules.wins(piles) == (xor == 0) => {
                 format!(
                     "No pile exceeds 1, and the number of ones is {}",
                     if xor == 0 { "even" } else { "odd" }
@@ -55,50 +57,25 @@ impl Args {
         writeln!(
             text,
             "\n{reason}, so the {} player wins.",
-            if rules.is_win(rules.sum(piles)) {
-                "first"
-            } else {
-                "second"
-            }
+            if rules.wins(piles) { "first" } else { "second" }
         )?;
         match rules.first_move(piles) {
             Some(first) => {
-                writeln!(text, "A winning move: {}.", describe(game, piles, first))?;
+                writeln!(
+                    text,
+                    "A winning move: {}.",
+                    describe(abilities.moves, piles, first)
+                )?;
                 let after: Vec<_> = position_after(rules, piles, first)
                     .iter()
                     .map(u128::to_string)
                     .collect();
                 writeln!(text, "It leaves: {}", after.join(" "))?;
             }
+            None if abilities.moves.is_none() => {}
             None => writeln!(text, "There is no winning move.")?,
         }
         print(text).map(|()| Status::SUCCESS)
-    }
-}
-
-fn note(game: &Game) -> Option<&'static str> {
-    match game {
-        Game::MisereNim => Some(
-            "misere-nim has no Grundy table of its own. It is played as nim until no pile exceeds 1,\nso these are nim's values.",
-        ),
-        Game::Staircase => {
-            Some("staircase has no Grundy table of its own. It is nim on the piles of odd index.")
-        }
-        Game::Stones => Some(
-            "Each stone is a game of its own, valued by its distance from the last pile. Equal values\ncancel, so only a pile of odd size counts.",
-        ),
-        _ => None,
-    }
-}
-
-/// What one pile adds to the XOR.
-fn share(game: &Game, rules: &dyn Rules, piles: &[u64], pile: usize) -> u128 {
-    match game {
-        Game::MisereNim => piles[pile].into(),
-        Game::Stones => {
-            u128::from(piles[pile] % 2) * u128::from(stones::value_at(piles.len() - 1 - pile))
-        }
-        _ => rules.fold(0, pile as u64, &piles[pile..=pile]),
     }
 }
 
@@ -130,10 +107,10 @@ fn write_sum(text: &mut String, piles: &[u64], values: &[u128]) -> Result<u128, 
     Ok(xor)
 }
 
-fn describe(game: &Game, piles: &[u64], first: Move) -> String {
+fn describe(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
     let (pile, heap) = (first.pile(), piles[first.pile()]);
     match first {
-        Move::Take { leaves, .. } if *game == Game::Staircase => format!(
+        Move::Take { leaves, .. } if form == Some(MoveForm::Shift) => format!(
             "move {} from pile {pile} to pile {}",
             heap - leaves,
             pile - 1
@@ -161,7 +138,7 @@ fn describe(game: &Game, piles: &[u64], first: Move) -> String {
 
 fn position_after(rules: &dyn Rules, piles: &[u64], legal: Move) -> Vec<u128> {
     let mut after: Vec<u128> = piles.iter().map(|&heap| heap.into()).collect();
-    for (pile, heap) in rules.changes(piles, legal) {
+    for (pile, heap) in rules.changes(piles, legal).into_iter().flatten() {
         after[pile] = heap;
     }
     if let Move::Split {

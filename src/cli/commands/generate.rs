@@ -5,13 +5,18 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Status;
+use crate::Framing;
 use crate::cli::options::{LimitOptions, ProblemOptions, fresh_seed};
 use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{messages, units};
-use crate::judge::generate::{Amount, GenerateError, Profile, Recipe, generate};
+use crate::judge::generate::{Amount, GenerateError, Outcomes, Profile, Recipe, generate};
+use crate::text::plural;
 
 const DEFAULT_CASES: u64 = 100;
+/// An outcome is rare if under one case in this many has it, of more than a few.
+const RARE: u64 = 5;
+const FEW_CASES: u64 = 10;
 
 /// Write a random valid input
 #[derive(clap::Args)]
@@ -47,6 +52,11 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let mut problem = self.limits.apply(self.problem.problem()?)?;
+        let judge_cases = problem.limits.max_cases;
+        ensure!(
+            problem.framing != Framing::One || self.size.is_none() && self.cases.unwrap_or(1) == 1,
+            "an input of this problem is a single case; --profile max writes a large one"
+        );
         let most_cases = self.limits.max_cases.unwrap_or(u64::MAX);
         let amount = match self.size {
             Some(size) => Amount::Bytes(size),
@@ -79,9 +89,32 @@ impl Args {
             },
             &mut progress.meter(&mut output),
         ) {
-            Ok(()) => output.commit().map(|()| Status::SUCCESS),
+            Ok((cases, outcomes)) => {
+                output.commit()?;
+                drop(progress);
+                self.warn(cases, judge_cases, outcomes);
+                Ok(Status::SUCCESS)
+            }
             Err(GenerateError::Write(error)) => Err(output.failure(error)),
             Err(error) => Err(error.into()),
+        }
+    }
+
+    fn warn(&self, cases: u64, judge_cases: u64, outcomes: Outcomes) {
+        if self.cases.is_some() && cases > judge_cases {
+            messages::warning(format_args!(
+                "the judge allows only {}",
+                plural(judge_cases, "case")
+            ));
+        }
+        let (rare, name) = (outcomes.wins, "wins").min((outcomes.losses, "losses"));
+        if self.profile.is_balanced()
+            && outcomes.total() >= FEW_CASES
+            && rare < outcomes.total() / RARE
+        {
+            messages::warning(format_args!(
+                "only {rare} of {cases} cases are {name} for the first player; wider limits, another profile or a script's adjust() may give more"
+            ));
         }
     }
 }

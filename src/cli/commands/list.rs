@@ -1,55 +1,91 @@
-//! `grundy list`
+//! `grundy list` and `grundy show`
 
 use std::fmt::Write;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::Status;
-use crate::cli::messages::HEADING;
+use crate::cli::messages::{self, HEADING};
 use crate::cli::output::print;
-use crate::problem::{catalog, game_name};
-use crate::{Framing, Report};
+use crate::problem::{catalog, game_name, lookup};
+use crate::text::quote;
 
 /// Show the problems and the games
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  grundy list")]
-pub(in crate::cli) struct Args {}
+#[command(after_help = "Example:\n  grundy list cses")]
+pub(in crate::cli) struct Args {
+    /// Show only those whose names, source or rule have this word, in any letter case
+    word: Option<String>,
+}
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let mut text = format!(
-            "{HEADING}{:11}{:12}{:9}{:16}Source{HEADING:#}\n",
-            "Problem", "Game", "Framing", "Output"
-        );
-        for row in catalog::PROBLEMS {
-            let problem = row.problem();
-            let framing = match problem.framing {
-                Framing::Eof => "eof",
-                Framing::Zero => "zero",
-                Framing::Count => "count",
+        let word = self.word.as_deref().unwrap_or_default().to_lowercase();
+        let has_word = |text: &str| text.to_lowercase().contains(&word);
+        let (mut problems, mut games) = (String::new(), String::new());
+        for &entry @ (name, text) in catalog::ENTRIES {
+            let keys = lookup::open(entry).keys;
+            let game = match (&keys.game, &keys.script) {
+                (Some(game), _) => game.get_ref(),
+                (None, Some(_)) => "(script)",
+                (None, None) => "nim",
             };
-            let output = match problem.report {
-                Report::Winner => &problem.words.join(","),
-                Report::Value => "value",
-                Report::Move => "move",
-                Report::Count => "count",
-                Report::MoveAndCount => "move and count",
-            };
-            write!(
-                text,
-                "{:11}{:12}{framing:9}{output:16}{}",
-                row.names[0], row.game, row.source
-            )?;
-            match &row.names[1..] {
-                [] => writeln!(text)?,
-                aliases => writeln!(text, " (also {})", aliases.join(", "))?,
+            let mut row = format!("{name:26}{game:15}{}\n", keys.source);
+            if !keys.aliases.is_empty() {
+                writeln!(row, "  also {}", keys.aliases.join(", "))?;
+            }
+            // A file starts with its rule.
+            if has_word(&row)
+                || text
+                    .lines()
+                    .take_while(|line| line.starts_with('#'))
+                    .any(has_word)
+            {
+                problems += &row;
             }
         }
-        writeln!(text, "\n{HEADING}{:14}A move{HEADING:#}", "Game")?;
         let named = game_name::NAMED.iter().map(|game| (game.name, game.rule));
-        for (name, rule) in named.chain(game_name::FAMILIES) {
-            writeln!(text, "{name:14}{rule}")?;
+        let rows = named
+            .chain(game_name::FAMILIES)
+            .map(|(name, rule)| format!("{name:16}{rule}\n"));
+        games.extend(rows.filter(|row| has_word(row)));
+
+        let tables = [
+            (format!("{:26}{:15}Source", "Problem", "Game"), problems),
+            (format!("{:16}A move", "Game"), games),
+        ];
+        let tables = tables.into_iter().filter(|(_, rows)| !rows.is_empty());
+        let tables: Vec<_> = tables
+            .map(|(heading, rows)| format!("{HEADING}{heading}{HEADING:#}\n{rows}"))
+            .collect();
+        if tables.is_empty() {
+            messages::line(format_args!(
+                "no problem or game has the word {}",
+                quote(word.as_bytes())
+            ));
+            return Ok(Status::NEGATIVE);
         }
+        print(tables.join("\n")).map(|()| Status::SUCCESS)
+    }
+}
+
+/// Print the file of a problem in the catalog, to copy and edit
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  grundy show poj1704 > mine.toml")]
+pub(in crate::cli) struct Show {
+    /// A problem (see `grundy list`)
+    problem: String,
+}
+
+impl Show {
+    pub(super) fn run(self) -> Result<Status> {
+        let Some((_, text)) = lookup::find_entry(&self.problem) else {
+            lookup::find(&self.problem)?;
+            let name = quote(self.problem.as_bytes());
+            bail!(
+                "{name} is a game, and has no file; put `game = {name}` in one, such as `grundy show cses1730` prints"
+            );
+        };
         print(text).map(|()| Status::SUCCESS)
     }
 }

@@ -20,6 +20,7 @@ use anyhow::Result;
 pub(super) enum Command {
     Solve(solve::Args),
     List(list::Args),
+    Show(list::Show),
     Explain(explain::Args),
     Table(table::Args),
     Period(period::Args),
@@ -74,6 +75,7 @@ impl Command {
         match self {
             Command::Solve(args) => args.run(),
             Command::List(args) => args.run(),
+            Command::Show(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Table(args) => args.run(),
             Command::Period(args) => args.run(),

@@ -1,15 +1,14 @@
 //! `grundy period`
 
 use anyhow::Result;
-use clap::value_parser;
 
 use super::Status;
 use super::table::{STEP, game_with_table};
-use crate::cli::options;
+use crate::cli::options::{self, ScriptOptions};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
-use crate::game::Game;
-use crate::game::table::{HIGHEST_LIMIT, Period, Table};
+use crate::game::PeriodTest;
+use crate::game::table::{Period, Table};
 
 /// Prove that a game's Grundy values repeat; exit 1 if no proof is found
 #[derive(clap::Args)]
@@ -19,24 +18,33 @@ pub(in crate::cli) struct Args {
     game: String,
 
     /// The last heap to look at [default: 1048576, or 16777216 with no splits and at most 64 moves]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=HIGHEST_LIMIT))]
+    #[arg(long, value_name = "N", value_parser = options::parse_table_limit)]
     upto: Option<u64>,
 
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    script: ScriptOptions,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let (mut looked, mut proved) = (0, None);
-        let obstacle = match game_with_table(&self.game)? {
-            Game::Tabled(rules) if rules.has_period_test() => {
-                (looked, proved) = seek(Table::new(rules, options::kernel()?, self.upto))?;
+        let obstacle = match game_with_table(&self.game, &self.script)?
+            .abilities()
+            .period_test
+        {
+            PeriodTest::Known(period) => {
+                proved = Some(period);
                 None
             }
-            Game::Tabled(_) => Some("no known theorem can prove one for this game"),
-            _ => Some("this game's values grow without bound"),
+            PeriodTest::Search(rules) => {
+                (looked, proved) = seek(Table::new(rules.clone(), options::kernel()?, self.upto))?;
+                None
+            }
+            PeriodTest::None(reason) => Some(reason),
         };
         let text = if self.json {
             let (preperiod, period) = proved

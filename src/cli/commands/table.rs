@@ -5,12 +5,12 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{Result, bail, ensure};
 
 use super::Status;
-use crate::Problem;
-use crate::cli::options;
+use crate::cli::options::{self, ScriptOptions};
 use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
+use crate::cli::units;
+use crate::game::Game;
 use crate::game::table::HIGHEST_LIMIT;
-use crate::game::{Game, stones};
 
 /// The heaps to tabulate between two looks at the progress line.
 pub(super) const STEP: u64 = 1024;
@@ -23,31 +23,30 @@ pub(in crate::cli) struct Args {
     game: String,
 
     /// The last heap; for stones, the last distance from the last pile
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = units::parse_number)]
     upto: u64,
+
+    #[command(flatten)]
+    script: ScriptOptions,
 }
 
 /// The game of this name, if its heaps have values of their own.
-pub(super) fn game_with_table(name: &str) -> Result<Game> {
-    match name.parse::<Problem>()?.game {
-        Game::MisereNim => {
-            bail!("misere-nim has no table of its own: its positions have no Grundy value")
-        }
-        Game::Staircase => {
-            bail!("staircase has no table of its own: it is nim on every second pile")
-        }
-        game => Ok(game),
+pub(super) fn game_with_table(name: &str, script: &ScriptOptions) -> Result<Game> {
+    let game = script.problem(name)?.heap_game()?;
+    match game.abilities().no_table {
+        Some(reason) => bail!(reason),
+        None => Ok(game),
     }
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let game = game_with_table(&self.game)?;
-        let is_stones = game == Game::Stones;
+        let game = game_with_table(&self.game, &self.script)?;
+        let abilities = game.abilities();
         ensure!(
-            !is_stones || self.upto < stones::MAX_PILES as u64,
-            "stones has at most {} piles, so --upto must be less",
-            stones::MAX_PILES
+            self.upto <= abilities.last_table_entry,
+            "this game has at most {} piles, so --upto must be less",
+            abilities.max_piles
         );
         let mut rules = game.rules(
             options::kernel()?,
@@ -66,11 +65,7 @@ impl Args {
                 progress.set(heap);
                 rules.cover(self.upto.min(heap + (STEP - 1)))?;
             }
-            let value = if is_stones {
-                stones::value_at(heap as usize).into()
-            } else {
-                rules.sum(&[heap])
-            };
+            let value = rules.table_value(heap);
             write_row(&mut writer, heap, value).map_err(|error| writer.get_ref().failure(error))?;
         }
         writer

@@ -13,6 +13,7 @@ use crate::cli::input::Input;
 use crate::cli::messages::{self, BAD};
 use crate::cli::options::{self, LimitOptions, ProblemOptions, TestlibOptions};
 use crate::cli::output::print;
+use crate::error::Cause;
 use crate::judge::validate::Validator;
 use crate::stream::default_threads;
 use crate::text::plural;
@@ -53,12 +54,14 @@ impl Args {
     }
 
     fn validate_all(&self) -> Result<Status> {
-        let problem = self.limits.apply(self.problem.problem()?)?;
+        let solver = self
+            .problem
+            .solver_for(self.limits.apply(self.problem.problem()?)?)?;
         let (inputs, kernel) = (folder::list(&self.files, &[".in"])?, options::kernel()?);
         let mut status = Status::SUCCESS;
         in_order::run(inputs.len(), default_threads, &mut status, || Validating {
             inputs: &inputs,
-            validator: Validator::new(&problem, kernel),
+            validator: Validator::new(&solver, kernel),
             names_valid_files: self.protocol.is_none(),
         });
         Ok(status)
@@ -107,7 +110,8 @@ impl Validating<'_> {
             Ok(_) if !self.names_valid_files => Ok(Status::SUCCESS),
             Ok(cases) => print(format!("{name}: valid, {}\n", plural(cases, "case")))
                 .map(|()| Status::SUCCESS),
-            Err(Error::Input(fault)) => {
+            // A script that fails says nothing of the input.
+            Err(Error::Input(fault)) if !matches!(fault.cause, Cause::Case(_)) => {
                 messages::line(format_args!("{BAD}invalid:{BAD:#} {name}:{fault}"));
                 Ok(Status::NEGATIVE)
             }

@@ -13,7 +13,7 @@ pub(crate) use self::period::Period;
 use self::period::Wrap;
 pub(crate) use self::rules::TakeAndBreak;
 use super::heap::{HeapGame, Leaves};
-use crate::error::LimitError;
+use crate::error::{CaseError, LimitError};
 use crate::kernel::Kernel;
 
 /// No limit can be set higher: the table would take over 2 GiB.
@@ -174,7 +174,7 @@ impl HeapGame for Table {
         }
     }
 
-    fn learn(&mut self, heap: u64) -> Result<(), LimitError> {
+    fn learn(&mut self, heap: u64) -> Result<(), CaseError> {
         let limit = self.limit();
         if heap <= limit {
             self.grow(heap, u64::MAX)?;
@@ -191,7 +191,7 @@ impl HeapGame for Table {
         if heap <= self.largest_known() {
             Ok(())
         } else {
-            Err(LimitError::Heap { heap, limit })
+            Err(LimitError::Heap { heap, limit }.into())
         }
     }
 }

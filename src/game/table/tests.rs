@@ -4,7 +4,7 @@ use crate::game::Game;
 use crate::random::Random;
 
 fn table(name: &str, kernel: Kernel, limit: Option<u64>) -> Table {
-    let Game::Tabled(rules) = name.parse::<Problem>().unwrap().game else {
+    let Game::Tabled(rules) = name.parse::<Problem>().unwrap().heap_game().unwrap() else {
         panic!("{name} has no table")
     };
     Table::new(rules, kernel, limit)
@@ -127,7 +127,8 @@ fn a_period_is_used_only_once_it_is_proved() {
         Err(LimitError::Heap {
             heap: 1000,
             limit: 166
-        })
+        }
+        .into())
     );
     assert_eq!(
         table("kayles", Kernel::default(), Some(167)).learn(1000),

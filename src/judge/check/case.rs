@@ -3,140 +3,79 @@
 use std::fmt::Write;
 
 use super::{Blame, Fault};
-use crate::answer::{Answer, Output, Tally};
-use crate::game::{Game, Move};
+use crate::answer::{Answer, Output};
+use crate::format::{COUNT_LEN, Kind, Splitter};
+use crate::game::Move;
 use crate::problem::Problem;
-use crate::stream::Part;
 use crate::text::Escaped;
 
-/// The piles that a message shows.
-const SHOWN: usize = 24;
+/// The numbers of a list that a message shows.
+pub(super) const SHOWN: usize = 24;
 
-/// What is kept of a case that comes in several parts. A case in one part is used in place.
-pub(super) struct Case<'a> {
-    problem: &'a Problem,
-    tally: Tally,
-    shown: Vec<u64>,
+/// What is wrong with `claim`. `wins_by` is as [`Rules::wins_by`](crate::game::Rules::wins_by).
+pub(super) fn judge(
+    problem: &Problem,
+    case: u64,
+    right: Answer,
+    claim: Answer,
+    wins_by: impl FnOnce(Move) -> Option<bool>,
+) -> Option<Fault> {
+    if claim == right {
+        return None;
+    }
+    let demands_first = problem
+        .fixed_game()
+        .is_some_and(|game| game.abilities().demands_first_move);
+    let how = match claim.first_move() {
+        attempt if attempt == right.first_move() => "",
+        None => ", but there is a winning move",
+        Some(attempt) => match wins_by(attempt) {
+            None => ", an illegal move",
+            Some(false) => ", a losing move",
+            Some(true) if demands_first => ", a winning move but not the smallest",
+            Some(true) if claim.count() == right.count() => return None,
+            Some(true) => "",
+        },
+    };
+    Some(Fault {
+        blame: Blame::WrongAnswer,
+        expected: None,
+        found: format!("{}{how}", show(problem, case, claim)),
+    })
 }
 
-impl<'a> Case<'a> {
-    pub(super) fn new(problem: &'a Problem) -> Case<'a> {
-        Case {
-            problem,
-            tally: Tally::new(problem),
-            shown: Vec::new(),
-        }
-    }
-
-    /// The size of pile `index`, if it is in `part`. Call this before [`Case::add`].
-    pub(super) fn pile_in(&self, part: &Part<'_>, index: usize) -> Option<u64> {
-        let before = if part.is_first {
-            0
-        } else {
-            self.tally.piles() as usize
-        };
-        part.piles.get(index.checked_sub(before)?).copied()
-    }
-
-    pub(super) fn add(&mut self, part: &Part<'_>) {
-        if is_whole(part) {
-            return;
-        }
-        if part.is_first {
-            self.tally.restart(0);
-            self.shown.clear();
-        }
-        self.tally.add(part.rules, part.piles);
-        self.shown
-            .extend(part.piles.iter().take(SHOWN - self.shown.len()));
-    }
-
-    pub(super) fn answer(&self, last: &Part<'_>) -> Answer {
-        if is_whole(last) {
-            Answer::of(self.problem.report, last.rules, last.piles)
-        } else {
-            self.tally.answer(last.rules)
-        }
-    }
-
-    /// What is wrong with `claim`. `heap` is the size of its move's pile, if that pile exists.
-    pub(super) fn judge(
-        &self,
-        last: &Part<'_>,
-        number: u64,
-        right: Answer,
-        claim: Answer,
-        heap: Option<u64>,
-    ) -> Option<Fault> {
-        if claim == right {
-            return None;
-        }
-        let wins_by = |attempt| match is_whole(last) {
-            true => last.rules.wins_by(last.piles, attempt),
-            false => self.tally.wins_by(last.rules, attempt, heap?),
-        };
-        let how = match claim.first_move() {
-            attempt if attempt == right.first_move() => "",
-            None => ", but there is a winning move",
-            Some(attempt) => match wins_by(attempt) {
-                None => ", an illegal move",
-                Some(false) => ", a losing move",
-                Some(true) if self.problem.game == Game::Stones => {
-                    ", a winning move but not the smallest"
-                }
-                Some(true) if claim.count() == right.count() => return None,
-                Some(true) => "",
-            },
-        };
-        Some(Fault {
-            blame: Blame::WrongAnswer,
-            expected: None,
-            found: format!("{}{how}", self.show(number, claim)),
-        })
-    }
-
-    /// An answer as it should be printed, in quotes.
-    pub(super) fn show(&self, number: u64, answer: Answer) -> String {
-        let mut output = Output::new(self.problem, 0);
-        output.push(number, answer);
-        format!("\"{}\"", Escaped(output.text().trim_ascii_end()))
-    }
-
-    pub(super) fn position(&self, last: &Part<'_>) -> String {
-        let (piles, count) = if is_whole(last) {
-            (last.piles, last.piles.len() as u64)
-        } else {
-            (&*self.shown, self.tally.piles())
-        };
-        let mut text = piles
-            .iter()
-            .take(SHOWN)
-            .map(u64::to_string)
-            .collect::<Vec<_>>()
-            .join(" ");
-        if count > SHOWN as u64 {
-            let _ = write!(text, " ... {count} in all");
-        }
-        format!("[{text}]")
-    }
+/// An answer as it should be printed, in quotes.
+pub(super) fn show(problem: &Problem, case: u64, answer: Answer) -> String {
+    let mut output = Output::new(problem, 0);
+    output.push(case, answer);
+    format!("\"{}\"", Escaped(output.text().trim_ascii_end()))
 }
 
-fn is_whole(part: &Part<'_>) -> bool {
-    part.is_first && part.is_last
+/// `piles [3 6 9]`, or `n = 2, a = [1 5]`.
+pub(super) fn position(problem: &Problem, case: &[u64]) -> String {
+    let layout = &problem.layout;
+    if layout.label(0).is_none() {
+        return piles(&case[COUNT_LEN..], (case.len() - COUNT_LEN) as u64);
+    }
+    let mut splitter = Splitter::new(layout);
+    let fields = splitter.split(case);
+    let field = |field| match (layout.name(field), layout.kind(field), fields.get(field)) {
+        (name, Kind::Number, numbers) => format!("{name} = {}", numbers[0]),
+        (name, _, numbers) => format!("{name} = {}", list(numbers, numbers.len() as u64)),
+    };
+    layout.ids().map(field).collect::<Vec<_>>().join(", ")
 }
 
-impl Answer {
-    pub(super) fn first_move(self) -> Option<Move> {
-        match self {
-            Answer::Move(first) | Answer::MoveAndCount(first, _) => first,
-            _ => None,
-        }
-    }
+/// As [`position`], from the first of `count` piles.
+pub(super) fn piles(first: &[u64], count: u64) -> String {
+    format!("piles {}", list(first, count))
+}
 
-    fn count(self) -> Option<u64> {
-        match self {
-            Answer::Count(count) | Answer::MoveAndCount(_, count) => Some(count),
-            _ => None,
-        }
+fn list(first: &[u64], count: u64) -> String {
+    let shown: Vec<_> = first.iter().take(SHOWN).map(u64::to_string).collect();
+    let mut text = shown.join(" ");
+    if count > SHOWN as u64 {
+        let _ = write!(text, " ... {count} in all");
     }
+    format!("[{text}]")
 }

@@ -7,9 +7,10 @@ use bstr::ByteSlice;
 use super::words::{LONGEST, Words};
 use super::{Blame, Fault};
 use crate::answer::Answer;
-use crate::game::{Game, Move};
-use crate::problem::{Problem, Report};
-use crate::text::quote;
+use crate::format::Report;
+use crate::game::{Move, MoveForm};
+use crate::problem::Problem;
+use crate::text::{QUOTED_CHARS, is_ascii_blank, quote};
 
 pub(super) struct Claims<'a, R> {
     problem: &'a Problem,
@@ -34,6 +35,7 @@ impl From<io::Error> for ClaimError {
 impl<'a, R: Read> Claims<'a, R> {
     pub(super) fn new(problem: &'a Problem, reader: R, ignore_case: bool) -> Claims<'a, R> {
         let verdicts = problem
+            .template
             .words
             .each_ref()
             .map(|word| word.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
@@ -47,10 +49,8 @@ impl<'a, R: Read> Claims<'a, R> {
     }
 
     pub(super) fn next(&mut self, case: u64) -> Result<Answer, ClaimError> {
-        if self.problem.numbered {
-            self.label(case)?;
-        }
-        Ok(match self.problem.report {
+        self.prefix(case)?;
+        Ok(match self.problem.template.report {
             Report::Winner => Answer::Winner(self.winner()?),
             Report::Value => Answer::Value(self.natural("a Grundy value")?),
             Report::Move => Answer::Move(self.attempt()?),
@@ -74,23 +74,81 @@ impl<'a, R: Read> Claims<'a, R> {
         }
     }
 
-    fn label(&mut self, case: u64) -> Result<(), ClaimError> {
-        let word = self.words.next()?;
-        if word != b"Game" {
-            match (word.eq_ignore_ascii_case(b"Game"), self.ignore_case) {
-                (true, true) => {}
-                (true, false) => return Err(wrong_letter_case(word)),
-                (false, _) => return Err(malformed("\"Game\"", word)),
+    /// Reads the answer to a case whose only right one is `text`.
+    pub(super) fn expect(&mut self, case: u64, text: &[u8]) -> Result<(), ClaimError> {
+        self.prefix(case)?;
+        let mut words = text
+            .split(|&byte| is_ascii_blank(byte))
+            .filter(|word| !word.is_empty());
+        let is_one_word = words.clone().nth(1).is_none();
+        words.by_ref().zip(1..).try_for_each(|(right, number)| {
+            let found = self.words.next_up_to(right.len() + LONGEST)?;
+            if found == right || self.ignore_case && is_same_but_for_case(found, right) {
+                return Ok(());
+            }
+            // A long word is shown from near where it goes wrong.
+            let same = right
+                .iter()
+                .zip(found)
+                .take_while(|(right, found)| right == found)
+                .count();
+            let from = if same < QUOTED_CHARS { 0 } else { same };
+            let mut expected = quote(&right[from..]);
+            if from > 0 {
+                expected += &format!(" from byte {}", from + 1);
+            }
+            if !is_one_word {
+                expected += &format!(" as word {number} of the answer");
+            }
+            if found.is_empty() {
+                return Err(malformed(&expected, found));
+            }
+            let note = if is_same_but_for_case(found, right) {
+                " (letter case counts)"
+            } else {
+                ""
+            };
+            let found = format!("{}{note}", quote(&found[from..]));
+            Err(ClaimError::Fault(Fault {
+                blame: Blame::WrongAnswer,
+                expected: Some(expected),
+                found,
+            }))
+        })
+    }
+
+    fn prefix(&mut self, case: u64) -> Result<(), ClaimError> {
+        let prefix = &self.problem.template.prefix;
+        self.phrase.clear();
+        prefix.write(case, |part| self.phrase.extend(part.bytes()));
+        let mut words = self.phrase.split(|&byte| is_ascii_blank(byte)).peekable();
+        while let Some(right) = words.next() {
+            let found = match words.peek() {
+                _ if right.is_empty() => continue,
+                Some(_) => self.words.next()?,
+                // With no blank after the prefix, the answer goes on in the same word.
+                None => self.words.next_up_to(right.len())?,
+            };
+            match (found == right, is_same_but_for_case(found, right)) {
+                (true, _) => {}
+                (_, true) if self.ignore_case => {}
+                (_, true) => return Err(wrong_letter_case(found)),
+                _ => {
+                    return Err(match other_number(right, found, case) {
+                        Some(number) => {
+                            let mut shown = String::new();
+                            prefix.write(number, |part| shown += part);
+                            wrong(format!(
+                                "{}, which is not this case's number",
+                                quote(shown.trim().as_bytes())
+                            ))
+                        }
+                        None => malformed(&quote(right), found),
+                    });
+                }
             }
         }
-        let word = self.words.next()?;
-        match word.strip_suffix(b":").and_then(integer) {
-            Some(number) if number == case.into() => Ok(()),
-            Some(number) => Err(wrong(format!(
-                "\"Game {number}:\", which is not this case's number"
-            ))),
-            None => Err(malformed(&format!("\"{case}:\""), word)),
-        }
+        Ok(())
     }
 
     fn winner(&mut self) -> Result<bool, ClaimError> {
@@ -122,7 +180,8 @@ impl<'a, R: Read> Claims<'a, R> {
     }
 
     fn attempt(&mut self) -> Result<Option<Move>, ClaimError> {
-        let is_stones = self.problem.game == Game::Stones;
+        let form = self.problem.move_form();
+        let is_stones = form == Some(MoveForm::Stones);
         let first = self.integer("a pile's index or -1")?;
         if first == -1 && !is_stones {
             return Ok(None);
@@ -134,7 +193,8 @@ impl<'a, R: Read> Claims<'a, R> {
         };
         let second = self.integer(what)?;
         // Only the end of the line tells a split from a move and the next answer.
-        let has_third = is_stones || self.problem.game.splits() && self.words.line_goes_on()?;
+        let has_third =
+            is_stones || form == Some(MoveForm::TakeOrSplit) && self.words.line_goes_on()?;
         let third = if has_third {
             Some(self.integer(what)?)
         } else {
@@ -182,6 +242,18 @@ impl<'a, R: Read> Claims<'a, R> {
         let word = self.words.next()?;
         integer(word).ok_or_else(|| malformed(what, word))
     }
+}
+
+fn is_same_but_for_case(word: &[u8], other: &[u8]) -> bool {
+    word.to_str_lossy().to_lowercase() == other.to_str_lossy().to_lowercase()
+}
+
+/// The number that `found` has where `right` has the case's.
+fn other_number(right: &[u8], found: &[u8], case: u64) -> Option<u64> {
+    let (start, end) = right.rsplit_once_str(itoa::Buffer::new().format(case))?;
+    integer(found.strip_prefix(start)?.strip_suffix(end)?)?
+        .try_into()
+        .ok()
 }
 
 /// As judges print one: no `+`, no leading zero, no `-0`.

@@ -8,12 +8,12 @@ mod words;
 
 use std::io::{self, Read};
 
-use self::case::Case;
 use self::claims::{ClaimError, Claims};
-use crate::answer::Answer;
-use crate::error::{Error, Warning};
+use crate::answer::{Answer, Evaluator, Reply};
+use crate::error::{Cause, Error, InputError, Place, Warning};
+use crate::game::{Accumulator, Move};
 use crate::problem::Problem;
-use crate::stream::{Part, Solver, for_each_batch};
+use crate::stream::{Part, Solver, Whole, for_each_batch};
 
 #[derive(Debug)]
 pub(crate) struct Verdict {
@@ -70,15 +70,23 @@ pub(crate) fn check(
     let problem = solver.problem();
     let mut markers = vec![Marker::new("output", problem, &mut output, ignore_case)];
     markers.extend(jury.map(|jury| Marker::new("jury's answer", problem, jury, ignore_case)));
-    let mut case = Case::new(problem);
+    let mut evaluator = solver.evaluator();
     let (cases, warning) = for_each_batch(solver, input, |batch| {
-        batch.visit_resumed(|part| mark(&mut markers, &mut case, &part))?;
-        for marker in markers.chunks_mut(1) {
-            if !marker[0].skip(batch.answers())? {
-                batch.visit_whole(|part| mark(marker, &mut case, &part))?;
+        batch.visit_resumed(|part| {
+            markers
+                .iter_mut()
+                .try_for_each(|marker| marker.mark_part(&part))
+        })?;
+        for marker in &mut markers {
+            if !marker.skip(batch.answers())? {
+                batch.visit_whole(|case| marker.mark_whole(&mut evaluator, &case))?;
             }
         }
-        batch.visit_opened(|part| mark(&mut markers, &mut case, &part))
+        batch.visit_opened(|part| {
+            markers
+                .iter_mut()
+                .try_for_each(|marker| marker.mark_part(&part))
+        })
     })?;
     let mut rejections = markers.into_iter().map(Marker::finish);
     let rejection = rejections.next().expect("the output has a marker");
@@ -92,31 +100,17 @@ pub(crate) fn check(
     })
 }
 
-fn mark(
-    markers: &mut [Marker<'_>],
-    case: &mut Case<'_>,
-    part: &Part<'_>,
-) -> Result<(), CheckError> {
-    for marker in &mut *markers {
-        marker.follow(case, part)?;
-    }
-    case.add(part);
-    if part.is_last {
-        let right = case.answer(part);
-        markers
-            .iter_mut()
-            .for_each(|marker| marker.mark(case, part, right));
-    }
-    Ok(())
-}
-
 /// Marks one output case by case, until its first fault.
 struct Marker<'a> {
     name: &'static str,
+    problem: &'a Problem,
     claims: Claims<'a, &'a mut dyn Read>,
-    /// The answer to the current case. It is read first, so that its pile can be caught in passing.
+    /// The answer to a case that comes in parts. It is read first, so that the size of its move's
+    /// pile can be caught in passing.
     claim: Option<Result<Answer, Fault>>,
     heap: Option<u64>,
+    /// That case's first piles.
+    shown: Vec<u64>,
     rejection: Option<Rejection>,
 }
 
@@ -130,6 +124,8 @@ impl<'a> Marker<'a> {
         Marker {
             name,
             claims: Claims::new(problem, reader, ignore_case),
+            problem,
+            shown: Vec::new(),
             claim: None,
             heap: None,
             rejection: None,
@@ -144,32 +140,115 @@ impl<'a> Marker<'a> {
         (self.claims.skip(answers)).map_err(|error| CheckError::Read(self.name, error))
     }
 
-    fn follow(&mut self, case: &Case<'_>, part: &Part<'_>) -> Result<(), CheckError> {
-        if part.is_first && self.rejection.is_none() {
-            let claim = self.claims.next(part.case);
-            (self.claim, self.heap) = (Some(self.unless_unreadable(claim)?), None);
+    fn mark_whole(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        whole: &Whole<'_>,
+    ) -> Result<(), CheckError> {
+        let (problem, case, reader) = (self.problem, whole.case, &mut evaluator.reader());
+        if self.rejection.is_some() {
+            return Ok(());
         }
-        if let Some(Ok(claim)) = self.claim {
-            self.heap = self
-                .heap
-                .or_else(|| case.pile_in(part, claim.first_move()?.pile()));
+        let reply = evaluator.reply(reader, whole.numbers).map_err(|error| {
+            Error::Input(InputError {
+                place: (whole.place)(),
+                case: Some(case),
+                cause: Cause::Case(error),
+            })
+        })?;
+        let (fault, right) = match reply {
+            Reply::Text(text) => {
+                let result = self.claims.expect(case, text);
+                (self.unless_unreadable(result)?.err(), None)
+            }
+            Reply::Answer(right) => {
+                let claim = self.claims.next(case);
+                let wins_by = |attempt| {
+                    let wins = evaluator.with_position(reader, whole.numbers, |rules, piles| {
+                        rules.wins_by(piles, attempt)
+                    });
+                    wins.ok().flatten()
+                };
+                let judge = |claim| case::judge(problem, case, right, claim, wins_by);
+                (
+                    self.unless_unreadable(claim)?.map_or_else(Some, judge),
+                    Some(right),
+                )
+            }
+        };
+        if let Some(fault) = fault {
+            self.reject(
+                fault,
+                case,
+                (whole.place)(),
+                &case::position(problem, whole.numbers),
+                right,
+            );
         }
         Ok(())
     }
 
-    fn mark(&mut self, case: &Case<'_>, last: &Part<'_>, right: Answer) {
-        let number = last.case;
-        let Some(claim) = self.claim.take() else {
-            return;
+    fn mark_part(&mut self, part: &Part<'_>) -> Result<(), CheckError> {
+        if part.is_first && self.rejection.is_none() {
+            let claim = self.claims.next(part.case);
+            (self.claim, self.heap) = (Some(self.unless_unreadable(claim)?), None);
+            self.shown.clear();
+        }
+        self.shown
+            .extend(part.piles.iter().take(case::SHOWN - self.shown.len()));
+        if let Some(Ok(claim)) = self.claim {
+            let index = claim
+                .first_move()
+                .and_then(|attempt| attempt.pile().checked_sub(part.first_pile as usize));
+            self.heap = self.heap.or_else(|| part.piles.get(index?).copied());
+        }
+        let Some(((piles, place), claim)) =
+            part.all.and_then(|all| Some((all, self.claim.take()?)))
+        else {
+            return Ok(());
         };
-        let fault = claim.map_or_else(Some, |claim| {
-            case.judge(last, number, right, claim, self.heap)
-        });
-        self.rejection = fault.map(|Fault { blame, expected, found }| {
-            let (line, position) = ((last.place)().line, case.position(last));
-            let expected = expected.unwrap_or_else(|| case.show(number, right));
-            let reason = format!("case {number} (input line {line}, piles {position}): expected {expected}, found {found}");
-            Rejection { blame, case: Some(number), reason }
+        let right = Answer::of_accumulated(self.problem.template.report, piles);
+        let wins_by = |attempt| match (piles, attempt) {
+            (Accumulator::Digest(digest), Move::Take { leaves, .. }) => {
+                digest.wins_by(self.heap?, leaves)
+            }
+            _ => None,
+        };
+        if let Some(fault) = claim.map_or_else(Some, |claim| {
+            case::judge(self.problem, part.case, right, claim, wins_by)
+        }) {
+            let position = case::piles(&self.shown, part.first_pile + part.piles.len() as u64);
+            self.reject(fault, part.case, place, &position, Some(right));
+        }
+        Ok(())
+    }
+
+    fn reject(
+        &mut self,
+        fault: Fault,
+        case: u64,
+        place: Place,
+        position: &str,
+        right: Option<Answer>,
+    ) {
+        let (
+            Fault {
+                blame,
+                expected,
+                found,
+            },
+            line,
+        ) = (fault, place.line);
+        let expected = expected
+            .or_else(|| Some(case::show(self.problem, case, right?)))
+            .unwrap_or_default();
+        let reason = format!(
+            "case {case} (input line {line}, {position}): expected {expected}, found {found}"
+        );
+        self.rejection = Some(Rejection {
+            blame,
+            case: Some(case),
+            reason,
         });
     }
 

@@ -3,7 +3,7 @@ use crate::{Problem, Report};
 
 fn verdict(name: &str, report: Option<Report>, input: &str, output: &str) -> String {
     let problem: Problem = name.parse().unwrap();
-    let report = report.unwrap_or(problem.report);
+    let report = report.unwrap_or(problem.template.report);
     let solver = Solver::new(problem.with_report(report).unwrap());
     let rejection = check(&solver, input.as_bytes(), output.as_bytes(), None, false)
         .unwrap()

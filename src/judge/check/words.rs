@@ -31,8 +31,14 @@ impl<R: Read> Words<R> {
     /// Empty at the end of the output.
     #[inline]
     pub(super) fn next(&mut self) -> io::Result<&[u8]> {
+        self.next_up_to(LONGEST)
+    }
+
+    /// At most the first `most` bytes of the next word.
+    #[inline]
+    pub(super) fn next_up_to(&mut self, most: usize) -> io::Result<&[u8]> {
         self.skip_to_word()?;
-        let ahead = self.look_ahead(LONGEST)?.iter().take(LONGEST);
+        let ahead = self.look_ahead(most)?.iter().take(most);
         let len = ahead.take_while(|&&byte| !is_ascii_blank(byte)).count();
         self.at += len;
         Ok(&self.buffer[self.at - len..self.at])
@@ -47,6 +53,7 @@ impl<R: Read> Words<R> {
     /// Steps over `lines` if they come next, with at most a little blank space at their ends.
     pub(super) fn skip_lines(&mut self, lines: &[u8]) -> io::Result<bool> {
         self.skip_to_word()?;
+        let lines = lines.trim_ascii_start();
         let len = match self.look_ahead(lines.len())?.starts_with(lines) {
             true => Some(lines.len()),
             false => len_with_blank_ends(self.look_ahead(2 * lines.len())?, lines),

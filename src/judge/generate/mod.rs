@@ -1,91 +1,30 @@
-//! Writes valid inputs of any size, in constant memory. A seed gives the same bytes for ever.
+//! Writes valid inputs of any size. A seed gives the same bytes for ever.
+//!
+//! `piles` draws the cases that are a count and their piles within plain ranges, and `fields` all
+//! others.
 
-mod cases;
+mod fields;
+mod outcomes;
+mod piles;
+mod profile;
 mod shape;
 mod text;
 
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 
-pub(crate) use self::cases::{Bounds, Cases};
-use self::shape::Shape;
+use self::fields::FieldCases;
+pub(crate) use self::outcomes::Outcomes;
+use self::piles::{Bounds, PileCases};
+pub(crate) use self::profile::Profile;
 pub(crate) use self::text::InputText;
-use crate::error::LimitError;
-use crate::game::Rules;
-use crate::problem::{Framing, Limits, Problem};
+use crate::error::{CaseError, UsageError};
+use crate::format::{COUNT_LEN, Framing};
 use crate::stream::Solver;
 
-/// The piles to go up to where a judge states no limit.
-const UNSTATED_PILES: u64 = 100;
+/// The length to go up to where a judge states no limit.
+const UNSTATED_LENGTH: u64 = 100;
 const FLUSH_AT: usize = 1 << 16;
-
-/// Which cases to write. Unless it says otherwise, a profile balances wins and losses.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
-pub(crate) enum Profile {
-    /// Every kind below, in all sizes
-    #[default]
-    Mixed,
-    /// Uniform pile counts and sizes
-    Uniform,
-    /// As uniform, with no balance: nearly all wins
-    Random,
-    /// Mixed, but only wins for the first player
-    Winning,
-    /// Mixed, but only losses
-    Losing,
-    /// A few small piles
-    Small,
-    /// The most piles, near the largest size
-    #[value(alias = "largest")]
-    Max,
-    /// The smallest and largest counts and sizes
-    Limits,
-    /// The fewest piles, with no balance
-    Single,
-    /// Equal piles
-    Equal,
-    /// Piles of one
-    Ones,
-    /// Even piles
-    Even,
-    /// Mostly the smallest piles, empty where allowed
-    Sparse,
-    /// Powers of two
-    Powers,
-    /// A lost position with one bit changed, with no balance
-    OneBit,
-}
-
-impl Profile {
-    /// How often to draw a position before settling for the other outcome.
-    fn attempts(self) -> u32 {
-        if matches!(self, Profile::Winning | Profile::Losing) {
-            10_000
-        } else {
-            24
-        }
-    }
-
-    fn shapes(self) -> &'static [Shape] {
-        use Shape::*;
-        match self {
-            Profile::Mixed | Profile::Winning | Profile::Losing => &[
-                Uniform, Uniform, Uniform, Uniform, Scaled, Scaled, Small, Largest, Extremes,
-                Single, Equal, Ones, Even, Sparse, Powers, OneBit,
-            ],
-            Profile::Uniform | Profile::Random => &[Uniform],
-            Profile::Small => &[Small],
-            Profile::Max => &[Largest],
-            Profile::Limits => &[Extremes],
-            Profile::Single => &[Single],
-            Profile::Equal => &[Equal],
-            Profile::Ones => &[Ones],
-            Profile::Even => &[Even],
-            Profile::Sparse => &[Sparse],
-            Profile::Powers => &[Powers],
-            Profile::OneBit => &[OneBit],
-        }
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Amount {
@@ -104,124 +43,297 @@ pub(crate) struct Recipe {
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum GenerateError {
     #[error("these limits cannot be met")]
-    Limit(#[from] LimitError),
+    Case(#[source] CaseError),
+    #[error(transparent)]
+    Script(CaseError),
+    #[error(transparent)]
+    Limits(#[from] UsageError),
+    #[error("no valid case was found: {0}")]
+    NoCase(String),
     #[error("no position with this profile's outcome was found within the limits")]
     Outcome,
+    #[error("this profile needs an outcome, and the problem's script has no wins()")]
+    NoWinner,
     #[error("cannot write the input")]
     Write(#[from] io::Error),
 }
 
-impl Bounds {
-    /// The widest bounds that `limits` allow, with `solver`'s table grown to cover them.
-    pub(crate) fn prepare(solver: &Solver) -> Result<Bounds, LimitError> {
-        let Limits { piles, heap, .. } = solver.problem().limits.clone();
-        let (least, most) = piles.into_inner();
-        let most = if most == u64::MAX {
-            UNSTATED_PILES
-        } else {
-            most
-        };
-        let limit = solver.problem().max_piles();
-        if most > limit {
-            return Err(LimitError::Piles { limit });
-        }
-        solver.rules().cover(*heap.end())?;
-        Ok(Bounds {
-            piles: least..=most,
-            heap,
-        })
-    }
-
-    /// With no more than `most` piles, as far as the least allows.
-    pub(crate) fn capped(&self, most: u64) -> Bounds {
-        let least = *self.piles.start();
-        Bounds {
-            piles: least..=most.clamp(least, *self.piles.end()),
-            heap: self.heap.clone(),
+impl From<CaseError> for GenerateError {
+    fn from(error: CaseError) -> GenerateError {
+        match error {
+            CaseError::Script(_) => GenerateError::Script(error),
+            _ => GenerateError::Case(error),
         }
     }
 }
 
+/// How much of its limits one case may use.
+#[derive(Clone, Copy)]
+pub(crate) struct Scale {
+    /// Each range keeps this many 64ths of its bits.
+    pub(crate) sixty_fourths: u64,
+    /// The longest list, as far as the least allows.
+    pub(crate) max_length: u64,
+}
+
+impl Scale {
+    pub(crate) const FULL: Scale = Scale {
+        sixty_fourths: 64,
+        max_length: u64::MAX,
+    };
+
+    fn number(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let spread = range.end() - range.start();
+        let dropped =
+            u64::from(spread.max(1).ilog2()) * 64u64.saturating_sub(self.sixty_fourths) / 64;
+        *range.start()..=range.start() + (spread >> dropped)
+    }
+
+    fn length(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let (least, most) = self.number(range).into_inner();
+        least..=self.max_length.clamp(least, most)
+    }
+}
+
+/// An endless sequence of valid cases for a seed.
+pub(crate) struct Generator<'a> {
+    solver: &'a Solver,
+    profile: Profile,
+    cases: Cases<'a>,
+}
+
+enum Cases<'a> {
+    Piles(Box<PileCases>, Bounds),
+    Fields(Box<FieldCases<'a>>),
+}
+
+impl<'a> Generator<'a> {
+    pub(crate) fn new(
+        solver: &'a Solver,
+        seed: u64,
+        profile: Profile,
+    ) -> Result<Generator<'a>, GenerateError> {
+        let cases = match pile_bounds(solver)? {
+            Some(bounds) => Cases::Piles(Box::new(PileCases::new(seed, profile)), bounds),
+            None => Cases::Fields(Box::new(FieldCases::new(solver, seed, profile)?)),
+        };
+        Ok(Generator {
+            solver,
+            profile,
+            cases,
+        })
+    }
+
+    /// Replaces `case` with the numbers of the next. It keeps to the totals as if it were alone.
+    pub(crate) fn next(&mut self, scale: Scale, case: &mut Vec<u64>) -> Result<(), GenerateError> {
+        match &mut self.cases {
+            Cases::Piles(cases, bounds) => {
+                let (bounds, rules) = (scaled(bounds, scale), &**self.solver.rules().read());
+                case.clear();
+                case.push(cases.begin(rules, &bounds));
+                cases.finish(rules, &bounds, |piles| io::Result::Ok(case.extend(piles)))?;
+            }
+            Cases::Fields(cases) => {
+                let limits = self.solver.problem().limits.fields.iter();
+                let totals: Vec<_> = limits
+                    .map(|limit| limit.total.unwrap_or(u64::MAX))
+                    .collect();
+                *case = cases.next(scale, &totals)?;
+            }
+        }
+        self.check_outcomes()
+    }
+
+    pub(crate) fn outcomes(&self) -> Outcomes {
+        match &self.cases {
+            Cases::Piles(cases, _) => cases.outcomes,
+            Cases::Fields(cases) => cases.outcomes,
+        }
+    }
+
+    fn check_outcomes(&self) -> Result<(), GenerateError> {
+        if self.outcomes().defy(self.profile) {
+            Err(GenerateError::Outcome)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Writes all but the header, and returns the number of cases.
+    fn write(&mut self, amount: Amount, writer: &mut dyn Write) -> Result<u64, GenerateError> {
+        let (problem, limits) = (self.solver.problem(), &self.solver.problem().limits);
+        let (mut text, mut done, mut flushed) = (InputText::new(problem), 0, 0);
+        // What is left of each field's total.
+        let mut left: Vec<_> = limits.fields.iter().map(|limit| limit.total).collect();
+        let rules = matches!(self.cases, Cases::Piles(..)).then(|| self.solver.rules().read());
+        loop {
+            let written = flushed + text.bytes().len() as u64;
+            let (max_length, cases_left) = match amount {
+                Amount::Cases(wanted) if done == wanted => break,
+                Amount::Cases(wanted) => (u64::MAX, Some(wanted - done)),
+                Amount::Bytes(size) if done > 0 && written >= size || done == limits.max_cases => {
+                    break;
+                }
+                // Keeps a long last case from overshooting by much.
+                Amount::Bytes(size) => (
+                    (size.saturating_sub(written) / 16).max(UNSTATED_LENGTH),
+                    None,
+                ),
+            };
+            let mut flush = |text: &mut InputText<'_>| {
+                if text.bytes().len() >= FLUSH_AT {
+                    writer.write_all(text.bytes())?;
+                    flushed += text.bytes().len() as u64;
+                    text.clear();
+                }
+                io::Result::Ok(())
+            };
+            let allowance = |field: usize, least| {
+                left[field]
+                    .zip(cases_left)
+                    .map_or(u64::MAX, |(left, cases)| share(left, cases, least))
+            };
+            match (&mut self.cases, &rules) {
+                (Cases::Piles(cases, bounds), Some(rules)) => {
+                    let max_length = max_length.min(allowance(0, *bounds.piles.start()));
+                    let piles = max_length.clamp(*bounds.piles.start(), *bounds.piles.end());
+                    let bounds = Bounds {
+                        piles: *bounds.piles.start()..=piles,
+                        heap: bounds.heap.clone(),
+                    };
+                    let piles = cases.begin(&***rules, &bounds);
+                    if cases.outcomes.defy(self.profile) {
+                        return Err(GenerateError::Outcome);
+                    }
+                    text.begin_list(piles);
+                    cases.finish(
+                        &***rules,
+                        &bounds,
+                        #[inline(always)]
+                        |piles| flush(&mut text).map(|()| text.numbers(piles)),
+                    )?;
+                    text.end_line();
+                    left[0] = left[0].map(|left| left.saturating_sub(piles));
+                }
+                (Cases::Fields(cases), _) => {
+                    let fields = problem
+                        .layout
+                        .ids()
+                        .map(|field| (field, cases.least_sum(field)));
+                    let allowances: Vec<_> = fields
+                        .map(|(field, least)| allowance(field, least).max(least))
+                        .collect();
+                    let case = cases.next(
+                        Scale {
+                            max_length,
+                            ..Scale::FULL
+                        },
+                        &allowances,
+                    )?;
+                    self.check_outcomes()?;
+                    flush(&mut text)?;
+                    text.case(&case);
+                    for (run, range) in problem.layout.runs(&case) {
+                        left[run.field] = left[run.field].map(|left| {
+                            case[range]
+                                .iter()
+                                .fold(left, |left, &number| left.saturating_sub(number))
+                        });
+                    }
+                }
+                (Cases::Piles(..), None) => unreachable!("their rules were read"),
+            }
+            done += 1;
+        }
+        text.end_input();
+        writer.write_all(text.bytes())?;
+        Ok(done)
+    }
+}
+
+/// What the next of `cases` may take of the `left` of a total, if each needs `least`.
+fn share(left: u64, cases: u64, least: u64) -> u64 {
+    // Twice a fair share, but leave each later case the two piles that a loss needs.
+    let (reserved, for_losses) = (
+        (cases - 1).saturating_mul(least),
+        (cases - 1).saturating_mul(2),
+    );
+    (left / cases)
+        .saturating_mul(2)
+        .min(left.saturating_sub(for_losses).max(2))
+        .min(left.saturating_sub(reserved))
+}
+
+fn scaled(bounds: &Bounds, scale: Scale) -> Bounds {
+    Bounds {
+        piles: scale.length(&bounds.piles),
+        heap: scale.number(&bounds.heap),
+    }
+}
+
+/// The widest bounds of a problem that `piles` can draw, with the table grown to cover them.
+fn pile_bounds(solver: &Solver) -> Result<Option<Bounds>, CaseError> {
+    let problem = solver.problem();
+    let ([count, list], Some(_), None) = (
+        &problem.limits.fields[..],
+        problem.counted_game(),
+        &problem.script,
+    ) else {
+        return Ok(None);
+    };
+    let (least, most) = count.numbers().into_inner();
+    if least == 0
+        || !count.is_plain()
+        || !list.is_plain()
+        || list.total.is_some()
+        || list.high.number().is_none()
+    {
+        return Ok(None);
+    }
+    let most = if most == u64::MAX {
+        UNSTATED_LENGTH.max(least)
+    } else {
+        most
+    };
+    let (most, (max_len, limit)) = (
+        most.min(count.total.unwrap_or(most)),
+        problem.max_case_len(),
+    );
+    if most > max_len - COUNT_LEN as u64 {
+        return Err(limit.into());
+    }
+    solver.rules().cover(*list.numbers().end())?;
+    Ok(Some(Bounds {
+        piles: least..=most,
+        heap: list.numbers(),
+    }))
+}
+
+/// Returns the number of cases written, and their outcomes.
 pub(crate) fn generate(
     solver: &Solver,
     recipe: Recipe,
     writer: &mut dyn Write,
-) -> Result<(), GenerateError> {
-    let (problem, bounds) = (solver.problem(), Bounds::prepare(solver)?);
-    let rules = &**solver.rules().read();
-    let announced = match recipe.amount {
+) -> Result<(u64, Outcomes), GenerateError> {
+    let (problem, start) = (solver.problem(), || {
+        Generator::new(solver, recipe.seed, recipe.profile)
+    });
+    let mut generator = start()?;
+    let amount = if problem.framing == Framing::One {
+        Amount::Cases(1)
+    } else {
+        recipe.amount
+    };
+    let announced = match amount {
         Amount::Cases(cases) => cases,
         // The number of cases comes first, and only a dry run can tell it.
         Amount::Bytes(_) if problem.framing == Framing::Count => {
-            write_cases(problem, rules, &bounds, recipe, &mut io::sink())?
+            start()?.write(amount, &mut io::sink())?
         }
         Amount::Bytes(_) => 0,
     };
     let mut text = InputText::new(problem);
     text.begin_input(announced);
     writer.write_all(text.bytes())?;
-    write_cases(problem, rules, &bounds, recipe, writer)?;
-    Ok(())
-}
-
-/// Writes all but the header, and returns the number of cases.
-fn write_cases(
-    problem: &Problem,
-    rules: &dyn Rules,
-    bounds: &Bounds,
-    recipe: Recipe,
-    writer: &mut dyn Write,
-) -> Result<u64, GenerateError> {
-    let limits = &problem.limits;
-    let mut cases = Cases::new(recipe.seed, recipe.profile);
-    let mut text = InputText::new(problem);
-    let (mut done, mut total_piles, mut flushed) = (0, 0u64, 0);
-    loop {
-        let written = flushed + text.bytes().len() as u64;
-        let most_piles = match recipe.amount {
-            Amount::Cases(wanted) if done == wanted => break,
-            Amount::Cases(_) if limits.max_total_piles == u64::MAX => u64::MAX,
-            Amount::Cases(wanted) => {
-                // Twice a fair share, but leave each later case the two piles that a loss needs.
-                let (left, cases_left) = (
-                    limits.max_total_piles.saturating_sub(total_piles),
-                    wanted - done,
-                );
-                let reserved = (cases_left - 1).saturating_mul(*limits.piles.start());
-                let for_losses = (cases_left - 1).saturating_mul(2);
-                (left / cases_left)
-                    .saturating_mul(2)
-                    .min(left.saturating_sub(for_losses).max(2))
-                    .min(left.saturating_sub(reserved))
-            }
-            Amount::Bytes(size) if done > 0 && written >= size || done == limits.max_cases => break,
-            // Keeps a long last case from overshooting by much.
-            Amount::Bytes(size) => (size.saturating_sub(written) / 16).max(UNSTATED_PILES),
-        };
-        let bounds = bounds.capped(most_piles);
-        let piles = cases.begin(rules, &bounds);
-        if cases.broke_its_promise() {
-            return Err(GenerateError::Outcome);
-        }
-        text.begin_case(piles);
-        cases.finish(
-            rules,
-            &bounds,
-            #[inline(always)]
-            |piles| {
-                if text.bytes().len() >= FLUSH_AT {
-                    writer.write_all(text.bytes())?;
-                    flushed += text.bytes().len() as u64;
-                    text.clear();
-                }
-                text.piles(piles);
-                io::Result::Ok(())
-            },
-        )?;
-        text.end_line();
-        (done, total_piles) = (done + 1, total_piles.saturating_add(piles));
-    }
-    text.end_input();
-    writer.write_all(text.bytes())?;
-    Ok(done)
+    Ok((generator.write(amount, writer)?, generator.outcomes()))
 }

@@ -33,9 +33,12 @@ impl Shape {
             Shape::Single => least,
             Shape::Largest => most,
             Shape::Small => random.within(least..=most.min(least + 3)),
-            Shape::Extremes => {
-                random.pick(&[least, most.min(least + 1), least.max(most - 1), most])
-            }
+            Shape::Extremes => random.pick(&[
+                least,
+                most.min(least + 1),
+                least.max(most.saturating_sub(1)),
+                most,
+            ]),
             Shape::Uniform => random.within(range),
             _ if most <= 64 => random.within(range),
             _ => random.of_any_size(range),

@@ -1,33 +1,34 @@
 //! Writes cases in the judge's exact layout.
 
-use crate::problem::{Framing, Layout, Problem};
+use crate::format::{COUNT_LEN, Framing, Layout, Shape};
+use crate::problem::Problem;
 
 /// The most bytes that a number and its separator take.
-const WIDEST: usize = 21;
+const NUMBER_SPACE: usize = 21;
 
 /// An input, or a stretch of one, as text.
-pub(crate) struct InputText {
+pub(crate) struct InputText<'a> {
     framing: Framing,
-    layout: Layout,
+    layout: &'a Layout,
     /// Only the first `len` are text. The rest is room that need not be cleared again.
     bytes: Vec<u8>,
     len: usize,
 }
 
-impl InputText {
-    pub(crate) fn new(problem: &Problem) -> InputText {
+impl<'a> InputText<'a> {
+    pub(crate) fn new(problem: &'a Problem) -> InputText<'a> {
         InputText {
             framing: problem.framing,
-            layout: problem.layout,
+            layout: &problem.layout,
             bytes: Vec::new(),
             len: 0,
         }
     }
 
-    pub(crate) fn of(problem: &Problem, cases: &[Vec<u64>]) -> InputText {
+    pub(crate) fn of(problem: &'a Problem, cases: &[Vec<u64>]) -> InputText<'a> {
         let mut text = InputText::new(problem);
         text.begin_input(cases.len() as u64);
-        cases.iter().for_each(|piles| text.case(piles));
+        cases.iter().for_each(|case| text.case(case));
         text.end_input();
         text
     }
@@ -42,36 +43,58 @@ impl InputText {
 
     pub(crate) fn begin_input(&mut self, cases: u64) {
         if self.framing == Framing::Count {
-            self.piles(&[cases]);
+            self.numbers(&[cases]);
             self.end_line();
         }
     }
 
     pub(crate) fn end_input(&mut self) {
         if self.framing == Framing::Zero {
-            self.piles(&[0]);
+            (0..self.layout.terminator_len()).for_each(|_| self.numbers(&[0]));
             self.end_line();
         }
     }
 
-    pub(crate) fn case(&mut self, piles: &[u64]) {
-        self.begin_case(piles.len() as u64);
-        self.piles(piles);
-        self.end_line();
+    /// Writes a case from all its numbers.
+    pub(crate) fn case(&mut self, case: &[u64]) {
+        if let Shape::Counted { .. } = self.layout.shape()
+            && case.len() > COUNT_LEN
+        {
+            self.begin_list(case[0]);
+            self.numbers(&case[COUNT_LEN..]);
+            return self.end_line();
+        }
+        let mut line_start = self.len;
+        for (run, range) in self.layout.runs(case) {
+            self.numbers(&case[range]);
+            if run.ends_line {
+                if self.len == line_start {
+                    self.bytes.resize(self.bytes.len().max(self.len + 1), 0);
+                    self.len += 1;
+                }
+                self.end_line();
+                line_start = self.len;
+            }
+        }
     }
 
+    /// Starts a counted case.
     #[inline(always)]
-    pub(crate) fn begin_case(&mut self, piles: u64) {
-        self.piles(&[piles]);
-        if self.layout == Layout::TwoLines {
+    pub(super) fn begin_list(&mut self, count: u64) {
+        self.numbers(&[count]);
+        if self.layout.shape()
+            == (Shape::Counted {
+                count_has_own_line: true,
+            })
+        {
             self.end_line();
         }
     }
 
     /// Writes each number with a space after it.
     #[inline(always)]
-    pub(crate) fn piles(&mut self, numbers: &[u64]) {
-        let needed = self.len + numbers.len() * WIDEST;
+    pub(crate) fn numbers(&mut self, numbers: &[u64]) {
+        let needed = self.len + numbers.len() * NUMBER_SPACE;
         if self.bytes.len() < needed {
             self.bytes.resize(needed, 0);
         }
@@ -94,7 +117,7 @@ impl InputText {
 fn write_each(
     numbers: &[u64],
     room: &mut [u8],
-    write: impl Fn(u64, &mut [u8; WIDEST]) -> usize,
+    write: impl Fn(u64, &mut [u8; NUMBER_SPACE]) -> usize,
 ) -> usize {
     numbers.iter().fold(0, |len, &number| {
         len + write(
@@ -121,7 +144,7 @@ static SHORT: [[u8; 8]; 1024] = {
 };
 
 #[inline(always)]
-fn write_short(number: u64, room: &mut [u8; WIDEST]) -> usize {
+fn write_short(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
     let text = &SHORT[number as usize % SHORT.len()];
     room[..8].copy_from_slice(text);
     text[7].into()
@@ -146,7 +169,7 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
 /// Returns the bytes written, with the space. Up to eight digits take no branch on their length,
 /// unlike `itoa`'s.
 #[inline(always)]
-fn write_number(number: u64, room: &mut [u8; WIDEST]) -> usize {
+fn write_number(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
     if number >= 100_000_000 {
         let mut buffer = itoa::Buffer::new();
         let digits = buffer.format(number).as_bytes();

@@ -2,10 +2,9 @@
 //!
 //! Only the cuts depend on timing. The cases do not, which is what lets a seed replay a run.
 
-use std::convert::Infallible;
-
 use super::Program;
-use crate::judge::generate::{Bounds, Cases, InputText, Profile};
+use crate::format::Framing;
+use crate::judge::generate::{GenerateError, Generator, InputText, Profile, Scale};
 use crate::judge::process::Run;
 use crate::stream::Solver;
 
@@ -22,8 +21,8 @@ const SMALL_SHARE: f64 = 0.1;
 
 pub(super) struct Batches<'a> {
     solver: &'a Solver,
-    bounds: Bounds,
-    cases: Cases,
+    generator: Generator<'a>,
+    has_long_cases: bool,
     /// A case that is drawn but not yet in a batch, unless empty.
     next: Vec<u64>,
     dealt: u64,
@@ -45,62 +44,87 @@ pub(super) struct Batch {
 }
 
 impl<'a> Batches<'a> {
-    pub(super) fn new(solver: &'a Solver, bounds: Bounds, seed: u64) -> Batches<'a> {
-        let (cases, target) = (
-            Cases::new(seed, Profile::Mixed),
-            Size {
+    pub(super) fn new(solver: &'a Solver, seed: u64) -> Result<Batches<'a>, GenerateError> {
+        let (layout, limits) = (&solver.problem().layout, &solver.problem().limits.fields);
+        let is_long = |field| {
+            layout.is_length(field)
+                && limits[field]
+                    .high
+                    .number()
+                    .is_some_and(|most| most > LONG_CASE)
+        };
+        Ok(Batches {
+            solver,
+            generator: Generator::new(solver, seed, Profile::Mixed)?,
+            has_long_cases: layout.ids().any(is_long),
+            next: Vec::new(),
+            dealt: 0,
+            target: Size {
                 cases: 1,
                 piles: 256,
             },
-        );
-        Batches {
-            solver,
-            bounds,
-            cases,
-            next: Vec::new(),
-            dealt: 0,
-            target,
             overhead: [f64::INFINITY; 2],
-        }
+        })
     }
 
     /// Writes the next input, unless `total` cases have been dealt.
-    pub(super) fn deal(&mut self, total: u64, input: &mut Vec<u8>) -> Option<Batch> {
+    pub(super) fn deal(
+        &mut self,
+        total: u64,
+        input: &mut Vec<u8>,
+    ) -> Result<Option<Batch>, GenerateError> {
         let problem = self.solver.problem();
-        let most_cases = self
-            .target
-            .cases
-            .min(problem.limits.max_cases)
-            .min(total - self.dealt);
-        let most_piles = self.target.piles.min(problem.limits.max_total_piles);
+        let max_cases = if problem.framing == Framing::One {
+            1
+        } else {
+            problem.limits.max_cases
+        };
+        let most_cases = self.target.cases.min(max_cases).min(total - self.dealt);
         let (mut text, mut size) = (InputText::new(problem), Size::default());
-        let mut piles = std::mem::take(&mut self.next);
+        let mut left: Vec<_> = problem
+            .limits
+            .fields
+            .iter()
+            .map(|limit| limit.total.map(i128::from))
+            .collect();
+        let has_totals = left.iter().any(Option::is_some);
+        let mut case = std::mem::take(&mut self.next);
         while size.cases < most_cases {
-            if piles.is_empty() {
-                self.draw(&mut piles);
+            if case.is_empty() {
+                self.generator.next(self.scale(), &mut case)?;
             }
-            if size.cases > 0 && size.piles + piles.len() as u64 > most_piles {
+            for (run, range) in problem.layout.runs(&case).take_while(|_| has_totals) {
+                if let Some(left) = &mut left[run.field] {
+                    *left -= case[range]
+                        .iter()
+                        .map(|&number| i128::from(number))
+                        .sum::<i128>();
+                }
+            }
+            let is_full = size.piles + case.len() as u64 > self.target.piles
+                || left.iter().flatten().any(|&left| left < 0);
+            if size.cases > 0 && is_full {
                 break;
             }
-            text.case(&piles);
+            text.case(&case);
             size = Size {
                 cases: size.cases + 1,
-                piles: size.piles + piles.len() as u64,
+                piles: size.piles + case.len() as u64,
             };
             self.dealt += 1;
-            piles.clear();
+            case.clear();
         }
-        self.next = piles;
+        self.next = case;
         text.end_input();
         let mut header = InputText::new(problem);
         header.begin_input(size.cases);
         input.clear();
         input.extend_from_slice(header.bytes());
         input.extend_from_slice(text.bytes());
-        (size.cases > 0).then_some(Batch {
+        Ok((size.cases > 0).then_some(Batch {
             size,
             dealt: self.dealt,
-        })
+        }))
     }
 
     /// Sizes later batches by what one of them cost.
@@ -129,25 +153,12 @@ impl<'a> Batches<'a> {
         }
     }
 
-    fn draw(&mut self, piles: &mut Vec<u64>) {
-        let ramped = |range: &std::ops::RangeInclusive<u64>| {
-            let spread = range.end() - range.start();
-            let bits = u64::from(spread.max(1).ilog2()) * RAMP.saturating_sub(self.dealt) / RAMP;
-            *range.start()..=range.start() + (spread >> bits)
-        };
-        let mut bounds = Bounds {
-            piles: ramped(&self.bounds.piles),
-            heap: ramped(&self.bounds.heap),
-        };
-        if *self.bounds.piles.end() > LONG_CASE && is_in_short_stretch(self.dealt) {
-            bounds = bounds.capped(SHORT_CASE);
+    fn scale(&self) -> Scale {
+        let is_short = self.has_long_cases && is_in_short_stretch(self.dealt);
+        Scale {
+            sixty_fourths: self.dealt.min(RAMP) * 64 / RAMP,
+            max_length: if is_short { SHORT_CASE } else { u64::MAX },
         }
-        let rules = &**self.solver.rules().read();
-        self.cases.begin(rules, &bounds);
-        let Ok(()) = self.cases.finish(rules, &bounds, |more| {
-            piles.extend_from_slice(more);
-            Ok::<(), Infallible>(())
-        });
     }
 }
 

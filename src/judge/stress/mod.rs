@@ -13,12 +13,10 @@ use self::batches::{Batch, Batches};
 pub(crate) use self::trial::{Evidence, Failure, Program};
 use self::trial::{Seat, Trials};
 use super::check::CheckError;
-use super::generate::{Bounds, InputText};
-use crate::error::{Error, LimitError};
-use crate::stream::{Part, Solver, for_each_batch};
-
-/// Each batch is held in memory, and so is each of its cases.
-const MAX_PILES: u64 = 10_000_000;
+use super::generate::{GenerateError, InputText};
+use crate::error::{CaseError, Error, LimitError};
+use crate::format::{COUNT_LEN, MAX_CASE_LEN};
+use crate::stream::{Solver, for_each_batch};
 
 pub(crate) struct Campaign<'a> {
     pub(crate) solver: &'a Solver,
@@ -59,8 +57,8 @@ pub(crate) enum StressError {
     Run(OsString, #[source] io::Error),
     #[error("cannot use a temporary file")]
     Scratch(#[from] io::Error),
-    #[error("these limits cannot be met")]
-    Limit(#[from] LimitError),
+    #[error(transparent)]
+    Generate(#[from] GenerateError),
     #[error(transparent)]
     Check(#[from] CheckError),
 }
@@ -78,11 +76,20 @@ fn lock<'a, 'b>(shared: &'a Mutex<Shared<'b>>) -> MutexGuard<'a, Shared<'b>> {
 impl Campaign<'_> {
     /// `on_pass` is told the number of cases in each batch that passes.
     pub(crate) fn search(&self, on_pass: &(dyn Fn(u64) + Sync)) -> Result<Outcome, StressError> {
-        let bounds = Bounds::prepare(self.solver)?;
-        if *bounds.piles.end() > MAX_PILES {
-            return Err(LimitError::Piles { limit: MAX_PILES }.into());
+        let (layout, limits) = (
+            &self.solver.problem().layout,
+            &self.solver.problem().limits.fields,
+        );
+        // Each batch is held in memory, and so is each of its cases.
+        let is_too_long =
+            |field| layout.is_length(field) && limits[field].high.number() > Some(MAX_CASE_LEN);
+        if layout.ids().any(is_too_long) {
+            return Err(GenerateError::from(CaseError::from(LimitError::Piles {
+                limit: MAX_CASE_LEN,
+            }))
+            .into());
         }
-        let batches = Batches::new(self.solver, bounds, self.seed);
+        let batches = Batches::new(self.solver, self.seed)?;
         let shared = Mutex::new(Shared {
             batches,
             outcome: Outcome::default(),
@@ -125,7 +132,7 @@ impl Campaign<'_> {
     ) -> Result<(), StressError> {
         let mut input = Vec::new();
         for _ in 0..runs {
-            let Some(Batch { size, dealt }) = self.deal(&mut lock(shared), started, &mut input)
+            let Some(Batch { size, dealt }) = self.deal(&mut lock(shared), started, &mut input)?
             else {
                 break;
             };
@@ -173,11 +180,11 @@ impl Campaign<'_> {
         shared: &mut Shared<'_>,
         started: Instant,
         input: &mut Vec<u8>,
-    ) -> Option<Batch> {
+    ) -> Result<Option<Batch>, GenerateError> {
         let is_late = shared.outcome.passed_runs > 0 && started.elapsed() >= self.duration;
         let is_over = is_late || shared.outcome.finding.is_some() || shared.error.is_some();
         if is_over {
-            None
+            Ok(None)
         } else {
             shared.batches.deal(self.cases, input)
         }
@@ -221,7 +228,7 @@ impl Campaign<'_> {
                     break;
                 }
             }
-            shrink::shrink(std::mem::take(&mut cases), &problem.limits, &mut fails)
+            shrink::shrink(std::mem::take(&mut cases), self.solver, &mut fails)
         };
         match search() {
             Ok(()) => Ok(true),
@@ -230,18 +237,19 @@ impl Campaign<'_> {
     }
 
     fn cases_of(&self, input: &[u8]) -> Result<Vec<Vec<u64>>, Error> {
-        let (mut cases, mut piles) = (Vec::new(), Vec::new());
-        let mut add = |part: Part<'_>| {
-            piles.extend_from_slice(part.piles);
-            if part.is_last {
-                cases.push(std::mem::take(&mut piles));
-            }
-            Ok::<(), Error>(())
-        };
+        let (mut cases, mut case) = (Vec::new(), Vec::new());
         for_each_batch(self.solver, input, |parts| {
-            parts.visit_resumed(&mut add)?;
-            parts.visit_whole(&mut add)?;
-            parts.visit_opened(&mut add)
+            parts.visit_resumed(|part| {
+                case.extend(part.piles);
+                if part.all.is_some() {
+                    case[0] = (case.len() - COUNT_LEN) as u64;
+                    cases.push(std::mem::take(&mut case));
+                }
+                Ok::<(), Error>(())
+            })?;
+            parts.visit_whole(|whole| Ok::<(), Error>(cases.push(whole.numbers.to_vec())))?;
+            // The count is filled in at the end.
+            parts.visit_opened(|part| Ok::<(), Error>(case.extend([&[0], part.piles].concat())))
         })?;
         Ok(cases)
     }

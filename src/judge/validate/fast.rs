@@ -3,13 +3,16 @@
 use std::ops::{Range, RangeInclusive};
 
 use super::plain::{Next, Progress};
+use crate::format::{COUNT_LEN, Shape};
 use crate::frame::{Batch, Framer, Guess, Options};
 use crate::kernel::{Kernel, Lanes, Number, Task};
-use crate::problem::{Layout, Problem};
+use crate::problem::Problem;
 use crate::scan::{Chunk, Tokens, Width, with_type};
+use crate::script::Hook;
 
 pub(super) struct Skimmer<'a> {
     problem: &'a Problem,
+    count_has_own_line: bool,
     options: Options,
     /// Gone once it has met anything odd.
     framer: Option<Framer<'a>>,
@@ -19,8 +22,16 @@ pub(super) struct Skimmer<'a> {
 }
 
 impl<'a> Skimmer<'a> {
-    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Skimmer<'a> {
-        Skimmer {
+    /// It takes only counted cases, whose limits are plain ranges.
+    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Option<Skimmer<'a>> {
+        let (Shape::Counted { count_has_own_line }, [count, list]) =
+            (problem.layout.shape(), &problem.limits.fields[..])
+        else {
+            return None;
+        };
+        let is_plain = count.is_plain() && list.is_plain() && list.total.is_none();
+        (is_plain && !problem.has(Hook::Valid)).then(|| Skimmer {
+            count_has_own_line,
             problem,
             options: Options {
                 kernel,
@@ -28,9 +39,9 @@ impl<'a> Skimmer<'a> {
             },
             framer: None,
             tokens: Tokens::new(),
-            guess: Guess::new(),
+            guess: Guess::new(problem),
             batch: Batch::new(),
-        }
+        })
     }
 
     pub(super) fn restart(&mut self) {
@@ -53,49 +64,52 @@ impl<'a> Skimmer<'a> {
         let end = batch
             .opened
             .as_ref()
-            .map_or(whole.end, |part| part.piles.end);
-        if matches!(before.next, Next::Header | Next::End) || end != tokens.len() {
-            return None;
-        }
+            .map_or(whole.end, |part| part.numbers.end);
+        let left_before = match before.next {
+            _ if end != tokens.len() => return None,
+            Next::Case => 0,
+            Next::Numbers(_, left) => left,
+            _ => return None,
+        };
 
         let resumed = batch.resumed.as_ref();
-        let (next, last_is_count) = match (&batch.opened, resumed, before.next) {
-            (Some(part), ..) => {
-                let left = numbers.get(whole.end) - part.piles.len() as u64;
-                (Next::Piles(left), part.piles.is_empty())
+        let (left, last_is_count) = match (&batch.opened, resumed) {
+            (Some(part), _) => {
+                let seen = part.numbers.len() - COUNT_LEN;
+                (numbers.get(whole.end) - seen as u64, seen == 0)
             }
-            (None, Some(part), Next::Piles(left)) if !part.is_last => {
-                (Next::Piles(left - part.piles.len() as u64), false)
-            }
-            _ => (Next::Case, false),
+            (None, Some(part)) if !part.is_last => (left_before - part.numbers.len() as u64, false),
+            _ => (0, false),
         };
         // The framer lets a line end only after a case or a count. So it is enough to count them.
-        let has_two_lines = self.problem.layout == Layout::TwoLines;
+        let has_two_lines = self.count_has_own_line;
         let begun = batch.whole.len() + usize::from(batch.opened.is_some());
         let ended = batch.whole.len() + usize::from(resumed.is_some_and(|part| part.is_last));
         let lines = ended + if has_two_lines { begun } else { 0 };
-        let ends_line = next == Next::Case || last_is_count && has_two_lines;
+        let ends_line = left == 0 || last_is_count && has_two_lines;
         if place.line - before.place.line != lines as u64
             || text.last() != Some(if ends_line { &b'\n' } else { &b' ' })
         {
             return None;
         }
 
+        let [count, list] = [0, COUNT_LEN].map(|field| limits.fields[field]);
         let piles = kernel.run(Inspect {
             text,
             tokens,
             counts: &batch.whole.as_slice()[..begun],
-            piles: limits.piles.clone(),
-            heap: limits.heap.clone(),
+            // An empty list on its own line would be a blank one.
+            piles: *count.numbers().start().max(&1)..=*count.numbers().end(),
+            heap: list.numbers(),
         })?;
-        let after = Progress {
-            place,
-            next,
-            cases: before.cases + begun as u64,
-            total_piles: before.total_piles.saturating_add(piles),
-            ..before.clone()
-        };
-        (after.cases <= limits.max_cases && after.total_piles <= limits.max_total_piles)
+        let mut after = before.clone();
+        (after.place, after.next, after.cases) = (place, Next::Case, before.cases + begun as u64);
+        if left > 0 {
+            after.enter_list(left);
+        }
+        let total = &mut after.checker.totals[0];
+        *total = total.saturating_add(piles);
+        (*total <= count.total.unwrap_or(u64::MAX) && after.cases <= limits.max_cases)
             .then_some(after)
     }
 }

@@ -11,13 +11,13 @@ use self::fast::Skimmer;
 use self::plain::Progress;
 use crate::error::Error;
 use crate::kernel::Kernel;
-use crate::problem::Problem;
 use crate::scan::{CAPACITY, Chunk};
+use crate::stream::Solver;
 use crate::text::is_ascii_blank;
 
 /// Validates one input after another in the same buffers.
 pub(crate) struct Validator<'a> {
-    problem: &'a Problem,
+    solver: &'a Solver,
     chunk: Chunk,
     capacity: usize,
     /// The unfinished word that the last chunk left.
@@ -26,17 +26,17 @@ pub(crate) struct Validator<'a> {
 }
 
 impl<'a> Validator<'a> {
-    pub(crate) fn new(problem: &'a Problem, kernel: Kernel) -> Validator<'a> {
+    pub(crate) fn new(solver: &'a Solver, kernel: Kernel) -> Validator<'a> {
         Validator {
-            skimmer: Some(Skimmer::new(problem, kernel)),
-            ..Validator::plain(problem)
+            skimmer: Skimmer::new(solver.problem(), kernel),
+            ..Validator::plain(solver)
         }
     }
 
     /// One with no fast path, for tests to compare with.
-    pub(crate) fn plain(problem: &'a Problem) -> Validator<'a> {
+    pub(crate) fn plain(solver: &'a Solver) -> Validator<'a> {
         Validator {
-            problem,
+            solver,
             chunk: Chunk::new(),
             capacity: CAPACITY,
             carried: Vec::new(),
@@ -51,7 +51,10 @@ impl<'a> Validator<'a> {
 
     /// Returns the number of cases, or the first fault.
     pub(crate) fn validate(&mut self, mut reader: impl Read) -> Result<u64, Error> {
-        let mut progress = Progress::new(self.problem);
+        let (mut progress, mut evaluator) = (
+            Progress::new(self.solver.problem()),
+            self.solver.evaluator(),
+        );
         self.carried.clear();
         self.skimmer.iter_mut().for_each(Skimmer::restart);
         loop {
@@ -59,7 +62,7 @@ impl<'a> Validator<'a> {
             let skimmer = self.skimmer.as_mut().filter(|_| !is_last);
             match skimmer.and_then(|skimmer| skimmer.skim(&self.chunk, &progress)) {
                 Some(after) => progress = after,
-                None => progress.read(self.chunk.text(), is_last)?,
+                None => progress.read(self.chunk.text(), is_last, &mut evaluator)?,
             }
             if is_last {
                 return Ok(progress.cases);

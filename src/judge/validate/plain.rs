@@ -4,29 +4,43 @@
 
 use std::ops::RangeInclusive;
 
+use crate::answer::Evaluator;
 use crate::error::{Cause, InputError, Place};
-use crate::problem::{Framing, Layout, Problem};
+use crate::format::{Framing, LimitChecker, Run, Violation, Walker};
+use crate::problem::Problem;
+use crate::script::Hook;
 use crate::text::{BYTE_ORDER_MARK, is_ascii_blank, plural, quote};
 
 /// How far an input has been found valid. It rests after a blank, where a word must start.
 #[derive(Clone)]
 pub(super) struct Progress<'a> {
-    pub(super) problem: &'a Problem,
+    problem: &'a Problem,
     pub(super) place: Place,
     pub(super) next: Next,
     /// The cases begun.
     pub(super) cases: u64,
-    pub(super) announced: Option<u64>,
-    pub(super) total_piles: u64,
+    announced: Option<u64>,
+    pub(super) checker: LimitChecker<'a>,
+    /// The rest is about the current case.
+    began: Place,
+    walker: Walker<'a>,
+    /// Its numbers, if a script is to see them.
+    numbers: Vec<u64>,
+    /// How many it has, if they are all 0.
+    zeros: Option<u64>,
 }
 
-#[derive(Clone, Copy, Eq, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Next {
     Header,
     /// A case, or whatever ends the cases.
     Case,
-    /// This many piles, at least one.
-    Piles(u64),
+    /// This many more numbers of a run, at least one.
+    Numbers(Run, u64),
+    /// The end of a line whose lists are all empty.
+    EmptyLine,
+    /// This many more zeros.
+    Terminator(u64),
     End,
 }
 
@@ -35,79 +49,222 @@ impl<'a> Progress<'a> {
         Progress {
             problem,
             place: Place::START,
-            next: match problem.framing {
-                Framing::Count => Next::Header,
-                _ => Next::Case,
+            next: if problem.framing == Framing::Count {
+                Next::Header
+            } else {
+                Next::Case
             },
             cases: 0,
-            announced: None,
-            total_piles: 0,
+            announced: (problem.framing == Framing::One).then_some(1),
+            checker: LimitChecker::new(&problem.layout, &problem.limits),
+            began: Place::START,
+            walker: Walker::new(&problem.layout),
+            numbers: Vec::new(),
+            zeros: None,
         }
     }
 
+    /// Goes on in a counted case that has `left` numbers to come.
+    pub(super) fn enter_list(&mut self, left: u64) {
+        (self.walker, self.zeros) = (Walker::new(&self.problem.layout), None);
+        let count = self.walker.next().expect("there is a count");
+        self.walker.set(count.field, left);
+        self.next_run();
+    }
+
     /// Unless it is the last, `text` ends with a blank, or with a word too long to be valid.
-    pub(super) fn read(&mut self, mut text: &[u8], is_last: bool) -> Result<(), InputError> {
-        let (text, limits) = (&mut text, &self.problem.limits);
+    pub(super) fn read(
+        &mut self,
+        mut text: &[u8],
+        is_last: bool,
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<(), InputError> {
+        let text = &mut text;
         while !text.is_empty() || is_last {
-            let blank = match self.next {
+            match self.next {
                 Next::Header => {
-                    let range = 1..=limits.max_cases;
-                    self.announced = Some(self.number(text, "the number of cases", range)?);
+                    let range = 1..=self.problem.limits.max_cases;
+                    self.announced =
+                        Some(self.number(text, || "the number of cases".into(), range)?);
+                    self.blank(text, b'\n')?;
                     self.next = Next::Case;
-                    b'\n'
                 }
-                Next::Case if self.is_after_last_case(text) => {
-                    self.next = Next::End;
-                    if self.problem.framing != Framing::Zero {
-                        continue;
+                Next::Case => self.begin_case(text),
+                Next::Numbers(run, left) => {
+                    if !self.read_number(text, run, left)? {
+                        self.end_line(text, evaluator)?;
                     }
-                    self.terminator(text)?;
-                    b'\n'
                 }
-                Next::Case => self.begin_case(text)?,
-                Next::Piles(left) => {
-                    self.number(text, "a pile", limits.heap.clone())?;
-                    self.next = Next::Piles(left - 1);
-                    if left > 1 { b' ' } else { b'\n' }
-                }
+                Next::EmptyLine => self.end_line(text, evaluator)?,
+                Next::Terminator(left) => self.read_zero(text, left)?,
                 Next::End if text.is_empty() => break,
                 Next::End => return Err(self.unexpected(describe(None), text)),
-            };
-            self.blank(text, blank)?;
-            if self.next == Next::Piles(0) {
-                self.next = Next::Case;
             }
         }
         Ok(())
     }
 
-    fn is_after_last_case(&self, text: &[u8]) -> bool {
-        match self.problem.framing {
-            Framing::Count => self.announced == Some(self.cases),
+    fn begin_case(&mut self, text: &[u8]) {
+        let is_over = match self.problem.framing {
+            Framing::Count | Framing::One => self.announced == Some(self.cases),
             Framing::Eof => self.cases > 0 && text.is_empty(),
-            Framing::Zero => self.cases > 0 && matches!(text, [] | [b'0', ..]),
+            Framing::Zero => false,
+        };
+        if is_over {
+            self.next = Next::End;
+            return;
+        }
+        (self.cases, self.began, self.zeros) = (self.cases + 1, self.place, Some(0));
+        self.walker = Walker::new(&self.problem.layout);
+        self.numbers.clear();
+        self.next_run();
+    }
+
+    /// Moves on to the next run of the line that has numbers. Returns whether there is one.
+    fn next_run(&mut self) -> bool {
+        self.next = Next::Case;
+        while let Some(run) = self.walker.next() {
+            self.checker.begin_run(run);
+            if run.len > 0 {
+                self.next = Next::Numbers(run, run.len);
+                return true;
+            }
+            if run.ends_line {
+                self.next = Next::EmptyLine;
+                break;
+            }
+        }
+        false
+    }
+
+    /// Returns whether its line goes on.
+    #[inline]
+    fn read_number(&mut self, text: &mut &[u8], run: Run, left: u64) -> Result<bool, InputError> {
+        let (layout, range, place) = (&self.problem.layout, self.checker.range(), self.place);
+        if let (Some(zeros), Framing::Zero, [] | [b'0', ..]) =
+            (self.zeros, self.problem.framing, *text)
+        {
+            let left = layout.terminator_len() - zeros;
+            if self.cases > 1 && (left == 1 || text.is_empty() || !range.contains(&0)) {
+                (self.cases, self.next) = (self.cases - 1, Next::Terminator(left));
+                return Ok(true);
+            }
+        }
+        let number = self.number(text, || layout.describe(run.field), range)?;
+        if let Some(zeros) = self.zeros {
+            self.zeros = (number == 0).then_some(zeros + 1);
+            self.check_case_count()?;
+        }
+        if let Err(violation) = self.checker.accept(run.field, number) {
+            return Err(self.violated(place, run, number, violation));
+        }
+        if self.problem.has(Hook::Valid) {
+            self.numbers.push(number);
+        }
+        if !run.is_list {
+            self.walker.set(run.field, number);
+        }
+        self.next = Next::Numbers(run, left - 1);
+        let goes_on = left > 1 || !run.ends_line && self.next_run();
+        if goes_on {
+            self.blank(text, b' ')?;
+        }
+        Ok(goes_on)
+    }
+
+    fn check_case_count(&self) -> Result<(), InputError> {
+        let (most, zeros) = (
+            self.problem.limits.max_cases,
+            self.zeros.filter(|_| self.problem.framing == Framing::Zero),
+        );
+        match zeros {
+            Some(zeros) if zeros == self.problem.layout.terminator_len() => {
+                Err(self.fault(self.began, "a case".into(), "the terminator".into()))
+            }
+            None if self.cases > most => Err(self.fault(
+                self.began,
+                format!("at most {}", plural(most, "case")),
+                "another".into(),
+            )),
+            _ => Ok(()),
         }
     }
 
-    /// Reads the pile count, and returns the blank that must follow it.
-    fn begin_case(&mut self, text: &mut &[u8]) -> Result<u8, InputError> {
-        let (limits, start) = (&self.problem.limits, self.place);
-        self.cases += 1;
-        let piles = self.number(text, "a pile count", limits.piles.clone())?;
-        self.total_piles = self.total_piles.saturating_add(piles);
-        if self.cases > limits.max_cases {
-            let expected = format!("at most {}", plural(limits.max_cases, "case"));
-            return Err(self.fault(start, expected, "another".into()));
+    fn end_line(
+        &mut self,
+        text: &mut &[u8],
+        evaluator: &mut Evaluator<'_>,
+    ) -> Result<(), InputError> {
+        self.blank(text, b'\n')?;
+        self.next_run();
+        if !matches!(self.next, Next::Case) {
+            return Ok(());
         }
-        if self.total_piles > limits.max_total_piles {
-            let expected = format!("at most {} piles in all", limits.max_total_piles);
-            return Err(self.fault(start, expected, self.total_piles.to_string()));
+        match evaluator.is_valid(&mut evaluator.reader(), &self.numbers) {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(self.fault(
+                self.began,
+                "a case that the script's valid() accepts".into(),
+                "one that it does not".into(),
+            )),
+            Err(error) => Err(InputError {
+                place: self.began,
+                case: Some(self.cases),
+                cause: Cause::Case(error),
+            }),
         }
-        self.next = Next::Piles(piles);
-        Ok(match self.problem.layout {
-            Layout::OneLine => b' ',
-            Layout::TwoLines => b'\n',
-        })
+    }
+
+    fn read_zero(&mut self, text: &mut &[u8], left: u64) -> Result<(), InputError> {
+        let layout = &self.problem.layout;
+        if first_word(text) != b"0" {
+            let zeros = layout.terminator_len();
+            let expected = match (left == zeros, layout.describe(0)) {
+                (true, first) => {
+                    let terminator = vec!["0"; zeros.min(8) as usize].join(" ");
+                    format!("{first} with no leading zero, or the terminator, {terminator}")
+                }
+                (false, _) => {
+                    "another 0, as a case that starts so can only be the terminator".into()
+                }
+            };
+            return Err(self.unexpected(&expected, text));
+        }
+        self.number(text, String::new, 0..=0)?;
+        self.blank(text, if left > 1 { b' ' } else { b'\n' })?;
+        self.next = if left > 1 {
+            Next::Terminator(left - 1)
+        } else {
+            Next::End
+        };
+        Ok(())
+    }
+
+    #[cold]
+    fn violated(&self, place: Place, run: Run, number: u64, violation: Violation) -> InputError {
+        let (layout, name) = (&self.problem.layout, self.problem.layout.name(run.field));
+        let total = self.problem.limits.fields[run.field]
+            .total
+            .unwrap_or_default();
+        let (expected, found) = match violation {
+            Violation::Range => unreachable!("the range was checked with the word"),
+            Violation::Repeat => (
+                format!("distinct numbers in `{name}`"),
+                format!("{number} again"),
+            ),
+            Violation::Order(before) => (
+                format!("`{name}` in rising order"),
+                format!("{number} after {before}"),
+            ),
+            Violation::Total(sum) if layout.label(run.field).is_none() && !run.is_list => {
+                (format!("at most {total} piles in all"), sum.to_string())
+            }
+            Violation::Total(sum) => (
+                format!("`{name}` to add up to at most {total}"),
+                sum.to_string(),
+            ),
+        };
+        self.fault(place, expected, found)
     }
 
     #[inline]
@@ -133,7 +290,7 @@ impl<'a> Progress<'a> {
     fn number(
         &mut self,
         text: &mut &[u8],
-        what: &str,
+        what: impl FnOnce() -> String,
         range: RangeInclusive<u64>,
     ) -> Result<u64, InputError> {
         let word = first_word(text);
@@ -143,19 +300,11 @@ impl<'a> Progress<'a> {
                 [b'+' | b'0', b'0'..=b'9', ..] => ", with no sign or leading zero",
                 _ => "",
             };
-            return Err(self.unexpected(&format!("{what} from {least} to {most}{form}"), text));
+            return Err(self.unexpected(&format!("{} from {least} to {most}{form}", what()), text));
         };
         self.place.column += word.len() as u64;
         *text = &text[word.len()..];
         Ok(number)
-    }
-
-    fn terminator(&mut self, text: &mut &[u8]) -> Result<(), InputError> {
-        if first_word(text) != b"0" {
-            let expected = "a pile count with no leading zero, or the terminator, 0";
-            return Err(self.unexpected(expected, text));
-        }
-        self.number(text, "the terminator", 0..=0).map(drop)
     }
 
     /// Blames the word that `text` starts with, or else its first byte.
@@ -172,7 +321,8 @@ impl<'a> Progress<'a> {
     fn fault(&self, place: Place, expected: String, found: String) -> InputError {
         InputError {
             place,
-            case: Some(self.cases).filter(|&case| case > 0 && self.next != Next::End),
+            case: Some(self.cases)
+                .filter(|&case| case > 0 && !matches!(self.next, Next::Terminator(_) | Next::End)),
             cause: Cause::Unexpected { expected, found },
         }
     }

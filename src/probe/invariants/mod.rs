@@ -23,9 +23,7 @@ pub fn framing(data: &[u8]) {
     };
     let expected = outcome(&solver(*choice), Input::Stream(&mut &input[..]));
     let is_past_table = |error: &String| error.contains("table limit");
-    if Validator::plain(solver(*choice).problem())
-        .validate(input)
-        .is_ok()
+    if Validator::plain(&solver(*choice)).validate(input).is_ok()
         && !expected.error.as_ref().is_some_and(is_past_table)
     {
         assert_eq!(
@@ -72,9 +70,9 @@ pub fn validator(data: &[u8]) {
     let verdict = |mut validator: Validator<'_>| {
         (validator.validate(input)).map_err(|error| error.to_string())
     };
-    let expected = verdict(Validator::plain(solver.problem()));
+    let expected = verdict(Validator::plain(&solver));
     for kernel in Kernel::available() {
-        let validator = Validator::new(solver.problem(), kernel);
+        let validator = Validator::new(&solver, kernel);
         let capacity = LEAST_CAPACITY + 16 * usize::from(*size);
         assert_eq!(
             verdict(validator.with_chunk_capacity(capacity)),
@@ -133,7 +131,7 @@ pub fn checker(data: &[u8]) {
             .map(<[u8]>::to_vec)
             .collect::<Vec<_>>()
     };
-    if whole == Ok(None) && solver.problem().report != Report::Move {
+    if whole == Ok(None) && solver.problem().template.report != Report::Move {
         assert_eq!(
             words(
                 output
@@ -168,7 +166,7 @@ const PROBLEMS: [(&str, Option<Report>); 16] = [
 fn solver(choice: u8) -> Solver {
     let (name, report) = PROBLEMS[usize::from(choice) % PROBLEMS.len()];
     let problem: Problem = name.parse().expect("a known name");
-    let report = report.unwrap_or(problem.report);
+    let report = report.unwrap_or(problem.template.report);
     Solver::new(problem.with_report(report).expect("a report that fits"))
         .table_limit(200)
         .strict(choice >= 0xC0)

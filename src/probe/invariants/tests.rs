@@ -8,9 +8,9 @@ fn random_input(random: &mut Random, choice: u8, cases: u64) -> Vec<u8> {
     // Piles that could be counts mislead the guess of where a case starts.
     let least = random.pick(&[0, 0, 1]);
     let case = |_| {
-        (0..random.within(1..=most_piles))
-            .map(|_| random.of_any_size(least..=largest))
-            .collect()
+        let count = random.within(1..=most_piles);
+        let piles = (0..count).map(|_| random.of_any_size(least..=largest));
+        [count].into_iter().chain(piles).collect()
     };
     let cases: Vec<_> = (0..cases).map(case).collect();
     InputText::of(solver(choice).problem(), &cases)

@@ -86,10 +86,8 @@ impl Args {
             solver: &solver,
             program: Program {
                 command: self.command.clone(),
-                time_limit: self
-                    .time_limit
-                    .unwrap_or(Duration::from_millis(limits.milliseconds)),
-                memory_limit: self.memory_limit.unwrap_or(limits.kilobytes << 10),
+                time_limit: self.time_limit.unwrap_or(limits.time),
+                memory_limit: self.memory_limit.unwrap_or(limits.memory),
                 ignore_case: self.ignore_case,
             },
             seed: self.seed.unwrap_or_else(fresh_seed),

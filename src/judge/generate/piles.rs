@@ -1,10 +1,11 @@
-//! An endless sequence of cases for a seed.
+//! An endless sequence of counted cases for a seed, in constant memory.
 //!
 //! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
 
 use std::ops::RangeInclusive;
 
-use super::Profile;
+use super::outcomes::Outcomes;
+use super::profile::Profile;
 use super::shape::Shape;
 use crate::game::{Move, Rules};
 use crate::random::Random;
@@ -21,11 +22,10 @@ const LONGEST_RUN: u64 = 64;
 /// and one case longer for each this many before it.
 const CASES_PER_RUN_STEP: u64 = 256;
 
-pub(crate) struct Cases {
+pub(super) struct PileCases {
     random: Random,
     profile: Profile,
-    wins: u64,
-    losses: u64,
+    pub(super) outcomes: Outcomes,
     /// The end of the current case, which decides it.
     last_segment: Vec<u64>,
     segment: Vec<u64>,
@@ -38,19 +38,18 @@ pub(crate) struct Cases {
 
 /// The bounds of one case.
 #[derive(Clone)]
-pub(crate) struct Bounds {
-    pub(crate) piles: RangeInclusive<u64>,
-    pub(crate) heap: RangeInclusive<u64>,
+pub(super) struct Bounds {
+    pub(super) piles: RangeInclusive<u64>,
+    pub(super) heap: RangeInclusive<u64>,
 }
 
-impl Cases {
-    pub(crate) fn new(seed: u64, profile: Profile) -> Cases {
+impl PileCases {
+    pub(super) fn new(seed: u64, profile: Profile) -> PileCases {
         let (last_segment, segment) = (Vec::new(), Vec::new());
-        Cases {
+        PileCases {
             random: Random::new(seed),
             profile,
-            wins: 0,
-            losses: 0,
+            outcomes: Outcomes::default(),
             last_segment,
             segment,
             shape: Shape::Uniform,
@@ -62,19 +61,19 @@ impl Cases {
 
     /// Starts a case and returns its number of piles. `rules` must cover the bounds.
     #[inline]
-    pub(crate) fn begin(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
+    pub(super) fn begin(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
         let piles = self.last_segment.len() as u64;
         if self.run_left > 0 && bounds.piles.contains(&piles) {
             self.run_left -= 1;
             let wins = self.draw(rules, bounds, 1);
-            self.tally(wins);
+            self.outcomes.add(wins);
             return piles;
         }
         self.begin_run(rules, bounds)
     }
 
     fn begin_run(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
-        self.wanted = self.wanted_outcome();
+        self.wanted = self.outcomes.wanted(self.profile, &mut self.random);
         let mut attempt = 0;
         loop {
             self.shape = self.random.pick(self.profile.shapes());
@@ -86,7 +85,7 @@ impl Cases {
             attempt += 1;
             if self.wanted.is_none_or(|wanted| wanted == wins) || attempt == self.profile.attempts()
             {
-                self.tally(wins);
+                self.outcomes.add(wins);
                 self.run_left = if self.profile == Profile::Mixed && piles <= 64 {
                     self.run_length()
                 } else {
@@ -99,17 +98,17 @@ impl Cases {
 
     #[inline(always)]
     fn draw(&mut self, rules: &dyn Rules, bounds: &Bounds, attempt: u32) -> bool {
-        let mut draft = Draft {
+        let mut position = Position {
             random: &mut self.random,
             rules,
             heap: &bounds.heap,
             piles: &mut self.last_segment,
         };
-        draft.draw(self.shape, self.wanted, attempt)
+        position.draw(self.shape, self.wanted, attempt)
     }
 
     fn run_length(&self) -> u64 {
-        let length = ((self.wins + self.losses) / CASES_PER_RUN_STEP).min(LONGEST_RUN - 1);
+        let length = (self.outcomes.total() / CASES_PER_RUN_STEP).min(LONGEST_RUN - 1);
         if self.shape.is_narrow() {
             length / 4
         } else {
@@ -117,19 +116,8 @@ impl Cases {
         }
     }
 
-    /// Whether a profile of one outcome has had to settle for the other.
-    pub(super) fn broke_its_promise(&self) -> bool {
-        self.profile == Profile::Winning && self.losses > 0
-            || self.profile == Profile::Losing && self.wins > 0
-    }
-
-    fn tally(&mut self, wins: bool) {
-        self.wins += u64::from(wins);
-        self.losses += u64::from(!wins);
-    }
-
     /// Gives the piles of the case just begun, some at a time.
-    pub(crate) fn finish<E>(
+    pub(super) fn finish<E>(
         &mut self,
         rules: &dyn Rules,
         bounds: &Bounds,
@@ -137,44 +125,34 @@ impl Cases {
     ) -> Result<(), E> {
         for _ in 0..self.lost_segments {
             self.segment.resize(SEGMENT as usize, 0);
-            let mut draft = Draft {
+            let mut position = Position {
                 random: &mut self.random,
                 rules,
                 heap: &bounds.heap,
                 piles: &mut self.segment,
             };
-            self.shape.fill(draft.random, &bounds.heap, draft.piles);
-            if self.profile != Profile::Random && !(self.shape.allows_a_move() && draft.make_lost())
+            self.shape
+                .fill(position.random, &bounds.heap, position.piles);
+            if self.profile != Profile::Random
+                && !(self.shape.allows_a_move() && position.make_lost())
             {
-                draft.pair_up();
+                position.pair_up();
             }
             take(&self.segment)?;
         }
         take(&self.last_segment)
     }
-
-    /// Tosses a coin, unless one outcome is too far ahead.
-    fn wanted_outcome(&mut self) -> Option<bool> {
-        let lead_allowed = (self.wins + self.losses) / 8;
-        match self.profile {
-            Profile::Random | Profile::Single | Profile::OneBit => None,
-            Profile::Winning => Some(true),
-            Profile::Losing => Some(false),
-            _ if self.wins.abs_diff(self.losses) > lead_allowed => Some(self.wins < self.losses),
-            _ => Some(self.random.pick(&[false, true])),
-        }
-    }
 }
 
 /// A position being drawn.
-struct Draft<'a> {
+struct Position<'a> {
     random: &'a mut Random,
     rules: &'a dyn Rules,
     heap: &'a RangeInclusive<u64>,
     piles: &'a mut [u64],
 }
 
-impl Draft<'_> {
+impl Position<'_> {
     /// Aims at the outcome wanted, and returns whether the first player wins.
     #[inline(always)]
     fn draw(&mut self, shape: Shape, wanted: Option<bool>, attempt: u32) -> bool {
@@ -191,7 +169,7 @@ impl Draft<'_> {
         if shape == Shape::OneBit && wanted != Some(false) {
             self.flip_a_bit();
         }
-        self.rules.is_win(self.rules.sum(self.piles))
+        self.rules.wins(self.piles)
     }
 
     /// Plays a winning move, which leaves a lost position, if that stays within the bounds.
@@ -199,19 +177,17 @@ impl Draft<'_> {
         let (least, most) = (*self.heap.start(), *self.heap.end());
         let first = match self.rules.first_move(self.piles) {
             // In misère Nim, a position with no move is won.
-            None => return !self.rules.is_win(self.rules.sum(self.piles)),
+            None => return !self.rules.wins(self.piles),
             // A split makes one pile more, so it is played on one pile fewer.
             Some(Move::Split { .. }) => return self.split_into_last(),
             Some(first) => first,
         };
-        let changes = self.rules.changes(self.piles, first);
+        let changes = self.rules.changes(self.piles, first).into_iter().flatten();
         let fits = changes
-            .iter()
-            .all(|&(_, heap)| (least.into()..=most.into()).contains(&heap));
+            .clone()
+            .all(|(_, heap)| (least.into()..=most.into()).contains(&heap));
         if fits {
-            changes
-                .into_iter()
-                .for_each(|(pile, heap)| self.piles[pile] = heap as u64);
+            changes.for_each(|(pile, heap)| self.piles[pile] = heap as u64);
         }
         fits
     }

@@ -1,0 +1,325 @@
+//! The general path: answers any whole case of any problem.
+
+use std::sync::Arc;
+
+use super::outcome::Answer;
+use crate::error::{CaseError, LimitError};
+use crate::format::{Fields, Report, Splitter};
+use crate::game::{Rules, RulesReader, SharedRules, Tables, table_limit_or_default};
+use crate::problem::{GameRule, Problem};
+use crate::random::Random;
+use crate::script::{GameValues, Hook, Instance};
+
+/// What a case is to be answered with.
+pub(crate) enum Reply<'a> {
+    Answer(Answer),
+    /// A script's own text.
+    Text(&'a [u8]),
+}
+
+/// Keeps its buffers, and its script's state, from case to case.
+///
+/// Its methods take a `reader` of the problem's own game, to be kept for a run of cases.
+pub(crate) struct Evaluator<'a> {
+    problem: &'a Problem,
+    splitter: Splitter<'a>,
+    games: Games<'a>,
+    /// Started when it is first needed.
+    script: Option<Instance>,
+    piles: Vec<u64>,
+    text: Vec<u8>,
+}
+
+/// Finds each case's game.
+struct Games<'a> {
+    rule: &'a GameRule,
+    tables: &'a Tables,
+    max_piles: u64,
+    amounts: Vec<u64>,
+    /// The latest set that a case stated, and its table.
+    set: Option<(Vec<u64>, Arc<SharedRules>)>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub(crate) fn new(problem: &'a Problem, tables: &'a Tables) -> Evaluator<'a> {
+        let max_piles = problem
+            .fixed_game()
+            .map_or(u64::MAX, |game| game.abilities().max_piles);
+        Evaluator {
+            problem,
+            splitter: Splitter::new(&problem.layout),
+            games: Games {
+                rule: &problem.game,
+                tables,
+                max_piles,
+                amounts: Vec::new(),
+                set: None,
+            },
+            script: None,
+            piles: Vec::new(),
+            text: Vec::new(),
+        }
+    }
+
+    /// Starts the script over, so that one input leaves nothing to the next.
+    pub(crate) fn restart(&mut self) {
+        self.script = None;
+    }
+
+    pub(crate) fn reader(&self) -> RulesReader<'a> {
+        self.games.tables.game.reader()
+    }
+
+    /// For a problem that is not [scripted](Problem::is_scripted).
+    #[inline(always)]
+    pub(super) fn plain_answer(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+    ) -> Result<Answer, CaseError> {
+        let (fields, report) = (self.splitter.split(case), self.problem.template.report);
+        let piles = field_piles(self.problem, fields, &mut self.piles);
+        if let GameRule::FromFields(amounts) = self.games.rule
+            && let Some(range) = amounts.range(fields)
+        {
+            return Ok(Answer::of(report, &range, piles));
+        }
+        self.games.play(reader, fields, piles, |rules| {
+            Answer::of(report, rules, piles)
+        })
+    }
+
+    pub(crate) fn reply(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+    ) -> Result<Reply<'_>, CaseError> {
+        if !self.problem.has(Hook::Answer) {
+            return self
+                .answer(reader, case, self.problem.template.report)
+                .map(Reply::Answer);
+        }
+        let mut text = std::mem::take(&mut self.text);
+        self.with_script(reader, case, |script, fields, game| {
+            script.text(fields, game, &mut text)
+        })?;
+        self.text = text;
+        Ok(Reply::Text(&self.text))
+    }
+
+    /// Whether the first player wins, if the problem has a winner.
+    pub(crate) fn wins(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+    ) -> Result<Option<bool>, CaseError> {
+        if !self.problem.has_winner() {
+            return Ok(None);
+        }
+        Ok(Some(
+            self.answer(reader, case, Report::Winner)? == Answer::Winner(true),
+        ))
+    }
+
+    fn answer(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+        report: Report,
+    ) -> Result<Answer, CaseError> {
+        if self.problem.has(Hook::Wins) {
+            let wins = self.with_script(reader, case, |script, fields, game| {
+                script.ask(Hook::Wins, fields, game)
+            });
+            return wins.map(Answer::Winner);
+        }
+        if self
+            .problem
+            .script
+            .as_ref()
+            .is_some_and(|script| script.has_values())
+        {
+            let (problem, mut piles) = (self.problem, std::mem::take(&mut self.piles));
+            let value = self.with_script(reader, case, |script, fields, game| {
+                match problem.has(Hook::Piles) {
+                    true => script
+                        .piles(fields, game, &mut piles)
+                        .and_then(|()| script.xor(&piles)),
+                    false => script.xor(field_piles(problem, fields, &mut piles)),
+                }
+            })?;
+            self.piles = piles;
+            return Ok(Answer::of_value(report, value.into()));
+        }
+        self.with_position(reader, case, |rules, piles| {
+            Answer::of(report, rules, piles)
+        })
+    }
+
+    /// Gives a case's piles, and the rules of its game, for a problem whose script has no values.
+    pub(crate) fn with_position<T>(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+        visit: impl FnOnce(&dyn Rules, &[u64]) -> T,
+    ) -> Result<T, CaseError> {
+        let is_listed = self.problem.has(Hook::Piles);
+        if is_listed {
+            let mut piles = std::mem::take(&mut self.piles);
+            self.with_script(reader, case, |script, fields, game| {
+                script.piles(fields, game, &mut piles)
+            })?;
+            self.piles = piles;
+        }
+        let fields = self.splitter.split(case);
+        let piles = if is_listed {
+            &self.piles
+        } else {
+            field_piles(self.problem, fields, &mut self.piles)
+        };
+        self.games
+            .play(reader, fields, piles, |rules| visit(rules, piles))
+    }
+
+    /// Whether a case meets the script's `valid`, if it has one.
+    pub(crate) fn is_valid(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+    ) -> Result<bool, CaseError> {
+        match self.problem.has(Hook::Valid) {
+            true => self.with_script(reader, case, |script, fields, game| {
+                script.ask(Hook::Valid, fields, game)
+            }),
+            false => Ok(true),
+        }
+    }
+
+    /// The case as the script's `adjust` leaves it.
+    pub(crate) fn adjusted(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+        win: bool,
+        random: &mut Random,
+    ) -> Result<Vec<u64>, CaseError> {
+        self.with_script(reader, case, |script, fields, game| {
+            let columns = script.adjust(fields, game, win, random)?;
+            fields.layout.join(&columns).map_err(|field| {
+                let name = fields.layout.name(field);
+                script.blame(
+                    Hook::Adjust,
+                    format!("adjust() left `{name}` with another length than the case states"),
+                )
+            })
+        })
+    }
+
+    fn with_script<T>(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+        call: impl FnOnce(&mut Instance, Fields<'_>, GameValues<'_>) -> Result<T, CaseError>,
+    ) -> Result<T, CaseError> {
+        let script = match &mut self.script {
+            Some(script) => script,
+            empty => {
+                let source = &self
+                    .problem
+                    .script
+                    .as_ref()
+                    .expect("a hook was found")
+                    .source;
+                let limit = table_limit_or_default(self.games.tables.limit);
+                empty.insert(Instance::new(source, &self.problem.layout, limit)?)
+            }
+        };
+        let (fields, mut is_found) = (self.splitter.split(case), false);
+        script.begin_case(fields)?;
+        call(script, fields, &mut |heap| {
+            if !std::mem::replace(&mut is_found, true) {
+                self.games.find_set(fields)?;
+            }
+            self.games
+                .play_found(reader, fields, &[heap], |rules| rules.share_in(&[heap], 0))
+        })
+    }
+}
+
+impl Games<'_> {
+    /// Calls `visit` with rules that cover `piles`.
+    #[inline(always)]
+    fn play<T>(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        fields: Fields<'_>,
+        piles: &[u64],
+        visit: impl FnOnce(&dyn Rules) -> T,
+    ) -> Result<T, CaseError> {
+        if piles.len() as u64 > self.max_piles {
+            return Err(LimitError::Piles {
+                limit: self.max_piles,
+            }
+            .into());
+        }
+        self.find_set(fields)?;
+        self.play_found(reader, fields, piles, visit)
+    }
+
+    #[inline(always)]
+    fn find_set(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
+        if let GameRule::FromFields(amounts) = self.rule
+            && amounts.range(fields).is_none()
+        {
+            amounts.list(fields, &mut self.amounts)?;
+            if self
+                .set
+                .as_ref()
+                .is_none_or(|(set, _)| *set != self.amounts)
+            {
+                let rules = self.tables.of_set(&self.amounts);
+                let spare = self.set.take().map(|(set, _)| set).unwrap_or_default();
+                self.set = Some((std::mem::replace(&mut self.amounts, spare), rules));
+            }
+        }
+        Ok(())
+    }
+
+    /// Comes after [`Games::find_set`] for the same fields.
+    #[inline(always)]
+    fn play_found<T>(
+        &self,
+        reader: &mut RulesReader<'_>,
+        fields: Fields<'_>,
+        piles: &[u64],
+        visit: impl FnOnce(&dyn Rules) -> T,
+    ) -> Result<T, CaseError> {
+        let GameRule::FromFields(amounts) = self.rule else {
+            return reader.covering(piles).map(visit);
+        };
+        match amounts.range(fields) {
+            Some(range) => Ok(visit(&range)),
+            None => self
+                .set
+                .as_ref()
+                .expect("it was found")
+                .1
+                .reader()
+                .covering(piles)
+                .map(visit),
+        }
+    }
+}
+
+/// The numbers of the pile fields, copied to `buffer` only if they do not stand together.
+#[inline(always)]
+fn field_piles<'a>(problem: &Problem, fields: Fields<'a>, buffer: &'a mut Vec<u64>) -> &'a [u64] {
+    fields.get_adjacent(&problem.piles).unwrap_or_else(|| {
+        buffer.clear();
+        problem
+            .piles
+            .iter()
+            .for_each(|&field| buffer.extend(fields.get(field)));
+        buffer
+    })
+}

@@ -1,0 +1,77 @@
+//! The result for one case.
+
+use crate::format::Report;
+use crate::game::{Accumulator, Move, Rules};
+
+/// It has a variant for each [`Report`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Answer {
+    Winner(bool),
+    Value(u128),
+    Move(Option<Move>),
+    Count(u64),
+    MoveAndCount(Option<Move>, u64),
+}
+
+impl Answer {
+    #[inline(always)]
+    pub(crate) fn of(report: Report, rules: &(impl Rules + ?Sized), piles: &[u64]) -> Answer {
+        match report {
+            Report::Winner => Answer::Winner(rules.wins(piles)),
+            Report::Value => Answer::Value(rules.value(piles)),
+            _ => Answer::of_moves(
+                report,
+                || rules.first_move(piles),
+                || rules.count_moves(piles),
+            ),
+        }
+    }
+
+    /// The accumulator must be the one for this report.
+    pub(crate) fn of_accumulated(report: Report, piles: &Accumulator) -> Answer {
+        match piles {
+            Accumulator::Xor(xor) => Answer::of_value(report, (*xor).into()),
+            Accumulator::Sum(sum) => Answer::of_value(report, *sum),
+            Accumulator::Digest(digest) if report == Report::Winner => {
+                Answer::Winner(digest.wins())
+            }
+            Accumulator::Digest(digest) => {
+                Answer::of_moves(report, || digest.first_move(), || digest.count_moves())
+            }
+        }
+    }
+
+    /// For a report that needs no moves.
+    pub(super) fn of_value(report: Report, value: u128) -> Answer {
+        match report {
+            Report::Value => Answer::Value(value),
+            _ => Answer::Winner(value != 0),
+        }
+    }
+
+    fn of_moves(
+        report: Report,
+        first: impl FnOnce() -> Option<Move>,
+        count: impl FnOnce() -> u64,
+    ) -> Answer {
+        match report {
+            Report::Move => Answer::Move(first()),
+            Report::Count => Answer::Count(count()),
+            _ => Answer::MoveAndCount(first(), count()),
+        }
+    }
+
+    pub(crate) fn first_move(self) -> Option<Move> {
+        match self {
+            Answer::Move(first) | Answer::MoveAndCount(first, _) => first,
+            _ => None,
+        }
+    }
+
+    pub(crate) fn count(self) -> Option<u64> {
+        match self {
+            Answer::Count(count) | Answer::MoveAndCount(_, count) => Some(count),
+            _ => None,
+        }
+    }
+}

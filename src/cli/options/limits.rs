@@ -1,0 +1,89 @@
+//! The options that replace a judge's limits on piles and cases.
+
+use anyhow::{Result, ensure};
+
+use super::option;
+use crate::Problem;
+use crate::cli::units;
+use crate::format::{End, Ranges};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits (the default is the judge's)")]
+pub(in crate::cli) struct LimitOptions {
+    /// The smallest pile
+    #[arg(long, value_name = "N", value_parser = units::parse_number)]
+    min_heap: Option<u64>,
+
+    /// The largest pile
+    #[arg(long, value_name = "N", value_parser = units::parse_number)]
+    max_heap: Option<u64>,
+
+    /// The most piles in a case
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
+    max_piles: Option<u64>,
+
+    /// The most cases in an input
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
+    pub(in crate::cli) max_cases: Option<u64>,
+}
+
+impl LimitOptions {
+    pub(in crate::cli) fn apply(&self, mut problem: Problem) -> Result<Problem> {
+        let Problem {
+            layout,
+            limits,
+            piles,
+            ..
+        } = &mut problem;
+        limits.max_cases = self.max_cases.unwrap_or(limits.max_cases);
+        for &field in &*piles {
+            let limit = &mut limits.fields[field];
+            limit.low = self.min_heap.map_or(limit.low, End::Number);
+            limit.high = self.max_heap.map_or(limit.high, End::Number);
+            let (least, most) = limit.numbers().into_inner();
+            ensure!(
+                least <= most,
+                "no pile fits: --min-heap is {least} and --max-heap is {most}"
+            );
+        }
+        let counts: Vec<_> = piles
+            .iter()
+            .filter_map(|&field| layout.length_field(field))
+            .collect();
+        ensure!(
+            self.max_piles.is_none() || !counts.is_empty(),
+            "--max-piles has nothing to change: no field of this problem counts its piles"
+        );
+        for field in counts {
+            let limit = &mut limits.fields[field];
+            limit.high = self.max_piles.map_or(limit.high, End::Number);
+            let least = *limit.numbers().start();
+            ensure!(
+                !limit.numbers().is_empty(),
+                "--max-piles must be at least {least}, the fewest that this problem allows"
+            );
+            // A cap on all piles together must not forbid what the options allow.
+            let needed = self
+                .max_cases
+                .unwrap_or(1)
+                .saturating_mul(least)
+                .max(self.max_piles.unwrap_or(0));
+            limit.total = limit.total.map(|total| total.max(needed));
+        }
+        Ranges::implied(layout, limits)?;
+        Ok(problem)
+    }
+
+    /// The arguments that parse back to these options.
+    pub(in crate::cli) fn arguments(&self) -> impl Iterator<Item = String> {
+        let options = [
+            ("min-heap", self.min_heap),
+            ("max-heap", self.max_heap),
+            ("max-piles", self.max_piles),
+            ("max-cases", self.max_cases),
+        ];
+        options
+            .into_iter()
+            .filter_map(|(name, value)| option(name, value))
+    }
+}

@@ -1,0 +1,259 @@
+//! Which problem a command works on, and what the options change in it.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail};
+
+use super::{kernel, option};
+use crate::cli::{messages, units};
+use crate::game::table::HIGHEST_LIMIT;
+use crate::problem::file::{MAX_FILE_LEN, Names, ProblemFile, key};
+use crate::problem::lookup;
+use crate::script::Caps;
+use crate::{Problem, Solver, UsageError};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct ProblemOptions {
+    /// A problem, a game or a problem file, such as nim, cses1730, sub:1,3,4 or mine.toml (see
+    /// `grundy list`)
+    #[arg(value_name = "PROBLEM")]
+    pub(in crate::cli) name: String,
+
+    /// How the input says where its cases end
+    #[arg(long, help_heading = "Format")]
+    framing: Option<FramingName>,
+
+    /// The layout of one case, with ; for a line break, such as 'n k; a[n]'
+    #[arg(long, value_name = "LAYOUT", help_heading = "Format")]
+    input: Option<String>,
+
+    /// The fields that hold the piles [default: the last]
+    #[arg(long, value_name = "FIELD,...", help_heading = "Format")]
+    piles: Option<String>,
+
+    /// The range of a field, such as n=1..2e5, for the commands that keep to limits
+    #[arg(long, value_name = "FIELD=RANGE", help_heading = "Format")]
+    limit: Vec<String>,
+
+    /// What to write for each case
+    #[arg(long, help_heading = "Format")]
+    report: Option<ReportName>,
+
+    /// The words for a win and for a loss of the first player
+    #[arg(
+        long,
+        value_name = "WIN,LOSE",
+        allow_hyphen_values = true,
+        help_heading = "Format"
+    )]
+    words: Option<String>,
+
+    /// Text before each answer, in which {case} is its number
+    #[arg(
+        long,
+        value_name = "TEXT",
+        allow_hyphen_values = true,
+        help_heading = "Format"
+    )]
+    prefix: Option<String>,
+
+    #[command(flatten)]
+    table: TableOptions,
+}
+
+/// What a game's table or a script may use.
+#[derive(clap::Args)]
+pub(in crate::cli) struct TableOptions {
+    /// The largest heap to tabulate in a game with no proved period [default: 1048576, or
+    /// 16777216 with no splits and at most 64 moves]
+    #[arg(long, value_name = "HEAP", value_parser = parse_table_limit, help_heading = "Caps")]
+    table_limit: Option<u64>,
+
+    #[command(flatten)]
+    script: ScriptOptions,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct ScriptOptions {
+    /// The steps that a script may take for one case, or `take:` for its whole table [default: 1e9]
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>, help_heading = "Caps")]
+    script_steps: Option<u64>,
+
+    /// The memory that a script may use [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Caps")]
+    script_memory: Option<u64>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FramingName {
+    /// Cases run to the end of the input
+    Eof,
+    /// The input ends where the numbers that open a case are all 0
+    Zero,
+    /// The first number is the number of cases
+    Count,
+    /// There is a single case
+    One,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ReportName {
+    /// A word for who wins
+    Winner,
+    /// The Grundy value
+    Value,
+    /// The first winning move
+    Move,
+    /// The number of winning moves
+    Count,
+    /// The move, and the count on the next line
+    MoveAndCount,
+}
+
+pub(in crate::cli) fn parse_table_limit(text: &str) -> Result<u64, String> {
+    let heap = units::parse_number(text)
+        .ok()
+        .filter(|&heap| heap <= HIGHEST_LIMIT);
+    heap.ok_or_else(|| format!("expected a whole number from 0 to {HIGHEST_LIMIT}"))
+}
+
+fn name_of(value: impl clap::ValueEnum) -> Option<String> {
+    Some(value.to_possible_value()?.get_name().to_owned())
+}
+
+impl ProblemOptions {
+    pub(in crate::cli) fn problem(&self) -> Result<Problem> {
+        let mut file = open(&self.name)?;
+        self.change(&mut file)
+            .map_err(|error| located(&file, &error))?;
+        if let Some(words) = &self.words {
+            let words: Vec<_> = words
+                .split(',')
+                .map(|word| word.trim().to_owned())
+                .collect();
+            if words.len() != 2 {
+                bail!("--words takes two words with a comma between them, as in Alice,Bob");
+            }
+            file.keys.words = key(words);
+        }
+        self.table.script.build(&file)
+    }
+
+    fn change(&self, file: &mut ProblemFile) -> Result<(), UsageError> {
+        if let Some(input) = &self.input {
+            file.set_input(input)?;
+        }
+        if let Some(report) = self.report.and_then(name_of) {
+            file.set_report(report);
+        }
+        for limit in &self.limit {
+            let malformed =
+                || UsageError::new("--limit takes a field and its range, as in n=1..2e5");
+            let (field, range) = limit.split_once('=').ok_or_else(malformed)?;
+            file.set_range(field.trim(), range);
+        }
+        let keys = &mut file.keys;
+        let piles = self
+            .piles
+            .as_ref()
+            .map(|piles| Names::Many(piles.split(',').map(Into::into).collect()));
+        keys.piles = piles.and_then(key).or(keys.piles.take());
+        keys.framing = self
+            .framing
+            .and_then(name_of)
+            .and_then(key)
+            .or(keys.framing.take());
+        keys.prefix = self.prefix.clone().and_then(key).or(keys.prefix.take());
+        Ok(())
+    }
+
+    pub(in crate::cli) fn solver(&self) -> Result<Solver> {
+        self.solver_for(self.problem()?)
+    }
+
+    pub(in crate::cli) fn solver_for(&self, problem: Problem) -> Result<Solver> {
+        self.table.solver(problem)
+    }
+
+    /// The arguments that parse back to these options.
+    pub(in crate::cli) fn arguments(&self) -> Vec<String> {
+        let options = [
+            option("framing", self.framing.and_then(name_of)),
+            option("input", self.input.as_ref()),
+            option("piles", self.piles.as_ref()),
+            option("words", self.words.as_ref()),
+            option("report", self.report.and_then(name_of)),
+            option("prefix", self.prefix.as_ref()),
+            option("table-limit", self.table.table_limit),
+            option("script-steps", self.table.script.script_steps),
+            option("script-memory", self.table.script.script_memory),
+        ];
+        let limits = self.limit.iter().map(|limit| option("limit", Some(limit)));
+        [self.name.clone()]
+            .into_iter()
+            .chain(options.into_iter().chain(limits).flatten())
+            .collect()
+    }
+}
+
+impl TableOptions {
+    pub(in crate::cli) fn problem(&self, name: &str) -> Result<Problem> {
+        self.script.problem(name)
+    }
+
+    pub(in crate::cli) fn solver(&self, problem: Problem) -> Result<Solver> {
+        let solver = Solver::new(problem).kernel(kernel()?);
+        Ok(match self.table_limit {
+            Some(limit) => solver.table_limit(limit),
+            None => solver,
+        })
+    }
+}
+
+impl ScriptOptions {
+    /// The problem, game or problem file of this name, as it is.
+    pub(in crate::cli) fn problem(&self, name: &str) -> Result<Problem> {
+        self.build(&open(name)?)
+    }
+
+    pub(in crate::cli) fn caps(&self) -> Caps {
+        let usual = Caps::default();
+        Caps {
+            steps: self.script_steps.unwrap_or(usual.steps),
+            memory: self.script_memory.unwrap_or(usual.memory),
+        }
+    }
+
+    fn build(&self, file: &ProblemFile) -> Result<Problem> {
+        file.build(self.caps())
+            .map_err(|error| located(file, &error))
+    }
+}
+
+fn open(name: &str) -> Result<ProblemFile> {
+    if !name.to_ascii_lowercase().ends_with(".toml") {
+        return Ok(lookup::find(name)?);
+    }
+    let (shown, mut bytes) = (messages::path(Path::new(name)), Vec::new());
+    File::open(name)
+        .and_then(|file| file.take(MAX_FILE_LEN as u64 + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {shown}"))?;
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+        anyhow!("{shown}:{line}: a problem file must be saved as UTF-8")
+    })?;
+    ProblemFile::parse(text, &shown).map_err(|error| match error.line() {
+        Some(line) => anyhow!("{shown}:{line}: {}", error.reason()),
+        None => anyhow!("{shown}: {error}"),
+    })
+}
+
+/// Names the file, if the mistake is on one of its lines.
+fn located(file: &ProblemFile, error: &UsageError) -> anyhow::Error {
+    match error.line() {
+        Some(line) => anyhow!("{}:{line}: {}", file.origin, error.reason()),
+        None => anyhow!("{error}"),
+    }
+}

@@ -1,0 +1,236 @@
+//! The layout of one case: lines of numbers and lists, each with a name.
+
+use std::ops::Range;
+
+use super::{Run, Walker};
+use crate::error::UsageError;
+use crate::text::{Name, plural, quote};
+
+pub(super) const MAX_FIELDS: usize = 16;
+/// The most numbers in a case that is held whole.
+pub(crate) const MAX_CASE_LEN: u64 = 10_000_000;
+/// The numbers before the list in a [`Shape::Counted`] case.
+pub(crate) const COUNT_LEN: usize = 1;
+
+/// A field's index. Fields are in the order in which they first stand in a case.
+pub(crate) type FieldId = usize;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) struct Layout {
+    pub(super) fields: Vec<Field>,
+    pub(super) lines: Vec<Line>,
+    pub(super) shape: Shape,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(super) struct Field {
+    pub(super) name: Name,
+    pub(super) line: usize,
+    /// Set for a list on its line.
+    pub(super) length: Option<Length>,
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(super) struct Line {
+    pub(super) fields: Range<FieldId>,
+    pub(super) repeats: Option<Length>,
+}
+
+/// A number, or a multiple of an earlier field.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) struct Length {
+    pub(super) factor: u64,
+    pub(super) field: Option<FieldId>,
+}
+
+/// What a field holds in one case.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Kind {
+    Number,
+    /// A list on one line.
+    List,
+    /// A number on each of a run of lines.
+    Column,
+    /// A list on each of a run of lines.
+    Rows,
+}
+
+/// The common layouts, which have fast paths.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Shape {
+    /// A count, and a list of that length.
+    Counted {
+        count_has_own_line: bool,
+    },
+    /// Always `len` numbers, fewer than 57, on no repeated line. Those in `joined` must not start
+    /// a line.
+    Fixed {
+        len: usize,
+        joined: u64,
+    },
+    Other,
+}
+
+impl Layout {
+    pub(super) fn new(fields: Vec<Field>, lines: Vec<Line>) -> Layout {
+        let mut layout = Layout {
+            fields,
+            lines,
+            shape: Shape::Other,
+        };
+        if layout.lines.iter().all(|line| line.repeats.is_none()) {
+            layout.shape = layout.find_shape();
+        }
+        layout
+    }
+
+    fn find_shape(&self) -> Shape {
+        if let [
+            Field { length: None, .. },
+            Field {
+                length: Some(length),
+                line,
+                ..
+            },
+        ] = self.fields[..]
+            && length.factor == 1
+            && length.field.is_some()
+        {
+            return Shape::Counted {
+                count_has_own_line: line > 0,
+            };
+        }
+        if self.ids().any(|field| self.is_length(field)) {
+            return Shape::Other;
+        }
+        let (mut walker, mut len, mut joined) = (Walker::new(self), 0, 0);
+        while let Some(run) = walker.next() {
+            if run.len >= 57 - len {
+                return Shape::Other;
+            }
+            joined |= ((1 << run.len) - 1 - u64::from(run.may_start_line)) << len;
+            len += run.len;
+        }
+        Shape::Fixed {
+            len: len as usize,
+            joined,
+        }
+    }
+
+    pub(crate) fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub(crate) fn ids(&self) -> Range<FieldId> {
+        0..self.fields.len()
+    }
+
+    pub(crate) fn name(&self, field: FieldId) -> Name {
+        self.fields[field].name
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<FieldId, UsageError> {
+        let found = self.ids().find(|&field| self.name(field).as_str() == name);
+        found.ok_or_else(|| {
+            let names: Vec<_> = self
+                .fields
+                .iter()
+                .map(|field| field.name.as_str())
+                .collect();
+            let (name, names) = (quote(name.as_bytes()), names.join(", "));
+            UsageError::new(format!("no field is named {name}; the input has {names}"))
+        })
+    }
+
+    pub(crate) fn kind(&self, field: FieldId) -> Kind {
+        let Field { line, length, .. } = self.fields[field];
+        match (self.lines[line].repeats, length) {
+            (None, None) => Kind::Number,
+            (None, Some(_)) => Kind::List,
+            (Some(_), None) => Kind::Column,
+            (Some(_), Some(_)) => Kind::Rows,
+        }
+    }
+
+    /// Whether a field says how long a list is, or how often a line repeats.
+    pub(crate) fn is_length(&self, field: FieldId) -> bool {
+        let lists = self.fields.iter().map(|field| field.length);
+        let mut lengths = lists
+            .chain(self.lines.iter().map(|line| line.repeats))
+            .flatten();
+        lengths.any(|length| length.field == Some(field))
+    }
+
+    /// The length of a list or a column, or of each of the rows.
+    pub(super) fn length(&self, field: FieldId) -> Option<Length> {
+        let Field { line, length, .. } = self.fields[field];
+        length.or(self.lines[line].repeats)
+    }
+
+    /// The field that [`Layout::length`] is a multiple of.
+    pub(crate) fn length_field(&self, field: FieldId) -> Option<FieldId> {
+        self.length(field)?.field
+    }
+
+    /// Whether each line that has `field` has a single value of `other` to go with it.
+    pub(super) fn can_refer(&self, field: FieldId, other: FieldId) -> bool {
+        let is_in_same_line = self.fields[field].line == self.fields[other].line;
+        self.kind(other) == Kind::Number || self.kind(other) == Kind::Column && is_in_same_line
+    }
+
+    /// The zeros that end an input with [`Framing::Zero`](super::Framing::Zero): one for each plain
+    /// number that opens a case, or for each number of a list that does.
+    pub(crate) fn terminator_len(&self) -> u64 {
+        let first_line = &self.fields[self.lines[0].fields.clone()];
+        let plain = first_line.iter().take_while(|field| field.length.is_none());
+        first_line[0]
+            .length
+            .map_or(plain.count() as u64, |length| length.factor)
+    }
+
+    /// Whether `numbers` would be read as the terminator.
+    pub(crate) fn is_terminator(&self, numbers: &[u64]) -> bool {
+        numbers
+            .iter()
+            .take(self.terminator_len() as usize)
+            .all(|&number| number == 0)
+    }
+
+    /// Whether this is `n a[n]`, whose numbers messages call a pile count and piles.
+    fn is_default(&self) -> bool {
+        let names = self.fields.iter().map(|field| field.name.as_str());
+        matches!(self.shape, Shape::Counted { .. }) && names.eq(["n", "a"])
+    }
+
+    /// The name for messages, if they use one.
+    pub(crate) fn label(&self, field: FieldId) -> Option<Name> {
+        (!self.is_default()).then(|| self.name(field))
+    }
+
+    /// Any number of a field, for a message.
+    pub(crate) fn describe(&self, field: FieldId) -> String {
+        match (self.label(field), self.kind(field)) {
+            (None, Kind::Number) => "a pile count".into(),
+            (None, _) => "a pile".into(),
+            (Some(name), Kind::Number) => format!("`{name}`"),
+            (Some(name), _) => format!("a number of `{name}`"),
+        }
+    }
+
+    /// The number of a run that comes after `seen` others, for a message.
+    pub(crate) fn describe_at(&self, run: Run, seen: u64) -> String {
+        match self.label(run.field) {
+            _ if !run.is_list => self.describe(run.field),
+            None => format!("pile {} of {}", seen + 1, run.len),
+            Some(name) => format!("number {} of {} in `{name}`", seen + 1, run.len),
+        }
+    }
+
+    /// All of a run, for a message.
+    pub(crate) fn describe_all(&self, run: Run) -> String {
+        match self.label(run.field) {
+            None => plural(run.len, "pile"),
+            Some(name) => format!("{} for `{name}`", plural(run.len, "number")),
+        }
+    }
+}

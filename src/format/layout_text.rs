@@ -1,0 +1,127 @@
+//! Reads a layout from its text: `n k; a[n]; x y * k`.
+
+use std::str::FromStr;
+
+use super::layout::{Field, Layout, Length, Line, MAX_CASE_LEN, MAX_FIELDS};
+use super::units;
+use crate::error::UsageError;
+use crate::text::{Name, quote};
+
+impl FromStr for Layout {
+    type Err = UsageError;
+
+    /// An error's line counts those of `text`.
+    fn from_str(text: &str) -> Result<Layout, UsageError> {
+        let mut parser = Parser::default();
+        for (number, line) in (1..).zip(text.lines()) {
+            for line in line
+                .split(';')
+                .map(str::trim)
+                .filter(|line| !line.is_empty())
+            {
+                parser.line(line).map_err(|reason| {
+                    let line = quote(line.as_bytes());
+                    UsageError::new(format!("in the input line {line}: {reason}")).at_line(number)
+                })?;
+            }
+        }
+        if parser.lines.is_empty() {
+            return Err(UsageError::new("the input names no field; try `n a[n]`"));
+        }
+        Ok(Layout::new(parser.fields, parser.lines))
+    }
+}
+
+#[derive(Default)]
+struct Parser {
+    fields: Vec<Field>,
+    lines: Vec<Line>,
+}
+
+impl Parser {
+    fn line(&mut self, mut rest: &str) -> Result<(), String> {
+        let (first, mut repeats) = (self.fields.len(), None);
+        while !rest.is_empty() {
+            if let Some(length) = rest.strip_prefix('*').filter(|_| self.fields.len() > first) {
+                repeats = Some(self.length(length, first)?);
+                break;
+            }
+            rest = self.field(rest)?.trim_start();
+        }
+        let fields = first..self.fields.len();
+        self.lines.push(Line { fields, repeats });
+        Ok(())
+    }
+
+    /// Returns the text after it.
+    fn field<'a>(&mut self, text: &'a str) -> Result<&'a str, String> {
+        let end = text.find(|c: char| c.is_whitespace() || c == '[' || c == '*');
+        let (word, mut rest) = text.split_at(end.unwrap_or(text.len()));
+        let name = Name::new(word).ok_or_else(|| {
+            let (most, word) = (Name::MAX_LEN, quote(word.as_bytes()));
+            format!("expected a name of up to {most} letters, digits and _, found {word}")
+        })?;
+        if self.fields.iter().any(|field| field.name == name) {
+            return Err(format!("`{name}` is named twice"));
+        }
+        if self.fields.len() == MAX_FIELDS {
+            return Err(format!("a case may have at most {MAX_FIELDS} fields"));
+        }
+        let mut length = None;
+        if let Some(inside) = rest.trim_start().strip_prefix('[') {
+            let (inside, after) = inside.split_once(']').ok_or("a `[` is not closed")?;
+            (length, rest) = (Some(self.length(inside, self.fields.len())?), after);
+        }
+        let line = self.lines.len();
+        self.fields.push(Field { name, line, length });
+        Ok(rest)
+    }
+
+    /// It may name one of the first `known` fields.
+    fn length(&self, text: &str, known: usize) -> Result<Length, String> {
+        let mut length = Length {
+            factor: 1,
+            field: None,
+        };
+        for term in text.split('*').map(str::trim) {
+            let (found, shown) = (
+                self.fields[..known]
+                    .iter()
+                    .position(|field| field.name.as_str() == term),
+                quote(term.as_bytes()),
+            );
+            match (found, units::whole_number(term)) {
+                (Some(field), _) if length.field.is_none() && self.is_single(field) => {
+                    length.field = Some(field);
+                }
+                (Some(_), _) => {
+                    return Err(format!(
+                        "{shown} cannot be in this length, which takes one field that is a single number"
+                    ));
+                }
+                (None, Some(factor)) => length.factor = length.factor.saturating_mul(factor),
+                (None, None) => {
+                    return Err(format!(
+                        "expected a number or an earlier field, found {shown}"
+                    ));
+                }
+            }
+        }
+        match length.factor {
+            1..=MAX_CASE_LEN => Ok(length),
+            _ => Err(format!(
+                "a number in a length must be from 1 to {MAX_CASE_LEN}"
+            )),
+        }
+    }
+
+    /// Whether a field has one value where the current line stands.
+    fn is_single(&self, field: usize) -> bool {
+        let Field { line, length, .. } = self.fields[field];
+        length.is_none()
+            && self
+                .lines
+                .get(line)
+                .is_none_or(|line| line.repeats.is_none())
+    }
+}

@@ -1,0 +1,127 @@
+//! What a judge promises of its inputs. Solving goes past these.
+
+use std::time::Duration;
+
+use super::{FieldId, Layout, units};
+use crate::error::UsageError;
+use crate::text::quote;
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) struct Limits {
+    /// One for each field.
+    pub(crate) fields: Vec<FieldLimit>,
+    pub(crate) max_cases: u64,
+    pub(crate) time: Duration,
+    /// In bytes.
+    pub(crate) memory: u64,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct FieldLimit {
+    pub(crate) low: End,
+    pub(crate) high: End,
+    /// These two speak of a list, a column, or each of the rows.
+    pub(crate) is_distinct: bool,
+    pub(crate) is_sorted: bool,
+    /// The most that the field may add up to over a whole input.
+    pub(crate) total: Option<u64>,
+}
+
+/// An end of a range, which includes it.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum End {
+    Number(u64),
+    /// Another field's value, plus an offset.
+    Field(FieldId, i128),
+    /// The judge states none.
+    Open,
+}
+
+impl Limits {
+    /// What stands wherever a judge states no limit. The time and memory are generous on purpose.
+    pub(crate) fn defaults(layout: &Layout) -> Limits {
+        let limit = |field| FieldLimit {
+            low: End::Number(1),
+            high: End::Number(if layout.is_length(field) { 20 } else { 1000 }),
+            is_distinct: false,
+            is_sorted: false,
+            total: None,
+        };
+        Limits {
+            fields: layout.ids().map(limit).collect(),
+            max_cases: u64::MAX,
+            time: Duration::from_secs(5),
+            memory: 1 << 30,
+        }
+    }
+
+    /// Sets a field's range from text such as `1..2e5`, `l..m-1` or `1..`.
+    pub(crate) fn set_range(
+        &mut self,
+        layout: &Layout,
+        field: FieldId,
+        range: &str,
+    ) -> Result<(), UsageError> {
+        let Some((low, high)) = range.split_once("..") else {
+            let range = quote(range.as_bytes());
+            return Err(UsageError::new(format!(
+                "expected a range such as 1..2e5, found {range}"
+            )));
+        };
+        let limit = &mut self.fields[field];
+        limit.low = End::parse(layout, field, low)?;
+        limit.high = match high.trim() {
+            "" => End::Open,
+            high => End::parse(layout, field, high)?,
+        };
+        Ok(())
+    }
+}
+
+impl FieldLimit {
+    /// Whether it is only a range of numbers, and perhaps a total.
+    pub(crate) fn is_plain(&self) -> bool {
+        let has_field = [self.low, self.high]
+            .iter()
+            .any(|end| matches!(end, End::Field(..)));
+        !(has_field || self.is_distinct || self.is_sorted)
+    }
+
+    /// The range, but for the ends that are fields.
+    pub(crate) fn numbers(&self) -> std::ops::RangeInclusive<u64> {
+        self.low.number().unwrap_or(0)..=self.high.number().unwrap_or(u64::MAX)
+    }
+}
+
+impl End {
+    fn parse(layout: &Layout, field: FieldId, text: &str) -> Result<End, UsageError> {
+        let text = text.trim();
+        let malformed = || {
+            UsageError::new(format!(
+                "expected a number below 2^64 such as 1000, 2e5 or 2^31-1, or a field such as m-1, found {}",
+                quote(text.as_bytes())
+            ))
+        };
+        if !text.starts_with(|first: char| first.is_alphabetic() || first == '_') {
+            return units::whole_number(text)
+                .map(End::Number)
+                .ok_or_else(malformed);
+        }
+        let (name, offset) = units::with_offset(text).ok_or_else(malformed)?;
+        let other = layout.find(name)?;
+        if other == field || !layout.can_refer(field, other) {
+            return Err(UsageError::new(format!(
+                "`{name}` cannot bound `{}`: an end must be another field that is a single number",
+                layout.name(field)
+            )));
+        }
+        Ok(End::Field(other, offset))
+    }
+
+    pub(crate) fn number(self) -> Option<u64> {
+        match self {
+            End::Number(number) => Some(number),
+            End::Field(..) | End::Open => None,
+        }
+    }
+}

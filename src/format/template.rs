@@ -1,0 +1,168 @@
+//! What is written for each case.
+
+use std::str::FromStr;
+
+use crate::error::UsageError;
+
+/// The most bytes in a word for a win or a loss, or in a prefix.
+pub(crate) const MAX_WORD_LEN: usize = 60;
+const CASE_NUMBER: &str = "{case}";
+
+/// What to write for each case.
+///
+/// ```
+/// use grundy::{Problem, Report, Solver};
+///
+/// let problem = "nim".parse::<Problem>()?.with_report(Report::Value)?;
+/// let mut answers = Vec::new();
+/// Solver::new(problem).solve(&b"3 3 6 9\n"[..], &mut answers, drop)?;
+/// assert_eq!(answers, b"12\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum Report {
+    /// One word if the first player wins, another if not.
+    Winner,
+    /// The position's Grundy value.
+    Value,
+    /// The first winning [`Move`](crate::Move), or `-1`; for stones, `-1 -1 -1`.
+    Move,
+    /// The number of winning moves.
+    Count,
+    /// The move, and the count on a line of its own.
+    MoveAndCount,
+}
+
+impl Report {
+    pub(crate) const ALL: [Report; 5] = [
+        Self::Winner,
+        Self::Value,
+        Self::Move,
+        Self::Count,
+        Self::MoveAndCount,
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Report::Winner => "winner",
+            Report::Value => "value",
+            Report::Move => "move",
+            Report::Count => "count",
+            Report::MoveAndCount => "move-and-count",
+        }
+    }
+
+    pub(crate) fn needs_moves(self) -> bool {
+        !matches!(self, Report::Winner | Report::Value)
+    }
+}
+
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) struct Template {
+    pub(crate) prefix: Prefix,
+    pub(crate) report: Report,
+    /// For a win and for a loss.
+    pub(crate) words: [String; 2],
+}
+
+impl Template {
+    pub(crate) fn set_words(&mut self, win: &str, lose: &str) -> Result<(), UsageError> {
+        if self.report != Report::Winner {
+            return Err(UsageError::new(
+                "words go with the report `winner`, and this problem's report has none",
+            ));
+        }
+        for word in [win, lose] {
+            let is_printable = word.trim() == word && !word.contains(char::is_control);
+            if !is_printable || !(1..=MAX_WORD_LEN).contains(&word.len()) {
+                return Err(UsageError::new(format!(
+                    "the word {word:?} must be 1 to {MAX_WORD_LEN} bytes of printable text, with no space at either end"
+                )));
+            }
+        }
+        if win.split_whitespace().eq(lose.split_whitespace()) {
+            return Err(UsageError::new(
+                "the words for a win and for a loss must differ",
+            ));
+        }
+        self.words = [win, lose].map(str::to_owned);
+        Ok(())
+    }
+
+    /// The most bytes in an answer that no script writes, with its prefix and line breaks.
+    pub(crate) fn longest(&self) -> usize {
+        const NUMBER: usize = "18446744073709551616 ".len();
+        self.prefix.longest()
+            + match self.report {
+                Report::Winner => self.words[0].len().max(self.words[1].len()) + 1,
+                Report::Value | Report::Count => NUMBER,
+                Report::Move => 3 * NUMBER,
+                Report::MoveAndCount => 4 * NUMBER,
+            }
+    }
+}
+
+impl Default for Template {
+    fn default() -> Template {
+        Template {
+            prefix: Prefix::default(),
+            report: Report::Winner,
+            words: ["Yes", "No"].map(str::to_owned),
+        }
+    }
+}
+
+/// The text before each answer.
+#[derive(Clone, Debug, Default, Eq, PartialEq)]
+pub(crate) struct Prefix {
+    pub(crate) start: String,
+    /// What follows the case's number, if that is shown.
+    pub(crate) end: Option<String>,
+}
+
+impl Prefix {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.start.is_empty() && self.end.is_none()
+    }
+
+    /// Gives the text for a case, in parts.
+    #[inline]
+    pub(crate) fn write(&self, case: u64, mut put: impl FnMut(&str)) {
+        put(&self.start);
+        if let Some(end) = &self.end {
+            put(itoa::Buffer::new().format(case));
+            put(end);
+        }
+    }
+
+    fn longest(&self) -> usize {
+        let mut len = 0;
+        self.write(u64::MAX, |part| len += part.len());
+        len
+    }
+}
+
+impl FromStr for Prefix {
+    type Err = UsageError;
+
+    fn from_str(text: &str) -> Result<Prefix, UsageError> {
+        let (start, end) = match text.split_once(CASE_NUMBER) {
+            Some((start, end)) => (start, Some(end)),
+            None => (text, None),
+        };
+        let is_odd = |c: char| c.is_control() && c != '\n' || c == '{' || c == '}';
+        if text.len() > MAX_WORD_LEN
+            || start.contains(is_odd)
+            || end.is_some_and(|end| end.contains(is_odd))
+        {
+            return Err(UsageError::new(format!(
+                "the prefix {text:?} must be up to {MAX_WORD_LEN} bytes of printable text and line feeds, with no braces but one {CASE_NUMBER}"
+            )));
+        }
+        Ok(Prefix {
+            start: start.to_owned(),
+            end: end.map(str::to_owned),
+        })
+    }
+}

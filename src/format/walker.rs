@@ -1,0 +1,160 @@
+//! Steps through a layout, as far as the numbers so far decide.
+
+use std::ops::Range;
+
+use super::layout::{Length, MAX_FIELDS};
+use super::{FieldId, Layout};
+
+/// The numbers of one field on one line.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    pub(crate) field: FieldId,
+    pub(crate) len: u64,
+    pub(crate) is_list: bool,
+    /// Which repeat of its line this is, from 0.
+    pub(crate) row: u64,
+    /// Where the judge has line breaks.
+    pub(crate) starts_line: bool,
+    pub(crate) ends_line: bool,
+    /// Whether a line break before it is usual: judges differ on where a list starts.
+    pub(crate) may_start_line: bool,
+    /// Whether it is odd to have no line break before it, as that hints at a mistyped length.
+    pub(crate) must_start_line: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Walker<'a> {
+    layout: &'a Layout,
+    field: FieldId,
+    row: u64,
+    /// The latest value of each plain number.
+    values: [u64; MAX_FIELDS],
+}
+
+impl<'a> Walker<'a> {
+    #[inline]
+    pub(crate) fn new(layout: &'a Layout) -> Walker<'a> {
+        Walker {
+            layout,
+            field: 0,
+            row: 0,
+            values: [0; MAX_FIELDS],
+        }
+    }
+
+    /// Gives `None` after the case's last run. For a run that is no list, [`Walker::set`] must
+    /// come before the next call.
+    #[inline]
+    pub(crate) fn next(&mut self) -> Option<Run> {
+        let (field, line, rows) = loop {
+            let field = self.layout.fields.get(self.field)?;
+            let line = &self.layout.lines[field.line];
+            match line.repeats.map_or(1, |repeats| self.evaluate(repeats)) {
+                0 => self.field = line.fields.end,
+                rows => break (field, line, rows),
+            }
+        };
+        let (starts_line, is_list) = (self.field == line.fields.start, field.length.is_some());
+        let has_list = || {
+            self.layout.fields[line.fields.clone()]
+                .iter()
+                .any(|f| f.length.is_some())
+        };
+        let run = Run {
+            field: self.field,
+            len: field.length.map_or(1, |length| self.evaluate(length)),
+            is_list,
+            row: self.row,
+            starts_line,
+            ends_line: self.field + 1 == line.fields.end,
+            may_start_line: starts_line || is_list,
+            must_start_line: starts_line
+                && (self.field == 0 && self.row == 0 || !is_list && has_list()),
+        };
+        self.field += 1;
+        if run.ends_line {
+            self.row = if self.row + 1 < rows { self.row + 1 } else { 0 };
+            if self.row > 0 {
+                self.field = line.fields.start;
+            }
+        }
+        Some(run)
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, field: FieldId, value: u64) {
+        self.values[field] = value;
+    }
+
+    /// How many numbers a field has in the case, if each of its rows is as long as the current.
+    pub(crate) fn len_in_all(&self, field: FieldId) -> u64 {
+        let field = &self.layout.fields[field];
+        let lengths = [field.length, self.layout.lines[field.line].repeats]
+            .into_iter()
+            .flatten();
+        lengths.fold(1, |len: u64, length| {
+            len.saturating_mul(self.evaluate(length))
+        })
+    }
+
+    #[inline]
+    fn evaluate(&self, length: Length) -> u64 {
+        (length.factor).saturating_mul(length.field.map_or(1, |field| self.values[field]))
+    }
+}
+
+impl Layout {
+    /// Each run of a whole case, and where its numbers are.
+    #[inline]
+    pub(crate) fn runs<'a>(&'a self, case: &'a [u64]) -> impl Iterator<Item = (Run, Range<usize>)> {
+        let (mut walker, mut at) = (Walker::new(self), 0);
+        std::iter::from_fn(move || {
+            let (run, start) = (walker.next()?, at);
+            if !run.is_list {
+                walker.set(run.field, case[start]);
+            }
+            at += run.len as usize;
+            Some((run, start..at))
+        })
+    }
+
+    /// Where a field's numbers stand in a whole case.
+    pub(crate) fn positions<'a>(
+        &'a self,
+        case: &'a [u64],
+        field: FieldId,
+    ) -> impl Iterator<Item = usize> {
+        self.runs(case)
+            .filter(move |(run, _)| run.field == field)
+            .flat_map(|(_, range)| range)
+    }
+
+    /// A case in which the length at `position` is smaller by `removed`, and so is all that it
+    /// measures.
+    pub(crate) fn shortened(
+        &self,
+        case: &[u64],
+        position: usize,
+        removed: Range<usize>,
+    ) -> Vec<u64> {
+        let (mut kept, mut target) = (Vec::new(), None);
+        for (run, range) in self.runs(case) {
+            if !run.is_list && (range.start == position || target == Some(run.field)) {
+                target = (range.start == position).then_some(run.field);
+            }
+            let cut = |length: Option<Length>| match length {
+                Some(Length { factor, field }) if field.is_some() && field == target => {
+                    factor as usize * removed.start..factor as usize * removed.end
+                }
+                _ => 0..0,
+            };
+            let field = &self.fields[run.field];
+            if !cut(self.lines[field.line].repeats).contains(&(run.row as usize)) {
+                let (numbers, cut) = (&case[range], cut(field.length));
+                kept.extend(numbers[..cut.start].iter().chain(&numbers[cut.end..]));
+            }
+        }
+        kept[position] -= removed.len() as u64;
+        kept
+    }
+}

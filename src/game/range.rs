@@ -1,0 +1,75 @@
+//! Take any amount within a range from a pile.
+
+use std::ops::RangeInclusive;
+
+use super::heap::{HeapGame, Leaves};
+
+/// The values repeat every `least + most` heaps, and within that rise by 1 every `least`.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct TakeRange {
+    least: u64,
+    most: u64,
+}
+
+impl TakeRange {
+    /// Gives `None` unless `1 <= least <= most`.
+    #[inline]
+    pub(crate) fn new(least: u64, most: u64) -> Option<TakeRange> {
+        (1 <= least && least <= most).then_some(TakeRange { least, most })
+    }
+
+    /// The least period, from heap 0 on, if it fits 64 bits.
+    #[inline]
+    pub(crate) fn period(self) -> Option<u64> {
+        self.least.checked_add(self.most)
+    }
+
+    /// The heaps of value `target` that a move leaves. They lie in at most two periods.
+    fn reachable(self, heap: u64, target: u128) -> impl Iterator<Item = RangeInclusive<u128>> {
+        let (least, period) = (
+            u128::from(self.least),
+            u128::from(self.least) + u128::from(self.most),
+        );
+        let (low, high) = (
+            u128::from(heap.saturating_sub(self.most)),
+            heap.checked_sub(self.least),
+        );
+        let bases = [0, period].map(|later| low / period * period + later);
+        bases.into_iter().filter_map(move |base| {
+            let start = target.checked_mul(least).filter(|&start| start < period)?;
+            let end = (start + least).min(period) - 1;
+            Some(low.max(base + start)..=u128::from(high?).min(base + end))
+                .filter(|heaps| !heaps.is_empty())
+        })
+    }
+}
+
+impl HeapGame for TakeRange {
+    #[inline]
+    fn value(&self, heap: u64) -> u128 {
+        let rest = self.period().map_or(heap, |period| heap % period);
+        // The usual range starts at 1, and a division is slow.
+        (if self.least == 1 {
+            rest
+        } else {
+            rest / self.least
+        })
+        .into()
+    }
+
+    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+        matches!(leaves, Leaves::One(left) if left < heap && (self.least..=self.most).contains(&(heap - left)))
+    }
+
+    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
+        Some(Leaves::One(
+            *self.reachable(heap, target).next()?.start() as u64
+        ))
+    }
+
+    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
+        self.reachable(heap, target)
+            .map(|heaps| (heaps.end() - heaps.start() + 1) as u64)
+            .sum()
+    }
+}

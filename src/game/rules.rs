@@ -1,0 +1,62 @@
+//! How to play a game.
+
+use super::{Change, Move};
+use crate::error::CaseError;
+
+/// Only the outcome is required; the game's [`Abilities`](super::Abilities) say which of the rest
+/// mean anything. Every pile passed in must be [covered](Rules::covered).
+pub(crate) trait Rules: Send + Sync {
+    /// Whether the player to move wins.
+    fn wins(&self, piles: &[u64]) -> bool;
+
+    /// The position's Grundy value.
+    fn value(&self, piles: &[u64]) -> u128 {
+        self.share(0, piles)
+    }
+
+    /// What `piles`, the first of which has index `first`, add to the value by XOR.
+    fn share(&self, _first: u64, _piles: &[u64]) -> u128 {
+        0
+    }
+
+    /// What one pile of a position adds to its value.
+    fn share_in(&self, piles: &[u64], pile: usize) -> u128 {
+        self.share(pile as u64, &piles[pile..=pile])
+    }
+
+    /// The entry with this index in the game's table.
+    fn table_value(&self, heap: u64) -> u128 {
+        self.value(&[heap])
+    }
+
+    /// The winning move from the lowest pile: one that does not split before one that does, and
+    /// then the one with the smallest numbers.
+    fn first_move(&self, _piles: &[u64]) -> Option<Move> {
+        None
+    }
+
+    /// The number of winning moves.
+    fn count_moves(&self, _piles: &[u64]) -> u64 {
+        0
+    }
+
+    /// Whether `attempt` wins, or `None` if it is illegal.
+    fn wins_by(&self, _piles: &[u64], _attempt: Move) -> Option<bool> {
+        None
+    }
+
+    /// The piles that a legal move changes. Of a split, only the smaller part is listed.
+    fn changes(&self, piles: &[u64], legal: Move) -> [Option<Change>; 3] {
+        legal.changes(piles)
+    }
+
+    /// Every heap up to this one has a known value.
+    fn covered(&self) -> Option<u64> {
+        Some(u64::MAX)
+    }
+
+    /// Makes the value of `heap` known.
+    fn cover(&mut self, _heap: u64) -> Result<(), CaseError> {
+        Ok(())
+    }
+}

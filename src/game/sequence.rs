@@ -1,0 +1,120 @@
+//! Subtraction games with endlessly many amounts, such as the primes.
+
+use std::iter::successors;
+
+use super::heap::{HeapGame, Leaves};
+use super::table::{Table, TakeAndBreak};
+use super::table_limit_or_default;
+use crate::error::{CaseError, LimitError};
+use crate::kernel::Kernel;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum Sequence {
+    Primes,
+    Squares,
+    Fibonacci,
+    PowersOfTwo,
+}
+
+impl Sequence {
+    fn up_to(self, most: u64) -> Vec<u64> {
+        let is_within = |amount: &u64| *amount <= most;
+        match self {
+            Sequence::Primes => primes(most as usize),
+            Sequence::Squares => (1..)
+                .map(|root| root * root)
+                .take_while(is_within)
+                .collect(),
+            Sequence::Fibonacci => {
+                let pairs = successors(Some((1, 2)), |&(first, second)| {
+                    Some((second, first + second))
+                });
+                pairs.map(|pair| pair.0).take_while(is_within).collect()
+            }
+            Sequence::PowersOfTwo => (0..)
+                .map(|power| 1 << power)
+                .take_while(is_within)
+                .collect(),
+        }
+    }
+}
+
+fn primes(most: usize) -> Vec<u64> {
+    let mut is_composite = vec![false; most + 1];
+    for factor in 2..=most.isqrt() {
+        if !is_composite[factor] {
+            let multiples = is_composite[factor * factor..].iter_mut().step_by(factor);
+            multiples.for_each(|multiple| *multiple = true);
+        }
+    }
+    (2..=most as u64)
+        .filter(|&number| !is_composite[number as usize])
+        .collect()
+}
+
+/// Up to some heap, the game is that of the amounts up to the same heap. No period of that game
+/// holds past it.
+pub(super) struct SequenceTable {
+    sequence: Sequence,
+    kernel: Kernel,
+    limit: u64,
+    /// The largest amount that `table` knows of.
+    bound: u64,
+    table: Table,
+}
+
+impl SequenceTable {
+    pub(super) fn new(sequence: Sequence, kernel: Kernel, limit: Option<u64>) -> SequenceTable {
+        let table = Table::new(TakeAndBreak::subtraction(Vec::new()), kernel, Some(0));
+        SequenceTable {
+            sequence,
+            kernel,
+            limit: table_limit_or_default(limit),
+            bound: 0,
+            table,
+        }
+    }
+}
+
+impl HeapGame for SequenceTable {
+    fn value(&self, heap: u64) -> u128 {
+        self.table.value(heap)
+    }
+
+    fn xor(&self, heaps: &[u64]) -> u128 {
+        self.table.xor(heaps)
+    }
+
+    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+        self.table.allows(heap, leaves)
+    }
+
+    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
+        self.table.reach(heap, target)
+    }
+
+    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
+        self.table.ways_to_reach(heap, target)
+    }
+
+    fn largest_known(&self) -> u64 {
+        self.table.largest_known().min(self.bound)
+    }
+
+    fn learn(&mut self, heap: u64) -> Result<(), CaseError> {
+        if heap > self.limit {
+            return Err(LimitError::Heap {
+                heap,
+                limit: self.limit,
+            }
+            .into());
+        }
+        if heap > self.bound {
+            // Starting over costs little beside a table this much longer.
+            self.bound = (16 * heap).max(1 << 12).min(self.limit);
+            let rules = TakeAndBreak::subtraction(self.sequence.up_to(self.bound));
+            self.table = Table::new(rules, self.kernel, Some(self.bound));
+        }
+        self.table.learn(heap)
+    }
+}

@@ -1,0 +1,298 @@
+//! An endless sequence of cases of any layout for a seed.
+//!
+//! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use super::outcomes::Outcomes;
+use super::profile::Profile;
+use super::shape::Shape;
+use super::{GenerateError, Scale, UNSTATED_LENGTH};
+use crate::answer::Evaluator;
+use crate::format::{End, FieldId, Framing, LimitChecker, MAX_CASE_LEN, Ranges, Run, Walker};
+use crate::game::{Move, RulesReader};
+use crate::problem::Problem;
+use crate::random::Random;
+use crate::script::Hook;
+use crate::stream::Solver;
+
+/// How far above its least a number goes where a judge states no limit.
+const UNSTATED_SPREAD: u64 = 1_000_000_000;
+/// How often to draw before giving up on any valid case. In the later half, shapes are mixed.
+const VALID_ATTEMPTS: u32 = 2000;
+
+pub(super) struct FieldCases<'a> {
+    problem: &'a Problem,
+    evaluator: Evaluator<'a>,
+    ranges: Ranges<'a>,
+    checker: LimitChecker<'a>,
+    random: Random,
+    profile: Profile,
+    pub(super) outcomes: Outcomes,
+}
+
+impl<'a> FieldCases<'a> {
+    pub(super) fn new(
+        solver: &'a Solver,
+        seed: u64,
+        profile: Profile,
+    ) -> Result<FieldCases<'a>, GenerateError> {
+        let problem = solver.problem();
+        if !problem.has_winner() && matches!(profile, Profile::Winning | Profile::Losing) {
+            return Err(GenerateError::NoWinner);
+        }
+        Ok(FieldCases {
+            problem,
+            evaluator: solver.evaluator(),
+            ranges: Ranges::implied(&problem.layout, &problem.limits)?,
+            checker: LimitChecker::new(&problem.layout, &problem.limits),
+            random: Random::new(seed),
+            profile,
+            outcomes: Outcomes::default(),
+        })
+    }
+
+    /// The least that a case adds to a field's total.
+    pub(super) fn least_sum(&self, field: FieldId) -> u64 {
+        self.ranges.least_sum(field)
+    }
+
+    /// `allowances` caps the sum of each field in this case.
+    pub(super) fn next(
+        &mut self,
+        scale: Scale,
+        allowances: &[u64],
+    ) -> Result<Vec<u64>, GenerateError> {
+        let wanted = self.outcomes.wanted(self.profile, &mut self.random);
+        let (mut valid_cases, mut best, mut obstacle) = (0, None, None);
+        for attempt in 0..VALID_ATTEMPTS.max(self.profile.attempts()) {
+            let is_late = best.is_none() && attempt >= VALID_ATTEMPTS / 2;
+            let (profile, scale) = if is_late {
+                (Profile::Mixed, Scale::FULL)
+            } else {
+                (self.profile, scale)
+            };
+            let shape = self.random.pick(profile.shapes());
+            let case = match self.attempt(shape, scale, allowances, wanted, attempt)? {
+                Ok(case) => case,
+                Err(reason) => {
+                    obstacle = Some(reason);
+                    continue;
+                }
+            };
+            let wins = self.evaluator.wins(&mut self.evaluator.reader(), &case)?;
+            (valid_cases, best) = (valid_cases + 1, Some((case, wins)));
+            if wanted.zip(wins).is_none_or(|(wanted, wins)| wanted == wins)
+                || valid_cases == self.profile.attempts()
+            {
+                break;
+            }
+        }
+        let Some((case, wins)) = best else {
+            return Err(GenerateError::NoCase(match obstacle.flatten() {
+                Some(field) => format!(
+                    "`{}` never kept to its limits",
+                    self.problem.layout.name(field)
+                ),
+                None => "each that was drawn was refused by valid(), or was the terminator".into(),
+            }));
+        };
+        wins.into_iter().for_each(|wins| self.outcomes.add(wins));
+        Ok(case)
+    }
+
+    /// A valid case, or else the field to blame, if there is one.
+    fn attempt(
+        &mut self,
+        shape: Shape,
+        scale: Scale,
+        allowances: &[u64],
+        wanted: Option<bool>,
+        attempt: u32,
+    ) -> Result<Result<Vec<u64>, Option<FieldId>>, GenerateError> {
+        let (problem, reader) = (self.problem, &mut self.evaluator.reader());
+        let mut case = match self.draw(shape, scale, allowances) {
+            Ok(case) => case,
+            Err(field) => return Ok(Err(Some(field))),
+        };
+        if problem.has(Hook::Adjust) {
+            let win = wanted.unwrap_or_else(|| self.random.pick(&[false, true]));
+            case = self
+                .evaluator
+                .adjusted(reader, &case, win, &mut self.random)?;
+        } else if wanted == Some(false) {
+            let aimed = self.aimed_at_a_loss(reader, &case, attempt)?;
+            case = aimed
+                .filter(|aimed| self.check(aimed, allowances).is_ok())
+                .unwrap_or(case);
+        }
+        if let Err(field) = self.check(&case, allowances) {
+            return Ok(Err(Some(field)));
+        }
+        let is_terminator = problem.framing == Framing::Zero && problem.layout.is_terminator(&case);
+        let is_valid = !is_terminator && self.evaluator.is_valid(reader, &case)?;
+        Ok(is_valid.then_some(case).ok_or(None))
+    }
+
+    fn check(&mut self, case: &[u64], allowances: &[u64]) -> Result<(), FieldId> {
+        self.checker.totals.fill(0);
+        self.checker.accept_case(case)?;
+        let mut sums = self.checker.totals.iter().zip(allowances);
+        sums.position(|(sum, allowance)| sum > allowance)
+            .map_or(Ok(()), Err)
+    }
+
+    /// Fails with a field that has nothing left to choose from.
+    fn draw(
+        &mut self,
+        shape: Shape,
+        scale: Scale,
+        allowances: &[u64],
+    ) -> Result<Vec<u64>, FieldId> {
+        let (layout, limits) = (&self.problem.layout, &self.problem.limits.fields);
+        let (mut walker, mut case, mut size) = (Walker::new(layout), Vec::new(), 0u64);
+        // The rest of each column that is drawn whole, last number first.
+        let mut columns = vec![Vec::new(); limits.len()];
+        self.ranges.begin_case();
+        while let Some(run) = walker.next() {
+            let (field, start) = (run.field, case.len());
+            size = size.saturating_add(run.len.max(1));
+            self.ranges.begin_run(run);
+            let range = self.range(
+                run,
+                scale,
+                allowances[field] / walker.len_in_all(field).max(1),
+            );
+            if size > MAX_CASE_LEN || range.is_empty() && run.len > 0 {
+                return Err(field);
+            }
+            if run.is_list {
+                case.extend(self.list(shape, field, range, run.len).ok_or(field)?);
+            } else if limits[field].is_distinct || limits[field].is_sorted {
+                if run.row == 0 {
+                    columns[field] = self
+                        .list(shape, field, range, walker.len_in_all(field))
+                        .ok_or(field)?;
+                    columns[field].reverse();
+                }
+                case.extend(columns[field].pop());
+            } else if layout.is_length(field) {
+                case.push(shape.piles(&mut self.random, range));
+            } else {
+                let mut number = [0];
+                shape.fill(&mut self.random, &range, &mut number);
+                let equal = case
+                    .last()
+                    .filter(|last| shape == Shape::Equal && range.contains(last));
+                case.push(*equal.unwrap_or(&number[0]));
+            }
+            if !run.is_list {
+                walker.set(field, case[start]);
+            }
+            case[start..]
+                .iter()
+                .for_each(|&number| self.ranges.record(field, number));
+        }
+        Ok(case)
+    }
+
+    /// It may be empty.
+    fn range(&self, run: Run, scale: Scale, allowance: u64) -> RangeInclusive<u64> {
+        let (layout, limit) = (&self.problem.layout, &self.problem.limits.fields[run.field]);
+        let (least, mut most) = self.ranges.of(run.field).into_inner();
+        let is_length = layout.is_length(run.field);
+        if limit.high == End::Open {
+            most = most.min(least.saturating_add(if is_length {
+                UNSTATED_LENGTH
+            } else {
+                UNSTATED_SPREAD
+            }));
+        }
+        let range = least..=most.min(allowance);
+        match is_length {
+            _ if range.is_empty() || limit.is_distinct => range,
+            true => scale.length(&(least..=most.min(allowance).min(MAX_CASE_LEN).max(least))),
+            false => scale.number(&range),
+        }
+    }
+
+    fn list(
+        &mut self,
+        shape: Shape,
+        field: FieldId,
+        range: RangeInclusive<u64>,
+        len: u64,
+    ) -> Option<Vec<u64>> {
+        let limit = &self.problem.limits.fields[field];
+        if len == 0
+            || len > MAX_CASE_LEN
+            || limit.is_distinct && len - 1 > range.end() - range.start()
+        {
+            return (len == 0).then(Vec::new);
+        }
+        let mut numbers = vec![0; len as usize];
+        shape.fill(&mut self.random, &range, &mut numbers);
+        if limit.is_distinct {
+            // Floyd's sampling needs one draw for each number, however few are left to choose from.
+            let (mut used, mut spare) = (HashSet::new(), (range.end() - (len - 1))..=*range.end());
+            for number in &mut numbers {
+                let newest = spare.next()?;
+                let fits = *number <= newest && !used.contains(number);
+                *number = if fits {
+                    *number
+                } else {
+                    self.random.within(*range.start()..=newest)
+                };
+                *number = if used.contains(number) {
+                    newest
+                } else {
+                    *number
+                };
+                used.insert(*number);
+            }
+        }
+        if limit.is_sorted {
+            numbers.sort_unstable();
+        }
+        Some(numbers)
+    }
+
+    /// Plays a winning move, or makes the piles equal in pairs. That takes piles that are fields.
+    fn aimed_at_a_loss(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+        attempt: u32,
+    ) -> Result<Option<Vec<u64>>, GenerateError> {
+        let (problem, layout) = (self.problem, &self.problem.layout);
+        let is_decided = [Hook::Answer, Hook::Wins, Hook::Piles]
+            .into_iter()
+            .any(|hook| problem.has(hook));
+        if is_decided || problem.piles.iter().any(|&field| layout.is_length(field)) {
+            return Ok(None);
+        }
+        let positions: Vec<_> = problem
+            .piles
+            .iter()
+            .flat_map(|&field| layout.positions(case, field))
+            .collect();
+        let mut aimed = case.to_vec();
+        if problem.move_form().is_none() || attempt % 3 == 2 {
+            positions
+                .chunks_exact(2)
+                .for_each(|pair| aimed[pair[1]] = case[pair[0]]);
+            return Ok(Some(aimed));
+        }
+        let changes = self.evaluator.with_position(reader, case, |rules, piles| {
+            let first = rules
+                .first_move(piles)
+                .filter(|first| !matches!(first, Move::Split { .. }));
+            first.map(|first| rules.changes(piles, first))
+        })?;
+        for (pile, heap) in changes.into_iter().flatten().flatten() {
+            aimed[positions[pile]] = heap as u64;
+        }
+        Ok(Some(aimed))
+    }
+}

@@ -1,0 +1,41 @@
+//! Keeps wins and losses in balance.
+
+use super::profile::Profile;
+use crate::random::Random;
+
+/// The cases so far, of those that have a winner.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outcomes {
+    pub(crate) wins: u64,
+    pub(crate) losses: u64,
+}
+
+impl Outcomes {
+    pub(crate) fn total(self) -> u64 {
+        self.wins + self.losses
+    }
+
+    pub(super) fn add(&mut self, wins: bool) {
+        self.wins += u64::from(wins);
+        self.losses += u64::from(!wins);
+    }
+
+    /// Tosses a coin, unless one outcome is too far ahead.
+    pub(super) fn wanted(self, profile: Profile, random: &mut Random) -> Option<bool> {
+        match profile {
+            Profile::Winning => Some(true),
+            Profile::Losing => Some(false),
+            _ if !profile.is_balanced() => None,
+            _ if self.wins.abs_diff(self.losses) > self.total() / 8 => {
+                Some(self.wins < self.losses)
+            }
+            _ => Some(random.pick(&[false, true])),
+        }
+    }
+
+    /// Whether a profile of one outcome has had to settle for the other.
+    pub(super) fn defy(self, profile: Profile) -> bool {
+        profile == Profile::Winning && self.losses > 0
+            || profile == Profile::Losing && self.wins > 0
+    }
+}

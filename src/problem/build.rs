@@ -1,0 +1,174 @@
+//! Gives a problem file's keys their meaning, and puts each mistake on its line.
+
+use std::time::Duration;
+
+use toml::Spanned;
+
+use super::Problem;
+use super::file::{Amount, LongLimit, ProblemFile};
+use super::game_name::{self, GameRule};
+use crate::error::UsageError;
+use crate::format::{FieldId, Framing, Kind, Layout, Limits, Ranges, Report, Template, units};
+use crate::game::Game;
+use crate::script::{Caps, Script, Source};
+use crate::text::quote;
+
+impl ProblemFile {
+    pub(crate) fn build(&self, caps: Caps) -> Result<Problem, UsageError> {
+        let (keys, layout) = (&self.keys, self.layout()?);
+        let framing = self.read(&keys.framing, |name| {
+            choose("framing", name, &Framing::ALL, Framing::name)
+        })?;
+        let game = self.read(&keys.game, |name| game_name::parse(name, &layout, caps))?;
+        let piles = self.read(&keys.piles, |names| pile_fields(&layout, names.as_slice()))?;
+        let mut problem = Problem {
+            game: game.unwrap_or(GameRule::Fixed(Game::Nim)),
+            names_its_game: keys.game.is_some(),
+            framing: framing.unwrap_or(Framing::Eof),
+            piles: piles.unwrap_or(vec![layout.ids().end - 1]),
+            template: Template::default(),
+            limits: self.limits(&layout)?,
+            script: keys
+                .script
+                .as_ref()
+                .map(|text| self.script(text, &layout, caps))
+                .transpose()?,
+            layout,
+        };
+        self.read(&keys.report, |name| {
+            problem.set_report(choose("report", name, &Report::ALL, Report::name)?)
+        })?;
+        self.read(&keys.words, |words| match &words[..] {
+            [win, lose] => problem.set_words(win, lose),
+            _ => Err(UsageError::new(
+                "expected two words: one for a win, and one for a loss",
+            )),
+        })?;
+        problem.template.prefix = self
+            .read(&keys.prefix, |prefix| prefix.parse())?
+            .unwrap_or_default();
+        Ok(problem)
+    }
+
+    fn script(
+        &self,
+        text: &Spanned<String>,
+        layout: &Layout,
+        caps: Caps,
+    ) -> Result<Script, UsageError> {
+        let source = Source {
+            text: text.get_ref().clone(),
+            origin: self.origin.clone(),
+            first_line: self.line_of(text),
+            caps,
+        };
+        Script::load(source, layout)
+            .map_err(|error| UsageError::new(error.reason).at_line(error.line))
+    }
+
+    fn limits(&self, layout: &Layout) -> Result<Limits, UsageError> {
+        let (keys, mut limits) = (&self.keys, Limits::defaults(layout));
+        for (name, limit) in &keys.limits {
+            self.read_value(limit, |limit| {
+                set_limit(&mut limits, layout, name, &limit.0)
+            })?;
+        }
+        Ranges::implied(layout, &limits).map_err(|error| {
+            // The field may have no line, and be bound by one that has.
+            let own = error.field.and_then(|name| keys.limits.get(name.as_str()));
+            let line = own
+                .into_iter()
+                .chain(keys.limits.values())
+                .find_map(|limit| self.line_of(limit));
+            error.at_line(line)
+        })?;
+        let cases = |text: &str| {
+            units::whole_number(text)
+                .filter(|&cases| cases > 0)
+                .ok_or("expected a whole number from 1")
+        };
+        let time: Option<Duration> =
+            self.read(&keys.time_limit, |time| amount(time, units::parse_duration))?;
+        let memory = self.read(&keys.memory_limit, |memory| {
+            amount(memory, units::parse_size)
+        })?;
+        let max_cases = self.read(&keys.max_cases, |most| amount(most, cases))?;
+        Ok(Limits {
+            max_cases: max_cases.unwrap_or(limits.max_cases),
+            time: time.unwrap_or(limits.time),
+            memory: memory.unwrap_or(limits.memory),
+            ..limits
+        })
+    }
+}
+
+fn set_limit(
+    limits: &mut Limits,
+    layout: &Layout,
+    name: &str,
+    written: &LongLimit,
+) -> Result<(), UsageError> {
+    let field = layout.find(name)?;
+    if let Some(range) = &written.range {
+        limits.set_range(layout, field, range)?;
+    }
+    if (written.distinct || written.sorted) && layout.kind(field) == Kind::Number {
+        return Err(UsageError::new(format!(
+            "`{name}` is a single number, so it cannot be distinct or sorted"
+        )));
+    }
+    let total =
+        |text: &str| units::whole_number(text).ok_or("expected a whole number for the total");
+    let limit = &mut limits.fields[field];
+    (limit.is_distinct, limit.is_sorted) = (written.distinct, written.sorted);
+    limit.total = written
+        .total
+        .as_ref()
+        .map(|sum| amount(sum, total))
+        .transpose()?;
+    Ok(())
+}
+
+fn amount<T>(
+    written: &Amount,
+    parse: impl Fn(&str) -> Result<T, &'static str>,
+) -> Result<T, UsageError> {
+    let text = written.text();
+    parse(&text).map_err(|expected| {
+        UsageError::new(format!("{expected}, found {}", quote(text.as_bytes())))
+    })
+}
+
+fn pile_fields(layout: &Layout, names: &[String]) -> Result<Vec<FieldId>, UsageError> {
+    let fields: Vec<_> = names
+        .iter()
+        .map(|name| layout.find(name.trim()))
+        .collect::<Result<_, _>>()?;
+    let has_repeat = (0..fields.len()).any(|at| fields[..at].contains(&fields[at]));
+    match fields.is_empty() || has_repeat {
+        true => Err(UsageError::new(
+            "the piles must be one field or more, each named once",
+        )),
+        false => Ok(fields),
+    }
+}
+
+fn choose<T: Copy>(
+    what: &str,
+    name: &str,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, UsageError> {
+    choices
+        .iter()
+        .copied()
+        .find(|&choice| name_of(choice) == name)
+        .ok_or_else(|| {
+            let names: Vec<_> = choices.iter().copied().map(name_of).collect();
+            UsageError::new(format!(
+                "no {what} is named {}; there are {}",
+                quote(name.as_bytes()),
+                names.join(", ")
+            ))
+        })
+}

@@ -1,0 +1,240 @@
+//! A problem file as it is written. `build` gives its keys their meaning.
+
+use std::collections::BTreeMap;
+
+use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+use crate::error::UsageError;
+use crate::format::{Layout, Report};
+use crate::text::Escaped;
+
+const DEFAULT_INPUT: &str = "n a[n]";
+
+/// The longest problem file, in bytes.
+pub(crate) const MAX_FILE_LEN: usize = 1 << 20;
+
+/// A value with its place in the file. One from elsewhere has an empty span.
+pub(crate) type Key<T> = Option<Spanned<T>>;
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Keys {
+    #[serde(default)]
+    pub(crate) source: String,
+    #[serde(default)]
+    pub(crate) aliases: Vec<String>,
+    pub(crate) framing: Key<String>,
+    pub(crate) input: Key<String>,
+    pub(crate) game: Key<String>,
+    pub(crate) piles: Key<Names>,
+    pub(crate) report: Key<String>,
+    pub(crate) words: Key<Vec<String>>,
+    pub(crate) prefix: Key<String>,
+    pub(crate) script: Key<String>,
+    pub(crate) max_cases: Key<Amount>,
+    pub(crate) time_limit: Key<Amount>,
+    pub(crate) memory_limit: Key<Amount>,
+    #[serde(default)]
+    pub(crate) limits: BTreeMap<String, Spanned<Limit>>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a field's name, or a list of names")]
+pub(crate) enum Names {
+    One(String),
+    Many(Vec<String>),
+}
+
+impl Names {
+    pub(super) fn as_slice(&self) -> &[String] {
+        match self {
+            Names::One(name) => std::slice::from_ref(name),
+            Names::Many(names) => names,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a number or a string")]
+pub(crate) enum Amount {
+    Integer(u64),
+    Float(f64),
+    Text(String),
+}
+
+impl Amount {
+    pub(super) fn text(&self) -> String {
+        match self {
+            Amount::Integer(number) => number.to_string(),
+            Amount::Float(number) => number.to_string(),
+            Amount::Text(text) => text.clone(),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct LongLimit {
+    pub(crate) range: Option<String>,
+    #[serde(default)]
+    pub(super) distinct: bool,
+    #[serde(default)]
+    pub(super) sorted: bool,
+    pub(super) total: Option<Amount>,
+}
+
+/// A range alone, or the long form. An untagged enum would hide which key of that is wrong.
+#[derive(Default)]
+pub(crate) struct Limit(pub(crate) LongLimit);
+
+impl<'de> Deserialize<'de> for Limit {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Limit, D::Error> {
+        deserializer.deserialize_any(Limit::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Limit {
+    type Value = Limit;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a range such as \"1..2e5\", or a table with the key `range`")
+    }
+
+    fn visit_str<E: de::Error>(mut self, range: &str) -> Result<Limit, E> {
+        self.0.range = Some(range.to_owned());
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Limit, A::Error> {
+        LongLimit::deserialize(MapAccessDeserializer::new(map)).map(Limit)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ProblemFile {
+    pub(crate) keys: Keys,
+    text: String,
+    /// What messages call it.
+    pub(crate) origin: String,
+}
+
+impl ProblemFile {
+    pub(crate) fn parse(text: &str, origin: &str) -> Result<ProblemFile, UsageError> {
+        let mut file = ProblemFile {
+            keys: Keys::default(),
+            text: text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n"),
+            origin: origin.to_owned(),
+        };
+        if text.len() > MAX_FILE_LEN {
+            return Err(UsageError::new(format!(
+                "a problem file may have at most {MAX_FILE_LEN} bytes"
+            )));
+        }
+        file.keys = toml::from_str(&file.text).map_err(|error: toml::de::Error| {
+            let reason = Escaped(error.message().trim_end().as_bytes()).to_string();
+            UsageError::new(reason).at_line(error.span().map(|span| file.line_at(span.start)))
+        })?;
+        Ok(file)
+    }
+
+    /// Replaces the layout. What the file says of a field is dropped if the field is gone, or is
+    /// now of another kind.
+    pub(crate) fn set_input(&mut self, input: &str) -> Result<(), UsageError> {
+        let old = self.layout()?;
+        self.keys.input = key(input.to_owned());
+        let new = self.layout()?;
+        let stays = |name: &String| {
+            let role = |layout: &Layout| {
+                layout
+                    .find(name)
+                    .ok()
+                    .map(|field| (layout.kind(field), layout.is_length(field)))
+            };
+            role(&old) == role(&new)
+        };
+        self.keys.limits.retain(|name, _| stays(name));
+        self.keys
+            .piles
+            .take_if(|piles| !piles.get_ref().as_slice().iter().all(stays));
+        Ok(())
+    }
+
+    /// A new report drops the prefix and the words.
+    pub(crate) fn set_report(&mut self, report: String) {
+        let keys = &mut self.keys;
+        if keys
+            .report
+            .as_ref()
+            .map_or(Report::Winner.name(), |own| own.get_ref())
+            != report
+        {
+            (keys.report, keys.prefix, keys.words) = (key(report), None, None);
+        }
+    }
+
+    /// The field stays distinct or sorted, and keeps its total.
+    pub(crate) fn set_range(&mut self, field: &str, range: &str) {
+        let mut limit = self
+            .keys
+            .limits
+            .remove(field)
+            .map(Spanned::into_inner)
+            .unwrap_or_default();
+        limit.0.range = Some(range.to_owned());
+        self.keys
+            .limits
+            .extend(key(limit).map(|limit| (field.to_owned(), limit)));
+    }
+
+    pub(super) fn layout(&self) -> Result<Layout, UsageError> {
+        self.read(&self.keys.input, |input| input.parse())?
+            .map_or_else(|| DEFAULT_INPUT.parse(), Ok)
+    }
+
+    /// Reads a key if it is there. The line of an error of `read` counts those of the value.
+    pub(super) fn read<T, U>(
+        &self,
+        key: &Key<T>,
+        read: impl FnOnce(&T) -> Result<U, UsageError>,
+    ) -> Result<Option<U>, UsageError> {
+        key.as_ref()
+            .map(|value| self.read_value(value, read))
+            .transpose()
+    }
+
+    pub(super) fn read_value<T, U>(
+        &self,
+        value: &Spanned<T>,
+        read: impl FnOnce(&T) -> Result<U, UsageError>,
+    ) -> Result<U, UsageError> {
+        read(value.get_ref()).map_err(|error| {
+            let line = self
+                .line_of(value)
+                .map(|line| line + error.line().unwrap_or(1) - 1);
+            error.at_line(line)
+        })
+    }
+
+    /// The line on which a value starts, if it is from the file. For a string of several lines,
+    /// that is where its text does.
+    pub(super) fn line_of<T>(&self, value: &Spanned<T>) -> Option<u64> {
+        let written = self
+            .text
+            .get(value.span())
+            .filter(|written| !written.is_empty())?;
+        let skips_a_line = written.starts_with("'''\n") || written.starts_with("\"\"\"\n");
+        Some(self.line_at(value.span().start) + u64::from(skips_a_line))
+    }
+
+    fn line_at(&self, offset: usize) -> u64 {
+        let before = self.text.bytes().take(offset);
+        1 + before.filter(|&byte| byte == b'\n').count() as u64
+    }
+}
+
+/// A value that is not from the file.
+pub(crate) fn key<T>(value: T) -> Key<T> {
+    Some(Spanned::new(0..0, value))
+}

@@ -1,0 +1,80 @@
+//! What stands in for Lua in a build without it: no script can be loaded.
+
+use super::{GameValues, Hook, Script, Source};
+use crate::error::{CaseError, ScriptError};
+use crate::format::{Columns, Fields, Layout};
+use crate::game::Game;
+use crate::random::Random;
+
+fn refusal(source: &Source) -> Box<ScriptError> {
+    source.error(
+        None,
+        "scripts need the `lua` feature, which this build of grundy lacks",
+    )
+}
+
+pub(crate) fn take_game(source: Source) -> Result<Game, Box<ScriptError>> {
+    Err(refusal(&source))
+}
+
+pub(crate) fn standalone_game(_: &Script, _: &Layout) -> Game {
+    unreachable!("no script loads")
+}
+
+pub(crate) enum Instance {}
+
+type Outcome<T> = Result<T, CaseError>;
+
+impl Instance {
+    pub(crate) fn new(source: &Source, _: &Layout, _: u64) -> Result<Instance, Box<ScriptError>> {
+        Err(refusal(source))
+    }
+
+    pub(super) fn hooks(&self) -> Vec<Hook> {
+        match *self {}
+    }
+
+    pub(crate) fn begin_case(&mut self, _: Fields<'_>) -> Outcome<()> {
+        match *self {}
+    }
+
+    pub(crate) fn text(
+        &mut self,
+        _: Fields<'_>,
+        _: GameValues<'_>,
+        _: &mut Vec<u8>,
+    ) -> Outcome<()> {
+        match *self {}
+    }
+
+    pub(crate) fn ask(&mut self, _: Hook, _: Fields<'_>, _: GameValues<'_>) -> Outcome<bool> {
+        match *self {}
+    }
+
+    pub(crate) fn piles(
+        &mut self,
+        _: Fields<'_>,
+        _: GameValues<'_>,
+        _: &mut Vec<u64>,
+    ) -> Outcome<()> {
+        match *self {}
+    }
+
+    pub(crate) fn xor(&mut self, _: &[u64]) -> Outcome<u64> {
+        match *self {}
+    }
+
+    pub(crate) fn blame(&self, _: Hook, _: String) -> CaseError {
+        match *self {}
+    }
+
+    pub(crate) fn adjust(
+        &mut self,
+        _: Fields<'_>,
+        _: GameValues<'_>,
+        _: bool,
+        _: &mut Random,
+    ) -> Outcome<Columns> {
+        match *self {}
+    }
+}

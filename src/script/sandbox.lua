@@ -1,0 +1,100 @@
+-- Builds all that a user's script can see.
+--
+-- Left out is whatever reaches the outside, catches an error, runs when the step counter does not
+-- (metatables), or can take long inside one step (patterns). The library's own loops over a range
+-- that the script chooses are written again here, where their steps count.
+
+local error, next, type, select, tointeger = error, next, type, select, math.tointeger
+local repeated, sort_natively = string.rep, table.sort
+
+local env = {
+  assert = assert, error = error, ipairs = ipairs, next = next, rawequal = rawequal,
+  select = select, tonumber = tonumber, tostring = tostring, type = type,
+  math = math, string = string, table = table,
+}
+env._G = env
+math.random, math.randomseed = nil, nil
+string.dump, string.find, string.gmatch, string.gsub, string.match = nil, nil, nil, nil, nil
+
+function string.rep(text, count, separator)
+  if text == "" and (separator or "") == "" then return "" end
+  return repeated(text, count, separator)
+end
+
+local function position(at, last)
+  at = tointeger(at)
+  if not at or at < 1 or at > last then error("position out of bounds", 3) end
+  return at
+end
+
+function table.insert(list, ...)
+  local last = #list + 1
+  if select("#", ...) == 1 then list[last] = ... return end
+  local at, item = ...
+  at = position(at, last)
+  for i = last, at + 1, -1 do list[i] = list[i - 1] end
+  list[at] = item
+end
+
+function table.remove(list, at)
+  local last = #list
+  at = (at == nil or at == last) and last or position(at, last + 1)
+  local item = list[at]
+  for i = at, last do list[i] = list[i + 1] end
+  return item
+end
+
+function table.move(from, first, last, at, to)
+  to = to or from
+  if at > first then
+    for i = last - first, 0, -1 do to[at + i] = from[first + i] end
+  else
+    for i = 0, last - first do to[at + i] = from[first + i] end
+  end
+  return to
+end
+
+-- Lua's own sort picks pivots by the clock, which would show in the order of ties.
+local function merge_sort(list, less, first, last, spare)
+  if first >= last then return end
+  local middle = (first + last) // 2
+  merge_sort(list, less, first, middle, spare)
+  merge_sort(list, less, middle + 1, last, spare)
+  for i = first, middle do spare[i] = list[i] end
+  local left, right = first, middle + 1
+  for i = first, last do
+    if left > middle then return end
+    if right <= last and less(list[right], spare[left]) then
+      list[i], right = list[right], right + 1
+    else
+      list[i], left = spare[left], left + 1
+    end
+  end
+end
+
+function table.sort(list, less)
+  if less then return merge_sort(list, less, 1, #list, {}) end
+  -- A step for each item pays for the sorting.
+  for _ = 1, #list do end
+  sort_natively(list)
+end
+
+-- Lua's own order of strings changes from run to run.
+function env.pairs(map)
+  local groups = { number = {}, string = {}, other = {} }
+  for key in next, map do
+    local group = groups[type(key)] or groups.other
+    group[#group + 1] = key
+  end
+  local keys, at = groups.number, 0
+  sort_natively(keys)
+  sort_natively(groups.string)
+  table.move(groups.string, 1, #groups.string, #keys + 1, keys)
+  table.move(groups.other, 1, #groups.other, #keys + 1, keys)
+  return function()
+    repeat at = at + 1 until keys[at] == nil or map[keys[at]] ~= nil
+    return keys[at], map[keys[at]]
+  end
+end
+
+return env

@@ -1,0 +1,128 @@
+-- Gives a script `grundy` and `leave`, on top of its own `value` or `moves`.
+--
+-- `case` holds the fields as the input has them, whatever the script does to its globals. With
+-- no case it is empty, and reading a field is then an error.
+
+local env, names, limit, natural, past_limit = ...
+local error, select, type, mathtype = error, select, type, math.type
+local value, moves = env.value, env.moves
+local case = {}
+
+local function copy(field)
+  if type(field) ~= "table" then return field end
+  local copied = {}
+  for i = 1, #field do copied[i] = copy(field[i]) end
+  return copied
+end
+
+local function same(field, other)
+  if type(field) ~= "table" then return field == other end
+  if #field ~= #other then return false end
+  for i = 1, #field do
+    if not same(field[i], other[i]) then return false end
+  end
+  return true
+end
+
+local function check(number, what)
+  if mathtype(number) ~= "integer" or number < 0 then natural(number, what) end
+  return number
+end
+
+-- The table, and the fields that it rests on.
+local values, known, read = {}, -1, {}
+-- The heap whose moves are being listed, and for each value the last listing that reached it.
+local current, reached, listing = nil, {}, 0
+
+local is_field = {}
+for _, name in ipairs(names) do is_field[name] = true end
+local noting_reads = {
+  __index = function(_, name)
+    if not is_field[name] then return nil end
+    if case[name] == nil then error("the values depend on the field `" .. name .. "`", 2) end
+    read[name], env[name] = case[name], copy(case[name])
+    return env[name]
+  end,
+}
+
+-- Calls `work` with the fields as the input has them.
+local function on_case(work, argument)
+  local saved = {}
+  for _, name in ipairs(names) do saved[name], env[name] = env[name], nil end
+  setmetatable(env, noting_reads)
+  local result = work(argument)
+  setmetatable(env, nil)
+  for _, name in ipairs(names) do env[name] = saved[name] end
+  return result
+end
+
+local function smaller(part)
+  if check(part, "a heap") >= current then
+    error("a move from heap " .. current .. " leaves a heap of " .. part .. ", which is no smaller", 0)
+  end
+  return values[part]
+end
+
+function env.leave(...)
+  if not current then error("leave() belongs in moves()", 2) end
+  local sum, count = 0, select("#", ...)
+  local first, second = ...
+  if count >= 1 then sum = mathtype(first) == "integer" and values[first] or smaller(first) end
+  if count >= 2 then sum = sum ~ (mathtype(second) == "integer" and values[second] or smaller(second)) end
+  for i = 3, count do sum = sum ~ smaller((select(i, ...))) end
+  reached[sum] = listing
+end
+
+local function grow(heap)
+  for next_heap = known + 1, heap do
+    current, listing = next_heap, listing + 1
+    moves(current)
+    local mex = 0
+    while reached[mex] == listing do mex = mex + 1 end
+    values[current], known = mex, current
+  end
+  current = nil
+end
+
+local function by_moves(heap)
+  if current then return smaller(heap) end
+  if check(heap, "a heap") > known then
+    if heap > limit then past_limit(heap) end
+    on_case(grow, heap)
+  end
+  return values[heap]
+end
+
+local function by_value(heap)
+  return check(value(check(heap, "a heap")), "the result of value()")
+end
+
+local grundy = value and by_value or by_moves
+
+local function xor(heaps)
+  local sum = 0
+  for i = 1, #heaps do sum = sum ~ grundy(heaps[i]) end
+  return sum
+end
+
+-- The outermost call swaps the fields. A call from within `value` finds that done.
+function env.grundy(heap)
+  if value and #names > 0 and not getmetatable(env) then return on_case(by_value, heap) end
+  return grundy(heap)
+end
+
+local function begin_case(fields)
+  case, current = fields, nil
+  setmetatable(env, nil)
+  for name, field in next, read do
+    if not same(field, case[name]) then
+      values, known, read = {}, -1, {}
+      break
+    end
+  end
+end
+
+return begin_case, function(heaps)
+  if value then return on_case(xor, heaps) end
+  return xor(heaps)
+end
