@@ -34,6 +34,8 @@ pub(super) struct Field {
 pub(super) struct Line {
     pub(super) fields: Range<FieldId>,
     pub(super) repeats: Option<Length>,
+    /// Whether a mistyped length, on it or just before it, shows as its start in mid-line.
+    pub(super) checks_a_length: bool,
 }
 
 /// A number, or a multiple of an earlier field.
@@ -119,6 +121,11 @@ impl Layout {
 
     pub(crate) fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// Turns the fast paths off, so that tests can compare them with the general one.
+    pub(crate) fn forget_shape(&mut self) {
+        self.shape = Shape::Other;
     }
 
     pub(crate) fn ids(&self) -> Range<FieldId> {

@@ -49,7 +49,22 @@ impl Parser {
             rest = self.field(rest)?.trim_start();
         }
         let fields = first..self.fields.len();
-        self.lines.push(Line { fields, repeats });
+        let varies = |length: Option<Length>| length.is_some_and(|length| length.field.is_some());
+        let has_list = self.fields[first..]
+            .iter()
+            .any(|field| varies(field.length));
+        let follows_list = repeats.is_none()
+            && self
+                .lines
+                .last()
+                .is_some_and(|line| varies(line.repeats) || varies(self.fields[first - 1].length));
+        // Judges differ on where a list starts.
+        let checks_a_length = self.fields[first].length.is_none() && (has_list || follows_list);
+        self.lines.push(Line {
+            fields,
+            repeats,
+            checks_a_length,
+        });
         Ok(())
     }
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
-use super::{End, FieldId, Kind, Layout, Limits, Run, Walker};
+use super::{End, FieldId, Kind, Layout, Limits, MAX_CASE_LEN, Run, Shape, Walker};
 use crate::error::UsageError;
 
 /// `lesser + gap <= greater`.
@@ -97,6 +97,13 @@ impl<'a> Ranges<'a> {
                 });
             }
         }
+        if ranges.least_case_len() > MAX_CASE_LEN
+            && !matches!(layout.shape(), Shape::Counted { .. })
+        {
+            return Err(UsageError::new(format!(
+                "the limits allow no case of at most {MAX_CASE_LEN} numbers"
+            )));
+        }
         Ok(ranges)
     }
 
@@ -135,13 +142,24 @@ impl<'a> Ranges<'a> {
 
     /// The least that a field adds up to in a case.
     pub(crate) fn least_sum(&self, field: FieldId) -> u64 {
+        self.least_len(field)
+            .saturating_mul(self.bounds[field][0] as u64)
+    }
+
+    /// The fewest numbers in a case.
+    pub(crate) fn least_case_len(&self) -> u64 {
+        self.layout
+            .ids()
+            .map(|field| self.least_len(field))
+            .fold(0, u64::saturating_add)
+    }
+
+    fn least_len(&self, field: FieldId) -> u64 {
         let mut walker = Walker::new(self.layout);
         self.layout
             .ids()
             .for_each(|field| walker.set(field, self.bounds[field][0] as u64));
-        walker
-            .len_in_all(field)
-            .saturating_mul(self.bounds[field][0] as u64)
+        walker.len_in_all(field)
     }
 
     pub(crate) fn begin_case(&mut self) {

@@ -1,1 +1,131 @@
+use super::*;
 
+fn layout(text: &str) -> Layout {
+    text.parse().unwrap()
+}
+
+/// `ranges` has one for each field.
+fn limits(layout: &Layout, ranges: &[&str]) -> Limits {
+    let mut limits = Limits::defaults(layout);
+    for (field, range) in ranges.iter().enumerate() {
+        limits.set_range(layout, field, range).unwrap();
+    }
+    limits
+}
+
+#[test]
+fn a_malformed_layout_is_refused_with_the_reason() {
+    for (text, reason) in [
+        (" ; ", "names no field"),
+        ("n n", "`n` is named twice"),
+        ("n a[m]", "an earlier field, found \"m\""),
+        ("a[n] n", "an earlier field"),
+        ("n a[n", "not closed"),
+        ("n 2a", "expected a name"),
+        ("n a[0]", "must be from 1"),
+        ("n m a[n*m]", "takes one field"),
+        ("n a[n] b[a]", "a single number"),
+        ("n; x * n; a[x]", "a single number"),
+        ("x y * x", "an earlier field"),
+        ("a b c d e f g h i j k l m n o p q", "at most 16 fields"),
+    ] {
+        let error = text.parse::<Layout>().unwrap_err().to_string();
+        assert!(error.contains(reason), "{text}: {error}");
+    }
+}
+
+#[test]
+fn a_case_splits_into_its_fields_and_joins_again() {
+    let cases: [(_, &[u64], &[&[u64]]); 5] = [
+        ("n k", &[4, 5], &[&[4], &[5]]),
+        ("k; a[2*k] b[1]", &[1, 7, 8, 9], &[&[1], &[7, 8], &[9]]),
+        ("n; x y * n", &[2, 3, 4, 5, 6], &[&[2], &[3, 5], &[4, 6]]),
+        ("n; x y * n; z", &[0, 9], &[&[0], &[], &[], &[9]]),
+        (
+            "m; l h[l] * m",
+            &[3, 1, 7, 0, 2, 8, 9],
+            &[&[3], &[1, 0, 2], &[7, 8, 9]],
+        ),
+    ];
+    for (text, case, expected) in cases {
+        let layout = layout(text);
+        let mut splitter = Splitter::new(&layout);
+        let fields = splitter.split(case);
+        let mut columns: Columns = layout
+            .ids()
+            .map(|field| fields.get(field).to_vec())
+            .collect();
+        assert_eq!(columns, expected, "{text}");
+        assert_eq!(layout.join(&columns).as_deref(), Ok(case));
+        columns[1].push(0);
+        assert_eq!(layout.join(&columns), Err(1), "{text}");
+    }
+}
+
+#[test]
+fn shortening_a_length_shortens_all_that_it_measures() {
+    let matrix = [2, 3, 11, 12, 13, 21, 22, 23];
+    assert_eq!(
+        layout("r c; a[c] * r").shortened(&matrix, 0, 0..1),
+        [1, 3, 21, 22, 23]
+    );
+    assert_eq!(
+        layout("r c; a[c] * r").shortened(&matrix, 1, 1..2),
+        [2, 2, 11, 13, 21, 23]
+    );
+    assert_eq!(
+        layout("m; l h[l] * m").shortened(&[2, 2, 7, 8, 1, 9], 1, 0..1),
+        [2, 1, 8, 1, 9]
+    );
+}
+
+#[test]
+fn a_range_leaves_room_for_the_later_fields() {
+    let layout = layout("l r n a[n]");
+    let mut limits = limits(&layout, &["1..100", "l+5..20", "1..", "3..r-1"]);
+    limits.fields[3].is_distinct = true;
+    let mut ranges = Ranges::implied(&layout, &limits).unwrap();
+    assert_eq!(ranges.of(0), 1..=15);
+    ranges.record(0, 2);
+    assert_eq!(ranges.of(1), 7..=20);
+    ranges.record(1, 7);
+    assert_eq!((ranges.of(2), ranges.of(3)), (1..=4, 3..=6));
+}
+
+#[test]
+fn limits_that_nothing_meets_are_refused() {
+    for (text, ranges) in [
+        ("a", &["5..4"][..]),
+        ("a b", &["5..9", "1..a-9"]),
+        ("a b", &["b+1..", "a+1.."]),
+    ] {
+        let layout = layout(text);
+        assert!(
+            Ranges::implied(&layout, &limits(&layout, ranges)).is_err(),
+            "{ranges:?}"
+        );
+    }
+}
+
+#[test]
+fn each_kind_of_limit_is_checked() {
+    let layout = layout("n m; a[n]; x y * m");
+    let mut limits = limits(&layout, &["1..3", "0..n", "1..9", "1..9", "x..9"]);
+    (limits.fields[2].is_distinct, limits.fields[3].is_sorted) = (true, true);
+    limits.fields[4].total = Some(12);
+    let cases: [(&[u64], _); 6] = [
+        (&[2, 2, 5, 4, 1, 1, 3, 3], Ok(())),
+        (&[1, 2, 5, 1, 1, 1, 1], Err(1)),
+        (&[2, 0, 5, 5], Err(2)),
+        (&[2, 2, 5, 4, 3, 3, 1, 1], Err(3)),
+        (&[1, 1, 5, 3, 2], Err(4)),
+        (&[2, 2, 5, 4, 1, 6, 1, 7], Err(4)),
+    ];
+    for (case, verdict) in cases {
+        assert_eq!(
+            LimitChecker::new(&layout, &limits).accept_case(case),
+            verdict,
+            "{case:?}"
+        );
+    }
+}

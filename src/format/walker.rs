@@ -27,6 +27,8 @@ pub(crate) struct Walker<'a> {
     layout: &'a Layout,
     field: FieldId,
     row: u64,
+    /// Whether the current line has had only empty lists.
+    is_line_empty: bool,
     /// The latest value of each plain number.
     values: [u64; MAX_FIELDS],
 }
@@ -38,6 +40,7 @@ impl<'a> Walker<'a> {
             layout,
             field: 0,
             row: 0,
+            is_line_empty: true,
             values: [0; MAX_FIELDS],
         }
     }
@@ -55,21 +58,19 @@ impl<'a> Walker<'a> {
             }
         };
         let (starts_line, is_list) = (self.field == line.fields.start, field.length.is_some());
-        let has_list = || {
-            self.layout.fields[line.fields.clone()]
-                .iter()
-                .any(|f| f.length.is_some())
-        };
+        let len = field.length.map_or(1, |length| self.evaluate(length));
+        let is_line_empty = starts_line || self.is_line_empty;
+        self.is_line_empty = is_line_empty && len == 0;
         let run = Run {
             field: self.field,
-            len: field.length.map_or(1, |length| self.evaluate(length)),
+            len,
             is_list,
             row: self.row,
             starts_line,
             ends_line: self.field + 1 == line.fields.end,
-            may_start_line: starts_line || is_list,
+            may_start_line: is_line_empty || is_list,
             must_start_line: starts_line
-                && (self.field == 0 && self.row == 0 || !is_list && has_list()),
+                && (self.field == 0 && self.row == 0 || line.checks_a_length),
         };
         self.field += 1;
         if run.ends_line {

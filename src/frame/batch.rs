@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Bounds;
 use crate::error::{InputError, Place, Warning, WarningKind};
 use crate::format::COUNT_LEN;
+use crate::scan::MOST_NUMBERS;
 
 /// In input order: the rest of a case from earlier chunks, whole cases, and the start of one more.
 pub(crate) struct Batch {
@@ -52,7 +53,7 @@ impl Batch {
             first_case: 1,
             whole: Bounds::new(),
             opened: None,
-            held: Vec::new(),
+            held: Vec::with_capacity(MOST_NUMBERS),
             warnings: Vec::with_capacity(WarningKind::COUNT),
             ending: None,
         }

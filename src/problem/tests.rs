@@ -93,3 +93,55 @@ fn senseless_formats_are_refused() {
         assert!(problem("nim").with_words(win, lose).is_err(), "{win}");
     }
 }
+
+#[test]
+fn a_mistake_in_a_file_gives_its_line() {
+    for (text, line, reason) in [
+        ("\ngmae = 'nim'", 2, "unknown field `gmae`"),
+        ("framing = 'all'", 1, "there are eof, zero, count, one"),
+        ("input = '\'\'\nn\na[m]\n'\'\'", 3, "found \"m\""),
+        (
+            "\n\npiles = 'b'",
+            3,
+            "no field is named \"b\"; the input has n, a",
+        ),
+        ("game = 'sub:1..k'", 1, "fields of the input"),
+        ("words = ['A']", 1, "two words"),
+        (
+            "game = 'misere-nim'\nreport = 'value'",
+            2,
+            "no Grundy value",
+        ),
+        ("prefix = '{Case}'", 1, "no braces but one {case}"),
+        ("max-cases = 0", 1, "from 1"),
+        ("time-limit = 'soon'", 1, "a duration"),
+        ("[limits]\nb = '1..2'", 2, "no field is named \"b\""),
+        ("[limits]\nn = '1..2'\na = '9..n'", 2, "meets the limits"),
+        ("[limits]\na = '1-5'", 2, "expected a range"),
+        (
+            "[limits]\na = { range = '1..5', unique = true }",
+            2,
+            "unknown field `unique`",
+        ),
+        ("[limits]\nn = { sorted = true }", 2, "a single number"),
+    ] {
+        for text in [
+            text.to_owned(),
+            format!("\u{FEFF}{}", text.replace('\n', "\r\n")),
+        ] {
+            let error = Problem::from_toml(&text).unwrap_err();
+            assert!(
+                error.line() == Some(line) && error.to_string().contains(reason),
+                "{text}: {error}"
+            );
+        }
+    }
+}
+
+#[test]
+#[cfg(not(feature = "lua"))]
+fn a_script_asks_for_its_feature() {
+    for name in ["poj1704", "take:k < 3"] {
+        assert!(refusal(name).contains("need the `lua` feature"));
+    }
+}

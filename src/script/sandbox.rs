@@ -59,14 +59,16 @@ impl Sandbox {
         let (left, meter) = (Arc::clone(&steps_left), std::sync::Mutex::new(Meter::new()));
         lua.set_hook(
             HookTriggers::new().every_nth_instruction(STRIDE),
-            move |_, _| {
+            move |_, place| {
                 let used = meter.lock().map_or(u64::MAX, |mut meter| meter.stride());
                 let rest = left.load(Relaxed).saturating_sub(used);
                 left.store(rest, Relaxed);
                 match rest {
                     0 => Err(mlua::Error::runtime(format!(
-                        "the script took more than {steps} steps; --script-steps allows more"
-                    ))),
+                    "{}:{}: the script took more than {steps} steps; --script-steps allows more",
+                    place.source().short_src.unwrap_or_default(),
+                    place.current_line().unwrap_or(1),
+                ))),
                     _ => Ok(VmState::Continue),
                 }
             },

@@ -1,1 +1,171 @@
+use super::Caps;
+use crate::Solver;
+use crate::problem::file::ProblemFile;
 
+/// The answers, or the error. The script starts on line 3.
+fn run(script: &str, input: &str) -> Result<String, String> {
+    let text = format!("input = 'n; a[n]'\nscript = \'\'\'\n{script}\'\'\'");
+    let caps = Caps {
+        steps: 1_000_000,
+        memory: 8 << 20,
+    };
+    let problem = ProblemFile::parse(&text, "p.toml").and_then(|file| file.build(caps));
+    let (solver, mut answers) = (
+        Solver::new(problem.map_err(|error| error.to_string())?),
+        Vec::new(),
+    );
+    solver
+        .solve(input.as_bytes(), &mut answers, drop)
+        .map_err(|error| error.to_string())?;
+    Ok(String::from_utf8(answers).unwrap())
+}
+
+fn answer(body: &str) -> Result<String, String> {
+    run(&format!("function answer()\n{body}\nend"), "2 3 4")
+}
+
+#[test]
+fn a_script_sees_only_these_names() {
+    let names = |table: &str| {
+        answer(&format!("local all = {{}} for name in pairs({table}) do all[#all + 1] = name end return table.concat(all, ' ')")).unwrap()
+    };
+    assert_eq!(
+        names("_G"),
+        "_G a answer assert error ipairs math n next pairs rawequal select string table tonumber tostring type\n"
+    );
+    assert_eq!(
+        names("string"),
+        "byte char format len lower pack packsize rep reverse sub unpack upper\n"
+    );
+    assert!(!names("math").contains("random"));
+    assert!(
+        answer("return ('').dump(answer)")
+            .unwrap_err()
+            .contains("nil value")
+    );
+    assert!(run("\x1BLua", "").is_err());
+}
+
+#[test]
+fn no_script_outlasts_its_caps() {
+    let steps = "took more than 1000000 steps";
+    let memory = "needs more than 8388608 bytes";
+    for (body, reason) in [
+        ("while true do end", steps),
+        ("local function f() return f() end f()", steps),
+        ("table.move({}, 1, 1 << 62, 2)", steps),
+        ("table.sort(a, function() while true do end end)", steps),
+        (
+            "local t = {} for i = 62, 0, -1 do t[1 << i] = 1 end while true do table.insert(t, 1, 1) end",
+            steps,
+        ),
+        (
+            "local s = ('x'):rep(2e6) while true do local _ = s:upper() end",
+            steps,
+        ),
+        ("return ('x'):rep(1 << 30)", memory),
+        ("local s = 'x' while true do s = s .. s end", memory),
+        ("local function f() return 1 + f() end f()", ""),
+        ("return (''):rep(1 << 62) .. nil", "concatenate"),
+    ] {
+        let error = answer(body).unwrap_err();
+        assert!(
+            error.contains(reason) && error.starts_with("1:1: case 1: p.toml:"),
+            "{body}: {error}"
+        );
+    }
+    assert!(run("while true do end", "").unwrap_err().contains(steps));
+}
+
+#[test]
+fn each_case_has_its_own_steps() {
+    let script = "function wins() for i = 1, 4e5 do end return true end";
+    assert_eq!(run(script, &"1 1\n".repeat(5)).unwrap(), "Yes\n".repeat(5));
+}
+
+#[test]
+fn a_mistake_gives_its_line_and_its_case() {
+    for (script, reason) in [
+        (
+            "function wins()\nreturn a[2] > 0 end",
+            "p.toml:4: attempt to compare",
+        ),
+        (
+            "\nfunction wins() return n == 2 or 1 end",
+            "p.toml:4: wins() must return true or false",
+        ),
+        (
+            "function piles() return { n == 2 and 1 or a[1] / 2 } end",
+            "p.toml:3: item 1 of the result of piles() must be an integer from 0, not the float 2.5",
+        ),
+        ("function piles() return { n - 2 } end", "not the number -1"),
+        (
+            "function piles() return { n == 2 and 1 or nil, 1 } end",
+            "not nil",
+        ),
+        (
+            "function value(heap) return 4 - heap end",
+            "the result of value() must be an integer from 0",
+        ),
+        (
+            "function moves(heap)\nif heap == 5 then leave(5) end end",
+            "p.toml:4: a move from heap 5 leaves a heap of 5",
+        ),
+        (
+            "function moves(heap)\nif heap == 5 then leave(1, 2.0) end end",
+            "p.toml:4: a heap must be an integer from 0",
+        ),
+        (
+            "function answer() return n == 2 and '' or error('\\27[2J') end",
+            "p.toml:3: \\x1b[2J",
+        ),
+    ] {
+        let error = run(script, "2 1 2\n1 5\n").unwrap_err();
+        assert!(
+            error.starts_with("2:1: case 2: ") && error.contains(reason),
+            "{script}: {error}"
+        );
+    }
+    let error = run("function wins() return true end", "1 9223372036854775808").unwrap_err();
+    assert!(
+        error.contains("`a` is 9223372036854775808, past 2^63-1"),
+        "{error}"
+    );
+    assert!(
+        run("\n\nfunction wins(", "")
+            .unwrap_err()
+            .starts_with("line 5: ")
+    );
+    assert!(
+        run("function win() end", "")
+            .unwrap_err()
+            .contains("defines no global function")
+    );
+}
+
+#[test]
+fn what_a_function_changes_in_the_fields_is_seen_by_nothing_else() {
+    let script = "function piles() local own = { a[1] } a[2], n = 0, 0 return own end
+                  function value(heap) return heap ~ a[2] ~ n end";
+    assert_eq!(run(script, "2 1 3\n2 1 4\n").unwrap(), "No\nYes\n");
+}
+
+#[test]
+fn a_table_is_kept_only_while_the_fields_that_it_read_stay_the_same() {
+    let script = "local calls = 0
+        function moves(heap) calls = calls + 1 for k = 1, math.min(n, heap) do leave(heap - k) end end
+        function answer() return grundy(a[1]) .. '/' .. calls end";
+    assert_eq!(
+        run(script, "1 5\n1 4\n2 5 0\n").unwrap(),
+        "1/6\n0/6\n2/12\n"
+    );
+}
+
+#[test]
+fn the_library_that_was_written_again_acts_as_luas_own() {
+    let body = "local t = { 3, 1, 2 }
+        table.insert(t, 5) table.insert(t, 2, 4) local first = table.remove(t, 1)
+        table.move(t, 1, 3, 2) table.sort(t, function(x, y) return x > y end)
+        return first .. table.concat(t) .. table.remove(t) .. #t";
+    assert_eq!(answer(body).unwrap(), "3442113\n");
+}

@@ -54,7 +54,7 @@ pub(super) fn show(problem: &Problem, case: u64, answer: Answer) -> String {
 /// `piles [3 6 9]`, or `n = 2, a = [1 5]`.
 pub(super) fn position(problem: &Problem, case: &[u64]) -> String {
     let layout = &problem.layout;
-    if layout.label(0).is_none() {
+    if layout.label(0).is_none() || problem.counted_game().is_some() {
         return piles(&case[COUNT_LEN..], (case.len() - COUNT_LEN) as u64);
     }
     let mut splitter = Splitter::new(layout);
