@@ -18,7 +18,9 @@ pub fn workload(solver: &Solver, bytes: u64) -> Vec<u8> {
         profile: Profile::Uniform,
         amount: Amount::Bytes(bytes),
     };
-    generate(solver, recipe, &mut text).expect("the judge's limits can be met");
+    let mut problem = solver.problem().clone();
+    problem.limits.max_cases = u64::MAX;
+    generate(&Solver::new(problem), recipe, &mut text).expect("the judge's limits can be met");
     text
 }
 

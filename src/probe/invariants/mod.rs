@@ -3,10 +3,14 @@
 use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
+use crate::format::{Layout, Ranges};
 use crate::judge::check::{CheckError, check};
+use crate::judge::generate::{Generator, InputText, Profile, Scale};
 use crate::judge::validate::Validator;
+use crate::problem::file::{ProblemFile, key};
+use crate::script::Caps;
 use crate::stream::{Destination, Input, LEAST_CAPACITY};
-use crate::{Kernel, Problem, Report, Solver, Warning};
+use crate::{Error, Framing, Kernel, Problem, Report, Solver, UsageError, Warning};
 
 /// Every kernel scans as the plain scanner does.
 pub fn scanner(text: &[u8]) {
@@ -57,6 +61,91 @@ pub fn framing(data: &[u8]) {
         );
         assert_eq!(found, expected, "{kernel}, a file");
     }
+    general_path(*choice, input);
+}
+
+/// The general path gives the answers and the warnings of every fast path, and fails in the same
+/// case. It words a limit in its own way.
+fn general_path(choice: u8, input: &[u8]) {
+    let run = |solver: Solver| {
+        let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+        let result = solver.solve(input, &mut answers, |warning| {
+            warnings.push((warning.kind(), warning.place))
+        });
+        let result = result
+            .map(|summary| summary.cases)
+            .map_err(|error| match error {
+                Error::Input(error) => error.case(),
+                other => panic!("{other}"),
+            });
+        // A heap past the table is found at the end of its case there.
+        (
+            bstr::BString::from(answers),
+            result.map(|cases| (cases, warnings)),
+        )
+    };
+    let mut general = problem(choice);
+    general.layout.forget_shape();
+    assert_eq!(run(configured(general, choice)), run(solver(choice)));
+}
+
+/// A problem file is refused in printable words, or what `gen` writes for it is valid, and what
+/// `solve` writes for that passes.
+///
+/// Text with a `|` is not a file, but its layout, its game, and the ranges of its fields.
+pub fn problem_file(data: &[u8]) {
+    let problem = match parse_problem(&String::from_utf8_lossy(data)) {
+        Ok(problem) => problem,
+        Err(error) => return assert!(!error.to_string().contains(char::is_control)),
+    };
+    let ranges = Ranges::implied(&problem.layout, &problem.limits).expect("the limits can be met");
+    if ranges.least_case_len() > 300 || problem.script.is_some() && data.len() > 400 {
+        return;
+    }
+    let solver = Solver::new(problem).table_limit(150);
+    let scale = Scale {
+        sixty_fourths: 8,
+        max_length: 4,
+    };
+    let mut case = Vec::new();
+    if Generator::new(&solver, 1, Profile::Mixed)
+        .and_then(|mut cases| cases.next(scale, &mut case))
+        .is_err()
+    {
+        return;
+    }
+    let text = InputText::of(solver.problem(), &[case]);
+    let verdict = Validator::plain(&solver).validate(text.bytes());
+    let Outcome {
+        answers,
+        warnings,
+        error,
+    } = outcome(&solver, Input::Stream(&mut text.bytes()));
+    // A script may give each call another result.
+    if solver.problem().script.is_none() {
+        assert_eq!((verdict.unwrap(), &warnings[..], error), (1, &[][..], None));
+        let verdict = check(&solver, text.bytes(), &answers[..], None, false);
+        assert!(verdict.unwrap().rejection.is_none());
+    }
+}
+
+fn parse_problem(text: &str) -> Result<Problem, UsageError> {
+    let caps = Caps {
+        steps: 2000,
+        memory: 1 << 20,
+    };
+    let [input, game, ranges @ ..] = &text.split('|').collect::<Vec<_>>()[..] else {
+        return ProblemFile::parse(text, "fuzz.toml")?.build(caps);
+    };
+    let mut file = ProblemFile::default();
+    file.set_input(input)?;
+    file.keys.game = key(game.to_string());
+    file.keys.framing = key(Framing::ALL[text.len() % Framing::ALL.len()].name().into());
+    let layout: Layout = input.parse()?;
+    for (field, range) in layout.ids().zip(ranges) {
+        file.set_range(layout.name(field).as_str(), range);
+    }
+    file.build(caps)
 }
 
 /// The validator's fast path changes no verdict and no message.
@@ -144,7 +233,7 @@ pub fn checker(data: &[u8]) {
 }
 
 /// Between them, these take every framing, every report and every path to an answer.
-const PROBLEMS: [(&str, Option<Report>); 16] = [
+const PROBLEMS: [(&str, Option<Report>); 24] = [
     ("nim", None),
     ("stones", None),
     ("hnoi2007", None),
@@ -161,13 +250,29 @@ const PROBLEMS: [(&str, Option<Report>); 16] = [
     ("kayles", Some(Report::Move)),
     ("lasker", Some(Report::Value)),
     ("half", Some(Report::Count)),
+    ("lightoj1253", None),
+    ("acwing891", None),
+    ("hdu1846", None),
+    ("hdu1848", None),
+    ("abc297g", None),
+    ("acwing893", Some(Report::Move)),
+    ("hdu1730", None),
+    ("poj2960", None),
 ];
 
-fn solver(choice: u8) -> Solver {
+fn problem(choice: u8) -> Problem {
     let (name, report) = PROBLEMS[usize::from(choice) % PROBLEMS.len()];
     let problem: Problem = name.parse().expect("a known name");
     let report = report.unwrap_or(problem.template.report);
-    Solver::new(problem.with_report(report).expect("a report that fits"))
+    problem.with_report(report).expect("a report that fits")
+}
+
+fn solver(choice: u8) -> Solver {
+    configured(problem(choice), choice)
+}
+
+fn configured(problem: Problem, choice: u8) -> Solver {
+    Solver::new(problem)
         .table_limit(200)
         .strict(choice >= 0xC0)
         .with_chunk_capacity(16 * LEAST_CAPACITY)

@@ -1,5 +1,6 @@
 use super::*;
-use crate::judge::generate::{Amount, InputText, Profile, Recipe, generate};
+use crate::format::Walker;
+use crate::judge::generate::{Amount, Recipe, generate};
 use crate::random::Random;
 
 fn random_input(random: &mut Random, choice: u8, cases: u64) -> Vec<u8> {
@@ -7,15 +8,23 @@ fn random_input(random: &mut Random, choice: u8, cases: u64) -> Vec<u8> {
     let largest = random.pick(&[1, 9, 199, 250, 10_000_000, u64::MAX]);
     // Piles that could be counts mislead the guess of where a case starts.
     let least = random.pick(&[0, 0, 1]);
+    let problem = problem(choice);
     let case = |_| {
-        let count = random.within(1..=most_piles);
-        let piles = (0..count).map(|_| random.of_any_size(least..=largest));
-        [count].into_iter().chain(piles).collect()
+        let (mut walker, mut case) = (Walker::new(&problem.layout), Vec::new());
+        while let Some(run) = walker.next() {
+            if problem.layout.is_length(run.field) {
+                // Lists of lists stay short.
+                let length = random.within(1..=most_piles / (1 + 4 * run.field as u64) + 1);
+                walker.set(run.field, length);
+                case.push(length);
+            } else {
+                case.extend((0..run.len).map(|_| random.of_any_size(least..=largest)));
+            }
+        }
+        case
     };
     let cases: Vec<_> = (0..cases).map(case).collect();
-    InputText::of(solver(choice).problem(), &cases)
-        .bytes()
-        .to_vec()
+    InputText::of(&problem, &cases).bytes().to_vec()
 }
 
 fn damage(random: &mut Random, text: &mut Vec<u8>) {
@@ -66,7 +75,7 @@ fn damaged_inputs_fare_alike_for_every_kernel_thread_count_and_read_size() {
 #[test]
 fn the_validators_fast_path_misses_no_damage() {
     let mut random = Random::new(4);
-    for _ in 0..600 {
+    for _ in 0..800 {
         let choice = random.next() as u8;
         let recipe = Recipe {
             seed: random.next(),
@@ -74,7 +83,10 @@ fn the_validators_fast_path_misses_no_damage() {
             amount: Amount::Bytes(20_000),
         };
         let mut input = Vec::new();
-        let solver = Solver::new(solver(choice).problem().clone());
+        let solver = Solver::new(problem(choice));
+        if solver.problem().counted_game().is_none() {
+            continue;
+        }
         generate(&solver, recipe, &mut input).unwrap();
         let at = random.within(0..=input.len() as u64 - 1) as usize;
         match random.within(0..=2) {
@@ -116,5 +128,41 @@ fn any_name_is_a_game_or_an_error() {
             .into();
         damage(&mut random, &mut name);
         game_name(&name);
+    }
+}
+
+#[test]
+fn any_layout_and_limits_are_a_problem_or_an_error() {
+    let mut random = Random::new(5);
+    let layouts = [
+        "n k; a[n]",
+        "n k",
+        "n; k a * n",
+        "n k; a[k] * n",
+        "n; k a[k] * n",
+        "n; a[2*n] k",
+        "k a[3]; n",
+    ];
+    let ranges = [
+        "0..3",
+        "1..",
+        "2..2",
+        "n..k",
+        "k+1..9",
+        "0..n-1",
+        "1..2^64-1",
+        "0..0",
+    ];
+    for _ in 0..1500 {
+        let mut parts = vec![
+            random.pick(&layouts),
+            random.pick(&["nim", "kayles", "sub:1..n", "sub:a", "stones"]),
+        ];
+        parts.extend([(); 3].map(|()| random.pick(&ranges)));
+        let mut text = parts.join("|").into_bytes();
+        if random.within(0..=3) == 0 {
+            damage(&mut random, &mut text);
+        }
+        problem_file(&text);
     }
 }
