@@ -1,4 +1,4 @@
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, lowered_limits};
 
 const GAMES: [&str; 9] = [
     "misere-nim",
@@ -24,22 +24,13 @@ fn names(sandbox: &Sandbox) -> Vec<String> {
         .collect()
 }
 
-/// Keeps the one problem with a million piles a case quick.
-fn cap(name: &str) -> &str {
-    if name == "hdu3032" {
-        "--max-piles 9000"
-    } else {
-        ""
-    }
-}
-
 #[test]
 fn what_gen_writes_is_valid_and_what_solve_writes_passes() {
     let sandbox = Sandbox::new();
     for name in names(&sandbox) {
         sandbox.ok(&format!(
             "grundy gen {name} --seed 1 {} -o in && grundy validate {name} in",
-            cap(&name)
+            lowered_limits(&name)
         ));
         sandbox.expect(
             &format!("grundy solve {name} --strict in > out && grundy check {name} in out out"),
@@ -57,6 +48,8 @@ fn every_profile_keeps_to_odd_limits() {
         "staircase --min-heap 18446744073709551614 --max-heap 18446744073709551615 --framing zero",
         "kayles --min-heap 0 --max-heap 0 --max-piles 1 --framing count",
         "cses1730 --min-heap 5 --max-heap 7 --max-cases 3",
+        "acwing893 --limit s=1..3 --limit n=0..4 --max-heap 9",
+        "nim --input 'a b; c x[c] * b' --framing zero --limit a=0..b --limit b=0..3 --limit c=0..a --limit x=c..5",
     ];
     for (setup, profile) in setups
         .into_iter()
@@ -70,9 +63,10 @@ fn every_profile_keeps_to_odd_limits() {
             );
             continue;
         }
-        sandbox.ok(&format!(
-            "grundy gen {setup} --seed 2 --profile {profile} | grundy validate {setup}"
-        ));
+        let script = format!(
+            "grundy gen {setup} --seed 2 --profile {profile} -o in && grundy validate {setup} in"
+        );
+        sandbox.expect(&script, 0, "in: valid");
     }
 }
 
@@ -81,17 +75,26 @@ fn each_outcome_is_at_least_three_cases_in_ten() {
     let sandbox = Sandbox::new();
     let long_runs =
         ["nim", "stones", "grundy", "sub:1"].map(|name| (name.to_owned(), "--cases 30000"));
-    for (name, amount) in names(&sandbox)
+    // The answers to these are not one win or loss.
+    let names = names(&sandbox)
         .into_iter()
-        .map(|name| (name, ""))
-        .chain(long_runs)
-    {
+        .filter(|name| !["cses1729", "poj2960"].contains(&name.as_str()));
+    for (name, amount) in names.map(|name| (name, "--cases 60")).chain(long_runs) {
+        let (options, is_loss): (_, fn(&str) -> bool) = match name.as_str() {
+            "bzoj1874" | "hdu2176" | "hdu2149" | "luogu1247" => {
+                ("", |answer| ["NO", "No", "none", "lose"].contains(&answer))
+            }
+            _ => ("--report winner --words W,L --prefix ''", |answer| {
+                answer == "L"
+            }),
+        };
+        let (limits, problem) = (lowered_limits(&name), format!("{name} --framing eof"));
         let script = format!(
-            "grundy gen {name} --seed 3 {amount} {} | grundy solve {name} --report winner --words W,L",
-            cap(&name)
+            "grundy gen {problem} --seed 3 {amount} {limits} | grundy solve {problem} {options} --stats"
         );
-        let answers = sandbox.ok(&script);
-        let share = answers.matches('W').count() as f64 / answers.lines().count() as f64;
+        let ran = sandbox.expect(&script, 0, " cases, ");
+        let cases: f64 = amount["--cases ".len()..].parse().unwrap();
+        let share = ran.stdout.lines().filter(|answer| is_loss(answer)).count() as f64 / cases;
         assert!((0.3..=0.7).contains(&share), "{name}: {share}");
     }
 }
@@ -138,16 +141,15 @@ fn seeds_give_the_same_bytes_for_ever() {
     for (expected, arguments) in pins.lines().map(|line| line.split_once('\t').unwrap()) {
         assert_eq!(
             sandbox
-                .ok(&format!("grundy gen {arguments} | cksum"))
+                .run(&format!("grundy gen {arguments} | cksum"))
+                .stdout
                 .trim(),
             expected,
             "{arguments}"
         );
     }
-    for name in names(&sandbox).iter().map(String::as_str).chain(PROFILES) {
-        assert!(
-            pins.contains(&format!("{name} ")),
-            "{name} has no pinned seed"
-        );
+    let names = names(&sandbox).into_iter().map(|name| format!("\t{name} "));
+    for arguments in names.chain(PROFILES.map(|name| format!(" --profile {name} "))) {
+        assert!(pins.contains(&arguments), "{arguments} has no pinned seed");
     }
 }

@@ -9,6 +9,7 @@ mod games;
 mod generate;
 mod judging;
 mod manual;
+mod problem_files;
 mod sandbox;
 mod solve;
 mod stress;

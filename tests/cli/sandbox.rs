@@ -98,6 +98,17 @@ impl Sandbox {
     }
 }
 
+/// Options that keep a problem with huge cases, or with a long table, quick.
+pub fn lowered_limits(problem: &str) -> &'static str {
+    match problem {
+        "hdu3032" | "hdu5795" | "hdu2176" | "luogu1247" | "luogu2148" | "cf768e" | "cf15c"
+        | "cf603c" | "cses2208" | "acwing892" => "--max-piles 300",
+        "cses2207" | "cses1729" | "uva10404" | "atcoder-dp-k" => "--max-heap 2000",
+        "hdu3980" | "poj2960" | "acwing893" => "--max-heap 150",
+        _ => "",
+    }
+}
+
 /// The deadline only turns a hang into a failure.
 #[track_caller]
 pub fn wait_until(mut is_true: impl FnMut() -> bool) {

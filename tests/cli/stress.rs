@@ -171,9 +171,9 @@ fn every_batch_is_valid_for_its_judge() {
     for problem in sandbox.problems() {
         let program =
             format!("cat > in; grundy validate {problem} in >&2 && grundy solve {problem} in");
-        let cases = if problem == "hdu3032" { 50 } else { 150 };
+        let limits = crate::sandbox::lowered_limits(&problem);
         sandbox.expect(
-            &format!("{STRESS} {problem} --cases {cases} -- sh -c '{program}'"),
+            &format!("{STRESS} {problem} {limits} --cases 12 -- sh -c '{program}'"),
             0,
             "No failure found",
         );

@@ -121,26 +121,36 @@ impl<'a> FieldCases<'a> {
             case = self
                 .evaluator
                 .adjusted(reader, &case, win, &mut self.random)?;
-        } else if wanted == Some(false) {
-            let aimed = self.aimed_at_a_loss(reader, &case, attempt)?;
-            case = aimed
-                .filter(|aimed| self.check(aimed, allowances).is_ok())
-                .unwrap_or(case);
         }
-        if let Err(field) = self.check(&case, allowances) {
-            return Ok(Err(Some(field)));
+        if let Err(field) = self.check(reader, &case, allowances)? {
+            return Ok(Err(field));
         }
-        let is_terminator = problem.framing == Framing::Zero && problem.layout.is_terminator(&case);
-        let is_valid = !is_terminator && self.evaluator.is_valid(reader, &case)?;
-        Ok(is_valid.then_some(case).ok_or(None))
+        if wanted == Some(false)
+            && let Some(aimed) = self.aimed_at_a_loss(reader, &case, attempt)?
+            && self.check(reader, &aimed, allowances)?.is_ok()
+        {
+            case = aimed;
+        }
+        Ok(Ok(case))
     }
 
-    fn check(&mut self, case: &[u64], allowances: &[u64]) -> Result<(), FieldId> {
+    /// An invalid case comes with the field to blame, if there is one.
+    fn check(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+        allowances: &[u64],
+    ) -> Result<Result<(), Option<FieldId>>, GenerateError> {
         self.checker.totals.fill(0);
-        self.checker.accept_case(case)?;
-        let mut sums = self.checker.totals.iter().zip(allowances);
-        sums.position(|(sum, allowance)| sum > allowance)
-            .map_or(Ok(()), Err)
+        let past_limit = self.checker.accept_case(case).err().or_else(|| {
+            let mut sums = self.checker.totals.iter().zip(allowances);
+            sums.position(|(sum, allowance)| sum > allowance)
+        });
+        let problem = self.problem;
+        let is_terminator = problem.framing == Framing::Zero && problem.layout.is_terminator(case);
+        let is_valid =
+            past_limit.is_none() && !is_terminator && self.evaluator.is_valid(reader, case)?;
+        Ok(if is_valid { Ok(()) } else { Err(past_limit) })
     }
 
     /// Fails with a field that has nothing left to choose from.
@@ -269,7 +279,10 @@ impl<'a> FieldCases<'a> {
         let is_decided = [Hook::Answer, Hook::Wins, Hook::Piles]
             .into_iter()
             .any(|hook| problem.has(hook));
-        if is_decided || problem.piles.iter().any(|&field| layout.is_length(field)) {
+        if is_decided
+            || problem.piles.iter().any(|&field| layout.is_length(field))
+            || self.evaluator.wins(reader, case)? != Some(true)
+        {
             return Ok(None);
         }
         let positions: Vec<_> = problem

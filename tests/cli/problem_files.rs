@@ -1,0 +1,163 @@
+//! Problems that users describe, in a file or with options.
+
+use std::fs;
+
+use crate::sandbox::Sandbox;
+
+#[test]
+fn a_shown_file_behaves_as_its_name_does_even_when_saved_on_windows() {
+    let sandbox = Sandbox::new();
+    for name in sandbox.problems() {
+        let text = sandbox.ok(&format!("grundy show {name}"));
+        fs::write(
+            sandbox.path("copy.toml"),
+            format!("\u{FEFF}{}", text.replace('\n', "\r\n")),
+        )
+        .unwrap();
+        let run = |problem: &str| {
+            sandbox.ok(&format!(
+                "grundy solve {problem} testdata/{name}/sample.in; grundy gen {problem} --cases 1 --profile small --seed 1"
+            ))
+        };
+        assert_eq!(run("copy.toml"), run(&name));
+    }
+}
+
+#[test]
+fn options_describe_a_simple_problem() {
+    let sandbox = Sandbox::new();
+    for (input, arguments, output) in [
+        ("2\n6\n7", "grundy --framing count --input n", "Yes\nNo"),
+        ("2 9\n5 5", "nim --input 'n k; a[n]' --framing one", "No"),
+        (
+            "4 4 1",
+            "nim --input 'a b c' --piles a,b --prefix '#{case} '",
+            "#1 No",
+        ),
+        (
+            "7 2 3\n0 0 0",
+            "sub:l..r --input 'n l r' --piles n --framing zero --report value",
+            "1",
+        ),
+        (
+            "1 1000000000000000000",
+            "sub:2..1e17 --report move",
+            "0 900000000000000018",
+        ),
+        ("1 12", "'take:n % k == 0 and k < n' --report move", "0 9"),
+    ] {
+        let answers = sandbox.ok(&format!("echo '{input}' | grundy solve {arguments}"));
+        assert_eq!(answers.trim_end(), output, "{arguments}");
+    }
+    let cases = sandbox.ok("grundy gen nim --input 'a b' --piles a,b --limit a=7..7 --limit b=a..a+1 --seed 1 | sort -u");
+    assert_eq!(cases, "7 7\n7 8\n");
+}
+
+#[test]
+fn messages_about_an_input_name_the_field() {
+    let sandbox = Sandbox::new();
+    for (input, command, code, message) in [
+        (
+            "1\n5 x",
+            "solve hdu1846",
+            2,
+            "2:3: case 1: expected `m` (a whole",
+        ),
+        (
+            "3 1 2\n4 5",
+            "solve abc297g",
+            2,
+            "expected 3 numbers for `a`",
+        ),
+        (
+            "1 1\n1\n0 0 0",
+            "solve hdu1848",
+            0,
+            "2:1: case 1: the line ends early at `p`",
+        ),
+        (
+            "2\n1 2 3\n1 1 1",
+            "solve acwing893",
+            0,
+            "2:5: case 1: `n` stands in the middle",
+        ),
+        ("1\n5\n1\n5", "solve acwing891", 0, "3:1: text follows"),
+        ("1\n0\n1\n5", "solve acwing893", 2, "`s` has a 0"),
+        (
+            "1 5 4\n1",
+            "validate abc297g",
+            1,
+            "1:5: case 1: expected `r` from 5 to",
+        ),
+        (
+            "1\n2\n4 4",
+            "validate poj1704",
+            1,
+            "3:3: case 1: expected distinct numbers in `p`",
+        ),
+        ("1\n2\n4 3", "validate luogu3480", 1, "`a` in rising order"),
+        ("9 1\n2", "validate cses1729", 1, "valid()"),
+    ] {
+        sandbox.expect(&format!("echo '{input}' | grundy {command}"), code, message);
+    }
+}
+
+#[test]
+fn a_mistake_gives_the_file_the_line_and_the_case() {
+    let sandbox = Sandbox::new();
+    let script = "input = 'n'\nscript = \'\'\'\nfunction wins()\n  while n == 2 do end\n  return true\nend\n\'\'\'\n[limits]\nn = '2..2'";
+    fs::write(sandbox.path("p.toml"), script).unwrap();
+    sandbox.ok("printf '1\\n2\\n' > in; echo Yes Yes > out; echo 'inptu = 1' > q.toml");
+    let reason = "p.toml:4: the script took more than 10000 steps; --script-steps allows more";
+    sandbox.expect(
+        "grundy solve p.toml in --script-steps 1e4",
+        2,
+        &format!("in:2:1: case 2: {reason}"),
+    );
+    sandbox.expect("grundy check p.toml in out --script-steps 1e4", 3, reason);
+    sandbox.expect("grundy gen p.toml --script-steps 1e4", 2, reason);
+    sandbox.expect(
+        "grundy solve q.toml in",
+        2,
+        "q.toml:1: unknown field `inptu`",
+    );
+    sandbox.expect("grundy solve none.toml in", 2, "cannot read none.toml");
+}
+
+#[test]
+fn a_problem_with_no_game_to_show_says_why() {
+    let sandbox = Sandbox::new();
+    for (arguments, reason) in [
+        ("table poj1067 --upto 5", "decides each case as a whole"),
+        (
+            "period poj2960",
+            "each case of this problem states its own game",
+        ),
+        ("explain poj1704 1 2", "piles() needs a whole case"),
+        ("table cf603c --upto 5", "depend on the field `k`"),
+        ("show kayles", "is a game, and has no file"),
+        ("solve poj9999", "not in the catalog"),
+    ] {
+        sandbox.expect(&format!("grundy {arguments}"), 2, reason);
+    }
+    assert!(
+        sandbox
+            .ok("grundy table hdu5795 --upto 8")
+            .ends_with("7\t8\n8\t7\n")
+    );
+}
+
+#[test]
+fn list_fits_a_terminal_and_takes_a_word() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.problems().len(), 62);
+    assert!(
+        sandbox
+            .ok("grundy list")
+            .lines()
+            .all(|line| line.chars().count() <= 80)
+    );
+    let found = sandbox.ok("grundy list WYTHOFF | cut -d ' ' -f 1");
+    assert_eq!(found, "Problem\nluogu2252\npoj1067\n\n");
+    sandbox.expect("grundy list chess", 1, "no problem or game has the word");
+}
