@@ -1,10 +1,11 @@
 //! The general path: answers any whole case of any problem.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use super::outcome::Answer;
 use crate::error::{CaseError, LimitError};
-use crate::format::{Fields, Report, Splitter};
+use crate::format::{FieldId, Fields, Report, Splitter};
 use crate::game::{Rules, RulesReader, SharedRules, Tables, table_limit_or_default};
 use crate::problem::{GameRule, Problem};
 use crate::random::Random;
@@ -26,6 +27,8 @@ pub(crate) struct Evaluator<'a> {
     games: Games<'a>,
     /// Started when it is first needed.
     script: Option<Instance>,
+    pile_fields: PileFields<'a>,
+    /// Those that a script lists.
     piles: Vec<u64>,
     text: Vec<u8>,
 }
@@ -56,6 +59,7 @@ impl<'a> Evaluator<'a> {
                 set: None,
             },
             script: None,
+            pile_fields: PileFields::new(&problem.piles),
             piles: Vec::new(),
             text: Vec::new(),
         }
@@ -76,17 +80,22 @@ impl<'a> Evaluator<'a> {
         &mut self,
         reader: &mut RulesReader<'_>,
         case: &[u64],
+        report: Report,
     ) -> Result<Answer, CaseError> {
-        let (fields, report) = (self.splitter.split(case), self.problem.template.report);
-        let piles = field_piles(self.problem, fields, &mut self.piles);
+        let fields = self.splitter.split(case);
+        let piles = self.pile_fields.get(fields);
         if let GameRule::FromFields(amounts) = self.games.rule
             && let Some(range) = amounts.range(fields)
         {
             return Ok(Answer::of(report, &range, piles));
         }
-        self.games.play(reader, fields, piles, |rules| {
-            Answer::of(report, rules, piles)
-        })
+        self.games.play(
+            reader,
+            fields,
+            piles,
+            #[inline(always)]
+            |rules| Answer::of(report, rules, piles),
+        )
     }
 
     pub(crate) fn reply(
@@ -145,7 +154,7 @@ impl<'a> Evaluator<'a> {
                     true => script
                         .piles(fields, game, &mut piles)
                         .and_then(|()| script.xor(&piles)),
-                    false => script.xor(field_piles(problem, fields, &mut piles)),
+                    false => script.xor(PileFields::new(&problem.piles).get(fields)),
                 }
             })?;
             self.piles = piles;
@@ -175,7 +184,7 @@ impl<'a> Evaluator<'a> {
         let piles = if is_listed {
             &self.piles
         } else {
-            field_piles(self.problem, fields, &mut self.piles)
+            self.pile_fields.get(fields)
         };
         self.games
             .play(reader, fields, piles, |rules| visit(rules, piles))
@@ -295,7 +304,7 @@ impl Games<'_> {
         visit: impl FnOnce(&dyn Rules) -> T,
     ) -> Result<T, CaseError> {
         let GameRule::FromFields(amounts) = self.rule else {
-            return reader.covering(piles).map(visit);
+            return Ok(visit(reader.covering(piles)?));
         };
         match amounts.range(fields) {
             Some(range) => Ok(visit(&range)),
@@ -311,15 +320,31 @@ impl Games<'_> {
     }
 }
 
-/// The numbers of the pile fields, copied to `buffer` only if they do not stand together.
-#[inline(always)]
-fn field_piles<'a>(problem: &Problem, fields: Fields<'a>, buffer: &'a mut Vec<u64>) -> &'a [u64] {
-    fields.get_adjacent(&problem.piles).unwrap_or_else(|| {
-        buffer.clear();
-        problem
-            .piles
-            .iter()
-            .for_each(|&field| buffer.extend(fields.get(field)));
-        buffer
-    })
+/// Gathers the numbers of the fields that hold the piles.
+enum PileFields<'a> {
+    Adjacent(RangeInclusive<FieldId>),
+    /// With room for a copy.
+    Apart(&'a [FieldId], Vec<u64>),
+}
+
+impl PileFields<'_> {
+    fn new(ids: &[FieldId]) -> PileFields<'_> {
+        match ids.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+            true => PileFields::Adjacent(ids[0]..=ids[ids.len() - 1]),
+            false => PileFields::Apart(ids, Vec::new()),
+        }
+    }
+
+    #[inline(always)]
+    fn get<'a>(&'a mut self, fields: Fields<'a>) -> &'a [u64] {
+        match self {
+            PileFields::Adjacent(ids) => fields.get_all(ids.clone()),
+            PileFields::Apart(ids, piles) => {
+                piles.clear();
+                ids.iter()
+                    .for_each(|&field| piles.extend(fields.get(field)));
+                piles
+            }
+        }
+    }
 }

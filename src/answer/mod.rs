@@ -155,13 +155,11 @@ impl<'a> Answerer<'a> {
                     );
                 }
             }
-            Path::Plain => {
-                let numbers = numbers.array();
-                for (case, range) in cases {
-                    let answer = evaluator.plain_answer(reader, &numbers[range]);
-                    output.push(case, answer.map_err(|error| (case, error))?);
-                }
+            // A copy of the loop for the usual report is a third faster.
+            Path::Plain if report == Report::Winner => {
+                write_plain(evaluator, reader, Report::Winner, numbers, batch, output)?
             }
+            Path::Plain => write_plain(evaluator, reader, report, numbers, batch, output)?,
             Path::Scripted => {
                 for (case, range) in cases {
                     write_reply(evaluator, reader, case, &numbers.array()[range], output)?;
@@ -186,6 +184,25 @@ impl<'a> Answerer<'a> {
             first += more.len() as u64;
         });
     }
+}
+
+#[inline(always)]
+fn write_plain(
+    evaluator: &mut Evaluator<'_>,
+    reader: &mut RulesReader<'_>,
+    report: Report,
+    numbers: &Numbers,
+    batch: &Batch,
+    output: &mut Output<'_>,
+) -> Result<(), (u64, CaseError)> {
+    let numbers = numbers.array();
+    for (case, range) in (batch.first_case..).zip(batch.whole.ranges()) {
+        match evaluator.plain_answer(reader, &numbers[range], report) {
+            Ok(answer) => output.push(case, answer),
+            Err(error) => return Err((case, error)),
+        }
+    }
+    Ok(())
 }
 
 fn write_reply(

@@ -1,7 +1,8 @@
 //! A case's numbers, by field.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
+use super::layout::Length;
 use super::{FieldId, Layout, MAX_CASE_LEN, Shape, Walker};
 
 /// Each field's numbers, with rows one after another.
@@ -21,18 +22,16 @@ impl<'a> Fields<'a> {
         &self.numbers[self.ranges[field].clone()]
     }
 
-    /// The numbers of several fields, if they stand together in this order.
+    /// The numbers of a run of fields.
     #[inline]
-    pub(crate) fn get_adjacent(self, fields: &[FieldId]) -> Option<&'a [u64]> {
-        let (&first, &last) = (fields.first()?, fields.last()?);
-        let are_adjacent = fields.windows(2).all(|pair| pair[0] + 1 == pair[1]);
-        are_adjacent.then(|| &self.numbers[self.ranges[first].start..self.ranges[last].end])
+    pub(crate) fn get_all(self, fields: RangeInclusive<FieldId>) -> &'a [u64] {
+        &self.numbers[self.ranges[*fields.start()].start..self.ranges[*fields.end()].end]
     }
 
     /// The rows of a field that is a list on each of a run of lines.
     pub(crate) fn rows(self, field: FieldId) -> impl Iterator<Item = &'a [u64]> {
         let (entry, mut rest) = (&self.layout.fields[field], self.get(field));
-        let evaluate = move |length: Option<super::layout::Length>, row: usize| {
+        let evaluate = move |length: Option<Length>, row: usize| {
             length.map_or(1, |length| {
                 let values = length.field.map_or(&[1][..], |field| self.get(field));
                 (length.factor * values[row.min(values.len() - 1)]) as usize

@@ -48,8 +48,8 @@ impl HeapGame for TakeRange {
     #[inline]
     fn value(&self, heap: u64) -> u128 {
         let rest = self.period().map_or(heap, |period| heap % period);
-        // The usual range starts at 1, and a division is slow.
-        (if self.least == 1 {
+        // The usual range starts at 1. With `==`, LLVM would divide all the same.
+        (if self.least <= 1 {
             rest
         } else {
             rest / self.least

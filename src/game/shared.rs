@@ -67,7 +67,7 @@ pub(crate) struct RulesReader<'a> {
 }
 
 impl RulesReader<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn covering(&mut self, piles: &[u64]) -> Result<&dyn Rules, CaseError> {
         let covered = self.held.as_ref().and_then(|held| held.1);
         if covered != Some(u64::MAX) && piles.iter().any(|&heap| Some(heap) > covered) {

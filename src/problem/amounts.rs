@@ -81,7 +81,7 @@ impl Amounts {
     }
 
     /// The game of one case, if that is a single range with some amount in it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn range(&self, fields: Fields<'_>) -> Option<TakeRange> {
         let [Item::Range(low, high)] = self.0[..] else {
             return None;
