@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Run, Walker};
+use crate::bits::WINDOW;
 use crate::error::UsageError;
-use crate::text::{Name, plural, quote};
+use crate::text::{Name, quote};
 
 pub(super) const MAX_FIELDS: usize = 16;
 /// The most numbers in a case that is held whole.
@@ -64,8 +64,8 @@ pub(crate) enum Shape {
     Counted {
         count_has_own_line: bool,
     },
-    /// Always `len` numbers, fewer than 57, on no repeated line. Those in `joined` must not start
-    /// a line.
+    /// Always `len` numbers, fewer than a [`WINDOW`], on no repeated line. Those in `joined` must
+    /// not start a line.
     Fixed {
         len: usize,
         joined: u64,
@@ -105,13 +105,16 @@ impl Layout {
         if self.ids().any(|field| self.is_length(field)) {
             return Shape::Other;
         }
-        let (mut walker, mut len, mut joined) = (Walker::new(self), 0, 0);
-        while let Some(run) = walker.next() {
-            if run.len >= 57 - len {
+        let (mut len, mut joined) = (0, 0);
+        for (id, field) in self.fields.iter().enumerate() {
+            let numbers = field.length.map_or(1, |length| length.factor);
+            if len + numbers >= WINDOW as u64 {
                 return Shape::Other;
             }
-            joined |= ((1 << run.len) - 1 - u64::from(run.may_start_line)) << len;
-            len += run.len;
+            let may_start_line =
+                field.length.is_some() || self.lines[field.line].fields.start == id;
+            joined |= ((1 << numbers) - 1 - u64::from(may_start_line)) << len;
+            len += numbers;
         }
         Shape::Fixed {
             len: len as usize,
@@ -201,43 +204,5 @@ impl Layout {
             .iter()
             .take(self.terminator_len() as usize)
             .all(|&number| number == 0)
-    }
-
-    /// Whether this is `n a[n]`, whose numbers messages call a pile count and piles.
-    fn is_default(&self) -> bool {
-        let names = self.fields.iter().map(|field| field.name.as_str());
-        matches!(self.shape, Shape::Counted { .. }) && names.eq(["n", "a"])
-    }
-
-    /// The name for messages, if they use one.
-    pub(crate) fn label(&self, field: FieldId) -> Option<Name> {
-        (!self.is_default()).then(|| self.name(field))
-    }
-
-    /// Any number of a field, for a message.
-    pub(crate) fn describe(&self, field: FieldId) -> String {
-        match (self.label(field), self.kind(field)) {
-            (None, Kind::Number) => "a pile count".into(),
-            (None, _) => "a pile".into(),
-            (Some(name), Kind::Number) => format!("`{name}`"),
-            (Some(name), _) => format!("a number of `{name}`"),
-        }
-    }
-
-    /// The number of a run that comes after `seen` others, for a message.
-    pub(crate) fn describe_at(&self, run: Run, seen: u64) -> String {
-        match self.label(run.field) {
-            _ if !run.is_list => self.describe(run.field),
-            None => format!("pile {} of {}", seen + 1, run.len),
-            Some(name) => format!("number {} of {} in `{name}`", seen + 1, run.len),
-        }
-    }
-
-    /// All of a run, for a message.
-    pub(crate) fn describe_all(&self, run: Run) -> String {
-        match self.label(run.field) {
-            None => plural(run.len, "pile"),
-            Some(name) => format!("{} for `{name}`", plural(run.len, "number")),
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! What a problem's input and answers look like: a case's layout, its limits, and the answer's
 //! template. Every stage that reads or writes them asks here.
 
+mod describe;
 mod fields;
 mod layout;
 mod layout_text;

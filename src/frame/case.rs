@@ -1,43 +1,9 @@
 //! Reads any case by walking its layout, with every check. The hot loops leave the rest to this.
 
-use super::{Framer, Part, Pass, Phase};
-use crate::error::{Cause, InputError, Place, WarningKind};
-use crate::format::{Framing, Layout, Run, Walker};
+use super::{Framer, OpenCase, Part, Pass, Phase};
+use crate::error::{Cause, InputError, WarningKind};
+use crate::format::Framing;
 use crate::scan::MOST_NUMBERS;
-
-/// How far a case has been read.
-pub(super) struct OpenCase<'a> {
-    walker: Walker<'a>,
-    /// The current run, and how many of its numbers have been read.
-    pub(super) run: Run,
-    pub(super) seen: u64,
-    /// The numbers read in all.
-    len: u64,
-    /// The numbers that the runs so far announce. An empty one counts as 1, so that none is free.
-    announced: u64,
-    /// Whether the numbers so far are all 0.
-    is_zeros: bool,
-    /// Known once the case has outlasted a chunk.
-    pub(super) began: Place,
-}
-
-impl<'a> OpenCase<'a> {
-    pub(super) fn new(layout: &'a Layout) -> OpenCase<'a> {
-        let mut walker = Walker::new(layout);
-        let run = walker
-            .next()
-            .expect("a layout's first run is never left out");
-        OpenCase {
-            walker,
-            run,
-            seen: 0,
-            len: 0,
-            announced: run.len,
-            is_zeros: true,
-            began: Place::START,
-        }
-    }
-}
 
 impl Framer<'_> {
     /// Reads a new case, or the terminator.

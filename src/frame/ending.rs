@@ -1,9 +1,9 @@
-//! What it means when a chunk's numbers run out: more to come, a flaw, or the end of the input.
+//! What it means when a chunk's numbers run out: more to come, a bad number, or the end of the input.
 
 use super::{Framer, Pass, Phase};
 use crate::error::{Cause, InputError, Place, WarningKind};
 use crate::format::Framing;
-use crate::scan::Flaw;
+use crate::scan::BadNumber;
 use crate::text::{CTRL_Z, first_word, plural, quote};
 
 impl Framer<'_> {
@@ -19,9 +19,9 @@ impl Framer<'_> {
             .ctrl_z
             .or_else(|| Some(scanned.place_at(tokens.ctrl_z?)));
         let has_numbers_left = pass.at < tokens.len();
-        let has_text_left = has_numbers_left || tokens.flaw.is_some();
+        let has_text_left = has_numbers_left || tokens.bad_number.is_some();
 
-        match (self.phase, self.ctrl_z, tokens.flaw) {
+        match (self.phase, self.ctrl_z, tokens.bad_number) {
             (Phase::Done, ..) if has_text_left => {
                 let place = if has_numbers_left {
                     scanned.place_of(pass.at)
@@ -31,11 +31,11 @@ impl Framer<'_> {
                 self.warn(WarningKind::TrailingText, None, || place, pass.batch)?;
             }
             (_, Some(place), _) if has_text_left => {
-                return Err(self.flawed(place, Flaw::NotANumber, &[CTRL_Z]));
+                return Err(self.bad_number(place, BadNumber::NotANumber, &[CTRL_Z]));
             }
-            (_, _, Some(flaw)) => {
+            (_, _, Some(bad_number)) => {
                 let word = first_word(&scanned.chunk.text()[tokens.end.offset..]);
-                return Err(self.flawed(self.origin, flaw, word));
+                return Err(self.bad_number(self.origin, bad_number, word));
             }
             (Phase::Done, ..) if self.stops_at_terminator => {}
             _ if is_last => {}
@@ -83,15 +83,15 @@ impl Framer<'_> {
         )
     }
 
-    fn flawed(&self, place: Place, flaw: Flaw, word: &[u8]) -> InputError {
+    fn bad_number(&self, place: Place, bad_number: BadNumber, word: &[u8]) -> InputError {
         let layout = &self.problem.layout;
         let expected = match self.phase {
-            Phase::Header => format!("the number of cases {flaw}"),
+            Phase::Header => format!("the number of cases {bad_number}"),
             Phase::Inside => format!(
-                "{} {flaw}",
+                "{} {bad_number}",
                 layout.describe_at(self.open.run, self.open.seen)
             ),
-            Phase::Between | Phase::Done => format!("{} {flaw}", layout.describe(0)),
+            Phase::Between | Phase::Done => format!("{} {bad_number}", layout.describe(0)),
         };
         self.error(
             place,

@@ -9,12 +9,13 @@ mod case;
 mod clean;
 mod ending;
 mod guess;
+mod open_case;
 
 pub(crate) use self::batch::{Batch, Part};
 pub(crate) use self::bounds::Bounds;
-use self::case::OpenCase;
 use self::clean::{CleanCases, Demands};
 pub(crate) use self::guess::Guess;
+use self::open_case::OpenCase;
 use crate::error::{Cause, InputError, LimitError, Oddity, Place, Warning, WarningKind};
 use crate::format::{FieldId, Framing, Shape};
 use crate::kernel::Kernel;

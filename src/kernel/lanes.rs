@@ -3,9 +3,7 @@
 use bytemuck::cast;
 use wide::u16x8;
 
-use super::{BLOCK, BLOCKS, Number, PIECE, Piece, Slots};
-
-pub(crate) type Block = [u8; BLOCK];
+use super::{BLOCK, BLOCKS, Block, Number, PIECE, Piece, Slots};
 
 /// The largest `WIDTH` of [`Lanes::convert`], and so the farthest that a kernel looks back.
 pub(crate) const MAX_WIDTH: usize = 32;

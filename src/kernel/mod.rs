@@ -22,14 +22,11 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use self::lanes::{
-    Block, Classes, Ends, INDEXED, Indexed, Lanes, MAX_DIGITS, MAX_WIDTH, Marks, Scratch, Task,
+    Classes, Ends, INDEXED, Indexed, Lanes, MAX_DIGITS, MAX_WIDTH, Marks, Scratch, Task,
 };
 pub(crate) use self::number::Number;
-pub(crate) use self::piece::{BLOCKS, PADDED_PIECE, PIECE, Piece, Slots};
+pub(crate) use self::piece::{BLOCK, BLOCKS, Block, PADDED_PIECE, PIECE, Piece, Slots};
 use crate::error::UsageError;
-
-/// The bytes that one mask describes, a bit each.
-pub(crate) const BLOCK: usize = 64;
 
 /// An instruction set that this CPU can run. Every kernel gives the same results.
 ///

@@ -1,6 +1,8 @@
 //! The text that a kernel converts in one call.
 
-use super::{BLOCK, Block};
+/// The bytes that one mask describes, a bit each.
+pub(crate) const BLOCK: usize = 64;
+pub(crate) type Block = [u8; BLOCK];
 
 /// The blocks in a piece. A piece and all that is made from it stay in the L1 cache.
 pub(crate) const BLOCKS: usize = 128;

@@ -151,7 +151,7 @@ impl Problem {
         let is_decided = self.has(Hook::Answer) || self.has(Hook::Wins);
         match (&self.script, &self.game) {
             (Some(script), _) if script.has_values() => {
-                Ok(script::standalone_game(script, &self.layout))
+                Ok(script::standalone_game(&script.source, &self.layout))
             }
             (_, GameRule::FromFields(_)) => Err(UsageError::new(
                 "each case of this problem states its own game; name one, such as sub:1,3,4",

@@ -1,10 +1,10 @@
 //! The scanner that defines what is a number: a byte at a time, for any text.
 
-use super::{Chunk, Cursor, Flaw, Tokens};
+use super::{BadNumber, Chunk, Cursor, Tokens};
 use crate::kernel::MAX_WIDTH;
 use crate::text::{CTRL_Z, is_ascii_blank, separator_at};
 
-/// Scans on until `until` is reached or passed, or a flaw is met.
+/// Scans on until `until` is reached or passed, or a bad number is met.
 pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
     let text = chunk.text();
     let mut cursor = tokens.end;
@@ -29,8 +29,8 @@ pub(super) fn scan(chunk: &Chunk, mut until: usize, tokens: &mut Tokens) {
                 cursor.count += 1;
                 cursor.on_new_line = false;
             }
-            Err(flaw) => {
-                tokens.flaw = Some(flaw);
+            Err(bad_number) => {
+                tokens.bad_number = Some(bad_number);
                 break;
             }
         }
@@ -56,7 +56,7 @@ fn skip_separator(chunk: &Chunk, cursor: &mut Cursor) -> bool {
 
 /// The value and length of the number that `text` starts with.
 #[inline(always)]
-pub(super) fn number(text: &[u8]) -> Result<(u64, usize), Flaw> {
+pub(super) fn number(text: &[u8]) -> Result<(u64, usize), BadNumber> {
     let sign = usize::from(text[0] == b'+');
     let mut len = sign;
     // Only a number too long for a block gets here often, and that one is nearly all zeros.
@@ -72,10 +72,12 @@ pub(super) fn number(text: &[u8]) -> Result<(u64, usize), Flaw> {
             value
                 .checked_mul(10)
                 .and_then(|tens| tens.checked_add(digit))
-                .ok_or(Flaw::TooLarge)?
+                .ok_or(BadNumber::TooLarge)?
         };
         (len, digits) = (len + 1, digits + 1);
     }
     let is_whole = len > sign && (len == text.len() || separator_at(&text[len..]).is_some());
-    is_whole.then_some((value, len)).ok_or(Flaw::NotANumber)
+    is_whole
+        .then_some((value, len))
+        .ok_or(BadNumber::NotANumber)
 }

@@ -1,4 +1,4 @@
-use super::twins::assert_kernels_agree;
+use super::compare::assert_kernels_agree;
 use super::*;
 use crate::error::Place;
 use crate::random::Random;
@@ -53,8 +53,8 @@ fn the_edge_of_64_bits_at_every_alignment() {
                 "0".repeat(zeros)
             );
             assert_eq!(
-                scan(text.as_bytes()).1.flaw,
-                (number > edge).then_some(Flaw::TooLarge),
+                scan(text.as_bytes()).1.bad_number,
+                (number > edge).then_some(BadNumber::TooLarge),
                 "{text}"
             );
             assert_kernels_agree(text.as_bytes());

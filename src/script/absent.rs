@@ -1,6 +1,6 @@
 //! What stands in for Lua in a build without it: no script can be loaded.
 
-use super::{GameValues, Hook, Script, Source};
+use super::{GameValues, Hook, Source};
 use crate::error::{CaseError, ScriptError};
 use crate::format::{Columns, Fields, Layout};
 use crate::game::Game;
@@ -17,7 +17,7 @@ pub(crate) fn take_game(source: Source) -> Result<Game, Box<ScriptError>> {
     Err(refusal(&source))
 }
 
-pub(crate) fn standalone_game(_: &Script, _: &Layout) -> Game {
+pub(crate) fn standalone_game(_: &Source, _: &Layout) -> Game {
     unreachable!("no script loads")
 }
 

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Instance, Script, Source};
+use super::{Instance, Source};
 use crate::error::CaseError;
 use crate::format::Layout;
 use crate::game::{CustomGame, Game, Rules};
 
 /// Its values fail to be found if they depend on a field.
-pub(crate) fn standalone_game(script: &Script, layout: &Layout) -> Game {
+pub(crate) fn standalone_game(source: &Source, layout: &Layout) -> Game {
     Game::Custom(Arc::new(Standalone {
-        source: script.source.clone(),
+        source: source.clone(),
         layout: layout.clone(),
     }))
 }

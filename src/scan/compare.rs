@@ -14,7 +14,7 @@ pub(crate) fn assert_kernels_agree(text: &[u8]) {
         (
             numbers,
             tokens.end,
-            tokens.flaw,
+            tokens.bad_number,
             tokens.ctrl_z,
             tokens.is_ascii,
         )

@@ -1,0 +1,44 @@
+//! What messages call the numbers of a layout.
+
+use super::{FieldId, Kind, Layout, Run, Shape};
+use crate::text::{Name, plural};
+
+impl Layout {
+    /// Whether this is `n a[n]`, whose numbers messages call a pile count and piles.
+    fn is_default(&self) -> bool {
+        let names = self.fields.iter().map(|field| field.name.as_str());
+        matches!(self.shape, Shape::Counted { .. }) && names.eq(["n", "a"])
+    }
+
+    /// The name for messages, if they use one.
+    pub(crate) fn label(&self, field: FieldId) -> Option<Name> {
+        (!self.is_default()).then(|| self.name(field))
+    }
+
+    /// Any number of a field, for a message.
+    pub(crate) fn describe(&self, field: FieldId) -> String {
+        match (self.label(field), self.kind(field)) {
+            (None, Kind::Number) => "a pile count".into(),
+            (None, _) => "a pile".into(),
+            (Some(name), Kind::Number) => format!("`{name}`"),
+            (Some(name), _) => format!("a number of `{name}`"),
+        }
+    }
+
+    /// The number of a run that comes after `seen` others, for a message.
+    pub(crate) fn describe_at(&self, run: Run, seen: u64) -> String {
+        match self.label(run.field) {
+            _ if !run.is_list => self.describe(run.field),
+            None => format!("pile {} of {}", seen + 1, run.len),
+            Some(name) => format!("number {} of {} in `{name}`", seen + 1, run.len),
+        }
+    }
+
+    /// All of a run, for a message.
+    pub(crate) fn describe_all(&self, run: Run) -> String {
+        match self.label(run.field) {
+            None => plural(run.len, "pile"),
+            Some(name) => format!("{} for `{name}`", plural(run.len, "number")),
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! How far a case has been read.
+
+use crate::error::Place;
+use crate::format::{Layout, Run, Walker};
+
+pub(super) struct OpenCase<'a> {
+    pub(super) walker: Walker<'a>,
+    /// The current run, and how many of its numbers have been read.
+    pub(super) run: Run,
+    pub(super) seen: u64,
+    /// The numbers read in all.
+    pub(super) len: u64,
+    /// The numbers that the runs so far announce. An empty one counts as 1, so that none is free.
+    pub(super) announced: u64,
+    /// Whether the numbers so far are all 0.
+    pub(super) is_zeros: bool,
+    /// Known once the case has outlasted a chunk.
+    pub(super) began: Place,
+}
+
+impl<'a> OpenCase<'a> {
+    pub(super) fn new(layout: &'a Layout) -> OpenCase<'a> {
+        let mut walker = Walker::new(layout);
+        let run = walker
+            .next()
+            .expect("a layout's first run is never left out");
+        OpenCase {
+            walker,
+            run,
+            seen: 0,
+            len: 0,
+            announced: run.len,
+            is_zeros: true,
+            began: Place::START,
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Lua text, and what it may use.
+
+use crate::error::ScriptError;
+
+/// What a script may use for one case.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Caps {
+    /// Instructions of Lua's machine.
+    pub(crate) steps: u64,
+    /// In bytes.
+    pub(crate) memory: u64,
+}
+
+impl Default for Caps {
+    fn default() -> Caps {
+        Caps {
+            steps: 1_000_000_000,
+            memory: 256 << 20,
+        }
+    }
+}
+
+/// Lua text, and where it came from.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    pub(crate) text: String,
+    /// The file or the game that holds it, for messages.
+    pub(crate) origin: String,
+    /// The line of that file on which it starts, if it is in one.
+    pub(crate) first_line: Option<u64>,
+    pub(crate) caps: Caps,
+}
+
+impl Source {
+    /// `line` counts those of the text.
+    pub(crate) fn error(&self, line: Option<u64>, reason: impl Into<String>) -> Box<ScriptError> {
+        Box::new(ScriptError {
+            origin: self.origin.clone(),
+            line: self.first_line.map(|first| first + line.unwrap_or(1) - 1),
+            reason: reason.into(),
+        })
+    }
+}
