@@ -33,10 +33,10 @@ fn solver(name: &str, report: Report) -> Solver {
 
 #[test]
 fn streaming_allocates_nothing() {
-    // The harness allocates too, just after it starts a test.
-    let one_box = || allocated(|| drop(std::hint::black_box(Box::new(0u64))));
-    std::thread::sleep(std::time::Duration::from_millis(200));
-    assert_eq!(one_box(), (1, 8));
+    assert_eq!(
+        allocated(|| drop(std::hint::black_box(Box::new(0u64)))),
+        (1, 8)
+    );
     let problems = [
         ("nim", Report::Winner),
         ("stones", Report::Move),

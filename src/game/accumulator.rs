@@ -3,12 +3,16 @@
 use super::{Digest, Rules};
 
 /// Threads fill one each for the parts of a position, and these are then merged in order.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a thread has three, and a box would allocate"
+)]
 pub(crate) enum Accumulator {
     /// Nim's sum, which needs no rules.
     Xor(u64),
     /// The XOR of the piles' shares of the Grundy value.
     Sum(u128),
-    Digest(Box<Digest>),
+    Digest(Digest),
 }
 
 impl Accumulator {

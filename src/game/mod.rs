@@ -81,8 +81,8 @@ impl Game {
     pub(crate) fn accumulator(&self, needs_moves: bool) -> Option<Accumulator> {
         match (self, needs_moves) {
             (Game::Nim, false) => Some(Accumulator::Xor(0)),
-            (Game::Nim, true) => Some(Accumulator::Digest(Box::new(Digest::new(false)))),
-            (Game::MisereNim, _) => Some(Accumulator::Digest(Box::new(Digest::new(true)))),
+            (Game::Nim, true) => Some(Accumulator::Digest(Digest::new(false))),
+            (Game::MisereNim, _) => Some(Accumulator::Digest(Digest::new(true))),
             (Game::Stones, _) | (_, true) => None,
             (_, false) => Some(Accumulator::Sum(0)),
         }
