@@ -2,15 +2,19 @@
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
+use std::sync::LazyLock;
 
 use bytemuck::{bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::copy::{self, Copying, GROUP, Window};
+use super::portable::Portable;
 use super::{Block, Classes, Ends, Lanes, Marks, Number, Piece, Scratch, Slots, Task};
 
 /// Proof that the CPU has every feature that this file uses: only `detect` makes one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) struct Avx2(());
+pub(super) struct Avx2 {
+    has_fast_pext: bool,
+}
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Avx2> {
@@ -19,7 +23,16 @@ impl Avx2 {
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("lzcnt")
             && is_x86_feature_detected!("popcnt");
-        present.then_some(Avx2(()))
+        // Asking the CPU is slow in a virtual machine.
+        static HAS_FAST_PEXT: LazyLock<bool> = LazyLock::new(|| {
+            // SAFETY: every x86-64 CPU has these two leaves.
+            #[allow(unused_unsafe, reason = "older compilers need it")]
+            let (vendor, signature) = unsafe { (__cpuid(0), __cpuid(1).eax) };
+            has_fast_pext(bytes_of(&[vendor.ebx, vendor.edx, vendor.ecx]), signature)
+        });
+        present.then(|| Avx2 {
+            has_fast_pext: *HAS_FAST_PEXT,
+        })
     }
 
     pub(super) fn run<T: Task>(self, task: T) -> T::Output {
@@ -176,6 +189,12 @@ impl Avx2 {
     }
 }
 
+/// Before Zen 3, which is family 0x19, AMD's CPUs take some cycles for each bit of the mask.
+fn has_fast_pext(vendor: &[u8], signature: u32) -> bool {
+    let family = (signature >> 8 & 0xF) + (signature >> 20 & 0xFF);
+    !matches!(vendor, b"AuthenticAMD" | b"HygonGenuine") || family >= 0x19
+}
+
 /// Keeps LLVM from knowing where a value comes from.
 #[inline(always)]
 pub(super) fn hide(mut value: u64) -> u64 {
@@ -254,6 +273,9 @@ impl Lanes for Avx2 {
 
     #[inline(always)]
     fn compress(self, bits: u64, mask: u64) -> u64 {
+        if !self.has_fast_pext {
+            return Portable.compress(bits, mask);
+        }
         // SAFETY: `self` proves BMI2.
         unsafe { _pext_u64(bits, mask) }
     }
@@ -357,5 +379,25 @@ impl Copying for Avx2 {
             store(vector, numbers, index);
         }
         fits
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pext_is_avoided_only_before_zen_3() {
+        let [zen_2, zen_3, skylake] = [0x0083_0F10, 0x00A0_0F11, 0x0005_0654];
+        assert!(!has_fast_pext(b"AuthenticAMD", zen_2) && has_fast_pext(b"AuthenticAMD", zen_3));
+        assert!(has_fast_pext(b"GenuineIntel", skylake));
+        // This needs no feature of the CPU.
+        assert_eq!(
+            Avx2 {
+                has_fast_pext: false
+            }
+            .compress(0b1100_1010, 0b0110_0110),
+            0b1001
+        );
     }
 }
