@@ -77,6 +77,24 @@ pub(crate) fn quote(text: &[u8]) -> String {
     }
 }
 
+/// A word that should not be there: its [`quote`], or the kind of archive that starts so.
+pub(crate) fn describe_word(word: &[u8]) -> String {
+    const ARCHIVES: [(&[u8], &str); 8] = [
+        (b"\x1F\x8B", "gzip"),
+        (b"(\xB5/\xFD", "zstd"),
+        (b"\xFD7zXZ", "xz"),
+        (b"BZh", "bzip2"),
+        (b"\x04\"M\x18", "lz4"),
+        (b"PK\x03\x04", "zip"),
+        (b"7z\xBC\xAF", "7z"),
+        (b"Rar!", "rar"),
+    ];
+    match ARCHIVES.iter().find(|(start, _)| word.starts_with(start)) {
+        Some((_, format)) => format!("{format} data; unpack it first"),
+        None => quote(word),
+    }
+}
+
 /// `1 pile`, `2 piles`.
 pub(crate) fn plural(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })

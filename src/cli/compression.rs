@@ -1,8 +1,8 @@
 //! gzip and zstd, recognised by their first bytes.
 
-use std::io::{self, BufReader, Chain, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, Read};
 
-use flate2::bufread::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use crate::stream::ReadAt;
 
@@ -28,7 +28,7 @@ type Rejoined<R> = Chain<Cursor<Vec<u8>>, R>;
 pub(super) enum Decompressed<R> {
     Empty,
     Plain(Rejoined<R>),
-    Gzip(Box<MultiGzDecoder<BufReader<Rejoined<R>>>>),
+    Gzip(Box<GzipMembers<BufReader<Rejoined<R>>>>),
     Zstd(zstd::Decoder<'static, BufReader<Rejoined<R>>>),
 }
 
@@ -46,7 +46,9 @@ impl<R: Read> Decompressed<R> {
         let reader = Cursor::new(head).chain(reader);
         let buffered = |reader| BufReader::with_capacity(1 << 18, reader);
         Ok(match (is_gzip, is_zstd) {
-            (true, _) => Decompressed::Gzip(Box::new(MultiGzDecoder::new(buffered(reader)))),
+            (true, _) => Decompressed::Gzip(Box::new(GzipMembers(Some(GzDecoder::new(buffered(
+                reader,
+            )))))),
             (_, true) => Decompressed::Zstd(zstd::Decoder::with_buffer(buffered(reader))?),
             _ => Decompressed::Plain(reader),
         })
@@ -75,5 +77,37 @@ impl<R: Read> Read for Decompressed<R> {
                 format!("bad or cut-off {format} data: {error}"),
             )
         })
+    }
+}
+
+/// Any number of members. Unlike `MultiGzDecoder`, it skips the zeros that pad one to a block.
+pub(super) struct GzipMembers<R>(Option<GzDecoder<R>>);
+
+impl<R: BufRead> Read for GzipMembers<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(member) = &mut self.0 {
+            let len = member.read(buffer)?;
+            if len > 0 || buffer.is_empty() {
+                return Ok(len);
+            }
+            let has_more = skip_zeros(member.get_mut())?;
+            self.0 = self
+                .0
+                .take()
+                .filter(|_| has_more)
+                .map(|ended| GzDecoder::new(ended.into_inner()));
+        }
+        Ok(0)
+    }
+}
+
+/// Returns whether anything follows them.
+fn skip_zeros(reader: &mut impl BufRead) -> io::Result<bool> {
+    loop {
+        let ahead = reader.fill_buf()?;
+        match ahead.iter().take_while(|&&byte| byte == 0).count() {
+            0 => return Ok(!ahead.is_empty()),
+            zeros => reader.consume(zeros),
+        }
     }
 }

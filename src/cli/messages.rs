@@ -12,7 +12,7 @@ use super::progress;
 use crate::error::CaseError;
 use crate::judge::check::CheckError;
 use crate::text::Escaped;
-use crate::{Error, InputError, LimitError};
+use crate::{Error, Framing, InputError, LimitError, Problem};
 
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 const ODD: Style = AnsiColor::Yellow.on_default().bold();
@@ -29,6 +29,24 @@ pub(super) fn error(error: &anyhow::Error) {
 
 pub(super) fn warning(text: impl Display) {
     line(format_args!("{ODD}warning:{ODD:#} {text}"));
+}
+
+/// For a user who is about to type the input, and might take silence for a hang.
+pub(super) fn ask_for_input(problem: &Problem) {
+    let layout = &problem.layout;
+    match problem.framing {
+        Framing::Eof => line(format_args!(
+            "Type each case as `{layout}`, and Ctrl-D to end."
+        )),
+        Framing::Zero => line(format_args!(
+            "Type each case as `{layout}`, and {} to end.",
+            layout.describe_terminator()
+        )),
+        Framing::Count => line(format_args!(
+            "Type the number of cases, and then each as `{layout}`."
+        )),
+        Framing::One => line(format_args!("Type one case as `{layout}`.")),
+    }
 }
 
 /// An error with its causes, and the option that would help.

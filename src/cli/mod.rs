@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use self::commands::{Command, Status};
+use crate::text::Escaped;
 
 /// Answers huge inputs of Nim and other impartial games, and stress-tests solutions to them
 #[derive(Parser)]
@@ -47,7 +48,13 @@ pub fn main() -> ExitCode {
             messages::error(&error);
             Status::COULD_NOT_RUN
         }),
-        Err(error) => commands::refuse_usage(&error),
+        Err(error) => commands::refuse_usage(&escaped(error)),
     };
     ExitCode::from(status.0)
+}
+
+/// clap quotes arguments as they are. The same error for their escaped form is safe to show.
+fn escaped(error: clap::Error) -> clap::Error {
+    let args = std::env::args_os().map(|arg| Escaped(arg.as_encoded_bytes()).to_string());
+    Cli::try_parse_from(args).err().unwrap_or(error)
 }

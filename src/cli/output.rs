@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, IoSlice, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
@@ -30,16 +30,26 @@ impl Output {
 
     /// No path, or `-`, is standard output.
     pub(super) fn create(path: Option<&Path>) -> Result<Output> {
-        let is_alias = |path: &Path| {
-            names_a_descriptor(path)
-                && identity(path).is_some_and(|file| Some(file) == stream_identity(io::stdout()))
-        };
-        let Some(path) = path.filter(|path| !is_dash(path) && !is_alias(path)) else {
+        let Some(path) = path.filter(|path| !is_dash(path)) else {
             return Output::stdout();
         };
         let name = messages::path(path);
         let (file, draft) = open(path).with_context(|| format!("cannot write to {name}"))?;
         Ok(Output { name, file, draft })
+    }
+
+    /// Output is never compressed, whatever its name.
+    pub(super) fn warn_if_named_as_archive(&self) {
+        let endings = [".gz", ".zst", ".xz", ".bz2", ".zip"];
+        if endings
+            .iter()
+            .any(|ending| self.name.to_lowercase().ends_with(ending))
+        {
+            messages::warning(format_args!(
+                "{} will hold plain text; to compress it, use a pipe",
+                self.name
+            ));
+        }
     }
 
     pub(super) fn is_terminal(&self) -> bool {
@@ -86,36 +96,65 @@ impl Write for Output {
 
 fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     // Opening first also refuses a folder, a loop of links, or a file that is not ours to change.
-    let permissions = match OpenOptions::new()
-        .write(true)
-        .append(names_a_descriptor(path))
-        .open(path)
-    {
-        Ok(file) if names_a_descriptor(path) || !file.metadata()?.is_file() => {
-            return Ok((file, None));
-        }
-        Ok(file) => Some(file.metadata()?.permissions()),
+    let existing = match OpenOptions::new().append(true).open(path) {
+        Ok(file) => Some((file.metadata()?, file)),
         Err(error) if error.kind() == io::ErrorKind::NotFound => None,
         Err(error) => return Err(error),
     };
     let mut target = std::path::absolute(path)?;
-    while let Ok(link) = fs::read_link(&target) {
+    while !names_a_descriptor(&target)
+        && let Ok(link) = fs::read_link(&target)
+    {
         target = target.with_file_name(link);
     }
+    let replaced = match existing {
+        Some((old, file)) if !old.is_file() => return Ok((file, None)),
+        Some((_, file)) if names_a_descriptor(&target) => {
+            // The position of standard output must move on, for whatever is written there next.
+            let is_stdout = identity(path) == stream_identity(io::stdout());
+            return Ok((
+                if is_stdout {
+                    unbuffered(io::stdout())?
+                } else {
+                    file
+                },
+                None,
+            ));
+        }
+        existing => existing.map(|(old, _)| old),
+    };
 
     interrupt::watch()?;
     let (file, draft) = Draft::create(target)?;
-    if let Some(permissions) = permissions {
-        file.set_permissions(permissions)?;
+    if let Some(old) = replaced {
+        #[cfg(unix)]
+        copy_owner(&old, &file);
+        file.set_permissions(old.permissions())?;
     }
     Ok((file, Some(draft)))
 }
 
+/// As far as this user may: only root can give a file away.
+#[cfg(unix)]
+fn copy_owner(old: &fs::Metadata, file: &File) {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let _ = fchown(file, Some(old.uid()), Some(old.gid()))
+        .or_else(|_| fchown(file, None, Some(old.gid())));
+}
+
 /// Replacing the file behind such a name would undo the shell's `>>`.
 fn names_a_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
-        .iter()
-        .any(|start| path.starts_with(start))
+    let is_number = path
+        .file_name()
+        .is_some_and(|name| name.as_encoded_bytes().iter().all(u8::is_ascii_digit));
+    let lists_descriptors = |folder: PathBuf| {
+        folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
+    };
+    is_number
+        && path
+            .with_file_name("")
+            .canonicalize()
+            .is_ok_and(lists_descriptors)
 }
 
 /// Fails if an output is one of the inputs, under any name. `-` is the standard stream.
@@ -172,12 +211,12 @@ fn inode(metadata: &fs::Metadata) -> Option<(u64, u64)> {
 }
 
 #[cfg(not(unix))]
-fn identity(path: &Path) -> Option<std::path::PathBuf> {
+fn identity(path: &Path) -> Option<PathBuf> {
     path.canonicalize().ok().filter(|path| path.is_file())
 }
 
 #[cfg(not(unix))]
-fn stream_identity<S>(_: S) -> Option<std::path::PathBuf> {
+fn stream_identity<S>(_: S) -> Option<PathBuf> {
     None
 }
 

@@ -34,6 +34,13 @@ impl Layout {
         }
     }
 
+    pub(crate) fn describe_terminator(&self) -> String {
+        match self.terminator_len() {
+            zeros @ ..=8 => vec!["0"; zeros as usize].join(" "),
+            zeros => plural(zeros, "zero"),
+        }
+    }
+
     /// All of a run, for a message.
     pub(crate) fn describe_all(&self, run: Run) -> String {
         match self.label(run.field) {

@@ -1,5 +1,6 @@
-//! Reads a layout from its text: `n k; a[n]; x y * k`.
+//! A layout as text: `n k; a[n]; x y * k`.
 
+use std::fmt;
 use std::str::FromStr;
 
 use super::layout::{Field, Layout, Length, Line, MAX_CASE_LEN, MAX_FIELDS};
@@ -29,6 +30,26 @@ impl FromStr for Layout {
             return Err(UsageError::new("the input names no field; try `n a[n]`"));
         }
         Ok(Layout::new(parser.fields, parser.lines))
+    }
+}
+
+impl fmt::Display for Layout {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let length = |Length { factor, field }| match (factor, field) {
+            (_, None) => factor.to_string(),
+            (1, Some(field)) => self.name(field).to_string(),
+            (_, Some(field)) => format!("{factor}*{}", self.name(field)),
+        };
+        let field = |field: &Field| match field.length {
+            Some(own) => format!("{}[{}]", field.name, length(own)),
+            None => field.name.to_string(),
+        };
+        let line = |line: &Line| {
+            let words = self.fields[line.fields.clone()].iter().map(field);
+            let repeats = line.repeats.map(|repeats| format!("* {}", length(repeats)));
+            words.chain(repeats).collect::<Vec<_>>().join(" ")
+        };
+        f.write_str(&self.lines.iter().map(line).collect::<Vec<_>>().join("; "))
     }
 }
 

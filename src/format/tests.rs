@@ -49,6 +49,7 @@ fn a_case_splits_into_its_fields_and_joins_again() {
     ];
     for (text, case, expected) in cases {
         let layout = layout(text);
+        assert_eq!(layout.to_string(), text);
         let mut splitter = Splitter::new(&layout);
         let fields = splitter.split(case);
         let mut columns: Columns = layout

@@ -5,6 +5,9 @@ use std::time::Duration;
 /// `512M`, `2G`, `65536kB`, `1.5GiB` or plain bytes. Every unit is a power of 1024, as on judges.
 pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
     const EXPECTED: &str = "expected a size above 0, such as 64K, 512M or 2G";
+    if let Some(bytes @ 1..) = whole_number(text) {
+        return Ok(bytes);
+    }
     let lowered = text.to_ascii_lowercase();
     let (number, unit) = lowered.split_at(
         lowered
@@ -105,6 +108,7 @@ mod tests {
     fn sizes() {
         for (text, bytes) in [
             ("7", 7),
+            ("1e3", 1000),
             ("65536kB", 64 << 20),
             ("512M", 512 << 20),
             ("1.5GiB", 3 << 29),
@@ -112,7 +116,7 @@ mod tests {
         ] {
             assert_eq!(parse_size(text), Ok(bytes));
         }
-        for text in ["", "0", "-1", "M", "1X", "1e3", "inf", "99999999999T"] {
+        for text in ["", "0", "-1", "M", "1X", "inf", "99999999999T"] {
             assert!(parse_size(text).is_err(), "{text}");
         }
     }

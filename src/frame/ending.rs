@@ -4,7 +4,7 @@ use super::{Framer, Pass, Phase};
 use crate::error::{Cause, InputError, Place, WarningKind};
 use crate::format::Framing;
 use crate::scan::BadNumber;
-use crate::text::{CTRL_Z, first_word, plural, quote};
+use crate::text::{CTRL_Z, describe_word, first_word, plural};
 
 impl Framer<'_> {
     /// Returns whether the input is over.
@@ -97,7 +97,7 @@ impl Framer<'_> {
             place,
             Cause::Unexpected {
                 expected,
-                found: quote(word),
+                found: describe_word(word),
             },
         )
     }

@@ -65,3 +65,51 @@ fn a_cut_or_corrupt_archive_is_never_a_success() {
         );
     }
 }
+
+#[test]
+fn zeros_may_pad_a_gzip_member_but_other_bytes_may_not() {
+    let sandbox = Sandbox::new();
+    let padded = [gzip(b"1 1\n"), vec![0; 300_000], gzip(b"0\n"), vec![0; 512]].concat();
+    fs::write(sandbox.path("in"), padded).unwrap();
+    assert_eq!(sandbox.ok("grundy solve nim in"), "Yes\nNo\n");
+    sandbox.expect(
+        "echo 1 1 >> in; grundy solve nim in",
+        2,
+        "bad or cut-off gzip",
+    );
+}
+
+#[test]
+fn an_archive_that_is_not_read_is_named() {
+    let sandbox = Sandbox::new();
+    for (bytes, command, code, format) in [
+        (&b"\xFD7zXZ\0\0\x04"[..], "solve", 2, "xz"),
+        (b"BZh91AY&SY", "solve", 2, "bzip2"),
+        (b"PK\x03\x04\n\0", "solve", 2, "zip"),
+        (&gzip(b"1 1\n"), "validate", 1, "gzip"),
+        (&zstd(b"1 1\n"), "validate", 1, "zstd"),
+    ] {
+        fs::write(sandbox.path("in"), bytes).unwrap();
+        sandbox.expect(
+            &format!("grundy {command} nim in"),
+            code,
+            &format!("found {format} data"),
+        );
+    }
+}
+
+#[test]
+fn an_output_that_is_named_as_an_archive_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.expect(
+        "grundy gen nim --seed 1 -o a.zst",
+        0,
+        "a.zst will hold plain text",
+    );
+    sandbox.expect(
+        "echo 1 1 | grundy solve nim -o b.gz",
+        0,
+        "b.gz will hold plain text",
+    );
+    assert_eq!(sandbox.ok("cat b.gz"), "Yes\n");
+}

@@ -157,3 +157,62 @@ fn a_file_that_shrinks_is_an_error() {
 fn file_names_are_escaped() {
     Sandbox::new().expect("grundy solve nim 'a\x1B[2Jb'", 2, "cannot open a\\x1b[2Jb");
 }
+
+#[test]
+fn arguments_are_escaped() {
+    let sandbox = Sandbox::new();
+    for arguments in [
+        "solve nim -j 'ARG'",
+        "solve nim '--ARG'",
+        "'ARG'",
+        "check nim --framing 'ARG'",
+    ] {
+        let ran = sandbox.run(&format!(
+            "NO_COLOR= CLICOLOR_FORCE=1 grundy {}",
+            arguments.replace("ARG", "\x1B]0;a\x07")
+        ));
+        assert!(
+            ran.stderr.contains(r"\x1b]0;a\x07") && !ran.stderr.contains('\x07'),
+            "{ran:?}"
+        );
+    }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_owner() {
+    // Anyone but root can only keep their own.
+    let script = format!(
+        "echo old > a; chown 12:34 a 2> /dev/null; ls -n a; grundy solve nim {SAMPLE} -o a; ls -n a"
+    );
+    let listings = Sandbox::new().ok(&script);
+    let owners: Vec<Vec<_>> = listings
+        .lines()
+        .map(|line| line.split_whitespace().take(4).collect())
+        .collect();
+    assert_eq!(owners[0], owners[1]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn only_a_descriptor_is_appended_to_whatever_the_name() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("ln -s /dev/fd/3 link");
+    for (name, kept) in [
+        ("/proc/self/cwd/a", ""),
+        ("/dev/fd/4/a", ""),
+        ("link", "old\n"),
+        ("/proc/self/fd/3", "old\n"),
+    ] {
+        let script = format!("echo old > a; grundy solve nim {SAMPLE} -o {name} 3>> a 4< .; cat a");
+        assert_eq!(sandbox.ok(&script), format!("{kept}No\nYes\n"), "{name}");
+    }
+}
+
+#[test]
+fn a_name_of_dots_is_answered_in_the_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!(
+        "cp {SAMPLE} ..in; cp ..in ...in.gz; grundy solve nim ..in ...in.gz --out-dir out"
+    ));
+    assert_eq!(sandbox.names_in("out"), ["...ans", "..ans"]);
+}

@@ -73,9 +73,19 @@ fn each_subcommand_has_an_example_that_works() {
         assert_eq!(sandbox.run(example).code, 0, "{example}");
         assert!(page.contains(&format!("GRUNDY {}", name.to_uppercase())));
     }
-    assert!(
-        sandbox
-            .ok("bash -n grundy.bash && cat grundy.bash")
-            .contains("--out-dir")
-    );
+}
+
+#[test]
+fn completions_offer_options_and_problems_but_nothing_hidden() {
+    let sandbox = Sandbox::new();
+    let offered = |words: &str| {
+        sandbox.ok(&format!(
+            "grundy completions bash > grundy.bash; bash -c '. ./grundy.bash; COMP_WORDS=(grundy {words}); \
+             COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _grundy grundy \"${{COMP_WORDS[COMP_CWORD]}}\" \"\"; echo ${{COMPREPLY[@]}}'"
+        ))
+    };
+    assert_eq!(offered("solve --out-"), "--out-dir\n");
+    assert_eq!(offered("solve cses17"), "cses1729 cses1730\n");
+    assert_eq!(offered("table kay"), "kayles\n");
+    assert_eq!(offered("read"), "\n");
 }

@@ -159,3 +159,27 @@ fn memory_stays_small_for_a_long_case_and_for_many() {
         child.wait().unwrap();
     }
 }
+
+#[test]
+fn numbers_may_be_written_as_in_a_statement() {
+    let sandbox = Sandbox::new();
+    let run = |options| sandbox.ok(&format!("grundy gen nim --seed 1 {options} | cksum"));
+    assert_eq!(
+        run("--max-heap 1e9 --cases 2*10^2"),
+        run("--max-heap 1000000000 --cases 200")
+    );
+    assert_eq!(
+        sandbox.ok("grundy table half --upto 10^3 | tail -n 1"),
+        "1000\t500\n"
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn at_a_terminal_it_says_what_to_type() {
+    let script = "printf '1 1 1\\n0 0 0\\n' | script -qec 'grundy solve hdu1848' /dev/null";
+    let shown = Sandbox::new().ok(script);
+    assert!(
+        shown.contains("Type each case as `m n p`, and 0 0 0 to end.") && shown.contains("Fibo")
+    );
+}

@@ -79,6 +79,7 @@ impl Args {
             seed
         });
         let mut output = Output::create(self.output.as_deref())?;
+        output.warn_if_named_as_archive();
         let progress = Progress::unless(output.is_terminal(), Unit::Bytes, self.size);
         match generate(
             &solver,

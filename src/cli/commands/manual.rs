@@ -1,10 +1,14 @@
 //! `grundy completions` and `grundy man`: the command line, described for other programs.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
+use clap::builder::PossibleValuesParser;
 use clap_mangen::Man as Page;
 
 use super::Status;
 use crate::cli::output::print;
+use crate::problem::{catalog, game_name};
 
 /// Print a shell's completion script
 #[derive(clap::Args)]
@@ -15,11 +19,34 @@ pub(in crate::cli) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self, mut command: clap::Command) -> Result<Status> {
+    pub(super) fn run(self, command: clap::Command) -> Result<Status> {
+        // clap would offer hidden subcommands too.
+        let shown = command
+            .get_subcommands()
+            .filter(|subcommand| !subcommand.is_hide_set());
+        let mut command = clap::Command::new("grundy")
+            .version(env!("CARGO_PKG_VERSION"))
+            .subcommands(shown.map(|subcommand| subcommand.clone().mut_args(with_names)));
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "grundy", &mut script);
         print(script).map(|()| Status::SUCCESS)
     }
+}
+
+/// Lists the problems and the games for an argument that takes one.
+fn with_names(arg: clap::Arg) -> clap::Arg {
+    if !arg.is_positional() || !["name", "problem", "game"].contains(&arg.get_id().as_str()) {
+        return arg;
+    }
+    let problems = catalog::ENTRIES.iter().map(|entry| entry.0);
+    // A shell would take a colon for the end of a word.
+    let games = game_name::NAMED
+        .iter()
+        .map(|game| game.name)
+        .filter(|name| !name.contains(':'));
+    arg.value_parser(PossibleValuesParser::new(
+        problems.chain(games).collect::<BTreeSet<_>>(),
+    ))
 }
 
 /// Print the manual page, in roff

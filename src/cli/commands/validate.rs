@@ -58,6 +58,9 @@ impl Args {
             .problem
             .solver_for(self.limits.apply(self.problem.problem()?)?)?;
         let (inputs, kernel) = (folder::list(&self.files, &[".in"])?, options::kernel()?);
+        if inputs.iter().any(Listed::is_terminal) {
+            messages::ask_for_input(solver.problem());
+        }
         let mut status = Status::SUCCESS;
         in_order::run(inputs.len(), default_threads, &mut status, || Validating {
             inputs: &inputs,

@@ -9,7 +9,7 @@ use crate::error::{Cause, InputError, Place};
 use crate::format::{Framing, LimitChecker, Run, Violation, Walker};
 use crate::problem::Problem;
 use crate::script::Hook;
-use crate::text::{BYTE_ORDER_MARK, is_ascii_blank, plural, quote};
+use crate::text::{BYTE_ORDER_MARK, describe_word, is_ascii_blank, plural};
 
 /// How far an input has been found valid. It rests after a blank, where a word must start.
 #[derive(Clone)]
@@ -221,7 +221,7 @@ impl<'a> Progress<'a> {
             let zeros = layout.terminator_len();
             let expected = match (left == zeros, layout.describe(0)) {
                 (true, first) => {
-                    let terminator = vec!["0"; zeros.min(8) as usize].join(" ");
+                    let terminator = layout.describe_terminator();
                     format!("{first} with no leading zero, or the terminator, {terminator}")
                 }
                 (false, _) => {
@@ -313,7 +313,7 @@ impl<'a> Progress<'a> {
         let found = match first_word(text) {
             [] => describe(text.first().copied()).into(),
             word if word.starts_with(BYTE_ORDER_MARK) => "a byte order mark".into(),
-            word => quote(word),
+            word => describe_word(word),
         };
         self.fault(self.place, expected.into(), found)
     }

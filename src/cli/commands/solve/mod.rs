@@ -3,6 +3,7 @@
 mod jobs;
 
 use std::collections::{BTreeSet, HashMap};
+use std::ffi::OsString;
 use std::fs;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -74,13 +75,21 @@ impl Args {
             Some(folder) => prepare_targets(&inputs, &paths, folder)?,
             None => {
                 protect_inputs(&paths, [self.output.as_deref().unwrap_or(Path::new("-"))])?;
-                outcome.output = Some(Output::create(self.output.as_deref())?);
+                let output = outcome
+                    .output
+                    .insert(Output::create(self.output.as_deref())?);
+                if !self.quiet {
+                    output.warn_if_named_as_archive();
+                }
                 Vec::new()
             }
         };
 
-        let is_terminal_busy = outcome.output.as_ref().is_some_and(Output::is_terminal)
-            || inputs.iter().any(Listed::is_terminal);
+        let is_typed = inputs.iter().any(Listed::is_terminal);
+        if is_typed && !self.quiet {
+            messages::ask_for_input(solver.problem());
+        }
+        let is_terminal_busy = is_typed || outcome.output.as_ref().is_some_and(Output::is_terminal);
         let bytes = inputs.iter().map(Listed::expected_len).sum();
         let progress = Progress::unless(is_terminal_busy, Unit::Bytes, bytes);
         let plan = Plan {
@@ -140,18 +149,15 @@ fn prepare_targets(inputs: &[Listed], paths: &[&Path], folder: &Path) -> Result<
 }
 
 /// `tests/big.in.gz` is answered in `big.ans`.
-fn answer_name(input: &Path) -> PathBuf {
-    let mut name = PathBuf::from(
-        input
-            .file_name()
-            .filter(|_| !input::is_dash(input))
-            .unwrap_or("stdin".as_ref()),
-    );
-    if name
+fn answer_name(input: &Path) -> OsString {
+    let name = input.file_name().filter(|_| !input::is_dash(input));
+    let mut name = Path::new(name.unwrap_or("stdin".as_ref()));
+    let is_archive = name
         .extension()
-        .is_some_and(|extension| extension == "gz" || extension == "zst")
-    {
-        name.set_extension("");
+        .is_some_and(|ending| ending == "gz" || ending == "zst");
+    for _ in 0..1 + usize::from(is_archive) {
+        name = name.file_stem().map_or(name, Path::new);
     }
-    name.with_extension("ans")
+    // `with_extension` would turn `..in` into `..`.
+    [name.as_os_str(), ".ans".as_ref()].into_iter().collect()
 }
