@@ -52,6 +52,8 @@ fn streaming_allocates_nothing() {
             let solver = solver(name, report).kernel(kernel);
             let mut text = format!("300{}\n", " 3".repeat(300)).into_bytes();
             text.extend(workload(&solver, 100_000));
+            // Growing the table does allocate.
+            solver.value(&[1000]).unwrap();
             let mut stages = Stages::new(&solver, &text);
             let used = allocated(|| {
                 assert!(

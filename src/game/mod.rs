@@ -30,7 +30,7 @@ pub(crate) use self::nim::Digest;
 pub(crate) use self::range::TakeRange;
 pub(crate) use self::rules::Rules;
 pub(crate) use self::sequence::Sequence;
-pub(crate) use self::shared::{RulesReader, SharedRules, Tables};
+pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};
 use self::table::{HIGHEST_LIMIT, Table, TakeAndBreak};
 use crate::kernel::Kernel;
 

@@ -13,6 +13,8 @@ use crate::kernel::Kernel;
 const KEPT_SETS: usize = 1024;
 const KEPT_HEAPS: u64 = 1 << 25;
 
+pub(crate) type RulesGuard<'a> = RwLockReadGuard<'a, Box<dyn Rules>>;
+
 pub(crate) struct SharedRules {
     rules: RwLock<Box<dyn Rules>>,
     /// The largest heap that it had to grow for.
@@ -28,7 +30,7 @@ impl SharedRules {
     }
 
     /// Drop the guard before calling [`SharedRules::cover`].
-    pub(crate) fn read(&self) -> RwLockReadGuard<'_, Box<dyn Rules>> {
+    pub(crate) fn read(&self) -> RulesGuard<'_> {
         // A table only gains finished values, so it is sound even after a panic.
         self.rules.read().unwrap_or_else(PoisonError::into_inner)
     }
@@ -63,7 +65,7 @@ impl SharedRules {
 pub(crate) struct RulesReader<'a> {
     shared: &'a SharedRules,
     /// With the heaps covered.
-    held: Option<(RwLockReadGuard<'a, Box<dyn Rules>>, Option<u64>)>,
+    held: Option<(RulesGuard<'a>, Option<u64>)>,
 }
 
 impl RulesReader<'_> {

@@ -120,9 +120,13 @@ impl Instance {
         let result = self
             .call(Hook::Answer, fields, game, ())
             .and_then(|answer| match answer {
-                Value::String(answer) => Ok(text.extend_from_slice(&answer.as_bytes())),
+                Value::String(answer) => {
+                    text.extend_from_slice(&answer.as_bytes());
+                    Ok(())
+                }
                 Value::Integer(answer) => {
-                    Ok(text.extend(itoa::Buffer::new().format(answer).bytes()))
+                    text.extend(itoa::Buffer::new().format(answer).bytes());
+                    Ok(())
                 }
                 other => Err(wrong_result(Hook::Answer, "a string or an integer", &other)),
             });
@@ -301,7 +305,10 @@ fn read_list(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Result<(
         )));
     };
     let mut entries = 0;
-    list.for_each(|_: Value, _: Value| Ok(entries += 1))?;
+    list.for_each(|_: Value, _: Value| {
+        entries += 1;
+        Ok(())
+    })?;
     if (numbers.len() + entries) as u64 > MAX_CASE_LEN {
         return Err(mlua::Error::external(CaseError::from(
             LimitError::Numbers {

@@ -12,6 +12,8 @@ mod sandbox;
 mod source;
 #[cfg(feature = "lua")]
 mod standalone;
+#[cfg(feature = "lua")]
+mod steps;
 #[cfg(all(test, feature = "lua"))]
 mod tests;
 

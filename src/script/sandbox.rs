@@ -1,27 +1,18 @@
 //! A Lua state that reaches nothing outside, with capped memory and steps.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
 
 use mlua::chunk::ChunkMode;
 use mlua::{FromLuaMulti, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, VmState};
 
 use super::Source;
+use super::steps::{STRIDE, StepCounter};
 use crate::error::{CaseError, ScriptError};
 use crate::text::Escaped;
 
 /// What Lua calls the user's text, and this crate's, in its messages.
 const USER_CHUNK: &str = "script";
 const OWN_CHUNK: &str = "sandbox";
-/// The steps between two looks at the caps.
-const STRIDE: u32 = 200;
-/// A step that works on a huge string takes long. A stride slower than this counts as many steps
-/// as ordinary ones would have taken that time.
-const SLOW_STRIDE: Duration = Duration::from_micros(50);
-const SLOW_STEP_NANOS: u128 = 20;
-/// A few slow strides in a row may only mean a busy machine.
-const EXCUSED_STRIDES: u32 = 4;
 const SHOWN_CHARS: usize = 300;
 
 pub(super) struct Sandbox {
@@ -29,7 +20,7 @@ pub(super) struct Sandbox {
     /// The script's globals.
     pub(super) env: Table,
     pub(super) source: Source,
-    steps_left: Arc<AtomicU64>,
+    steps: Arc<Mutex<StepCounter>>,
 }
 
 impl Sandbox {
@@ -52,32 +43,30 @@ impl Sandbox {
             .saturating_add(source.caps.memory.try_into().unwrap_or(usize::MAX));
         lua.set_memory_limit(memory.min(isize::MAX as usize))?;
 
-        let (steps, steps_left) = (
-            source.caps.steps,
-            Arc::new(AtomicU64::new(source.caps.steps)),
-        );
-        let (left, meter) = (Arc::clone(&steps_left), std::sync::Mutex::new(Meter::new()));
+        let cap = source.caps.steps;
+        let steps = Arc::new(Mutex::new(StepCounter::new(cap)));
+        let counter = Arc::clone(&steps);
         lua.set_hook(
             HookTriggers::new().every_nth_instruction(STRIDE),
             move |_, place| {
-                let used = meter.lock().map_or(u64::MAX, |mut meter| meter.stride());
-                let rest = left.load(Relaxed).saturating_sub(used);
-                left.store(rest, Relaxed);
-                match rest {
-                    0 => Err(mlua::Error::runtime(format!(
-                    "{}:{}: the script took more than {steps} steps; --script-steps allows more",
+                if counter
+                    .lock()
+                    .is_ok_and(|mut counter| counter.count_stride())
+                {
+                    return Ok(VmState::Continue);
+                }
+                Err(mlua::Error::runtime(format!(
+                    "{}:{}: the script took more than {cap} steps; --script-steps allows more",
                     place.source().short_src.unwrap_or_default(),
                     place.current_line().unwrap_or(1),
-                ))),
-                    _ => Ok(VmState::Continue),
-                }
+                )))
             },
         )?;
         Ok(Sandbox {
             lua,
             env,
             source: source.clone(),
-            steps_left,
+            steps,
         })
     }
 
@@ -118,7 +107,9 @@ impl Sandbox {
 
     /// Sets the steps left, and returns how many there were.
     pub(super) fn allow(&self, steps: u64) -> u64 {
-        self.steps_left.swap(steps, Relaxed)
+        self.steps
+            .lock()
+            .map_or(0, |mut counter| counter.allow(steps))
     }
 
     /// Words an error. It is put on `line` if Lua names no line of the script.
@@ -174,36 +165,6 @@ impl Sandbox {
 fn after_place(text: &str) -> Option<(u64, &str)> {
     let (line, reason) = text.strip_prefix(':')?.split_once(':')?;
     Some((u32::max(line.parse().ok()?, 1).into(), reason))
-}
-
-/// Counts steps.
-struct Meter {
-    last: Instant,
-    slow_strides: u32,
-}
-
-impl Meter {
-    fn new() -> Meter {
-        Meter {
-            last: Instant::now(),
-            slow_strides: 0,
-        }
-    }
-
-    /// The steps to count for the stride that has just ended.
-    fn stride(&mut self) -> u64 {
-        let now = Instant::now();
-        let time = now - std::mem::replace(&mut self.last, now);
-        self.slow_strides = if time > SLOW_STRIDE {
-            self.slow_strides.saturating_add(1)
-        } else {
-            0
-        };
-        match self.slow_strides > EXCUSED_STRIDES {
-            true => (time.as_nanos() / SLOW_STEP_NANOS) as u64,
-            false => STRIDE.into(),
-        }
-    }
 }
 
 /// A heap, a value or a field's number. `what` names it in the error.

@@ -99,9 +99,20 @@ end
 
 local grundy = value and by_value or by_moves
 
-local function xor(heaps)
+-- These heaps are known to be sound, and calls are slow.
+local function xor_by_value(heaps)
   local sum = 0
-  for i = 1, #heaps do sum = sum ~ grundy(heaps[i]) end
+  for i = 1, #heaps do
+    local own = value(heaps[i])
+    if mathtype(own) ~= "integer" or own < 0 then natural(own, "the result of value()") end
+    sum = sum ~ own
+  end
+  return sum
+end
+
+local function xor_by_moves(heaps)
+  local sum = 0
+  for i = 1, #heaps do sum = sum ~ (values[heaps[i]] or by_moves(heaps[i])) end
   return sum
 end
 
@@ -123,6 +134,6 @@ local function begin_case(fields)
 end
 
 return begin_case, function(heaps)
-  if value then return on_case(xor, heaps) end
-  return xor(heaps)
+  if value then return on_case(xor_by_value, heaps) end
+  return xor_by_moves(heaps)
 end

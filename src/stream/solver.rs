@@ -4,7 +4,6 @@ use std::fmt;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::num::NonZeroUsize;
-use std::sync::RwLockReadGuard;
 
 use super::Summary;
 use super::config::Config;
@@ -15,7 +14,7 @@ use super::worker::Worker;
 use crate::answer::Evaluator;
 use crate::error::{CaseError, Error, LimitError, Warning};
 use crate::frame::Framer;
-use crate::game::{Abilities, Move, Rules, SharedRules};
+use crate::game::{Abilities, Move, Rules, RulesGuard, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
 
@@ -190,10 +189,7 @@ impl Solver {
     }
 
     /// Rules that cover `piles`, of the problem's [game for piles](Problem::pile_game).
-    pub(crate) fn rules_for(
-        &self,
-        piles: &[u64],
-    ) -> Result<RwLockReadGuard<'_, Box<dyn Rules>>, CaseError> {
+    pub(crate) fn rules_for(&self, piles: &[u64]) -> Result<RulesGuard<'_>, CaseError> {
         let game = self
             .config
             .pile_game
