@@ -39,7 +39,7 @@ impl ProblemFile {
             problem.set_report(choose("report", name, &Report::ALL, Report::name)?)
         })?;
         self.read(&keys.words, |words| match &words[..] {
-            [win, lose] => problem.set_words(win, lose),
+            [win, lose] => problem.template.set_words(win, lose),
             _ => Err(UsageError::new(
                 "expected two words: one for a win, and one for a loss",
             )),

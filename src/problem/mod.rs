@@ -95,7 +95,12 @@ impl Problem {
     /// The report must be [`Report::Winner`]. The words must differ, and each must be 1 to 60
     /// bytes of printable text with no space at either end.
     pub fn with_words(mut self, win: &str, lose: &str) -> Result<Problem, UsageError> {
-        self.set_words(win, lose).map(|()| self)
+        if self.has(Hook::Answer) {
+            return Err(UsageError::new(
+                "the script's answer() writes the answers, so it has no use for words",
+            ));
+        }
+        self.template.set_words(win, lose).map(|()| self)
     }
 
     fn set_report(&mut self, report: Report) -> Result<(), UsageError> {
@@ -121,15 +126,6 @@ impl Problem {
         refusal.map_or(Ok(()), |reason| Err(UsageError::new(reason)))?;
         (self.template.report, self.template.prefix) = (report, Prefix::default());
         Ok(())
-    }
-
-    fn set_words(&mut self, win: &str, lose: &str) -> Result<(), UsageError> {
-        if self.has(Hook::Answer) {
-            return Err(UsageError::new(
-                "the script's answer() writes the answers, so it has no use for words",
-            ));
-        }
-        self.template.set_words(win, lose)
     }
 
     pub(crate) fn has(&self, hook: Hook) -> bool {

@@ -161,3 +161,37 @@ fn list_fits_a_terminal_and_takes_a_word() {
     assert_eq!(found, "Problem\nluogu2252\npoj1067\n\n");
     sandbox.expect("grundy list chess", 1, "no problem or game has the word");
 }
+
+/// Users keep such files. Never change a file or an expectation here; only add new ones.
+#[test]
+fn stored_files_keep_their_meaning() {
+    let sandbox = Sandbox::new();
+    for (name, input, answers, generated) in [
+        (
+            "every-key",
+            "2 1\n3 7 1 5 4\n9 8\n0\n2 6 7\n1 1\n4 1 2 0\n2 1\n0\n0 0",
+            "#1: false 1 4 7\n#2: false 0 4 -\n",
+            "3626967078 448",
+        ),
+        ("moves", "2\n1 2\n2\n3\n2 1\n6", "1\n3\n", "2530859789 346"),
+        (
+            "plain",
+            "1 1\n4 5 0\n2 1\n4 5 0",
+            "Lost\nWon\n",
+            "4051683711 420",
+        ),
+    ] {
+        let file = format!("\"$ROOT/tests/stored/{name}.toml\"");
+        assert_eq!(
+            sandbox.ok(&format!("echo '{input}' | grundy solve {file}")),
+            answers
+        );
+        let script = format!(
+            "grundy gen {file} --seed 1 --cases 9 -o in && grundy validate {file} in && cksum < in"
+        );
+        assert_eq!(
+            sandbox.ok(&script),
+            format!("in: valid, 9 cases\n{generated}\n")
+        );
+    }
+}

@@ -128,17 +128,16 @@ impl ProblemOptions {
         let mut file = open(&self.name)?;
         self.change(&mut file)
             .map_err(|error| located(&file, &error))?;
-        if let Some(words) = &self.words {
-            let words: Vec<_> = words
-                .split(',')
-                .map(|word| word.trim().to_owned())
-                .collect();
-            if words.len() != 2 {
-                bail!("--words takes two words with a comma between them, as in Alice,Bob");
-            }
-            file.keys.words = key(words);
+        let problem = self.table.script.build(&file)?;
+        let words = self
+            .words
+            .as_ref()
+            .map(|words| words.split(',').map(str::trim).collect::<Vec<_>>());
+        match words.as_deref() {
+            None => Ok(problem),
+            Some([win, lose]) => Ok(problem.with_words(win, lose)?),
+            Some(_) => bail!("--words takes two words with a comma between them, as in Alice,Bob"),
         }
-        self.table.script.build(&file)
     }
 
     fn change(&self, file: &mut ProblemFile) -> Result<(), UsageError> {

@@ -1,0 +1,164 @@
+//! The released API, as an outside program uses it. Only add to this file.
+
+use std::error::Error as StdError;
+use std::fmt::{Debug, Display};
+use std::hash::Hash;
+use std::num::NonZeroUsize;
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
+use grundy::{
+    Error, Framing, InputError, Kernel, LimitError, Move, Problem, Report, Solver, Summary,
+    UsageError, Warning, WarningKind,
+};
+
+trait Shared: Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static {}
+impl<T: Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static> Shared for T {}
+
+/// These hold if the file compiles.
+const _: () = {
+    const fn shared<T: Shared>() {}
+    const fn cloned<T: Shared + Clone>() {}
+    const fn value<T: Shared + Copy + Eq>() {}
+    const fn shown<T: Shared + Copy + Eq + Display>() {}
+    const fn key<T: Hash + Ord>() {}
+    const fn default<T: Default>() {}
+    const fn error<T: StdError + Send + Sync + 'static>() {}
+    const fn compared<T: Shared + Clone + Eq + StdError>() {}
+    shared::<Solver>();
+    cloned::<Problem>();
+    value::<(Framing, Report, Summary, WarningKind, LimitError)>();
+    shown::<Move>();
+    shown::<Kernel>();
+    shown::<Warning>();
+    shown::<WarningKind>();
+    key::<Move>();
+    default::<(Kernel, Summary)>();
+    error::<Error>();
+    compared::<InputError>();
+    compared::<LimitError>();
+    compared::<UsageError>();
+};
+
+fn solver(name: &str) -> Solver {
+    Solver::new(name.parse().unwrap())
+}
+
+#[test]
+fn a_configured_solver_answers_an_input() -> Result<(), Box<dyn StdError>> {
+    let problem: Problem = "POJ2234".parse()?;
+    let problem = problem
+        .with_framing(Framing::Count)
+        .with_report(Report::Winner)?
+        .with_words("A", "B")?;
+    let kernel: Kernel = "portable".parse()?;
+    let solver = Solver::new(problem)
+        .threads(NonZeroUsize::MIN)
+        .kernel(kernel)
+        .strict(false)
+        .table_limit(9);
+    let (mut answers, mut warnings) = (Vec::new(), Vec::new());
+    let summary = solver.solve(&b"2\n1 1\n0\n7"[..], &mut answers, |warning: Warning| {
+        warnings.push((warning.kind(), warning.line()))
+    })?;
+    assert_eq!(
+        (&answers[..], summary.cases, summary.bytes),
+        (&b"A\nB\n"[..], 2u64, 9u64)
+    );
+    assert_eq!(warnings, [(WarningKind::TrailingText, 4u64)]);
+    Ok(())
+}
+
+#[test]
+fn each_report_keeps_its_text() {
+    for (report, text) in [
+        (Report::Value, "12\n"),
+        (Report::Move, "2 5\n"),
+        (Report::Count, "1\n"),
+        (Report::MoveAndCount, "2 5\n1\n"),
+    ] {
+        let problem = "nim"
+            .parse::<Problem>()
+            .unwrap()
+            .with_framing(Framing::Zero);
+        let mut answers = Vec::new();
+        Solver::new(problem.with_report(report).unwrap())
+            .solve(&b"3 3 6 9\n0\n"[..], &mut answers, drop)
+            .unwrap();
+        assert_eq!(answers, text.as_bytes());
+    }
+}
+
+#[test]
+fn single_positions_have_outcomes_values_and_moves() {
+    assert_eq!(solver("misere-nim").first_player_wins(&[1, 1]), Ok(true));
+    assert_eq!(solver("misere-nim").value(&[1, 1]), Ok(None));
+    assert_eq!(solver("lasker").value(&[u64::MAX]), Ok(Some(1u128 << 64)));
+    for (name, piles, first) in [
+        ("nim", &[3, 6, 9][..], Move::Take { pile: 2, leaves: 5 }),
+        (
+            "0.77",
+            &[3],
+            Move::Split {
+                pile: 0,
+                leaves: [1, 1],
+            },
+        ),
+        (
+            "stones",
+            &[1, 0, 5],
+            Move::Stones {
+                from: 0,
+                to: [1, 1],
+            },
+        ),
+    ] {
+        assert_eq!(solver(name).winning_move(piles), Ok(Some(first)));
+    }
+}
+
+#[test]
+fn errors_keep_their_kinds_and_places() {
+    let limit = LimitError::Heap { heap: 10, limit: 9 };
+    let small = solver("grundy").table_limit(9);
+    assert_eq!(small.value(&[10]), Err(limit));
+    assert_eq!(
+        solver("stones").value(&[0; 1001]),
+        Err(LimitError::Piles { limit: 1000 })
+    );
+    assert!(LimitError::Table { heap: 7 }.to_string().contains("heap 7"));
+
+    let Err(Error::Input(error)) = small.solve(&b"0\n1 10\n"[..], Vec::new(), drop) else {
+        panic!("the heap is past the limit");
+    };
+    assert_eq!(
+        (error.line(), error.column(), error.case(), error.limit()),
+        (2, 3, Some(2), Some(limit))
+    );
+    let result = small.solve(&b"0\n"[..], &mut [0u8; 0][..], drop);
+    assert!(matches!(result, Err(Error::Write(_))));
+    assert!("chess".parse::<Problem>().is_err() && "mmx".parse::<Kernel>().is_err());
+}
+
+#[test]
+fn a_problem_from_text_solves_a_file() -> Result<(), Box<dyn StdError>> {
+    let problem =
+        Problem::from_toml("input = 'n a[n]'\nreport = 'value'")?.with_framing(Framing::One);
+    let file = std::fs::File::open(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/testdata/nim/sample.in"
+    ))?;
+    let mut answers = Vec::new();
+    assert_eq!(
+        Solver::new(problem)
+            .solve_file(&file, &mut answers, drop)?
+            .cases,
+        1
+    );
+    assert_eq!(answers, b"0\n");
+    assert_eq!(
+        Problem::from_toml("\ngame = 'chess'").unwrap_err().line(),
+        Some(2)
+    );
+    assert_eq!(solver("hdu1846").value(&[1]), Err(LimitError::Unsupported));
+    Ok(())
+}
