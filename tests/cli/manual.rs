@@ -25,6 +25,14 @@ fn console_blocks_show_what_their_commands_print() {
     for page in docs.chain([Path::new(ROOT).join("README.md")]) {
         let (sandbox, text) = (Sandbox::new(), fs::read_to_string(&page).unwrap());
         sandbox.ok("ln -s \"$ROOT/tests\" tests");
+        // A file is shown with its name in a first comment.
+        for block in text.split("```toml\n# ").skip(1) {
+            let (file, name) = (
+                block.split_once("```").unwrap().0,
+                block.lines().next().unwrap(),
+            );
+            fs::write(sandbox.path(name), format!("# {file}")).unwrap();
+        }
         for block in text
             .split("```console")
             .skip(1)
