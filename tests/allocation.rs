@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::num::NonZeroUsize;
 
 use grundy::probe::stages::{Stages, kernels, workload};
-use grundy::{Problem, Report, Solver};
+use grundy::{Framing, Problem, Report, Solver};
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 
 #[global_allocator]
@@ -26,6 +26,7 @@ fn solver(name: &str, report: Report) -> Solver {
     Solver::new(
         name.parse::<Problem>()
             .unwrap()
+            .with_framing(Framing::Eof)
             .with_report(report)
             .unwrap(),
     )
@@ -64,8 +65,10 @@ fn streaming_allocates_nothing() {
         }
         for threads in [1, 3] {
             let solver = solver(name, report).threads(NonZeroUsize::new(threads).unwrap());
+            let part = workload(&solver, 1 << 16);
+            let text = |bytes: u64| part.repeat(bytes as usize >> 16);
             let [_warm_up, small, large] = [3 << 20, 3 << 20, 12 << 20].map(|bytes| {
-                let text = workload(&solver, bytes);
+                let text = text(bytes);
                 allocated(|| {
                     assert!(solver.solve(&text[..], io::sink(), drop).unwrap().bytes >= bytes)
                 })
@@ -74,7 +77,7 @@ fn streaming_allocates_nothing() {
 
             let [small, large] = [3 << 20, 12 << 20].map(|bytes| {
                 let mut file = tempfile::tempfile().unwrap();
-                file.write_all(&workload(&solver, bytes)).unwrap();
+                file.write_all(&text(bytes)).unwrap();
                 file.rewind().unwrap();
                 allocated(|| {
                     assert!(solver.solve_file(&file, io::sink(), drop).unwrap().bytes >= bytes)

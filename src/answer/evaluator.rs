@@ -74,30 +74,6 @@ impl<'a> Evaluator<'a> {
         self.games.tables.game.reader()
     }
 
-    /// For a problem that is not [scripted](Problem::is_scripted).
-    #[inline(always)]
-    pub(super) fn plain_answer(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-        report: Report,
-    ) -> Result<Answer, CaseError> {
-        let fields = self.splitter.split(case);
-        let piles = self.pile_fields.get(fields);
-        if let GameRule::FromFields(amounts) = self.games.rule
-            && let Some(range) = amounts.range(fields)
-        {
-            return Ok(Answer::of(report, &range, piles));
-        }
-        self.games.play(
-            reader,
-            fields,
-            piles,
-            #[inline(always)]
-            |rules| Answer::of(report, rules, piles),
-        )
-    }
-
     pub(crate) fn reply(
         &mut self,
         reader: &mut RulesReader<'_>,
@@ -257,7 +233,6 @@ impl<'a> Evaluator<'a> {
 
 impl Games<'_> {
     /// Calls `visit` with rules that cover `piles`.
-    #[inline(always)]
     fn play<T>(
         &mut self,
         reader: &mut RulesReader<'_>,
@@ -275,7 +250,6 @@ impl Games<'_> {
         self.play_found(reader, fields, piles, visit)
     }
 
-    #[inline(always)]
     fn find_set(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
         if let GameRule::FromFields(amounts) = self.rule
             && amounts.range(fields).is_none()
@@ -295,7 +269,6 @@ impl Games<'_> {
     }
 
     /// Comes after [`Games::find_set`] for the same fields.
-    #[inline(always)]
     fn play_found<T>(
         &self,
         reader: &mut RulesReader<'_>,
@@ -335,7 +308,6 @@ impl PileFields<'_> {
         }
     }
 
-    #[inline(always)]
     fn get<'a>(&'a mut self, fields: Fields<'a>) -> &'a [u64] {
         match self {
             PileFields::Adjacent(ids) => fields.get_all(ids.clone()),

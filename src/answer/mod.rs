@@ -2,10 +2,11 @@
 //!
 //! The [`Evaluator`] serves every problem, a case at a time. Beside it are the fast paths for cases
 //! that are a count and their piles: `nim` and `stones`, which take a batch at a time, and a plain
-//! loop for the other games.
+//! loop for the other games. `fixed` is the one for cases that always have the same fields.
 
 mod cover;
 mod evaluator;
+mod fixed;
 mod nim;
 mod outcome;
 mod output;
@@ -37,8 +38,8 @@ enum Path {
     Nim(nim::Scratch),
     Stones(Box<stones::Scratch>),
     Counted,
-    Plain,
-    Scripted,
+    Fixed(fixed::Places),
+    General,
 }
 
 impl<'a> Answerer<'a> {
@@ -55,8 +56,7 @@ impl<'a> Answerer<'a> {
             }
             (_, Report::Move, Some(scratch)) => Path::Stones(Box::new(scratch)),
             (Some(_), ..) => Path::Counted,
-            (None, ..) if problem.is_scripted() => Path::Scripted,
-            (None, ..) => Path::Plain,
+            (None, ..) => fixed::Places::of(problem).map_or(Path::General, Path::Fixed),
         };
         let (holds_cases, evaluator) = (
             problem.accumulator().is_none(),
@@ -81,7 +81,7 @@ impl<'a> Answerer<'a> {
     pub(crate) fn least_width(&self) -> Width {
         match self.path {
             Path::Nim(_) | Path::Stones(_) => Width::U8,
-            Path::Counted | Path::Plain | Path::Scripted => Width::U64,
+            Path::Counted | Path::Fixed(_) | Path::General => Width::U64,
         }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Answerer<'a> {
         batch: &mut Batch,
         output: &mut Output<'_>,
     ) {
-        if !matches!(self.path, Path::Plain | Path::Scripted) {
+        if !matches!(self.path, Path::Fixed(_) | Path::General) {
             cover(&self.tables.game, scanned, batch);
         }
         if let Err((case, error)) = self.write(&scanned.tokens.numbers, batch, output) {
@@ -155,12 +155,16 @@ impl<'a> Answerer<'a> {
                     );
                 }
             }
-            // A copy of the loop for the usual report is a third faster.
-            Path::Plain if report == Report::Winner => {
-                write_plain(evaluator, reader, Report::Winner, numbers, batch, output)?
+            Path::Fixed(places) => {
+                let numbers = numbers.array();
+                for (case, range) in cases {
+                    match places.wins(reader, &numbers[range.clone()]) {
+                        Some(wins) => output.push(case, Answer::Winner(wins)),
+                        None => write_reply(evaluator, reader, case, &numbers[range], output)?,
+                    }
+                }
             }
-            Path::Plain => write_plain(evaluator, reader, report, numbers, batch, output)?,
-            Path::Scripted => {
+            Path::General => {
                 for (case, range) in cases {
                     write_reply(evaluator, reader, case, &numbers.array()[range], output)?;
                 }
@@ -184,25 +188,6 @@ impl<'a> Answerer<'a> {
             first += more.len() as u64;
         });
     }
-}
-
-#[inline(always)]
-fn write_plain(
-    evaluator: &mut Evaluator<'_>,
-    reader: &mut RulesReader<'_>,
-    report: Report,
-    numbers: &Numbers,
-    batch: &Batch,
-    output: &mut Output<'_>,
-) -> Result<(), (u64, CaseError)> {
-    let numbers = numbers.array();
-    for (case, range) in (batch.first_case..).zip(batch.whole.ranges()) {
-        match evaluator.plain_answer(reader, &numbers[range], report) {
-            Ok(answer) => output.push(case, answer),
-            Err(error) => return Err((case, error)),
-        }
-    }
-    Ok(())
 }
 
 fn write_reply(

@@ -30,6 +30,8 @@ impl<const N: usize> Padded<N> {
 }
 
 const WORD_SPACE: usize = (MAX_WORD_LEN + 1).next_power_of_two();
+/// One vector holds a line this long.
+const SHORT_WORD: usize = 16;
 
 pub(crate) struct Output<'a> {
     prefix: Option<&'a Prefix>,
@@ -100,7 +102,11 @@ impl<'a> Output<'a> {
     #[inline]
     pub(super) fn put_winner(&mut self, wins: bool) {
         let word = &self.words[usize::from(wins)];
-        self.bytes[self.len..][..WORD_SPACE].copy_from_slice(&word.bytes);
+        let room = &mut self.bytes[self.len..][..WORD_SPACE];
+        match self.words[0].len.max(self.words[1].len) {
+            ..=SHORT_WORD => room[..SHORT_WORD].copy_from_slice(&word.bytes[..SHORT_WORD]),
+            _ => room.copy_from_slice(&word.bytes),
+        }
         self.len += word.len;
     }
 

@@ -19,7 +19,7 @@ enum Item {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Term {
+pub(crate) enum Term {
     Number(u64),
     Field(FieldId),
 }
@@ -80,12 +80,18 @@ impl Amounts {
         )
     }
 
+    /// The least and the most, if the amounts are a single range.
+    pub(crate) fn range_ends(&self) -> Option<[Term; 2]> {
+        match self.0[..] {
+            [Item::Range(low, high)] => Some([low, high]),
+            _ => None,
+        }
+    }
+
     /// The game of one case, if that is a single range with some amount in it.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn range(&self, fields: Fields<'_>) -> Option<TakeRange> {
-        let [Item::Range(low, high)] = self.0[..] else {
-            return None;
-        };
+        let [low, high] = self.range_ends()?;
         TakeRange::new(low.value(fields), high.value(fields))
     }
 

@@ -11,6 +11,7 @@ mod tests;
 
 use std::str::FromStr;
 
+pub(crate) use self::amounts::Term;
 use self::file::ProblemFile;
 pub(crate) use self::game_name::GameRule;
 use crate::error::{LimitError, UsageError};
