@@ -15,7 +15,7 @@ pub(crate) struct Bounds {
 impl Bounds {
     pub(super) fn new() -> Bounds {
         Bounds {
-            items: Aligned::zeroed(),
+            items: Aligned::staggered(),
             cases: 0,
         }
     }

@@ -95,14 +95,14 @@ impl CleanCases<'_> {
             ..self.demands
         };
         let sampled = self.bounds.cases + SAMPLE;
-        self.by_counts(numbers, by_lines, sampled);
+        self.by_counts(lanes, numbers, by_lines, sampled);
         if self.bounds.cases == sampled {
             self.by_lines(lanes, numbers);
         }
         if !self.demands.starts_line {
-            self.within_line(numbers);
+            self.within_line(lanes, numbers);
         }
-        self.by_counts(numbers, self.demands, usize::MAX);
+        self.by_counts(lanes, numbers, self.demands, usize::MAX);
     }
 
     /// Takes each line, or each two, as a case, and then only checks the counts. No step waits for
@@ -144,7 +144,7 @@ impl CleanCases<'_> {
 
     /// Steps from count to count up to the next line, which needs no look at the layout.
     #[inline(always)]
-    fn within_line<N: Number>(&mut self, numbers: &Indexed<N>) {
+    fn within_line<N: Number>(&mut self, lanes: impl Lanes, numbers: &Indexed<N>) {
         let (mut at, mut cases) = (self.bounds.span().end, self.bounds.cases);
         let end = self
             .tokens
@@ -157,11 +157,12 @@ impl CleanCases<'_> {
             ..
         } = self.demands;
         let (bounds, most_piles) = (&mut *self.bounds.items, most_piles.min(u16::MAX.into()));
-        while let piles = numbers[usize::from(at as u16)].into()
+        while let Some(piles) = numbers.get(at).map(|&count| count.into())
             && (least_first..=most_piles).contains(&piles)
-            && at + (piles as usize) < end
+            && let next = after_case(lanes, at, piles)
+            && next <= end
         {
-            (at, cases) = (at + piles as usize + 1, cases + 1);
+            (at, cases) = (next, cases + 1);
             bounds[usize::from(cases as u16)] = at as u16;
         }
         self.bounds.cases = cases;
@@ -169,44 +170,58 @@ impl CleanCases<'_> {
 
     /// Steps from count to count, until there are `most_cases` in all.
     #[inline(always)]
-    fn by_counts<N: Number>(&mut self, numbers: &Indexed<N>, demands: Demands, most_cases: usize) {
+    fn by_counts<N: Number>(
+        &mut self,
+        lanes: impl Lanes,
+        numbers: &Indexed<N>,
+        demands: Demands,
+        most_cases: usize,
+    ) {
         let line_starts = &self.tokens.line_starts;
         let (mut at, mut cases) = (self.bounds.span().end, self.bounds.cases);
         // Of a case's numbers, the count must start a line, the first pile may, and no other.
         let watched =
             u64::from(demands.starts_line) | if demands.keeps_to_lines { !0b11 } else { 0 };
-        let most_piles = demands.most_piles.min(u16::MAX.into());
-        for bound in self.bounds.items[1..]
-            .iter_mut()
-            .take(most_cases)
-            .skip(cases)
-        {
-            let piles: u64 = numbers[usize::from(at as u16)].into();
-            if piles < demands.least_first || piles > most_piles {
-                break;
-            }
-            let len = piles as usize + 1;
+        let allowed = demands.least_first..=demands.most_piles.min(u16::MAX.into());
+        let short = demands.least_first..(allowed.end() + 1).min((WINDOW - COUNT_LEN) as u64);
+        let (bounds, end) = (&mut *self.bounds.items, self.end);
+        while cases != most_cases {
+            let piles: u64 = numbers[at].into();
             let surprises = (line_starts.window(at) ^ 1) & watched;
-            let is_clean = match len < WINDOW {
-                true => surprises & low_bits(len) == 0,
+            // One comparison, where `contains` makes two.
+            let is_clean = match piles.wrapping_sub(short.start) < short.end - short.start {
+                true => u64::from(surprises.trailing_zeros()) > piles,
                 false => {
-                    let later = at + WINDOW..self.end.min(at + len);
-                    surprises & low_bits(WINDOW) == 0
-                        && (!demands.keeps_to_lines || line_starts.first_set(later).is_none())
+                    allowed.contains(&piles)
+                        && surprises & low_bits(WINDOW) == 0
+                        && (!demands.keeps_to_lines
+                            || line_starts
+                                .first_set(at + WINDOW..end.min(at + COUNT_LEN + piles as usize))
+                                .is_none())
                 }
             };
-            at += len;
-            if !is_clean || at > self.end {
+            if !is_clean {
                 break;
             }
-            (*bound, cases) = (at as u16, cases + 1);
+            at = after_case(lanes, at, piles);
+            if at > end {
+                break;
+            }
+            cases += 1;
+            bounds[usize::from(cases as u16)] = at as u16;
         }
         self.bounds.cases = cases;
     }
 }
 
-/// Lists the numbers in `range` that start a line after the last bound, and returns how many. With `PAIRED` it lists
-/// every second one, for as long as that is alone on its line.
+/// The next count's load waits for this, so only one addition may come after this count's.
+#[inline(always)]
+fn after_case(lanes: impl Lanes, start: usize, piles: u64) -> usize {
+    (lanes.keep_scalar((start + COUNT_LEN) as u64) + piles) as usize
+}
+
+/// Lists the numbers in `range` that start a line after the last bound, and returns how many. With
+/// `PAIRED` it lists every second one, for as long as that is alone on its line.
 #[inline(always)]
 fn list_starts<const PAIRED: bool>(
     lanes: impl Lanes,

@@ -16,9 +16,19 @@ pub(crate) struct Aligned<T, const N: usize> {
 
 impl<T: Pod, const N: usize> Aligned<T, N> {
     pub(crate) fn zeroed() -> Self {
-        let bytes: Box<[u8]> = vec![0; size_of::<[T; N]>() + LINE].into();
+        Self::after(0)
+    }
+
+    /// Large arrays start alike within a page, and a CPU makes a load wait for a recent store to
+    /// the same place in any page. This one starts half a page later.
+    pub(crate) fn staggered() -> Self {
+        Self::after(2048)
+    }
+
+    fn after(gap: usize) -> Self {
+        let bytes: Box<[u8]> = vec![0; gap + size_of::<[T; N]>() + LINE].into();
         Aligned {
-            skipped: bytes.as_ptr().addr().wrapping_neg() % LINE,
+            skipped: gap + bytes.as_ptr().addr().wrapping_neg() % LINE,
             bytes,
             items: PhantomData,
         }

@@ -122,7 +122,7 @@ impl Numbers {
     }
 
     /// Sets one of the first `len` numbers, and widens them all if it needs that.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set(&mut self, index: usize, value: u64, len: usize) {
         self.widen(Width::holding(value), len);
         with_type!(self.width, N => self.array_mut()[index] = N::truncate(value));

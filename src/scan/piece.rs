@@ -8,7 +8,7 @@ use bytemuck::cast_slice_mut;
 use super::lane_width::{Choose, LaneWidth};
 use super::mask::Mask;
 use super::masks::Find;
-use super::{Chunk, Cursor, Tokens, plain};
+use super::{Chunk, Cursor, Tokens};
 use crate::bits::low_bits;
 use crate::kernel::{
     BLOCK, BLOCKS, Ends, Kernel, Lanes, MAX_DIGITS, MAX_WIDTH, Number, Piece, Task,
@@ -136,7 +136,7 @@ impl ReadSurplus<'_> {
         lost == 0
     }
 
-    /// Gives each number that has a surplus to the plain scanner.
+    /// Converts each number that has a surplus by itself.
     #[inline(always)]
     fn read_again(self) -> bool {
         let Tokens {
@@ -155,8 +155,11 @@ impl ReadSurplus<'_> {
             let (ends, gaps) = (masks.ends.words()[block], !masks.digits.words()[block]);
             let mut left = choice.surplus.word(block).ends();
             while left != 0 {
-                let before = low_bits(left.trailing_zeros() as usize);
-                let Ok((number, _)) = plain::number(&self.text[after_gap(gaps & before)..]) else {
+                let after = left.trailing_zeros() as usize;
+                let before = low_bits(after);
+                let Some(number) =
+                    value_of(&self.text[after_gap(gaps & before)..block * BLOCK + after])
+                else {
                     return false;
                 };
                 let index = earlier + (ends & before).count_ones() as usize;
@@ -167,4 +170,22 @@ impl ReadSurplus<'_> {
         }
         true
     }
+}
+
+/// Gives `None` past 64 bits.
+#[inline(always)]
+fn value_of(digits: &[u8]) -> Option<u64> {
+    let (first, eights) = digits.as_rchunks();
+    let mut value = first
+        .iter()
+        .fold(0u64, |value, digit| value * 10 + u64::from(digit & 0x0F));
+    for &eight in eights {
+        // Each multiplication joins neighbours: into pairs, fours, and then all eight.
+        let mut word = u64::from_le_bytes(eight);
+        word = (word & 0x0F0F_0F0F_0F0F_0F0F).wrapping_mul(10 << 8 | 1) >> 8;
+        word = (word & 0x00FF_00FF_00FF_00FF).wrapping_mul(100 << 16 | 1) >> 16;
+        word = (word & 0x0000_FFFF_0000_FFFF).wrapping_mul(10_000 << 32 | 1) >> 32;
+        value = value.checked_mul(100_000_000)?.checked_add(word)?;
+    }
+    Some(value)
 }

@@ -56,7 +56,7 @@ fn skip_separator(chunk: &Chunk, cursor: &mut Cursor) -> bool {
 
 /// The value and length of the number that `text` starts with.
 #[inline(always)]
-pub(super) fn number(text: &[u8]) -> Result<(u64, usize), BadNumber> {
+fn number(text: &[u8]) -> Result<(u64, usize), BadNumber> {
     let sign = usize::from(text[0] == b'+');
     let mut len = sign;
     // Only a number too long for a block gets here often, and that one is nearly all zeros.
