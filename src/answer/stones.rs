@@ -172,7 +172,7 @@ struct Label {
     text: Padded<LABEL_SPACE>,
 }
 
-/// Writes packed moves while their cases' numbers share all but the last two digits. Gives how many.
+/// Writes packed moves while the case number changes only in its last two digits. Gives how many.
 #[inline(always)]
 fn write_hundred(label: &mut Label, case: u64, moves: &[u16], output: &mut Output<'_>) -> usize {
     if label.hundreds != case / 100 {

@@ -1,4 +1,4 @@
-//! The command line: arguments, files, messages and exit codes. It is not part of the library's API.
+//! The command line: arguments, files, messages and exit codes. Not part of the library's API.
 
 mod commands;
 mod compression;

@@ -1,4 +1,4 @@
-//! What it means when a chunk's numbers run out: more to come, a bad number, or the end of the input.
+//! Why a chunk's numbers ran out: more is to come, a word is no number, or the input has ended.
 
 use super::{Framer, Pass, Phase};
 use crate::error::{Cause, InputError, Place, WarningKind};

@@ -88,7 +88,7 @@ impl<R: Read> Source<R> {
     }
 }
 
-/// Shortens the first number's leading zeros, which may be longer than any chunk. Gives the new length.
+/// Shortens the first number's leading zeros, which may outgrow a chunk. Gives the new length.
 fn drop_zeros(text: &mut [u8], dropped: &mut u64) -> usize {
     let sign = usize::from(text.starts_with(b"+"));
     let zeros = text[sign..]
