@@ -37,6 +37,8 @@ mod kernel;
 #[doc(hidden)]
 pub mod probe;
 mod problem;
+#[cfg(all(feature = "cli", unix))]
+mod process;
 mod random;
 mod scan;
 mod script;

@@ -23,7 +23,7 @@ pub(super) fn watch() -> io::Result<()> {
             return;
         };
         super::draft::remove_all_for_good();
-        crate::judge::process::kill_all_for_good();
+        crate::process::stop_all_for_good();
         super::progress::clear();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     })?;

@@ -1,5 +1,7 @@
 //! The command line: arguments, files, messages and exit codes. Not part of the library's API.
 
+#[cfg(unix)]
+mod command_line;
 mod commands;
 mod compression;
 mod draft;
@@ -40,6 +42,14 @@ Environment:
 
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
+    #[cfg(unix)]
+    if let [_, flag, program, arguments @ ..] = &std::env::args_os().collect::<Vec<_>>()[..]
+        && flag == crate::process::supervisor::FLAG
+    {
+        // Its runner reports a supervisor that has gone.
+        let served = crate::process::supervisor::serve(program, arguments);
+        return ExitCode::from(served.map_or(Status::COULD_NOT_RUN, |()| Status::SUCCESS).0);
+    }
     let status = match Cli::try_parse() {
         Ok(Cli { command }) => command.run(Cli::command).unwrap_or_else(|error| {
             if output::is_closed_pipe(&error) {

@@ -3,7 +3,5 @@
 pub(crate) mod check;
 pub(crate) mod generate;
 #[cfg(unix)]
-pub(crate) mod process;
-#[cfg(unix)]
 pub(crate) mod stress;
 pub(crate) mod validate;

@@ -3,11 +3,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char *bug;
 
 static int has(const char *name) { return !strcmp(bug, name); }
+
+static void use_stack(void) {
+    volatile char local[16 << 20];
+    for (size_t i = 0; i < sizeof local; i += 4096) local[i] = 1;
+}
+
+static void use_memory(size_t bytes) {
+    volatile char *block = malloc(bytes);
+    for (size_t i = 0; i < bytes; i += 4096) block[i] = 1;
+}
 
 static void nim(void) {
     long sum = 0;
@@ -64,5 +75,8 @@ static void stones(void) {
 int main(int argc, char **argv) {
     if (argc != 3) return 2;
     bug = argv[2];
+    if (has("large-stack")) use_stack();
+    if (has("66-mib")) use_memory(66 << 20);
+    while (has("100-ms") && clock() < CLOCKS_PER_SEC / 10) {}
     strcmp(argv[1], "nim") ? stones() : nim();
 }

@@ -10,6 +10,7 @@ mod generate;
 mod judging;
 mod manual;
 mod problem_files;
+mod running;
 mod sandbox;
 mod solve;
 mod stress;

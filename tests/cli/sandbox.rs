@@ -7,6 +7,9 @@ use std::{fs, thread};
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
+/// Limits that a busy machine cannot reach, so that no test depends on speed.
+pub const STRESS: &str = "grundy stress --seed 1 --time-limit 60s --shrink-time 10m";
+
 pub struct Sandbox(tempfile::TempDir);
 
 #[derive(Debug)]
@@ -26,6 +29,13 @@ impl Sandbox {
         .unwrap();
         fs::create_dir(folder.path().join("tmp")).unwrap();
         Sandbox(folder)
+    }
+
+    /// With `./contestant`, built from `contestant.c`.
+    pub fn with_contestant() -> Sandbox {
+        let sandbox = Sandbox::new();
+        sandbox.ok("cc -o contestant \"$ROOT/tests/cli/contestant.c\"");
+        sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -1,15 +1,6 @@
 use std::fs;
 
-use crate::sandbox::{Sandbox, wait_until};
-
-/// Limits that a busy machine cannot reach, so that no test depends on speed.
-const STRESS: &str = "grundy stress --seed 1 --time-limit 60s --shrink-time 10m";
-
-fn with_contestant() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.ok("cc -o contestant \"$ROOT/tests/cli/contestant.c\"");
-    sandbox
-}
+use crate::sandbox::{STRESS, Sandbox};
 
 fn saved_cases(sandbox: &Sandbox, problem: &str, path: &str) -> Vec<Vec<u64>> {
     let text = fs::read_to_string(sandbox.path(path)).unwrap();
@@ -41,7 +32,7 @@ fn neighbours(cases: &[Vec<u64>]) -> Vec<Vec<Vec<u64>>> {
 
 #[test]
 fn each_bug_is_caught_and_shrunk_until_no_step_fails() {
-    let sandbox = with_contestant();
+    let sandbox = Sandbox::with_contestant();
     let bugs = [
         ("nim", "parity", "wrong answer", 1),
         ("nim", "16-bit", "wrong answer", 1),
@@ -108,7 +99,7 @@ fn each_bug_is_caught_and_shrunk_until_no_step_fails() {
 
 #[test]
 fn each_limit_is_told_apart() {
-    let sandbox = with_contestant();
+    let sandbox = Sandbox::with_contestant();
     sandbox.expect(
         "grundy stress nim --time-limit 100ms -- ./contestant nim hang",
         1,
@@ -144,7 +135,7 @@ fn each_limit_is_told_apart() {
 /// These batches are far larger than a pipe, in input, output and standard error.
 #[test]
 fn a_right_program_is_not_accused() {
-    let sandbox = with_contestant();
+    let sandbox = Sandbox::with_contestant();
     let programs = [
         ("nim", "./contestant nim crlf"),
         ("nim", "./contestant nim chatty"),
@@ -198,7 +189,7 @@ fn a_failure_that_does_not_repeat_is_said_to() {
 
 #[test]
 fn the_replay_command_replays_and_earlier_saves_are_kept() {
-    let sandbox = with_contestant();
+    let sandbox = Sandbox::with_contestant();
     let options = "nim --words Yes,No --max-heap 50 --save found -- sh -c './contestant nim parity' 'a b' \"it's\"";
     let first = sandbox
         .expect(&format!("{STRESS} {options}"), 1, "found/fail-1.in")
@@ -222,43 +213,5 @@ fn the_replay_command_replays_and_earlier_saves_are_kept() {
 fn a_huge_failure_is_shortened_and_running_out_of_time_is_said() {
     let script = "grundy stress cses1730 --seed 1 --time-limit 60s --shrink-time 1ns -- sh -c 'cat > in; test $(wc -c < in) -lt 50000 && grundy solve cses1730 in'";
     let ran = Sandbox::new().expect(script, 1, "Shrinking ran out of time");
-    assert!(ran.stdout.len() < 5000);
-}
-
-#[test]
-fn arguments_reach_the_program_untouched() {
-    let sandbox = Sandbox::new();
-    sandbox.expect(
-        &format!("{STRESS} nim --cases 1 -- echo '$(touch marker);*'"),
-        1,
-        "  $(touch marker);*\n",
-    );
-    assert!(!sandbox.path("marker").exists());
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn no_process_outlives_a_time_out_or_a_signal() {
-    const FAMILY: &str = "sh -c 'sleep 600 & echo $! >> pids; setsid sleep 600 & echo $! >> pids; echo $$ >> pids; wait'";
-    for is_signalled in [false, true] {
-        let sandbox = Sandbox::new();
-        let pids = || fs::read_to_string(sandbox.path("pids")).unwrap_or_default();
-        let limit = if is_signalled { "10m" } else { "1s" };
-        let mut stress = sandbox
-            .command(&format!(
-                "exec grundy stress nim --time-limit {limit} -- {FAMILY} > log"
-            ))
-            .spawn()
-            .unwrap();
-        wait_until(|| pids().lines().count() == 3);
-        if is_signalled {
-            sandbox.ok(&format!("kill -TERM {}", stress.id()));
-        }
-        assert!(!stress.wait().unwrap().success());
-        assert!(
-            pids()
-                .lines()
-                .all(|pid| fs::metadata(format!("/proc/{pid}")).is_err())
-        );
-    }
+    assert!(ran.stdout.len() < 5000 && ran.stdout.contains("replay with --save DIR"));
 }

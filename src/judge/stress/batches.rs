@@ -5,7 +5,7 @@
 use super::Program;
 use crate::format::Framing;
 use crate::judge::generate::{GenerateError, Generator, InputText, Profile, Scale};
-use crate::judge::process::Run;
+use crate::process::Run;
 use crate::stream::Solver;
 
 /// The cases over which sizes rise from the smallest to the limits.

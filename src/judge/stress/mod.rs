@@ -4,10 +4,9 @@ mod batches;
 mod shrink;
 mod trial;
 
-use std::ffi::OsString;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
 use self::batches::{Batch, Batches};
 pub(crate) use self::trial::{Evidence, Failure, Program};
@@ -53,10 +52,8 @@ pub(crate) enum Repeats {
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StressError {
-    #[error("cannot run {0:?}")]
-    Run(OsString, #[source] io::Error),
-    #[error("cannot use a temporary file")]
-    Scratch(#[from] io::Error),
+    #[error(transparent)]
+    Run(#[from] crate::process::RunError),
     #[error(transparent)]
     Generate(#[from] GenerateError),
     #[error(transparent)]

@@ -2,15 +2,12 @@
 
 use std::ffi::OsString;
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::process::Command;
 use std::sync::Mutex;
 use std::time::Duration;
 
 use super::StressError;
 use crate::judge::check::{Blame, Rejection, check};
-use crate::judge::process::{self, Allowance, Mishap, Run};
+use crate::process::{self, InputFile, ResourceLimits, Run, RunError, RunFailure, Runner};
 use crate::stream::Solver;
 
 /// The output allowed besides what the answers need.
@@ -28,20 +25,20 @@ pub(crate) struct Program {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Failure {
-    Mishap(Mishap),
+    Run(RunFailure),
     Rejected(Rejection),
 }
 
 impl Failure {
     pub(super) fn is_timeout(&self) -> bool {
-        matches!(self, Failure::Mishap(Mishap::Time(_)))
+        matches!(self, Failure::Run(RunFailure::Time(_)))
     }
 
     /// The case to blame, from 1, if the output shows one.
     pub(super) fn case(&self) -> Option<u64> {
         match self {
             Failure::Rejected(rejection) => rejection.case,
-            Failure::Mishap(_) => None,
+            Failure::Run(_) => None,
         }
     }
 }
@@ -49,7 +46,7 @@ impl Failure {
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Failure::Mishap(mishap) => mishap.fmt(f),
+            Failure::Run(failure) => failure.fmt(f),
             Failure::Rejected(rejection) if rejection.blame == Blame::WrongAnswer => {
                 write!(f, "wrong answer: {rejection}")
             }
@@ -73,8 +70,8 @@ pub(super) struct Trials<'a> {
     seat: &'a Seat,
     solver: &'a Solver,
     program: &'a Program,
-    input: File,
-    output: File,
+    runner: Runner,
+    input: InputFile,
 }
 
 impl<'a> Trials<'a> {
@@ -82,13 +79,17 @@ impl<'a> Trials<'a> {
         solver: &'a Solver,
         program: &'a Program,
         seat: &'a Seat,
-    ) -> io::Result<Trials<'a>> {
+    ) -> Result<Trials<'a>, RunError> {
+        let limits = ResourceLimits {
+            time: program.time_limit,
+            memory: Some(program.memory_limit),
+        };
         Ok(Trials {
             seat,
             solver,
             program,
-            input: tempfile::tempfile()?,
-            output: tempfile::tempfile()?,
+            runner: Runner::new(&process::Program::new(program.command.clone(), limits))?,
+            input: InputFile::new()?,
         })
     }
 
@@ -97,42 +98,28 @@ impl<'a> Trials<'a> {
         input: &[u8],
         cases: u64,
     ) -> Result<Result<Run, Evidence>, StressError> {
-        self.input.rewind()?;
-        self.input.write_all(input)?;
-        self.input.set_len(input.len() as u64)?;
-
-        let Program {
-            command,
-            time_limit,
-            memory_limit,
-            ignore_case,
-        } = self.program;
-        let allowance = Allowance {
-            time: *time_limit,
-            memory: *memory_limit,
-            output: SPARE_OUTPUT + OUTPUT_PER_CASE * cases,
-        };
+        self.input.replace(input)?;
+        let (mut output, output_limit) = (Vec::new(), SPARE_OUTPUT + OUTPUT_PER_CASE * cases);
         let seat = self.seat.lock();
-        let run = process::run(
-            Command::new(&command[0]).args(&command[1..]),
-            &self.input,
-            Some(&self.output),
-            allowance,
-        )
-        .map_err(|error| StressError::Run(command[0].clone(), error))?;
+        let run = self
+            .runner
+            .run(&self.input, Some(&mut output), output_limit)?;
         drop(seat);
-        let failure = match run.mishap {
-            Some(mishap) => Failure::Mishap(mishap),
-            None => match check(self.solver, input, &self.output, None, *ignore_case)?.rejection {
+        let failure = match run.failure {
+            Some(failure) => Failure::Run(failure),
+            None => match check(
+                self.solver,
+                input,
+                &output[..],
+                None,
+                self.program.ignore_case,
+            )?
+            .rejection
+            {
                 Some(rejection) => Failure::Rejected(rejection),
                 None => return Ok(Ok(run)),
             },
         };
-        let mut output = Vec::new();
-        self.output.rewind()?;
-        (&self.output)
-            .take(allowance.output)
-            .read_to_end(&mut output)?;
         Ok(Err(Evidence {
             failure,
             input: input.to_vec(),

@@ -1,101 +1,104 @@
 //! The programs that `bench` times.
 
-use std::fs::File;
-use std::io::Seek;
-use std::process::Command;
+use std::ffi::OsString;
+use std::io::{Seek, Write};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
 use super::READ_ONLY;
+use crate::cli::command_line;
 use crate::cli::options::{self, KERNEL_VARIABLE};
 use crate::judge::check::check;
-use crate::judge::process::{self, Allowance, Run};
 use crate::judge::stress::Failure;
+use crate::process::{InputFile, Program, ResourceLimits, Run, RunError, Runner};
 use crate::text::{plural, quote};
 use crate::{Kernel, Solver};
 
 pub(super) struct Contender {
     pub(super) name: String,
-    command: Command,
+    runner: Runner,
     gives_answers: bool,
 }
 
 impl Contender {
     /// Only reading, then each kernel on one thread, then all threads.
-    pub(super) fn own(problem: &[String], threads: usize) -> Result<Vec<Contender>> {
-        let program = std::env::current_exe().context("cannot find this program's own file")?;
+    pub(super) fn own(
+        problem: &[String],
+        threads: usize,
+        limits: ResourceLimits,
+    ) -> Result<Vec<Contender>> {
+        let own_file = std::env::current_exe().context("cannot find this program's own file")?;
+        let subcommand =
+            |name: &str| Program::new(vec![own_file.clone().into(), name.into()], limits);
         let solving = |kernel: Kernel, threads: usize| {
-            let mut command = Command::new(&program);
-            command
-                .arg("solve")
-                .args(problem)
-                .args(["-q", "-j", &threads.to_string()])
-                .env(KERNEL_VARIABLE, kernel.to_string());
-            Contender {
-                name: format!("{kernel}, {}", plural(threads as u64, "thread")),
-                command,
-                gives_answers: true,
-            }
+            let mut program = subcommand("solve");
+            program.command.extend(problem.iter().map(OsString::from));
+            (program.command).extend(["-q", "-j", &threads.to_string()].map(OsString::from));
+            program.environment = vec![(KERNEL_VARIABLE.into(), kernel.to_string().into())];
+            let name = format!("{kernel}, {}", plural(threads as u64, "thread"));
+            Contender::new(name, &program)
         };
-        let mut reading = Contender {
-            name: "read only".to_owned(),
-            command: Command::new(&program),
+        let mut contenders = vec![Contender {
             gives_answers: false,
-        };
-        reading.command.arg(READ_ONLY);
-        let mut contenders = vec![reading];
-        contenders.extend(Kernel::available().map(|kernel| solving(kernel, 1)));
+            ..Contender::new("read only".to_owned(), &subcommand(READ_ONLY))?
+        }];
+        for kernel in Kernel::available() {
+            contenders.push(solving(kernel, 1)?);
+        }
         if threads > 1 {
-            contenders.push(solving(options::kernel()?, threads));
+            contenders.push(solving(options::kernel()?, threads)?);
         }
         Ok(contenders)
     }
 
-    pub(super) fn rival(line: &str) -> Result<Contender> {
-        let words = shlex::split(line).unwrap_or_default();
-        let [program, arguments @ ..] = &words[..] else {
-            bail!(
-                "--vs {} is empty, or has an unclosed quote",
-                quote(line.as_bytes())
-            );
-        };
-        let mut command = Command::new(program);
-        command.args(arguments);
+    pub(super) fn rival(line: &str, limits: ResourceLimits) -> Result<Contender> {
+        let program = Program::new(command_line::split("--vs", line)?, limits);
+        Contender::new(line.to_owned(), &program)
+    }
+
+    fn new(name: String, program: &Program) -> Result<Contender> {
         Ok(Contender {
-            name: line.to_owned(),
-            command,
+            name,
+            runner: Runner::new(program)?,
             gives_answers: true,
         })
     }
 
     pub(super) fn run(
         &mut self,
-        input: &File,
-        output: Option<&File>,
-        allowance: Allowance,
+        input: &InputFile,
+        output: Option<&mut dyn Write>,
+        output_limit: u64,
     ) -> Result<Run> {
-        let run = process::run(&mut self.command, input, output, allowance);
-        run.with_context(|| format!("cannot run {:?}", self.command.get_program()))
+        let version = || {
+            let metadata = input.reader()?.metadata()?;
+            std::io::Result::Ok((metadata.len(), metadata.modified()?))
+        };
+        let before = version()?;
+        let run = self.runner.run(input, output, output_limit)?;
+        // Only root can do this, by opening `/dev/stdin` again.
+        ensure!(
+            version()? == before,
+            "{} overwrote the input",
+            quote(self.name.as_bytes())
+        );
+        Ok(run)
     }
 
     /// Runs once, and says what is wrong with the answers.
     pub(super) fn fault(
         &mut self,
         solver: &Solver,
-        mut input: &File,
-        allowance: Allowance,
+        input: &InputFile,
+        output_limit: u64,
     ) -> Result<Option<Failure>> {
-        let output = tempfile::tempfile().context("cannot create a temporary file")?;
-        let mishap = self.run(input, Some(&output), allowance)?.mishap;
-        let mut failure = mishap.map(Failure::Mishap);
-        if failure.is_none() && self.gives_answers {
-            input.rewind()?;
-            failure = check(solver, input, &output, None, false)?
-                .rejection
-                .map(Failure::Rejected);
+        let mut output = tempfile::tempfile().map_err(RunError::TemporaryFile)?;
+        let run = self.run(input, Some(&mut output), output_limit)?;
+        if run.failure.is_some() || !self.gives_answers {
+            return Ok(run.failure.map(Failure::Run));
         }
-        // The command still holds the file open.
-        output.set_len(0)?;
-        Ok(failure)
+        output.rewind()?;
+        let verdict = check(solver, input.reader()?, &output, None, false)?;
+        Ok(verdict.rejection.map(Failure::Rejected))
     }
 }

@@ -3,8 +3,7 @@
 mod contender;
 mod results;
 
-use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -21,7 +20,7 @@ use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{interrupt, messages, units};
 use crate::judge::generate::{Amount, Profile, Recipe, generate};
-use crate::judge::process::Allowance;
+use crate::process::{InputFile, ResourceLimits};
 use crate::{Solver, Summary};
 
 /// The hidden subcommand that only reads.
@@ -64,19 +63,20 @@ impl Args {
         let mut problem = self.problem.problem()?;
         problem.limits.max_cases = u64::MAX;
         let solver = self.problem.solver_for(problem)?;
-        let mut contenders = Contender::own(&self.problem.arguments(), solver.thread_count())?;
+        let limits = ResourceLimits {
+            time: self.time_limit,
+            memory: None,
+        };
+        let mut contenders =
+            Contender::own(&self.problem.arguments(), solver.thread_count(), limits)?;
         for command in &self.vs {
-            contenders.push(Contender::rival(command)?);
+            contenders.push(Contender::rival(command, limits)?);
         }
         interrupt::watch()?;
         let (workload, summary) = self.workload(&solver)?;
 
         // Twice what the longest answers take, so only endless output is stopped.
-        let allowance = Allowance {
-            time: self.time_limit,
-            memory: u64::MAX,
-            output: summary.cases.saturating_mul(256).max(1 << 20),
-        };
+        let output_limit = summary.cases.saturating_mul(256).max(1 << 20);
         let progress = Progress::start(
             Unit::Of("runs"),
             Some(contenders.len() as u64 * (u64::from(self.rounds) + 1)),
@@ -84,14 +84,14 @@ impl Args {
         let mut entries = Vec::new();
         // The checked run is also the warm-up.
         for contender in &mut contenders {
-            let fault = contender.fault(&solver, &workload, allowance)?;
+            let fault = contender.fault(&solver, &workload, output_limit)?;
             entries.push(Entry::new(&contender.name, fault));
             progress.add(1);
         }
         for _ in 0..self.rounds {
             for (contender, entry) in contenders.iter_mut().zip(&mut entries) {
                 if entry.fault.is_none() {
-                    entry.record(&contender.run(&workload, None, allowance)?);
+                    entry.record(&contender.run(&workload, None, output_limit)?);
                 }
                 progress.add(1);
             }
@@ -118,16 +118,15 @@ impl Args {
         )
     }
 
-    /// The input as a plain file that has no name, and so cannot be left behind.
-    fn workload(&self, solver: &Solver) -> Result<(File, Summary)> {
-        let mut file = tempfile::tempfile().context("cannot create a temporary file")?;
+    fn workload(&self, solver: &Solver) -> Result<(InputFile, Summary)> {
+        let mut file = InputFile::new()?;
         let mut name = "the generated input".to_owned();
         if let Some(path) = &self.file {
             let input = Input::open(path)?;
             name.clone_from(&input.name);
             let progress = Progress::unless(input.is_terminal(), Unit::Bytes, input.len());
             let copied = Decompressed::new(progress.meter(input))
-                .and_then(|mut text| io::copy(&mut text, &mut file));
+                .and_then(|mut text| io::copy(&mut text, file.writer()));
             copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
         } else {
             let progress = Progress::start(Unit::Bytes, Some(self.size));
@@ -136,10 +135,9 @@ impl Args {
                 profile: Profile::Uniform,
                 amount: Amount::Bytes(self.size),
             };
-            generate(solver, recipe, &mut progress.meter(&mut file))?;
+            generate(solver, recipe, &mut progress.meter(file.writer()))?;
         }
-        file.rewind()?;
-        let summary = solver.solve(&file, io::sink(), |warning| {
+        let summary = solver.solve(file.reader()?, io::sink(), |warning| {
             messages::warning(format_args!("{name}:{warning}"))
         });
         Ok((

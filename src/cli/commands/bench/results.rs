@@ -9,8 +9,8 @@ use serde_json::json;
 use crate::Summary;
 use crate::cli::messages::{BAD, HEADING};
 use crate::cli::units::{byte_rate, per_second};
-use crate::judge::process::Run;
 use crate::judge::stress::Failure;
+use crate::process::Run;
 use crate::text::{Escaped, plural};
 
 pub(super) struct Entry {
@@ -38,10 +38,10 @@ impl Entry {
     }
 
     pub(super) fn record(&mut self, run: &Run) {
-        self.fault = run.mishap.map(Failure::Mishap);
+        self.fault = run.failure.map(Failure::Run);
         self.times.insert(
-            self.times.partition_point(|&time| time < run.time),
-            run.time,
+            self.times.partition_point(|&time| time < run.wall_time),
+            run.wall_time,
         );
         self.memory = self.memory.max(run.memory);
     }

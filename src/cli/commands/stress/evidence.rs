@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 
 use crate::cli::messages::{BAD, HEADING};
-use crate::judge::stress::Evidence;
+use crate::judge::stress::{Evidence, Failure};
 use crate::text::{Escaped, plural};
 
 const SHOWN_LINES: usize = 12;
@@ -16,24 +16,33 @@ const SHOWN_WIDTH: usize = 200;
 
 pub(super) fn show(evidence: &Evidence, expected: &[u8]) -> String {
     let mut text = format!("{BAD}{}{BAD:#}\n", evidence.failure);
-    section(&mut text, "Input", &evidence.input);
-    section(&mut text, "Expected", expected);
-    section(&mut text, "Actual", &evidence.output);
+    text += &section("Input", &evidence.input);
+    text += &section("Expected", expected);
+    text += &section("Actual", &evidence.output);
     let stderr = evidence.stderr_tail.trim_ascii_end();
     if !stderr.is_empty() {
         let start = stderr
             .rfind_iter("\n")
             .nth(SHOWN_LINES - 1)
             .map_or(0, |line_end| line_end + 1);
-        section(&mut text, "End of stderr", &stderr[start..]);
+        // Stack traces are indented with tabs.
+        text += &section("End of stderr", &stderr[start..].replace("\t", "    "));
+    }
+    if matches!(evidence.failure, Failure::Rejected(_)) && evidence.output.is_empty() {
+        text += "\nThe program printed nothing. Does it still use a file, as with freopen?\n";
     }
     text
 }
 
-fn section(text: &mut String, heading: &str, content: &[u8]) {
-    let _ = writeln!(
-        text,
-        "\n{HEADING}{heading}:{HEADING:#}{}",
+/// Whether [`show`] leaves out some of `content`.
+pub(super) fn is_cut(content: &[u8]) -> bool {
+    let mut lines = content.lines().enumerate();
+    lines.any(|(index, line)| index == SHOWN_LINES || line.len() > SHOWN_WIDTH)
+}
+
+fn section(heading: &str, content: &[u8]) -> String {
+    let mut text = format!(
+        "\n{HEADING}{heading}:{HEADING:#}{}\n",
         if content.is_empty() { " (nothing)" } else { "" }
     );
     let mut lines = content.lines();
@@ -49,11 +58,15 @@ fn section(text: &mut String, heading: &str, content: &[u8]) {
     if let hidden @ 1.. = lines.count() {
         let _ = writeln!(text, "  ... and {}", plural(hidden as u64, "more line"));
     }
+    text
 }
 
 /// Writes the first free `fail-N.in` and `fail-N.ans`, even while other runs do the same.
 pub(super) fn save(folder: &Path, input: &[u8], answer: &[u8]) -> io::Result<[PathBuf; 2]> {
-    let create = |path: &Path, content: &[u8]| File::create_new(path)?.write_all(content);
+    let create = |path: &Path, content: &[u8]| {
+        let written = File::create_new(path)?.write_all(content);
+        written.inspect_err(|_| drop(fs::remove_file(path)))
+    };
     let mut number = 0;
     loop {
         number += 1;
@@ -66,19 +79,5 @@ pub(super) fn save(folder: &Path, input: &[u8], answer: &[u8]) -> io::Result<[Pa
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             saved => return saved.map(|()| paths),
         }
-    }
-}
-
-/// Quotes a word for a shell, in a form that is also safe to show at a terminal.
-pub(super) fn shell_word(word: &[u8]) -> String {
-    let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_=./:,+".contains(byte);
-    match word
-        .to_str()
-        .ok()
-        .filter(|text| !text.contains(char::is_control))
-    {
-        Some(text) if !text.is_empty() && word.iter().all(is_plain) => text.to_owned(),
-        Some(text) => format!("'{}'", text.replace('\'', r"'\''")),
-        None => format!("$'{}'", word.escape_ascii()),
     }
 }

@@ -14,7 +14,7 @@ use crate::cli::messages::{self, BAD, HEADING};
 use crate::cli::options::{LimitOptions, ProblemOptions, fresh_seed, option};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
-use crate::cli::{interrupt, units};
+use crate::cli::{command_line, interrupt, units};
 use crate::judge::stress::{Campaign, Finding, Outcome, Program, Repeats};
 use crate::text::plural;
 
@@ -183,6 +183,10 @@ impl Args {
                 messages::path(&input),
                 messages::path(&answer)
             ))?;
+        } else if evidence::is_cut(&evidence.input) {
+            print(
+                "The input is cut short above. For all of it, replay with --save DIR before the --.\n",
+            )?;
         }
         Ok(())
     }
@@ -215,9 +219,6 @@ impl Args {
             .into_iter()
             .chain(words.into_iter().map(OsString::from))
             .chain(self.command.iter().cloned());
-        words
-            .map(|word| evidence::shell_word(word.as_encoded_bytes()))
-            .collect::<Vec<_>>()
-            .join(" ")
+        command_line::join(words)
     }
 }

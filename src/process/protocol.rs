@@ -1,0 +1,145 @@
+//! What a runner and its supervisor say to each other, over the supervisor's standard input.
+
+use std::io::{self, IoSlice, IoSliceMut, Read, Write};
+use std::mem::MaybeUninit;
+use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::io::{Errno, FdFlags, fcntl_setfd, retry_on_intr};
+use rustix::net::{
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
+};
+
+use super::ResourceLimits;
+
+const STREAMS_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
+
+/// One byte, which carries the program's three streams if it asks for a run.
+pub(super) enum Request {
+    Run([OwnedFd; 3]),
+    /// Ends the current run, if there still is one.
+    Stop,
+    /// The runner has gone.
+    Exit,
+}
+
+pub(super) fn request_run(socket: &UnixStream, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); STREAMS_SPACE];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    attached.push(SendAncillaryMessage::ScmRights(&streams));
+    let byte = [IoSlice::new(b"r")];
+    retry_on_intr(|| sendmsg(socket, &byte, &mut attached, SendFlags::empty()))?;
+    Ok(())
+}
+
+pub(super) fn request_stop(mut socket: &UnixStream) -> io::Result<()> {
+    socket.write_all(b"s")
+}
+
+pub(super) fn receive_request(socket: &UnixStream) -> io::Result<Request> {
+    let (mut byte, mut space) = ([0], [MaybeUninit::uninit(); STREAMS_SPACE]);
+    let mut attached = RecvAncillaryBuffer::new(&mut space);
+    retry_on_intr(|| {
+        let text = &mut [IoSliceMut::new(&mut byte)];
+        recvmsg(socket, text, &mut attached, RecvFlags::empty())
+    })?;
+    let streams: Vec<_> = match attached.drain().next() {
+        Some(RecvAncillaryMessage::ScmRights(streams)) => streams.collect(),
+        _ => Vec::new(),
+    };
+    for stream in &streams {
+        fcntl_setfd(stream, FdFlags::CLOEXEC)?;
+    }
+    Ok(match (&byte, streams.try_into()) {
+        (b"r", Ok(streams)) => Request::Run(streams),
+        (b"s", _) => Request::Stop,
+        _ => Request::Exit,
+    })
+}
+
+/// The first message.
+pub(super) fn send_limits(socket: &UnixStream, limits: ResourceLimits) -> io::Result<()> {
+    send(socket, [nanos(limits.time), limits.memory.unwrap_or(0)])
+}
+
+pub(super) fn receive_limits(socket: &UnixStream) -> io::Result<ResourceLimits> {
+    let [time, memory] = receive(socket)?;
+    Ok(ResourceLimits {
+        time: Duration::from_nanos(time),
+        memory: (memory > 0).then_some(memory),
+    })
+}
+
+/// The answer to each request for a run.
+pub(super) enum Reply {
+    NotStarted(io::Error),
+    Ended(Ending),
+}
+
+pub(super) struct Ending {
+    pub(super) status: ExitStatus,
+    pub(super) wall_time: Duration,
+    pub(super) time: Duration,
+    pub(super) memory: u64,
+}
+
+pub(super) fn send_reply(socket: &UnixStream, reply: Reply) -> io::Result<()> {
+    let numbers = match reply {
+        Reply::NotStarted(error) => {
+            let code = error.raw_os_error().unwrap_or(Errno::INVAL.raw_os_error());
+            [code as u64, 0, 0, 0, 0]
+        }
+        Reply::Ended(ending) => [
+            0,
+            ending.status.into_raw() as u64,
+            nanos(ending.wall_time),
+            nanos(ending.time),
+            ending.memory,
+        ],
+    };
+    send(socket, numbers)
+}
+
+pub(super) fn receive_reply(socket: &UnixStream) -> io::Result<Reply> {
+    Ok(match receive(socket)? {
+        [0, status, wall_time, time, memory] => Reply::Ended(Ending {
+            status: ExitStatus::from_raw(status as i32),
+            wall_time: Duration::from_nanos(wall_time),
+            time: Duration::from_nanos(time),
+            memory,
+        }),
+        [code, ..] => Reply::NotStarted(io::Error::from_raw_os_error(code as i32)),
+    })
+}
+
+/// Waits until a stream can be read, a signal comes or `timeout` passes. Says which can be read.
+pub(super) fn await_readable<const N: usize>(
+    streams: [BorrowedFd<'_>; N],
+    timeout: Option<Duration>,
+) -> io::Result<[bool; N]> {
+    let mut streams = streams.map(|stream| PollFd::from_borrowed_fd(stream, PollFlags::IN));
+    let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
+    match rustix::event::poll(&mut streams, timeout.as_ref()) {
+        Ok(_) | Err(Errno::INTR) => Ok(streams.map(|stream| !stream.revents().is_empty())),
+        Err(error) => Err(error.into()),
+    }
+}
+
+fn send<const N: usize>(mut socket: &UnixStream, numbers: [u64; N]) -> io::Result<()> {
+    socket.write_all(bytemuck::cast_slice(&numbers))
+}
+
+fn receive<const N: usize>(mut socket: &UnixStream) -> io::Result<[u64; N]> {
+    let mut numbers = [0; N];
+    socket.read_exact(bytemuck::cast_slice_mut(&mut numbers))?;
+    Ok(numbers)
+}
+
+fn nanos(time: Duration) -> u64 {
+    time.as_nanos().try_into().unwrap_or(u64::MAX)
+}

@@ -1,0 +1,174 @@
+//! The process between grundy and a program. It starts, measures and ends one run at a time.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Resource, getpid, getrlimit, setrlimit};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
+
+use super::ResourceLimits;
+use super::child::Child;
+use super::protocol::{self, Ending, Reply, Request};
+use super::usage::{self, Usage};
+
+/// The first argument of a supervisor. The program's command follows it.
+pub(crate) const FLAG: &str = "--internal-supervisor";
+
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
+/// The stack of a program that has no memory limit.
+const DEFAULT_STACK: u64 = 1 << 30;
+/// Covers this process's growth, and the kernel's rounding of resident sizes.
+const OWN_MEMORY_MARGIN: u64 = 512 << 10;
+
+struct Supervisor {
+    socket: UnixStream,
+    limits: ResourceLimits,
+    /// Readable once a child has ended.
+    child_signal: UnixStream,
+    /// Readable once this process is asked to end.
+    exit_signal: UnixStream,
+    cores: u32,
+    /// A child is charged with the peak of the parent that it began as, so only more is its own.
+    own_memory: u64,
+}
+
+/// Serves the runner on standard input until it goes.
+pub(crate) fn serve(program: &OsStr, arguments: &[OsString]) -> io::Result<()> {
+    let supervisor = Supervisor::new(io::stdin().as_fd().try_clone_to_owned()?.into())?;
+    loop {
+        match supervisor.await_request()? {
+            Request::Run(streams) => match supervisor.run(program, arguments, streams)? {
+                Some(reply) => protocol::send_reply(&supervisor.socket, reply)?,
+                None => return Ok(()),
+            },
+            Request::Stop => {}
+            Request::Exit => return Ok(()),
+        }
+    }
+}
+
+impl Supervisor {
+    fn new(socket: UnixStream) -> io::Result<Supervisor> {
+        let limits = protocol::receive_limits(&socket)?;
+        // Orphans become this process's children, so that none can escape by leaving its group.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::set_child_subreaper(Some(getpid()));
+        raise_stack_limit(limits.memory.unwrap_or(DEFAULT_STACK));
+        Ok(Supervisor {
+            socket,
+            limits,
+            // The handler also undoes an inherited `SIG_IGN`, under which no child can be awaited.
+            child_signal: signal_stream(&[SIGCHLD])?,
+            exit_signal: signal_stream(&[SIGHUP, SIGINT, SIGTERM])?,
+            cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
+            own_memory: usage::peak_memory(getpid()) + OWN_MEMORY_MARGIN,
+        })
+    }
+
+    fn await_request(&self) -> io::Result<Request> {
+        loop {
+            match protocol::await_readable([self.socket.as_fd(), self.exit_signal.as_fd()], None)? {
+                [_, true] => return Ok(Request::Exit),
+                [true, _] => return protocol::receive_request(&self.socket),
+                _ => {}
+            }
+        }
+    }
+
+    /// Leaves no process behind. Returns `None` if it is time to exit.
+    fn run(
+        &self,
+        program: &OsStr,
+        arguments: &[OsString],
+        [stdin, stdout, stderr]: [OwnedFd; 3],
+    ) -> io::Result<Option<Reply>> {
+        let mut command = Command::new(program);
+        command.args(arguments);
+        command.stdin(stdin).stdout(stdout).stderr(stderr);
+        let started = Instant::now();
+        let child = match Child::spawn(&mut command) {
+            Ok(child) => child,
+            Err(error) => return Ok(Some(Reply::NotStarted(error))),
+        };
+        let mut usage = Usage::default();
+        let times = self.watch(&child, started, &mut usage);
+        let ending = child.kill();
+        let orphans_memory = kill_orphans()?;
+        let (status, memory) = ending?;
+        let memory = Some(memory.max(orphans_memory)).filter(|&memory| memory > self.own_memory);
+        Ok(times?.map(|[wall_time, time]| {
+            Reply::Ended(Ending {
+                status,
+                wall_time,
+                time,
+                memory: memory.unwrap_or(0).max(usage.memory),
+            })
+        }))
+    }
+
+    /// Waits until the program ends or must be stopped. Returns its wall time and its fair time, or
+    /// `None` if it is time to exit.
+    fn watch(
+        &self,
+        child: &Child,
+        started: Instant,
+        usage: &mut Usage,
+    ) -> io::Result<Option<[Duration; 2]>> {
+        let streams = [&self.socket, &self.exit_signal, &self.child_signal].map(AsFd::as_fd);
+        loop {
+            let [has_request, must_exit, has_signal] =
+                protocol::await_readable(streams, Some(SAMPLE_INTERVAL))?;
+            if must_exit || has_request && !matches!(self.await_request()?, Request::Stop) {
+                return Ok(None);
+            }
+            if has_signal {
+                let _ = (&self.child_signal).read(&mut [0; 64]);
+            }
+            let (has_ended, wall_time) = (child.has_ended()?, started.elapsed());
+            if wall_time >= SAMPLE_INTERVAL {
+                usage.sample();
+            }
+            let time = usage.fair_time(wall_time, self.cores);
+            if has_ended || has_request || self.limits.exceeded_by(time, usage.memory).is_some() {
+                return Ok(Some([wall_time, time]));
+            }
+        }
+    }
+}
+
+/// Returns the peak resident bytes of the largest.
+fn kill_orphans() -> io::Result<u64> {
+    let mut memory = 0;
+    // Killing one may orphan more.
+    loop {
+        let orphans = Child::orphans();
+        if orphans.is_empty() {
+            return Ok(memory);
+        }
+        for orphan in orphans {
+            memory = memory.max(orphan.kill()?.1);
+        }
+    }
+}
+
+/// Most judges let the stack use all the memory allowed. The program inherits this limit.
+fn raise_stack_limit(bytes: u64) {
+    let mut limit = getrlimit(Resource::Stack);
+    if limit.current.is_some_and(|current| current < bytes) {
+        limit.current = Some(bytes.min(limit.maximum.unwrap_or(u64::MAX)));
+        // A system that refuses keeps its own limit.
+        let _ = setrlimit(Resource::Stack, limit);
+    }
+}
+
+fn signal_stream(signals: &[i32]) -> io::Result<UnixStream> {
+    let (reader, writer) = UnixStream::pair()?;
+    for &signal in signals {
+        signal_hook::low_level::pipe::register(signal, writer.try_clone()?)?;
+    }
+    Ok(reader)
+}

@@ -1,0 +1,126 @@
+//! The time and memory of everything below this process, from `/proc`. Without that, time is wall
+//! time and memory is 0.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use rustix::process::{self, Pid};
+
+/// However busy the machine, this share of the wall time counts, so that every run ends.
+const LEAST_SHARE: u32 = 20;
+
+#[derive(Default)]
+pub(super) struct Usage {
+    /// The peak resident bytes of the largest process.
+    pub(super) memory: u64,
+    /// Each thread as it was last seen.
+    threads: HashMap<PathBuf, ThreadTimes>,
+}
+
+#[derive(Clone, Copy)]
+struct ThreadTimes {
+    running: Duration,
+    /// Ready to run, but with no core free.
+    waiting: Duration,
+}
+
+impl Usage {
+    pub(super) fn sample(&mut self) {
+        let mut processes = children(process::getpid());
+        while let Some(process) = processes.pop() {
+            self.memory = self.memory.max(peak_memory(process));
+            for thread in threads(process) {
+                processes.extend(children_of_thread(&thread));
+                if let Some(times) = ThreadTimes::read(&thread) {
+                    self.threads.insert(thread, times);
+                }
+            }
+        }
+    }
+
+    /// What `wall_time` would have been with `cores` to itself, erring toward less.
+    ///
+    /// Threads may wait at the same time, and for each other, so their waits can add up to too
+    /// much. But no run is shorter than its busiest thread, or than its work spread over all cores.
+    pub(super) fn fair_time(&self, wall_time: Duration, cores: u32) -> Duration {
+        let running = || self.threads.values().map(|times| times.running);
+        let waiting = self.threads.values().map(|times| times.waiting).sum();
+        (wall_time.saturating_sub(waiting))
+            .max(running().max().unwrap_or_default())
+            .max(running().sum::<Duration>() / cores)
+            .clamp(wall_time / LEAST_SHARE, wall_time)
+    }
+}
+
+impl ThreadTimes {
+    fn read(thread: &Path) -> Option<ThreadTimes> {
+        let text = fs::read_to_string(thread.join("schedstat")).ok()?;
+        let mut fields = text.split(' ');
+        let mut next = || fields.next()?.parse().ok().map(Duration::from_nanos);
+        Some(ThreadTimes {
+            running: next()?,
+            waiting: next()?,
+        })
+    }
+}
+
+/// A live process's peak resident bytes since its last `exec`.
+pub(super) fn peak_memory(process: Pid) -> u64 {
+    let status = fs::read(format!("/proc/{}/status", process.as_raw_nonzero())).unwrap_or_default();
+    let kilobytes = status.lines().find_map(|line| {
+        let amount = line.strip_prefix(b"VmHWM:")?.to_str().ok()?;
+        amount.split_whitespace().next()?.parse::<u64>().ok()
+    });
+    kilobytes.unwrap_or(0) << 10
+}
+
+pub(super) fn children(parent: Pid) -> Vec<Pid> {
+    threads(parent)
+        .flat_map(|thread| children_of_thread(&thread))
+        .collect()
+}
+
+fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {
+    let folder = fs::read_dir(format!("/proc/{}/task", process.as_raw_nonzero()));
+    let entries = folder.into_iter().flatten().flatten();
+    entries.map(|thread| thread.path())
+}
+
+fn children_of_thread(thread: &Path) -> Vec<Pid> {
+    let list = fs::read_to_string(thread.join("children")).unwrap_or_default();
+    list.split_whitespace()
+        .filter_map(|child| Pid::from_raw(child.parse().ok()?))
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In milliseconds, for a run of 1000 on two cores. Each thread is its running and waiting time.
+    fn fair_time(threads: &[(u64, u64)]) -> u128 {
+        let threads = threads.iter().enumerate().map(|(id, &(running, waiting))| {
+            let [running, waiting] = [running, waiting].map(Duration::from_millis);
+            (id.to_string().into(), ThreadTimes { running, waiting })
+        });
+        let usage = Usage {
+            memory: 0,
+            threads: threads.collect(),
+        };
+        usage.fair_time(Duration::from_secs(1), 2).as_millis()
+    }
+
+    #[test]
+    fn only_waiting_for_other_programs_is_forgiven() {
+        assert_eq!(fair_time(&[]), 1000, "no /proc");
+        assert_eq!(fair_time(&[(1, 0)]), 1000, "asleep");
+        assert_eq!(fair_time(&[(300, 700)]), 300, "a busy machine");
+        assert_eq!(fair_time(&[(100, 400)]), 600, "busy, and half asleep");
+        assert_eq!(fair_time(&[(300, 700), (50, 600)]), 300, "waits overlap");
+        assert_eq!(fair_time(&[(250, 750); 8]), 1000, "its own threads");
+        assert_eq!(fair_time(&[(0, 1000)]), 50, "starved");
+    }
+}
