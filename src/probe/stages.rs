@@ -15,7 +15,7 @@ pub fn workload(solver: &Solver, bytes: u64) -> Vec<u8> {
     let mut text = Vec::new();
     let recipe = Recipe {
         seed: 1,
-        profile: Profile::Uniform,
+        selection: Profile::Uniform.into(),
         amount: Amount::Bytes(bytes),
     };
     let mut problem = solver.problem().clone();

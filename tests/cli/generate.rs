@@ -107,10 +107,76 @@ fn a_cap_on_all_piles_leaves_room_for_losses() {
 }
 
 #[test]
+fn an_outcome_and_the_fewest_piles_combine_with_any_profile() {
+    let sandbox = Sandbox::new();
+    for problem in ["nim", "hackerrank-poker-nim"] {
+        for profile in PROFILES.iter().filter(|name| !name.ends_with("ing")) {
+            for (outcome, word) in [("win", "W\n"), ("lose", "L\n")] {
+                // Equal piles are won only if they are odd in number, and lost only if even.
+                let fewest = if outcome == "win" { 5 } else { 6 };
+                let most = if outcome == "win" { 9 } else { 10 };
+                let setup = format!("{problem} --min-piles {fewest} --max-piles {most}");
+                let answers = sandbox.ok(&format!(
+                    "grundy gen {setup} --profile {profile} --outcome {outcome} --cases 20 --seed 1 -o in &&
+                    grundy validate {setup} in > /dev/null && grundy solve {problem} --words W,L in"
+                ));
+                assert_eq!(answers, word.repeat(20), "{problem} {profile}");
+            }
+        }
+    }
+    for (options, refusal) in [
+        ("nim --profile winning --outcome lose", "contradicts"),
+        ("nim --min-piles 21", "no case fits"),
+        ("poj1067 --min-piles 2", "--min-piles has nothing to change"),
+        ("poj2960 --outcome win", "no wins()"),
+    ] {
+        sandbox.expect(&format!("grundy gen {options}"), 2, refusal);
+    }
+}
+
+/// A long case is drawn in parts, and in misère play lost parts need not add up to a loss.
+#[test]
+fn long_cases_have_the_outcome_asked_for() {
+    let sandbox = Sandbox::new();
+    for game in [
+        "misere-nim",
+        "misere-nim --max-heap 2",
+        "misere-nim --min-heap 0 --max-heap 2",
+        "staircase",
+    ] {
+        let name = game.split(' ').next().unwrap();
+        for (profile, word) in [("losing", "No\n"), ("winning", "Yes\n")] {
+            let answers = sandbox.ok(&format!(
+                "grundy gen {game} --profile {profile} --max-piles 10000 --cases 300 --seed 1 | grundy solve {name}"
+            ));
+            assert_eq!(answers, word.repeat(300), "{game}");
+        }
+    }
+}
+
+#[test]
+fn passing_a_limit_or_missing_the_balance_is_a_warning() {
+    let sandbox = Sandbox::new();
+    for (options, warning) in [
+        ("luogu2197 --cases 50", "the judge allows only 10 cases"),
+        ("uva1482 --size 1M", "the judge allows only 100 cases"),
+        ("cses1730 --size 3M", "`n` to add up to only 200000"),
+        ("cses1730 --min-piles 5e4 --cases 5", "only 4 cases"),
+        (
+            "kayles --max-piles 1 --min-heap 0 --profile uniform --cases 2000",
+            "of 2000 cases are losses",
+        ),
+    ] {
+        sandbox.expect(&format!("grundy gen {options} --seed 1 -o in"), 0, warning);
+    }
+    sandbox.ok("grundy gen cses1730 --min-piles 5e4 --seed 1 | grundy validate cses1730");
+}
+
+#[test]
 fn a_size_is_met_closely_even_with_a_count_first() {
     let sandbox = Sandbox::new();
     for name in ["nim", "hdu3032"] {
-        let text = sandbox.ok(&format!("grundy gen {name} --size 1M --seed 4 | tee in && grundy solve {name} --strict in > /dev/null"));
+        let text = sandbox.ok(&format!("grundy gen {name} --size 1M --max-cases 1e6 --seed 4 | tee in && grundy solve {name} --strict in > /dev/null"));
         assert!(
             (1 << 20..(1 << 20) + 2000).contains(&text.len()),
             "{name}: {}",

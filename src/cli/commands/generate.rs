@@ -5,17 +5,19 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::Status;
-use crate::Framing;
-use crate::cli::options::{LimitOptions, ProblemOptions, fresh_seed};
+use crate::cli::options::{LimitOptions, ProblemOptions, SelectionOptions, fresh_seed};
 use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{messages, units};
-use crate::judge::generate::{Amount, GenerateError, Outcomes, Profile, Recipe, generate};
+use crate::judge::generate::{
+    Amount, GenerateError, Recipe, Selection, Written, generate, most_cases,
+};
 use crate::text::plural;
+use crate::{Framing, Problem};
 
 const DEFAULT_CASES: u64 = 100;
-/// An outcome is rare if under one case in this many has it, of more than a few.
-const RARE: u64 = 5;
+/// Each outcome should be this many cases in ten, of more than a few.
+const USUAL_TENTHS: u64 = 3;
 const FEW_CASES: u64 = 10;
 
 /// Write a random valid input
@@ -37,9 +39,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
 
-    /// Which cases to write; wins and losses are balanced unless it says otherwise
-    #[arg(long, value_name = "NAME", value_enum, default_value_t)]
-    profile: Profile,
+    #[command(flatten)]
+    selection: SelectionOptions,
 
     /// Write to FILE, replacing it only on success
     #[arg(short, long, value_name = "FILE")]
@@ -52,25 +53,23 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let mut problem = self.limits.apply(self.problem.problem()?)?;
-        let judge_cases = problem.limits.max_cases;
+        let selection = self.selection.selection()?;
+        let judge_cases = most_cases(&problem).unwrap_or(u64::MAX);
         ensure!(
             problem.framing != Framing::One || self.size.is_none() && self.cases.unwrap_or(1) == 1,
             "an input of this problem is a single case; --profile max writes a large one"
         );
-        let most_cases = self.limits.max_cases.unwrap_or(u64::MAX);
+        let user_cases = self.limits.max_cases.unwrap_or(u64::MAX);
         let amount = match self.size {
             Some(size) => Amount::Bytes(size),
-            None => Amount::Cases(
-                self.cases
-                    .unwrap_or(problem.limits.max_cases.min(DEFAULT_CASES)),
-            ),
+            None => Amount::Cases(self.cases.unwrap_or(judge_cases.min(DEFAULT_CASES))),
         };
         ensure!(
-            self.cases.unwrap_or(1) <= most_cases,
+            self.cases.unwrap_or(1) <= user_cases,
             "--cases is more than --max-cases allows"
         );
         // An amount that is asked for outranks the judge's limit on cases, but not the user's.
-        problem.limits.max_cases = most_cases;
+        problem.limits.max_cases = user_cases;
         let solver = self.problem.solver_for(problem)?;
 
         let seed = self.seed.unwrap_or_else(|| {
@@ -85,37 +84,46 @@ impl Args {
             &solver,
             Recipe {
                 seed,
-                profile: self.profile,
+                selection,
                 amount,
             },
             &mut progress.meter(&mut output),
         ) {
-            Ok((cases, outcomes)) => {
+            Ok(written) => {
                 output.commit()?;
                 drop(progress);
-                self.warn(cases, judge_cases, outcomes);
+                warn_of_limits(solver.problem(), judge_cases, &written);
+                warn_of_balance(selection, &written);
                 Ok(Status::SUCCESS)
             }
             Err(GenerateError::Write(error)) => Err(output.failure(error)),
             Err(error) => Err(error.into()),
         }
     }
+}
 
-    fn warn(&self, cases: u64, judge_cases: u64, outcomes: Outcomes) {
-        if self.cases.is_some() && cases > judge_cases {
-            messages::warning(format_args!(
-                "the judge allows only {}",
-                plural(judge_cases, "case")
-            ));
-        }
-        let (rare, name) = (outcomes.wins, "wins").min((outcomes.losses, "losses"));
-        if self.profile.is_balanced()
-            && outcomes.total() >= FEW_CASES
-            && rare < outcomes.total() / RARE
-        {
-            messages::warning(format_args!(
-                "only {rare} of {cases} cases are {name} for the first player; wider limits, another profile or a script's adjust() may give more"
-            ));
-        }
+fn warn_of_limits(problem: &Problem, judge_cases: u64, written: &Written) {
+    if written.cases > judge_cases {
+        let most = plural(judge_cases, "case");
+        messages::warning(format_args!("the judge allows only {most}"));
+    } else if let Some(field) = written.exceeded_total {
+        let name = problem.layout.name(field);
+        let total = problem.limits.fields[field].total.unwrap_or(u64::MAX);
+        messages::warning(format_args!(
+            "the judge allows `{name}` to add up to only {total}"
+        ));
+    }
+}
+
+fn warn_of_balance(selection: Selection, written: &Written) {
+    let (cases, outcomes) = (written.cases, written.outcomes);
+    let (rare, name) = (outcomes.wins, "wins").min((outcomes.losses, "losses"));
+    if selection.is_balanced()
+        && outcomes.total() >= FEW_CASES
+        && rare < outcomes.total() / 10 * USUAL_TENTHS
+    {
+        messages::warning(format_args!(
+            "only {rare} of {cases} cases are {name} for the first player; wider limits, another profile or a script's adjust() may give more"
+        ));
     }
 }

@@ -18,6 +18,10 @@ pub(in crate::cli) struct LimitOptions {
     #[arg(long, value_name = "N", value_parser = units::parse_number)]
     max_heap: Option<u64>,
 
+    /// The fewest piles in a case
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
+    min_piles: Option<u64>,
+
     /// The most piles in a case
     #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
     max_piles: Option<u64>,
@@ -51,15 +55,25 @@ impl LimitOptions {
             .filter_map(|&field| layout.length_field(field))
             .collect();
         ensure!(
-            self.max_piles.is_none() || !counts.is_empty(),
-            "--max-piles has nothing to change: no field of this problem counts its piles"
+            self.min_piles.or(self.max_piles).is_none() || !counts.is_empty(),
+            "--{}-piles has nothing to change: no field of this problem counts its piles",
+            if self.min_piles.is_some() {
+                "min"
+            } else {
+                "max"
+            }
         );
         for field in counts {
             let limit = &mut limits.fields[field];
+            limit.low = self.min_piles.map_or(limit.low, End::Number);
             limit.high = self.max_piles.map_or(limit.high, End::Number);
-            let least = *limit.numbers().start();
+            let (least, most) = limit.numbers().into_inner();
             ensure!(
-                !limit.numbers().is_empty(),
+                least <= most || self.min_piles.is_none(),
+                "no case fits: --min-piles is {least} and --max-piles is {most}"
+            );
+            ensure!(
+                least <= most,
                 "--max-piles must be at least {least}, the fewest that this problem allows"
             );
             // A cap on all piles together must not forbid what the options allow.
@@ -79,6 +93,7 @@ impl LimitOptions {
         let options = [
             ("min-heap", self.min_heap),
             ("max-heap", self.max_heap),
+            ("min-piles", self.min_piles),
             ("max-piles", self.max_piles),
             ("max-cases", self.max_cases),
         ];

@@ -2,6 +2,7 @@
 
 mod limits;
 mod problem;
+mod selection;
 
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
@@ -10,6 +11,7 @@ use anyhow::{Context, Result};
 
 pub(super) use self::limits::LimitOptions;
 pub(super) use self::problem::{ProblemOptions, ScriptOptions, TableOptions, parse_table_limit};
+pub(super) use self::selection::SelectionOptions;
 use crate::Kernel;
 
 pub(super) const KERNEL_VARIABLE: &str = "GRUNDY_KERNEL";

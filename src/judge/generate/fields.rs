@@ -6,8 +6,8 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::outcomes::Outcomes;
-use super::profile::Profile;
-use super::shape::Shape;
+use super::pattern::Pattern;
+use super::profile::{FEW_ATTEMPTS, Profile, Selection};
 use super::{GenerateError, Scale, UNSTATED_LENGTH};
 use crate::answer::Evaluator;
 use crate::format::{End, FieldId, Framing, LimitChecker, MAX_CASE_LEN, Ranges, Run, Walker};
@@ -19,8 +19,10 @@ use crate::stream::Solver;
 
 /// How far above its least a number goes where a judge states no limit.
 const UNSTATED_SPREAD: u64 = 1_000_000_000;
-/// How often to draw before giving up on any valid case. In the later half, shapes are mixed.
+/// How often to draw before giving up on any valid case. In the later half, patterns are mixed.
 const VALID_ATTEMPTS: u32 = 2000;
+/// Long cases get fewer attempts at an outcome: only as many as hold this many numbers.
+const MOST_NUMBERS_TRIED: usize = 1 << 20;
 
 pub(super) struct FieldCases<'a> {
     problem: &'a Problem,
@@ -28,7 +30,7 @@ pub(super) struct FieldCases<'a> {
     ranges: Ranges<'a>,
     checker: LimitChecker<'a>,
     random: Random,
-    profile: Profile,
+    selection: Selection,
     pub(super) outcomes: Outcomes,
 }
 
@@ -36,10 +38,10 @@ impl<'a> FieldCases<'a> {
     pub(super) fn new(
         solver: &'a Solver,
         seed: u64,
-        profile: Profile,
+        selection: Selection,
     ) -> Result<FieldCases<'a>, GenerateError> {
         let problem = solver.problem();
-        if !problem.has_winner() && matches!(profile, Profile::Winning | Profile::Losing) {
+        if !problem.has_winner() && selection.outcome.is_some() {
             return Err(GenerateError::NoWinner);
         }
         Ok(FieldCases {
@@ -48,7 +50,7 @@ impl<'a> FieldCases<'a> {
             ranges: Ranges::implied(&problem.layout, &problem.limits)?,
             checker: LimitChecker::new(&problem.layout, &problem.limits),
             random: Random::new(seed),
-            profile,
+            selection,
             outcomes: Outcomes::default(),
         })
     }
@@ -58,23 +60,24 @@ impl<'a> FieldCases<'a> {
         self.ranges.least_sum(field)
     }
 
-    /// `allowances` caps the sum of each field in this case.
+    /// Returns the case, and whether it is won. `allowances` caps the sum of each field in this case.
     pub(super) fn next(
         &mut self,
         scale: Scale,
         allowances: &[u64],
-    ) -> Result<Vec<u64>, GenerateError> {
-        let wanted = self.outcomes.wanted(self.profile, &mut self.random);
+    ) -> Result<(Vec<u64>, Option<bool>), GenerateError> {
+        let mut numbers_tried = 0;
+        let wanted = self.outcomes.wanted(self.selection, &mut self.random);
         let (mut valid_cases, mut best, mut obstacle) = (0, None, None);
-        for attempt in 0..VALID_ATTEMPTS.max(self.profile.attempts()) {
+        for attempt in 0..VALID_ATTEMPTS.max(self.selection.attempts()) {
             let is_late = best.is_none() && attempt >= VALID_ATTEMPTS / 2;
             let (profile, scale) = if is_late {
                 (Profile::Mixed, Scale::FULL)
             } else {
-                (self.profile, scale)
+                (self.selection.profile, scale)
             };
-            let shape = self.random.pick(profile.shapes());
-            let case = match self.attempt(shape, scale, allowances, wanted, attempt)? {
+            let pattern = self.random.pick(profile.patterns());
+            let case = match self.attempt(pattern, scale, allowances, wanted, attempt)? {
                 Ok(case) => case,
                 Err(reason) => {
                     obstacle = Some(reason);
@@ -82,9 +85,11 @@ impl<'a> FieldCases<'a> {
                 }
             };
             let wins = self.evaluator.wins(&mut self.evaluator.reader(), &case)?;
+            numbers_tried += case.len();
             (valid_cases, best) = (valid_cases + 1, Some((case, wins)));
             if wanted.zip(wins).is_none_or(|(wanted, wins)| wanted == wins)
-                || valid_cases == self.profile.attempts()
+                || valid_cases == self.selection.attempts()
+                || valid_cases >= FEW_ATTEMPTS && numbers_tried > MOST_NUMBERS_TRIED
             {
                 break;
             }
@@ -99,20 +104,20 @@ impl<'a> FieldCases<'a> {
             }));
         };
         wins.into_iter().for_each(|wins| self.outcomes.add(wins));
-        Ok(case)
+        Ok((case, wins))
     }
 
-    /// A valid case, or else the field to blame, if there is one.
+    /// A valid case, or else the field at fault, if there is one.
     fn attempt(
         &mut self,
-        shape: Shape,
+        pattern: Pattern,
         scale: Scale,
         allowances: &[u64],
         wanted: Option<bool>,
         attempt: u32,
     ) -> Result<Result<Vec<u64>, Option<FieldId>>, GenerateError> {
         let (problem, reader) = (self.problem, &mut self.evaluator.reader());
-        let mut case = match self.draw(shape, scale, allowances) {
+        let mut case = match self.draw(pattern, scale, allowances) {
             Ok(case) => case,
             Err(field) => return Ok(Err(Some(field))),
         };
@@ -156,7 +161,7 @@ impl<'a> FieldCases<'a> {
     /// Fails with a field that has nothing left to choose from.
     fn draw(
         &mut self,
-        shape: Shape,
+        pattern: Pattern,
         scale: Scale,
         allowances: &[u64],
     ) -> Result<Vec<u64>, FieldId> {
@@ -178,23 +183,23 @@ impl<'a> FieldCases<'a> {
                 return Err(field);
             }
             if run.is_list {
-                case.extend(self.list(shape, field, range, run.len).ok_or(field)?);
+                case.extend(self.list(pattern, field, range, run.len).ok_or(field)?);
             } else if limits[field].is_distinct || limits[field].is_sorted {
                 if run.row == 0 {
                     columns[field] = self
-                        .list(shape, field, range, walker.len_in_all(field))
+                        .list(pattern, field, range, walker.len_in_all(field))
                         .ok_or(field)?;
                     columns[field].reverse();
                 }
                 case.extend(columns[field].pop());
             } else if layout.is_length(field) {
-                case.push(shape.piles(&mut self.random, range));
+                case.push(pattern.piles(&mut self.random, range));
             } else {
                 let mut number = [0];
-                shape.fill(&mut self.random, &range, &mut number);
+                pattern.fill(&mut self.random, &range, &mut number);
                 let equal = case
                     .last()
-                    .filter(|last| shape == Shape::Equal && range.contains(last));
+                    .filter(|last| pattern == Pattern::Equal && range.contains(last));
                 case.push(*equal.unwrap_or(&number[0]));
             }
             if !run.is_list {
@@ -229,7 +234,7 @@ impl<'a> FieldCases<'a> {
 
     fn list(
         &mut self,
-        shape: Shape,
+        pattern: Pattern,
         field: FieldId,
         range: RangeInclusive<u64>,
         len: u64,
@@ -242,7 +247,7 @@ impl<'a> FieldCases<'a> {
             return (len == 0).then(Vec::new);
         }
         let mut numbers = vec![0; len as usize];
-        shape.fill(&mut self.random, &range, &mut numbers);
+        pattern.fill(&mut self.random, &range, &mut numbers);
         if limit.is_distinct {
             // Floyd's sampling needs one draw for each number, however few are left to choose from.
             let (mut used, mut spare) = (HashSet::new(), (range.end() - (len - 1))..=*range.end());

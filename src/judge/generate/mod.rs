@@ -5,21 +5,23 @@
 
 mod fields;
 mod outcomes;
+mod pattern;
 mod piles;
 mod profile;
-mod shape;
 mod text;
+mod totals;
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use self::fields::FieldCases;
 pub(crate) use self::outcomes::Outcomes;
-use self::piles::{Bounds, PileCases};
-pub(crate) use self::profile::Profile;
+use self::piles::{PileCases, PileRanges};
+pub(crate) use self::profile::{Profile, Selection};
 pub(crate) use self::text::InputText;
+pub(crate) use self::totals::{Totals, most_cases};
 use crate::error::{CaseError, UsageError};
-use crate::format::{COUNT_LEN, Framing};
+use crate::format::{COUNT_LEN, FieldId, Framing};
 use crate::stream::Solver;
 
 /// The length to go up to where a judge states no limit.
@@ -36,8 +38,16 @@ pub(crate) enum Amount {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Recipe {
     pub(crate) seed: u64,
-    pub(crate) profile: Profile,
+    pub(crate) selection: Selection,
     pub(crate) amount: Amount,
+}
+
+/// What an input came to hold.
+pub(crate) struct Written {
+    pub(crate) cases: u64,
+    pub(crate) outcomes: Outcomes,
+    /// A field that adds up to more than its total, as the amount asked for that.
+    pub(crate) exceeded_total: Option<FieldId>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -52,7 +62,7 @@ pub(crate) enum GenerateError {
     NoCase(String),
     #[error("no position with this profile's outcome was found within the limits")]
     Outcome,
-    #[error("this profile needs an outcome, and the problem's script has no wins()")]
+    #[error("no outcome can be chosen, as the problem's script has no wins()")]
     NoWinner,
     #[error("cannot write the input")]
     Write(#[from] io::Error),
@@ -68,7 +78,7 @@ impl From<CaseError> for GenerateError {
 }
 
 /// How much of its limits one case may use.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Eq, PartialEq)]
 pub(crate) struct Scale {
     /// Each range keeps this many 64ths of its bits.
     pub(crate) sixty_fourths: u64,
@@ -81,6 +91,14 @@ impl Scale {
         sixty_fourths: 64,
         max_length: u64::MAX,
     };
+
+    /// Numbers of any size, in lists of at most this length.
+    pub(crate) const fn short(max_length: u64) -> Scale {
+        Scale {
+            max_length,
+            ..Scale::FULL
+        }
+    }
 
     fn number(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
         let spread = range.end() - range.start();
@@ -98,12 +116,12 @@ impl Scale {
 /// An endless sequence of valid cases for a seed.
 pub(crate) struct Generator<'a> {
     solver: &'a Solver,
-    profile: Profile,
+    selection: Selection,
     cases: Cases<'a>,
 }
 
 enum Cases<'a> {
-    Piles(Box<PileCases>, Bounds),
+    Piles(Box<PileCases<'a>>, PileRanges),
     Fields(Box<FieldCases<'a>>),
 }
 
@@ -111,60 +129,67 @@ impl<'a> Generator<'a> {
     pub(crate) fn new(
         solver: &'a Solver,
         seed: u64,
-        profile: Profile,
+        selection: Selection,
     ) -> Result<Generator<'a>, GenerateError> {
-        let cases = match pile_bounds(solver)? {
-            Some(bounds) => Cases::Piles(Box::new(PileCases::new(seed, profile)), bounds),
-            None => Cases::Fields(Box::new(FieldCases::new(solver, seed, profile)?)),
+        let cases = match solver.problem().counted_game().zip(pile_ranges(solver)?) {
+            Some((game, ranges)) => {
+                Cases::Piles(Box::new(PileCases::new(game, seed, selection)), ranges)
+            }
+            None => Cases::Fields(Box::new(FieldCases::new(solver, seed, selection)?)),
         };
         Ok(Generator {
             solver,
-            profile,
+            selection,
             cases,
         })
     }
 
-    /// Replaces `case` with the numbers of the next. It keeps to the totals as if it were alone.
-    pub(crate) fn next(&mut self, scale: Scale, case: &mut Vec<u64>) -> Result<(), GenerateError> {
-        match &mut self.cases {
-            Cases::Piles(cases, bounds) => {
-                let (bounds, rules) = (scaled(bounds, scale), &**self.solver.rules().read());
+    /// Replaces `case` with the numbers of the next, and returns whether it is won. It keeps to the
+    /// totals as if it were alone. After an error, it may be asked again.
+    pub(crate) fn next(
+        &mut self,
+        scale: Scale,
+        case: &mut Vec<u64>,
+    ) -> Result<Option<bool>, GenerateError> {
+        let wins = match &mut self.cases {
+            Cases::Piles(cases, ranges) => {
+                let (ranges, rules) = (scaled(ranges, scale), &**self.solver.rules().read());
                 case.clear();
-                case.push(cases.begin(rules, &bounds));
-                cases.finish(rules, &bounds, |piles| io::Result::Ok(case.extend(piles)))?;
+                case.push(cases.begin(rules, &ranges));
+                cases.finish(rules, &ranges, |piles| {
+                    case.extend(piles);
+                    io::Result::Ok(())
+                })?;
+                Some(rules.wins(&case[COUNT_LEN..]))
             }
             Cases::Fields(cases) => {
                 let limits = self.solver.problem().limits.fields.iter();
                 let totals: Vec<_> = limits
                     .map(|limit| limit.total.unwrap_or(u64::MAX))
                     .collect();
-                *case = cases.next(scale, &totals)?;
+                let wins;
+                (*case, wins) = cases.next(scale, &totals)?;
+                wins
             }
+        };
+        match self.selection.outcome {
+            Some(wanted) if wins != Some(wanted) => Err(GenerateError::Outcome),
+            _ => Ok(wins),
         }
-        self.check_outcomes()
     }
 
-    pub(crate) fn outcomes(&self) -> Outcomes {
+    fn outcomes(&self) -> Outcomes {
         match &self.cases {
             Cases::Piles(cases, _) => cases.outcomes,
             Cases::Fields(cases) => cases.outcomes,
         }
     }
 
-    fn check_outcomes(&self) -> Result<(), GenerateError> {
-        if self.outcomes().defy(self.profile) {
-            Err(GenerateError::Outcome)
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Writes all but the header, and returns the number of cases.
-    fn write(&mut self, amount: Amount, writer: &mut dyn Write) -> Result<u64, GenerateError> {
+    /// Writes all but the header.
+    fn write(&mut self, amount: Amount, writer: &mut dyn Write) -> Result<Written, GenerateError> {
         let (problem, limits) = (self.solver.problem(), &self.solver.problem().limits);
         let (mut text, mut done, mut flushed) = (InputText::new(problem), 0, 0);
-        // What is left of each field's total.
-        let mut left: Vec<_> = limits.fields.iter().map(|limit| limit.total).collect();
+        let mut totals = Totals::new(problem);
         let rules = matches!(self.cases, Cases::Piles(..)).then(|| self.solver.rules().read());
         loop {
             let written = flushed + text.bytes().len() as u64;
@@ -189,31 +214,32 @@ impl<'a> Generator<'a> {
                 io::Result::Ok(())
             };
             let allowance = |field: usize, least| {
-                left[field]
+                totals
+                    .left(field)
                     .zip(cases_left)
                     .map_or(u64::MAX, |(left, cases)| share(left, cases, least))
             };
             match (&mut self.cases, &rules) {
-                (Cases::Piles(cases, bounds), Some(rules)) => {
-                    let max_length = max_length.min(allowance(0, *bounds.piles.start()));
-                    let piles = max_length.clamp(*bounds.piles.start(), *bounds.piles.end());
-                    let bounds = Bounds {
-                        piles: *bounds.piles.start()..=piles,
-                        heap: bounds.heap.clone(),
+                (Cases::Piles(cases, ranges), Some(rules)) => {
+                    let max_length = max_length.min(allowance(0, *ranges.piles.start()));
+                    let piles = max_length.clamp(*ranges.piles.start(), *ranges.piles.end());
+                    let ranges = PileRanges {
+                        piles: *ranges.piles.start()..=piles,
+                        heap: ranges.heap.clone(),
                     };
-                    let piles = cases.begin(&***rules, &bounds);
-                    if cases.outcomes.defy(self.profile) {
+                    let piles = cases.begin(&***rules, &ranges);
+                    if cases.outcomes.defy(self.selection) {
                         return Err(GenerateError::Outcome);
                     }
                     text.begin_list(piles);
                     cases.finish(
                         &***rules,
-                        &bounds,
+                        &ranges,
                         #[inline(always)]
                         |piles| flush(&mut text).map(|()| text.numbers(piles)),
                     )?;
                     text.end_line();
-                    left[0] = left[0].map(|left| left.saturating_sub(piles));
+                    totals.add(0, &[piles]);
                 }
                 (Cases::Fields(cases), _) => {
                     let fields = problem
@@ -223,23 +249,13 @@ impl<'a> Generator<'a> {
                     let allowances: Vec<_> = fields
                         .map(|(field, least)| allowance(field, least).max(least))
                         .collect();
-                    let case = cases.next(
-                        Scale {
-                            max_length,
-                            ..Scale::FULL
-                        },
-                        &allowances,
-                    )?;
-                    self.check_outcomes()?;
+                    let (case, _) = cases.next(Scale::short(max_length), &allowances)?;
+                    if cases.outcomes.defy(self.selection) {
+                        return Err(GenerateError::Outcome);
+                    }
                     flush(&mut text)?;
                     text.case(&case);
-                    for (run, range) in problem.layout.runs(&case) {
-                        left[run.field] = left[run.field].map(|left| {
-                            case[range]
-                                .iter()
-                                .fold(left, |left, &number| left.saturating_sub(number))
-                        });
-                    }
+                    totals.add_case(&case);
                 }
                 (Cases::Piles(..), None) => unreachable!("their rules were read"),
             }
@@ -247,7 +263,11 @@ impl<'a> Generator<'a> {
         }
         text.end_input();
         writer.write_all(text.bytes())?;
-        Ok(done)
+        Ok(Written {
+            cases: done,
+            outcomes: self.outcomes(),
+            exceeded_total: totals.exceeded(),
+        })
     }
 }
 
@@ -264,15 +284,15 @@ fn share(left: u64, cases: u64, least: u64) -> u64 {
         .min(left.saturating_sub(reserved))
 }
 
-fn scaled(bounds: &Bounds, scale: Scale) -> Bounds {
-    Bounds {
-        piles: scale.length(&bounds.piles),
-        heap: scale.number(&bounds.heap),
+fn scaled(ranges: &PileRanges, scale: Scale) -> PileRanges {
+    PileRanges {
+        piles: scale.length(&ranges.piles),
+        heap: scale.number(&ranges.heap),
     }
 }
 
-/// The widest bounds of a problem that `piles` can draw, with the table grown to cover them.
-fn pile_bounds(solver: &Solver) -> Result<Option<Bounds>, CaseError> {
+/// The widest ranges of a problem that `piles` can draw, with the table grown to cover them.
+fn pile_ranges(solver: &Solver) -> Result<Option<PileRanges>, CaseError> {
     let problem = solver.problem();
     let ([count, list], Some(_), None) = (
         &problem.limits.fields[..],
@@ -303,20 +323,19 @@ fn pile_bounds(solver: &Solver) -> Result<Option<Bounds>, CaseError> {
         return Err(limit.into());
     }
     solver.rules().cover(*list.numbers().end())?;
-    Ok(Some(Bounds {
+    Ok(Some(PileRanges {
         piles: least..=most,
         heap: list.numbers(),
     }))
 }
 
-/// Returns the number of cases written, and their outcomes.
 pub(crate) fn generate(
     solver: &Solver,
     recipe: Recipe,
     writer: &mut dyn Write,
-) -> Result<(u64, Outcomes), GenerateError> {
+) -> Result<Written, GenerateError> {
     let (problem, start) = (solver.problem(), || {
-        Generator::new(solver, recipe.seed, recipe.profile)
+        Generator::new(solver, recipe.seed, recipe.selection)
     });
     let mut generator = start()?;
     let amount = if problem.framing == Framing::One {
@@ -328,12 +347,12 @@ pub(crate) fn generate(
         Amount::Cases(cases) => cases,
         // The number of cases comes first, and only a dry run can tell it.
         Amount::Bytes(_) if problem.framing == Framing::Count => {
-            start()?.write(amount, &mut io::sink())?
+            start()?.write(amount, &mut io::sink())?.cases
         }
         Amount::Bytes(_) => 0,
     };
     let mut text = InputText::new(problem);
     text.begin_input(announced);
     writer.write_all(text.bytes())?;
-    Ok((generator.write(amount, writer)?, generator.outcomes()))
+    generator.write(amount, writer)
 }

@@ -1,6 +1,6 @@
 //! Keeps wins and losses in balance.
 
-use super::profile::Profile;
+use super::profile::Selection;
 use crate::random::Random;
 
 /// The cases so far, of those that have a winner.
@@ -21,11 +21,9 @@ impl Outcomes {
     }
 
     /// Tosses a coin, unless one outcome is too far ahead.
-    pub(super) fn wanted(self, profile: Profile, random: &mut Random) -> Option<bool> {
-        match profile {
-            Profile::Winning => Some(true),
-            Profile::Losing => Some(false),
-            _ if !profile.is_balanced() => None,
+    pub(super) fn wanted(self, selection: Selection, random: &mut Random) -> Option<bool> {
+        match selection.outcome {
+            outcome if !selection.is_balanced() => outcome,
             _ if self.wins.abs_diff(self.losses) > self.total() / 8 => {
                 Some(self.wins < self.losses)
             }
@@ -33,9 +31,8 @@ impl Outcomes {
         }
     }
 
-    /// Whether a profile of one outcome has had to settle for the other.
-    pub(super) fn defy(self, profile: Profile) -> bool {
-        profile == Profile::Winning && self.losses > 0
-            || profile == Profile::Losing && self.wins > 0
+    /// Whether a selection of one outcome has had to settle for the other.
+    pub(super) fn defy(self, selection: Selection) -> bool {
+        (selection.outcome).is_some_and(|wins| if wins { self.losses } else { self.wins } > 0)
     }
 }

@@ -2,18 +2,21 @@
 //!
 //! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
 
+use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
 use super::outcomes::Outcomes;
-use super::profile::Profile;
-use super::shape::Shape;
-use crate::game::{Move, Rules};
+use super::pattern::Pattern;
+use super::profile::{Profile, Selection};
+use crate::answer::Answer;
+use crate::format::Report;
+use crate::game::{Game, Move, Rules};
 use crate::random::Random;
 
 /// The piles made at a time. A longer case is lost segments, and then one that decides it. The
 /// number is even, so that each segment starts on an even step of a staircase.
 const SEGMENT: u64 = 4096;
-/// How often to try for a changed bit that stays within the bounds.
+/// How often to try for a changed bit that stays within the ranges.
 const FLIPS: u32 = 24;
 
 /// Late in a mixed input, short cases come in runs of one kind, length and outcome. The CPU can
@@ -22,71 +25,81 @@ const LONGEST_RUN: u64 = 64;
 /// and one case longer for each this many before it.
 const CASES_PER_RUN_STEP: u64 = 256;
 
-pub(super) struct PileCases {
+#[derive(Clone)]
+pub(super) struct PileCases<'a> {
     random: Random,
-    profile: Profile,
+    selection: Selection,
     pub(super) outcomes: Outcomes,
     /// The end of the current case, which decides it.
     last_segment: Vec<u64>,
     segment: Vec<u64>,
-    shape: Shape,
+    pattern: Pattern,
     lost_segments: u64,
+    game: &'a Game,
+    /// Whether the current case's lost segments would change its outcome.
+    replaces_segments: bool,
     wanted: Option<bool>,
     /// The cases still to come in the current run.
     run_left: u64,
 }
 
-/// The bounds of one case.
+/// What one case may hold.
 #[derive(Clone)]
-pub(super) struct Bounds {
+pub(super) struct PileRanges {
     pub(super) piles: RangeInclusive<u64>,
     pub(super) heap: RangeInclusive<u64>,
 }
 
-impl PileCases {
-    pub(super) fn new(seed: u64, profile: Profile) -> PileCases {
+impl<'a> PileCases<'a> {
+    pub(super) fn new(game: &'a Game, seed: u64, selection: Selection) -> PileCases<'a> {
         let (last_segment, segment) = (Vec::new(), Vec::new());
         PileCases {
             random: Random::new(seed),
-            profile,
+            selection,
             outcomes: Outcomes::default(),
             last_segment,
             segment,
-            shape: Shape::Uniform,
+            pattern: Pattern::Uniform,
             lost_segments: 0,
+            game,
+            replaces_segments: false,
             wanted: None,
             run_left: 0,
         }
     }
 
-    /// Starts a case and returns its number of piles. `rules` must cover the bounds.
+    /// Starts a case and returns its number of piles. `rules` must cover the ranges.
     #[inline]
-    pub(super) fn begin(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
+    pub(super) fn begin(&mut self, rules: &dyn Rules, ranges: &PileRanges) -> u64 {
         let piles = self.last_segment.len() as u64;
-        if self.run_left > 0 && bounds.piles.contains(&piles) {
+        if self.run_left > 0 && ranges.piles.contains(&piles) {
             self.run_left -= 1;
-            let wins = self.draw(rules, bounds, 1);
+            let wins = self.draw(rules, ranges, 1);
             self.outcomes.add(wins);
             return piles;
         }
-        self.begin_run(rules, bounds)
+        self.begin_run(rules, ranges)
     }
 
-    fn begin_run(&mut self, rules: &dyn Rules, bounds: &Bounds) -> u64 {
-        self.wanted = self.outcomes.wanted(self.profile, &mut self.random);
+    fn begin_run(&mut self, rules: &dyn Rules, ranges: &PileRanges) -> u64 {
+        self.wanted = self.outcomes.wanted(self.selection, &mut self.random);
         let mut attempt = 0;
         loop {
-            self.shape = self.random.pick(self.profile.shapes());
-            let piles = self.shape.piles(&mut self.random, bounds.piles.clone());
+            self.pattern = self.random.pick(self.selection.profile.patterns());
+            let piles = self.pattern.piles(&mut self.random, ranges.piles.clone());
             self.lost_segments = piles.saturating_sub(2) / SEGMENT;
             self.last_segment
                 .resize((piles - self.lost_segments * SEGMENT) as usize, 0);
-            let wins = self.draw(rules, bounds, attempt);
+            let wins = self.draw(rules, ranges, attempt);
             attempt += 1;
-            if self.wanted.is_none_or(|wanted| wanted == wins) || attempt == self.profile.attempts()
+            if self.wanted.is_none_or(|wanted| wanted == wins)
+                || attempt == self.selection.attempts()
             {
                 self.outcomes.add(wins);
-                self.run_left = if self.profile == Profile::Mixed && piles <= 64 {
+                self.replaces_segments = false;
+                self.replaces_segments =
+                    self.lost_segments > 0 && self.segments_change_outcome(rules, ranges, wins);
+                self.run_left = if self.selection == Profile::Mixed.into() && piles <= 64 {
                     self.run_length()
                 } else {
                     0
@@ -97,19 +110,36 @@ impl PileCases {
     }
 
     #[inline(always)]
-    fn draw(&mut self, rules: &dyn Rules, bounds: &Bounds, attempt: u32) -> bool {
+    fn draw(&mut self, rules: &dyn Rules, ranges: &PileRanges, attempt: u32) -> bool {
         let mut position = Position {
             random: &mut self.random,
             rules,
-            heap: &bounds.heap,
+            heap: &ranges.heap,
             piles: &mut self.last_segment,
         };
-        position.draw(self.shape, self.wanted, attempt)
+        position.draw(self.pattern, self.wanted, attempt)
+    }
+
+    /// Draws the case just begun on a copy, to see if it ends as its last segment does.
+    fn segments_change_outcome(&self, rules: &dyn Rules, ranges: &PileRanges, wins: bool) -> bool {
+        // Where positions have values, lost ones add up to a lost one.
+        let may_change =
+            self.selection.outcome.is_some() && self.game.abilities().no_values.is_some();
+        let Some(mut all) = self.game.accumulator(false).filter(|_| may_change) else {
+            return false;
+        };
+        let (mut copy, mut first) = (self.clone(), 0);
+        let Ok(()) = copy.finish(rules, ranges, |piles| {
+            all.add(rules, first, piles);
+            first += piles.len() as u64;
+            Ok::<(), Infallible>(())
+        });
+        Answer::of_accumulated(Report::Winner, &all) != Answer::Winner(wins)
     }
 
     fn run_length(&self) -> u64 {
         let length = (self.outcomes.total() / CASES_PER_RUN_STEP).min(LONGEST_RUN - 1);
-        if self.shape.is_narrow() {
+        if self.pattern.is_narrow() {
             length / 4
         } else {
             length
@@ -120,7 +150,7 @@ impl PileCases {
     pub(super) fn finish<E>(
         &mut self,
         rules: &dyn Rules,
-        bounds: &Bounds,
+        ranges: &PileRanges,
         mut take: impl FnMut(&[u64]) -> Result<(), E>,
     ) -> Result<(), E> {
         for _ in 0..self.lost_segments {
@@ -128,15 +158,20 @@ impl PileCases {
             let mut position = Position {
                 random: &mut self.random,
                 rules,
-                heap: &bounds.heap,
+                heap: &ranges.heap,
                 piles: &mut self.segment,
             };
-            self.shape
-                .fill(position.random, &bounds.heap, position.piles);
-            if self.profile != Profile::Random
-                && !(self.shape.allows_a_move() && position.make_lost())
+            self.pattern
+                .fill(position.random, &ranges.heap, position.piles);
+            if self.selection != Profile::Random.into()
+                && !(self.pattern.allows_a_move() && position.make_lost())
             {
                 position.pair_up();
+            }
+            // Pairs of a pile that the position has anyway change nothing, even in misère play. The
+            // segment was drawn all the same, so that later cases keep their bytes.
+            if self.replaces_segments {
+                self.segment.fill(self.last_segment[0]);
             }
             take(&self.segment)?;
         }
@@ -155,24 +190,26 @@ struct Position<'a> {
 impl Position<'_> {
     /// Aims at the outcome wanted, and returns whether the first player wins.
     #[inline(always)]
-    fn draw(&mut self, shape: Shape, wanted: Option<bool>, attempt: u32) -> bool {
-        shape.fill(self.random, self.heap, self.piles);
-        if wanted == Some(false) || shape == Shape::OneBit {
-            let is_lost = shape.allows_a_move() && self.make_lost();
+    fn draw(&mut self, pattern: Pattern, wanted: Option<bool>, attempt: u32) -> bool {
+        pattern.fill(self.random, self.heap, self.piles);
+        if wanted == Some(false) || pattern == Pattern::OneBit {
+            let is_lost = pattern.allows_a_move() && self.make_lost();
             if is_lost && wanted == Some(false) {
                 return false;
             }
-            if !is_lost && (attempt % 2 == 1 || !shape.allows_a_move() || shape == Shape::OneBit) {
+            if !is_lost
+                && (attempt % 2 == 1 || !pattern.allows_a_move() || pattern == Pattern::OneBit)
+            {
                 self.pair_up();
             }
         }
-        if shape == Shape::OneBit && wanted != Some(false) {
+        if pattern == Pattern::OneBit && wanted != Some(false) {
             self.flip_a_bit();
         }
         self.rules.wins(self.piles)
     }
 
-    /// Plays a winning move, which leaves a lost position, if that stays within the bounds.
+    /// Plays a winning move, which leaves a lost position, if that stays within the ranges.
     fn make_lost(&mut self) -> bool {
         let (least, most) = (*self.heap.start(), *self.heap.end());
         let first = match self.rules.first_move(self.piles) {

@@ -1,64 +1,60 @@
 //! The kinds of input that can be asked for.
 
-use super::shape::Shape;
+use super::pattern::Pattern;
 
-/// Which cases to write. Unless it says otherwise, a profile balances wins and losses.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
+pub(super) const FEW_ATTEMPTS: u32 = 24;
+
+/// Which cases to draw.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(crate) struct Selection {
+    pub(crate) profile: Profile,
+    /// Whether the first player is to win every case, or lose every case.
+    pub(crate) outcome: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(crate) enum Profile {
-    /// Every kind below, in all sizes
     #[default]
     Mixed,
-    /// Uniform pile counts and sizes
     Uniform,
-    /// As uniform, with no balance: nearly all wins
     Random,
-    /// Mixed, but only wins for the first player
-    Winning,
-    /// Mixed, but only losses
-    Losing,
-    /// A few small piles
     Small,
-    /// The most piles, near the largest size
-    #[value(alias = "largest")]
     Max,
-    /// The smallest and largest counts and sizes
     Limits,
-    /// The fewest piles, with no balance
     Single,
-    /// Equal piles
     Equal,
-    /// Piles of one
     Ones,
-    /// Even piles
     Even,
-    /// Mostly the smallest piles, empty where allowed
     Sparse,
-    /// Powers of two
     Powers,
-    /// A lost position with one bit changed, with no balance
     OneBit,
 }
 
-impl Profile {
+impl Selection {
     /// Whether it aims at as many wins as losses.
     pub(crate) fn is_balanced(self) -> bool {
         use Profile::*;
-        !matches!(self, Random | Single | OneBit | Winning | Losing)
+        self.outcome.is_none() && !matches!(self.profile, Random | Single | OneBit)
     }
 
     /// How often to draw a position before settling for the other outcome.
     pub(super) fn attempts(self) -> u32 {
-        if matches!(self, Profile::Winning | Profile::Losing) {
-            10_000
-        } else {
-            24
-        }
+        self.outcome.map_or(FEW_ATTEMPTS, |_| 10_000)
     }
+}
 
-    pub(super) fn shapes(self) -> &'static [Shape] {
-        use Shape::*;
+impl From<Profile> for Selection {
+    fn from(profile: Profile) -> Selection {
+        let outcome = None;
+        Selection { profile, outcome }
+    }
+}
+
+impl Profile {
+    pub(super) fn patterns(self) -> &'static [Pattern] {
+        use Pattern::*;
         match self {
-            Profile::Mixed | Profile::Winning | Profile::Losing => &[
+            Profile::Mixed => &[
                 Uniform, Uniform, Uniform, Uniform, Scaled, Scaled, Small, Largest, Extremes,
                 Single, Equal, Ones, Even, Sparse, Powers, OneBit,
             ],

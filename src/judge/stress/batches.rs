@@ -55,7 +55,7 @@ impl<'a> Batches<'a> {
         };
         Ok(Batches {
             solver,
-            generator: Generator::new(solver, seed, Profile::Mixed)?,
+            generator: Generator::new(solver, seed, Profile::Mixed.into())?,
             has_long_cases: layout.ids().any(is_long),
             next: Vec::new(),
             dealt: 0,

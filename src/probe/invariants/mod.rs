@@ -108,7 +108,7 @@ pub fn problem_file(data: &[u8]) {
         max_length: 4,
     };
     let mut case = Vec::new();
-    if Generator::new(&solver, 1, Profile::Mixed)
+    if Generator::new(&solver, 1, Profile::Mixed.into())
         .and_then(|mut cases| cases.next(scale, &mut case))
         .is_err()
     {

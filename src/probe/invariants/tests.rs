@@ -79,7 +79,9 @@ fn the_validators_fast_path_misses_no_damage() {
         let choice = random.next() as u8;
         let recipe = Recipe {
             seed: random.next(),
-            profile: random.pick(&[Profile::Mixed, Profile::Small, Profile::Limits]),
+            selection: random
+                .pick(&[Profile::Mixed, Profile::Small, Profile::Limits])
+                .into(),
             amount: Amount::Bytes(20_000),
         };
         let mut input = Vec::new();

@@ -132,7 +132,7 @@ impl Args {
             let progress = Progress::start(Unit::Bytes, Some(self.size));
             let recipe = Recipe {
                 seed: 1,
-                profile: Profile::Uniform,
+                selection: Profile::Uniform.into(),
                 amount: Amount::Bytes(self.size),
             };
             generate(solver, recipe, &mut progress.meter(file.writer()))?;

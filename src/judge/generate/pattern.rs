@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::random::Random;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Shape {
+pub(super) enum Pattern {
     Uniform,
     /// Uniform up to a ceiling of any size.
     Scaled,
@@ -25,21 +25,21 @@ pub(super) enum Shape {
     OneBit,
 }
 
-impl Shape {
+impl Pattern {
     /// Draws the number of piles.
     pub(super) fn piles(self, random: &mut Random, range: RangeInclusive<u64>) -> u64 {
         let (least, most) = range.clone().into_inner();
         match self {
-            Shape::Single => least,
-            Shape::Largest => most,
-            Shape::Small => random.within(least..=most.min(least + 3)),
-            Shape::Extremes => random.pick(&[
+            Pattern::Single => least,
+            Pattern::Largest => most,
+            Pattern::Small => random.within(least..=most.min(least + 3)),
+            Pattern::Extremes => random.pick(&[
                 least,
                 most.min(least + 1),
                 least.max(most.saturating_sub(1)),
                 most,
             ]),
-            Shape::Uniform => random.within(range),
+            Pattern::Uniform => random.within(range),
             _ if most <= 64 => random.within(range),
             _ => random.of_any_size(range),
         }
@@ -52,14 +52,16 @@ impl Shape {
         let mut random = shared.clone();
         let fit = |heap: u64| heap.max(least).min(most);
         match self {
-            Shape::Uniform | Shape::OneBit | Shape::Single => random.fill(least..=most, piles),
-            Shape::Scaled => {
+            Pattern::Uniform | Pattern::OneBit | Pattern::Single => {
+                random.fill(least..=most, piles)
+            }
+            Pattern::Scaled => {
                 let ceiling = random.of_any_size(least..=most);
                 random.fill(least..=ceiling, piles);
             }
-            Shape::Small => random.fill(least..=fit(least.saturating_add(7)), piles),
-            Shape::Largest => random.fill(most - (most - least) / 8..=most, piles),
-            Shape::Extremes => {
+            Pattern::Small => random.fill(least..=fit(least.saturating_add(7)), piles),
+            Pattern::Largest => random.fill(most - (most - least) / 8..=most, piles),
+            Pattern::Extremes => {
                 let sizes = [
                     least,
                     fit(least.saturating_add(1)),
@@ -68,15 +70,15 @@ impl Shape {
                 ];
                 piles.fill_with(|| random.pick(&sizes));
             }
-            Shape::Equal => piles.fill(random.of_any_size(least..=most)),
-            Shape::Ones => piles.fill(fit(1)),
-            Shape::Even => piles
+            Pattern::Equal => piles.fill(random.of_any_size(least..=most)),
+            Pattern::Ones => piles.fill(fit(1)),
+            Pattern::Even => piles
                 .fill_with(|| fit(2 * random.within(least.div_ceil(2).min(most / 2)..=most / 2))),
-            Shape::Sparse => piles.fill_with(|| {
+            Pattern::Sparse => piles.fill_with(|| {
                 let heap = random.within(least..=most);
                 random.pick(&[least, least, least, heap])
             }),
-            Shape::Powers => {
+            Pattern::Powers => {
                 let highest = u64::from(most.max(1).ilog2());
                 let lowest = u64::from(least.checked_next_power_of_two().map_or(63, u64::ilog2))
                     .min(highest);
@@ -86,30 +88,30 @@ impl Shape {
         *shared = random;
     }
 
-    /// Whether there are few positions of this shape, so that a long run would repeat itself.
+    /// Whether there are few positions of this pattern, so that a long run would repeat itself.
     pub(super) fn is_narrow(self) -> bool {
         matches!(
             self,
-            Shape::Small
-                | Shape::Extremes
-                | Shape::Single
-                | Shape::Equal
-                | Shape::Ones
-                | Shape::Sparse
+            Pattern::Small
+                | Pattern::Extremes
+                | Pattern::Single
+                | Pattern::Equal
+                | Pattern::Ones
+                | Pattern::Sparse
         )
     }
 
-    /// Whether the shape survives a move, which is the quick way to make a lost position.
+    /// Whether the pattern survives a move, which is the quick way to make a lost position.
     pub(super) fn allows_a_move(self) -> bool {
         matches!(
             self,
-            Shape::Uniform
-                | Shape::Scaled
-                | Shape::Small
-                | Shape::Largest
-                | Shape::Sparse
-                | Shape::OneBit
-                | Shape::Single
+            Pattern::Uniform
+                | Pattern::Scaled
+                | Pattern::Small
+                | Pattern::Largest
+                | Pattern::Sparse
+                | Pattern::OneBit
+                | Pattern::Single
         )
     }
 }
