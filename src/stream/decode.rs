@@ -32,8 +32,9 @@ impl Mark {
     }
 }
 
-pub(super) struct Decoder<R> {
+pub(crate) struct Decoder<R> {
     reader: Counted<R>,
+    has_mark: bool,
     encoding: Encoding,
 }
 
@@ -45,8 +46,9 @@ enum Encoding {
 
 impl<R: Read> Decoder<R> {
     /// `offset` bytes of UTF-8 came before the reader's.
-    pub(super) fn new(reader: R, offset: u64) -> Decoder<R> {
+    pub(crate) fn new(reader: R, offset: u64) -> Decoder<R> {
         Decoder {
+            has_mark: false,
             reader: Counted {
                 reader,
                 bytes: offset,
@@ -61,6 +63,10 @@ impl<R: Read> Decoder<R> {
         }
     }
 
+    pub(crate) fn has_mark(&self) -> bool {
+        self.has_mark
+    }
+
     pub(super) fn bytes_read(&self) -> u64 {
         self.reader.bytes
     }
@@ -71,7 +77,7 @@ impl<R: Read> Decoder<R> {
     }
 
     /// As [`Read::read`], but never interrupted. `text` must have room for a few characters.
-    pub(super) fn read(&mut self, text: &mut [u8]) -> io::Result<usize> {
+    pub(crate) fn read(&mut self, text: &mut [u8]) -> io::Result<usize> {
         match &mut self.encoding {
             Encoding::Unknown => self.read_start(text),
             Encoding::Utf8 => self.reader.read(text),
@@ -90,7 +96,9 @@ impl<R: Read> Decoder<R> {
             }
         }
         self.encoding = Encoding::Utf8;
-        match Mark::of(&text[..len]) {
+        let mark = Mark::of(&text[..len]);
+        self.has_mark = mark.is_some();
+        match mark {
             None => Ok(len),
             Some(Mark::Utf8) if len > BYTE_ORDER_MARK.len() => {
                 text.copy_within(BYTE_ORDER_MARK.len()..len, 0);

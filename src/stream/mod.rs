@@ -15,6 +15,7 @@ mod turns;
 mod worker;
 
 pub(crate) use self::config::default_threads;
+pub(crate) use self::decode::Decoder;
 pub(crate) use self::file::{ReadAt, RegularFile};
 pub(crate) use self::parts::{Part, Whole, for_each_batch};
 pub(crate) use self::session::{Input, Session};

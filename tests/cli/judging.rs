@@ -108,6 +108,10 @@ fn validate_follows_each_callers_exit_codes() {
     for (protocol, codes) in [
         ("", [0, 1, 2, 2]),
         ("--protocol testlib --testset a --group b", [0, 3, 3, 3]),
+        (
+            "--protocol testlib --testOverviewLogFileName log --testMarkupFileName a --testCase 1 --testCaseFileName b",
+            [0, 3, 3, 3],
+        ),
         ("--protocol kattis", [42, 43, 2, 2]),
     ] {
         let files = [
@@ -124,6 +128,9 @@ fn validate_follows_each_callers_exit_codes() {
             "{protocol}"
         );
     }
+    assert_eq!(sandbox.ok("cat log"), "");
+    let script = "echo 1 1 > in; grundy validate nim --testOverviewLogFileName in in";
+    sandbox.expect(script, 2, "refusing to overwrite");
 }
 
 #[test]
@@ -146,7 +153,15 @@ fn check_speaks_testlib() {
             3,
             "FAIL testdata/nim/bad-word.in:2:5",
         ),
-        ("in missing", 3, "FAIL cannot open"),
+        ("in missing", 2, "wrong output format cannot open missing"),
+        ("missing missing", 3, "FAIL cannot open"),
+        ("in right missing", 3, "FAIL cannot open"),
+        (
+            "in right --words yes,YES --ignore-case",
+            3,
+            "FAIL with --ignore-case",
+        ),
+        ("in wrong right report.xml -appes", 1, "wrong answer"),
         ("in", 3, "FAIL expected the files"),
     ];
     for (arguments, code, start) in runs {
@@ -157,6 +172,12 @@ fn check_speaks_testlib() {
         );
     }
     assert_eq!(sandbox.ok("cat report"), "ok 2 cases\n");
+    let xml = sandbox.ok("cat report.xml");
+    assert!(
+        xml.contains(r#"?><result outcome = "wrong-answer">case 2 "#)
+            && xml.ends_with("found &#34;No&#34;</result>\n"),
+        "{xml}"
+    );
     sandbox.expect(
         "grundy check nim in right --bogus",
         3,
@@ -167,20 +188,52 @@ fn check_speaks_testlib() {
 #[test]
 fn check_speaks_kattis() {
     let sandbox = Sandbox::new();
-    let check = |output: &str, answer: &str| {
-        let call = format!(
-            "grundy check nim --protocol kattis testdata/nim/sample.in {answer} tmp/ case_sensitive space_change_sensitive"
-        );
-        sandbox.run(&format!("echo {output} | {call}")).code
-    };
-    assert_eq!(
-        ["No Yes", "No", "NO YES"].map(|output| check(output, "testdata/nim/sample.ans")),
-        [42, 43, 43]
-    );
-    assert!(
-        sandbox
-            .ok("cat tmp/judgemessage.txt")
-            .starts_with("wrong answer case 1")
-    );
-    assert_eq!(check("No Yes", "/dev/null"), 3);
+    sandbox.ok("cp testdata/nim/sample.in in; cp testdata/nim/sample.ans ans; echo No No > wrong; : > empty");
+    for (output, arguments, code) in [
+        ("No Yes", "ans tmp/", 42),
+        ("No", "ans tmp/", 43),
+        ("No Yes", "wrong tmp/", 3),
+        ("No Yes", "empty tmp/", 42),
+        ("No No", "empty tmp/", 43),
+        ("No Yes", "ans tmp/ space_change_sensitive", 43),
+        (r"No\nYes\n", "ans tmp/ space_change_sensitive", 42),
+        ("nO yES", "ans tmp/", 43),
+        ("nO yES", "ans tmp/ --ignore-case", 42),
+        ("nO yES", "ans tmp/ --ignore-case case_sensitive", 43),
+    ] {
+        let script =
+            format!("printf '{output}' | grundy check nim --protocol kattis in {arguments}");
+        assert_eq!(sandbox.run(&script).code, code, "{script}");
+    }
+    let message = sandbox.ok("cat tmp/judgemessage.txt");
+    assert!(message.starts_with("wrong answer case 1"));
+}
+
+#[test]
+fn check_reads_utf16_as_solve_does() {
+    let sandbox = Sandbox::new();
+    let text = format!("\u{FEFF}{}", "Yes\r\n".repeat(50_000));
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(unit).collect();
+        std::fs::write(sandbox.path("out"), bytes).unwrap();
+        let script = "yes 1 1 | head -n 50000 | grundy check nim - out out";
+        sandbox.expect(script, 0, "ok 50000 cases");
+        sandbox.expect(&format!("{script} --strict"), 2, "a byte order mark");
+    }
+}
+
+#[test]
+fn check_holds_an_output_to_the_layout_when_strict() {
+    let sandbox = Sandbox::new();
+    for problem in sandbox.problems() {
+        let check = format!("grundy check {problem} testdata/{problem}/sample.in out");
+        sandbox.ok(&format!(
+            "grundy solve {problem} testdata/{problem}/sample.in > out"
+        ));
+        sandbox.expect(&format!("{check} --strict"), 0, "ok ");
+        sandbox.expect(&format!("echo >> out; {check}"), 0, "ok ");
+        sandbox.expect(&format!("{check} --strict"), 2, "has a spare blank line");
+    }
+    let script = r"printf '\nNo No' | grundy check nim --strict testdata/nim/sample.in -";
+    sandbox.expect(script, 1, "wrong answer");
 }

@@ -1,7 +1,7 @@
 //! `grundy validate`
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -12,7 +12,7 @@ use crate::cli::in_order::{self, Job};
 use crate::cli::input::Input;
 use crate::cli::messages::{self, BAD};
 use crate::cli::options::{self, LimitOptions, ProblemOptions, TestlibOptions};
-use crate::cli::output::print;
+use crate::cli::output::{Output, print, protect_inputs};
 use crate::error::Cause;
 use crate::judge::validate::Validator;
 use crate::stream::default_threads;
@@ -37,7 +37,38 @@ pub(in crate::cli) struct Args {
     testlib: TestlibOptions,
 
     #[command(flatten)]
+    logs: LogOptions,
+
+    #[command(flatten)]
     limits: LimitOptions,
+}
+
+/// What testlib's callers pass to a validator alone.
+#[derive(clap::Args)]
+struct LogOptions {
+    /// Left empty, for testlib's callers
+    #[arg(
+        long = "testOverviewLogFileName",
+        value_name = "FILE",
+        hide_short_help = true
+    )]
+    overview: Option<PathBuf>,
+
+    /// Ignored, for testlib's callers
+    #[arg(
+        long = "testMarkupFileName",
+        value_name = "FILE",
+        hide_short_help = true
+    )]
+    markup: Option<PathBuf>,
+
+    /// Ignored, for testlib's callers
+    #[arg(long = "testCase", value_name = "N", hide_short_help = true)]
+    case: Option<u64>,
+
+    /// Ignored, for testlib's callers
+    #[arg(long = "testCaseFileName", value_name = "FILE", hide_short_help = true)]
+    case_file: Option<PathBuf>,
 }
 
 impl Args {
@@ -60,6 +91,13 @@ impl Args {
         let (inputs, kernel) = (folder::list(&self.files, &[".in"])?, options::kernel()?);
         if inputs.iter().any(Listed::is_terminal) {
             messages::ask_for_input(solver.problem());
+        }
+        // To testlib, these two names are the streams.
+        let is_file = |path: &&Path| !matches!(path.to_str(), Some("stdout" | "stderr"));
+        if let Some(log) = self.logs.overview.as_deref().filter(is_file) {
+            let paths: Vec<_> = inputs.iter().map(|input| input.path.as_path()).collect();
+            protect_inputs(&paths, [log])?;
+            Output::create(Some(log))?.commit()?;
         }
         let mut status = Status::SUCCESS;
         in_order::run(inputs.len(), default_threads, &mut status, || Validating {

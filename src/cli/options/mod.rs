@@ -1,5 +1,6 @@
 //! The options that several subcommands share.
 
+mod judging;
 mod limits;
 mod problem;
 mod selection;
@@ -9,6 +10,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Context, Result};
 
+pub(super) use self::judging::JudgingOptions;
 pub(super) use self::limits::LimitOptions;
 pub(super) use self::problem::{ProblemOptions, ScriptOptions, TableOptions, parse_table_limit};
 pub(super) use self::selection::SelectionOptions;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{Blame, Fault};
+use super::verdict::{Mismatch, OutputErrorKind};
 use crate::answer::{Answer, Output};
 use crate::format::{COUNT_LEN, Kind, Splitter};
 use crate::game::Move;
@@ -19,7 +19,7 @@ pub(super) fn judge(
     right: Answer,
     claim: Answer,
     wins_by: impl FnOnce(Move) -> Option<bool>,
-) -> Option<Fault> {
+) -> Option<Mismatch> {
     if claim == right {
         return None;
     }
@@ -37,8 +37,8 @@ pub(super) fn judge(
             Some(true) => "",
         },
     };
-    Some(Fault {
-        blame: Blame::WrongAnswer,
+    Some(Mismatch {
+        kind: OutputErrorKind::WrongAnswer,
         expected: None,
         found: format!("{}{how}", show(problem, case, claim)),
     })

@@ -4,9 +4,9 @@ use std::io::{self, Read};
 
 use bstr::ByteSlice;
 
-use super::words::{LONGEST, Words};
-use super::{Blame, Fault};
-use crate::answer::Answer;
+use super::verdict::{Mismatch, OutputErrorKind, Strictness};
+use super::words::{LONGEST, WordReader, is_same_but_for_case, split};
+use crate::answer::{Answer, Output};
 use crate::format::Report;
 use crate::game::{Move, MoveForm};
 use crate::problem::Problem;
@@ -14,7 +14,9 @@ use crate::text::{QUOTED_CHARS, is_ascii_blank, quote};
 
 pub(super) struct Claims<'a, R> {
     problem: &'a Problem,
-    words: Words<R>,
+    pub(super) words: WordReader<R>,
+    /// A claim as it should be laid out.
+    exact: Output<'a>,
     ignore_case: bool,
     /// The problem's words with single spaces, as `phrase` is read.
     verdicts: [String; 2],
@@ -23,7 +25,7 @@ pub(super) struct Claims<'a, R> {
 
 pub(super) enum ClaimError {
     Read(io::Error),
-    Fault(Fault),
+    Mismatch(Mismatch),
 }
 
 impl From<io::Error> for ClaimError {
@@ -33,7 +35,7 @@ impl From<io::Error> for ClaimError {
 }
 
 impl<'a, R: Read> Claims<'a, R> {
-    pub(super) fn new(problem: &'a Problem, reader: R, ignore_case: bool) -> Claims<'a, R> {
+    pub(super) fn new(problem: &'a Problem, reader: R, strictness: Strictness) -> Claims<'a, R> {
         let verdicts = problem
             .template
             .words
@@ -41,8 +43,9 @@ impl<'a, R: Read> Claims<'a, R> {
             .map(|word| word.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
         Claims {
             problem,
-            words: Words::new(reader),
-            ignore_case,
+            words: WordReader::new(reader, strictness.checks_spacing),
+            exact: Output::new(problem, 0),
+            ignore_case: strictness.ignores_case,
             verdicts,
             phrase: Vec::new(),
         }
@@ -50,7 +53,7 @@ impl<'a, R: Read> Claims<'a, R> {
 
     pub(super) fn next(&mut self, case: u64) -> Result<Answer, ClaimError> {
         self.prefix(case)?;
-        Ok(match self.problem.template.report {
+        let claim = match self.problem.template.report {
             Report::Winner => Answer::Winner(self.winner()?),
             Report::Value => Answer::Value(self.natural("a Grundy value")?),
             Report::Move => Answer::Move(self.attempt()?),
@@ -59,12 +62,17 @@ impl<'a, R: Read> Claims<'a, R> {
                 self.attempt()?,
                 self.natural("the number of winning moves")?,
             ),
-        })
+        };
+        self.expect_spacing(|exact| exact.push(case, claim));
+        Ok(claim)
     }
 
-    /// Steps over `answers` if the output plainly has them next.
-    pub(super) fn skip(&mut self, answers: &[u8]) -> io::Result<bool> {
-        self.words.skip_lines(answers)
+    fn expect_spacing(&mut self, write: impl FnOnce(&mut Output<'a>)) {
+        if self.words.checks_spacing() {
+            self.exact.clear();
+            write(&mut self.exact);
+            self.words.expect_spacing(self.exact.text());
+        }
     }
 
     pub(super) fn end(&mut self) -> Result<(), ClaimError> {
@@ -77,9 +85,8 @@ impl<'a, R: Read> Claims<'a, R> {
     /// Reads the answer to a case whose only right one is `text`.
     pub(super) fn expect(&mut self, case: u64, text: &[u8]) -> Result<(), ClaimError> {
         self.prefix(case)?;
-        let mut words = text
-            .split(|&byte| is_ascii_blank(byte))
-            .filter(|word| !word.is_empty());
+        self.expect_spacing(|exact| exact.push_text(case, text));
+        let mut words = split(text);
         let is_one_word = words.clone().nth(1).is_none();
         words.by_ref().zip(1..).try_for_each(|(right, number)| {
             let found = self.words.next_up_to(right.len() + LONGEST)?;
@@ -109,8 +116,8 @@ impl<'a, R: Read> Claims<'a, R> {
                 ""
             };
             let found = format!("{}{note}", quote(&found[from..]));
-            Err(ClaimError::Fault(Fault {
-                blame: Blame::WrongAnswer,
+            Err(ClaimError::Mismatch(Mismatch {
+                kind: OutputErrorKind::WrongAnswer,
                 expected: Some(expected),
                 found,
             }))
@@ -244,10 +251,6 @@ impl<'a, R: Read> Claims<'a, R> {
     }
 }
 
-fn is_same_but_for_case(word: &[u8], other: &[u8]) -> bool {
-    word.to_str_lossy().to_lowercase() == other.to_str_lossy().to_lowercase()
-}
-
 /// The number that `found` has where `right` has the case's.
 fn other_number(right: &[u8], found: &[u8], case: u64) -> Option<u64> {
     let (start, end) = right.rsplit_once_str(itoa::Buffer::new().format(case))?;
@@ -263,8 +266,8 @@ fn integer(word: &[u8]) -> Option<i128> {
 }
 
 fn wrong(found: String) -> ClaimError {
-    ClaimError::Fault(Fault {
-        blame: Blame::WrongAnswer,
+    ClaimError::Mismatch(Mismatch {
+        kind: OutputErrorKind::WrongAnswer,
         expected: None,
         found,
     })
@@ -280,8 +283,8 @@ fn malformed(expected: &str, word: &[u8]) -> ClaimError {
     } else {
         quote(word)
     };
-    ClaimError::Fault(Fault {
-        blame: Blame::Malformed,
+    ClaimError::Mismatch(Mismatch {
+        kind: OutputErrorKind::Malformed,
         expected: Some(expected.into()),
         found,
     })

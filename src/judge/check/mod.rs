@@ -2,151 +2,117 @@
 
 mod case;
 mod claims;
+mod compare;
+mod spacing;
 #[cfg(test)]
 mod tests;
+mod verdict;
 mod words;
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use self::claims::{ClaimError, Claims};
+pub(crate) use self::compare::compare;
+use self::verdict::Mismatch;
+pub(crate) use self::verdict::{CheckError, OutputError, OutputErrorKind, Strictness, Verdict};
 use crate::answer::{Answer, Evaluator, Reply};
-use crate::error::{Cause, Error, InputError, Place, Warning};
+use crate::error::{Cause, Error, InputError, Place};
 use crate::game::{Accumulator, Move};
 use crate::problem::Problem;
 use crate::stream::{Part, Solver, Whole, for_each_batch};
 
-#[derive(Debug)]
-pub(crate) struct Verdict {
-    pub(crate) cases: u64,
-    /// The first fault of the output.
-    pub(crate) rejection: Option<Rejection>,
-    /// The first warning about the input.
-    pub(crate) warning: Option<Warning>,
-}
-
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{reason}")]
-pub(crate) struct Rejection {
-    pub(crate) blame: Blame,
-    /// The case's number, from 1, unless the fault is surplus output.
-    pub(crate) case: Option<u64>,
-    reason: String,
-}
-
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Blame {
-    WrongAnswer,
-    /// Too short, too long, or not in the answer's form.
-    Malformed,
-}
-
-/// Why no verdict can be given. None of these is the contestant's fault.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum CheckError {
-    #[error(transparent)]
-    Input(#[from] Error),
-    #[error("the jury's answer is wrong: {0}")]
-    Jury(Rejection),
-    #[error("cannot read the {0}")]
-    Read(&'static str, #[source] io::Error),
-}
-
-/// What is wrong with one answer.
-struct Fault {
-    blame: Blame,
-    /// What should have been there, if not simply the right answer.
-    expected: Option<String>,
-    found: String,
-}
-
-/// Reads all of the input and the jury's answer, since a fault in those outranks a rejection.
+/// Reads all of the input and the jury's answer, since an error in those outranks one in the output.
 pub(crate) fn check(
     solver: &Solver,
     input: impl Read,
     mut output: impl Read,
     jury: Option<&mut dyn Read>,
-    ignore_case: bool,
+    strictness: Strictness,
 ) -> Result<Verdict, CheckError> {
     let problem = solver.problem();
-    let mut markers = vec![Marker::new("output", problem, &mut output, ignore_case)];
-    markers.extend(jury.map(|jury| Marker::new("jury's answer", problem, jury, ignore_case)));
+    let mut checkers = vec![Checker::new("output", problem, &mut output, strictness)];
+    let loose = Strictness {
+        checks_spacing: false,
+        ..strictness
+    };
+    checkers.extend(jury.map(|jury| Checker::new("jury's answer", problem, jury, loose)));
     let mut evaluator = solver.evaluator();
     let (cases, warning) = for_each_batch(solver, input, |batch| {
         batch.visit_resumed(|part| {
-            markers
+            checkers
                 .iter_mut()
-                .try_for_each(|marker| marker.mark_part(&part))
+                .try_for_each(|checker| checker.check_part(&part))
         })?;
-        for marker in &mut markers {
-            if !marker.skip(batch.answers())? {
-                batch.visit_whole(|case| marker.mark_whole(&mut evaluator, &case))?;
+        for checker in &mut checkers {
+            if !checker.skip(batch.answers())? {
+                batch.visit_whole(|case| checker.check_whole(&mut evaluator, &case))?;
             }
         }
         batch.visit_opened(|part| {
-            markers
+            checkers
                 .iter_mut()
-                .try_for_each(|marker| marker.mark_part(&part))
+                .try_for_each(|checker| checker.check_part(&part))
         })
     })?;
-    let mut rejections = markers.into_iter().map(Marker::finish);
-    let rejection = rejections.next().expect("the output has a marker");
-    if let Some(rejection) = rejections.next().transpose()?.flatten() {
-        return Err(CheckError::Jury(rejection));
+    let mut errors = checkers.into_iter().map(Checker::finish);
+    let error = errors.next().expect("the output has a checker");
+    if let Some(error) = errors.next().transpose()?.flatten() {
+        return Err(CheckError::Jury(error));
     }
     Ok(Verdict {
         cases,
-        rejection: rejection?,
+        error: error?,
         warning,
     })
 }
 
-/// Marks one output case by case, until its first fault.
-struct Marker<'a> {
+/// Checks one output case by case, until its first error.
+struct Checker<'a> {
     name: &'static str,
     problem: &'a Problem,
     claims: Claims<'a, &'a mut dyn Read>,
     /// The answer to a case that comes in parts. It is read first, so that the size of its move's
     /// pile can be caught in passing.
-    claim: Option<Result<Answer, Fault>>,
+    claim: Option<Result<Answer, Mismatch>>,
     heap: Option<u64>,
     /// That case's first piles.
     shown: Vec<u64>,
-    rejection: Option<Rejection>,
+    error: Option<OutputError>,
 }
 
-impl<'a> Marker<'a> {
+impl<'a> Checker<'a> {
     fn new(
         name: &'static str,
         problem: &'a Problem,
         reader: &'a mut dyn Read,
-        ignore_case: bool,
-    ) -> Marker<'a> {
-        Marker {
+        strictness: Strictness,
+    ) -> Checker<'a> {
+        Checker {
             name,
-            claims: Claims::new(problem, reader, ignore_case),
+            claims: Claims::new(problem, reader, strictness),
             problem,
             shown: Vec::new(),
             claim: None,
             heap: None,
-            rejection: None,
+            error: None,
         }
     }
 
-    /// Returns whether whole cases with these right answers need no marking one by one.
+    /// Returns whether whole cases with these right answers need no checking one by one.
     fn skip(&mut self, answers: &[u8]) -> Result<bool, CheckError> {
-        if self.rejection.is_some() {
+        if self.error.is_some() {
             return Ok(true);
         }
-        (self.claims.skip(answers)).map_err(|error| CheckError::Read(self.name, error))
+        (self.claims.words.skip_lines(answers)).map_err(|error| CheckError::Read(self.name, error))
     }
 
-    fn mark_whole(
+    fn check_whole(
         &mut self,
         evaluator: &mut Evaluator<'_>,
         whole: &Whole<'_>,
     ) -> Result<(), CheckError> {
         let (problem, case, reader) = (self.problem, whole.case, &mut evaluator.reader());
-        if self.rejection.is_some() {
+        if self.error.is_some() {
             return Ok(());
         }
         let reply = evaluator.reply(reader, whole.numbers).map_err(|error| {
@@ -156,7 +122,7 @@ impl<'a> Marker<'a> {
                 cause: Cause::Case(error),
             })
         })?;
-        let (fault, right) = match reply {
+        let (mismatch, right) = match reply {
             Reply::Text(text) => {
                 let result = self.claims.expect(case, text);
                 (self.unless_unreadable(result)?.err(), None)
@@ -176,9 +142,9 @@ impl<'a> Marker<'a> {
                 )
             }
         };
-        if let Some(fault) = fault {
+        if let Some(mismatch) = mismatch {
             self.reject(
-                fault,
+                mismatch,
                 case,
                 (whole.place)(),
                 &case::position(problem, whole.numbers),
@@ -188,8 +154,8 @@ impl<'a> Marker<'a> {
         Ok(())
     }
 
-    fn mark_part(&mut self, part: &Part<'_>) -> Result<(), CheckError> {
-        if part.is_first && self.rejection.is_none() {
+    fn check_part(&mut self, part: &Part<'_>) -> Result<(), CheckError> {
+        if part.is_first && self.error.is_none() {
             let claim = self.claims.next(part.case);
             (self.claim, self.heap) = (Some(self.unless_unreadable(claim)?), None);
             self.shown.clear();
@@ -214,75 +180,73 @@ impl<'a> Marker<'a> {
             }
             _ => None,
         };
-        if let Some(fault) = claim.map_or_else(Some, |claim| {
+        if let Some(mismatch) = claim.map_or_else(Some, |claim| {
             case::judge(self.problem, part.case, right, claim, wins_by)
         }) {
             let position = case::piles(&self.shown, part.first_pile + part.piles.len() as u64);
-            self.reject(fault, part.case, place, &position, Some(right));
+            self.reject(mismatch, part.case, place, &position, Some(right));
         }
         Ok(())
     }
 
     fn reject(
         &mut self,
-        fault: Fault,
+        mismatch: Mismatch,
         case: u64,
         place: Place,
         position: &str,
         right: Option<Answer>,
     ) {
         let (
-            Fault {
-                blame,
+            Mismatch {
+                kind,
                 expected,
                 found,
             },
             line,
-        ) = (fault, place.line);
+        ) = (mismatch, place.line);
         let expected = expected
             .or_else(|| Some(case::show(self.problem, case, right?)))
             .unwrap_or_default();
         let reason = format!(
             "case {case} (input line {line}, {position}): expected {expected}, found {found}"
         );
-        self.rejection = Some(Rejection {
-            blame,
+        self.error = Some(OutputError {
+            kind,
             case: Some(case),
             reason,
         });
     }
 
-    fn finish(mut self) -> Result<Option<Rejection>, CheckError> {
-        if self.rejection.is_some() {
-            return Ok(self.rejection);
+    fn finish(mut self) -> Result<Option<OutputError>, CheckError> {
+        if self.error.is_some() {
+            return Ok(self.error);
         }
         let end = self.claims.end();
-        Ok(self.unless_unreadable(end)?.err().map(
-            |Fault {
-                 blame,
-                 expected,
-                 found,
-             }| {
-                let reason = format!(
-                    "after the last case: expected {}, found {found}",
-                    expected.unwrap_or_default()
-                );
-                Rejection {
-                    blame,
-                    case: None,
-                    reason,
-                }
-            },
-        ))
+        let Err(Mismatch {
+            kind,
+            expected,
+            found,
+        }) = self.unless_unreadable(end)?
+        else {
+            return Ok(self.claims.words.spacing_error());
+        };
+        let expected = expected.unwrap_or_default();
+        let reason = format!("after the last case: expected {expected}, found {found}");
+        Ok(Some(OutputError {
+            kind,
+            case: None,
+            reason,
+        }))
     }
 
     fn unless_unreadable<T>(
         &self,
         result: Result<T, ClaimError>,
-    ) -> Result<Result<T, Fault>, CheckError> {
+    ) -> Result<Result<T, Mismatch>, CheckError> {
         match result {
             Ok(value) => Ok(Ok(value)),
-            Err(ClaimError::Fault(fault)) => Ok(Err(fault)),
+            Err(ClaimError::Mismatch(mismatch)) => Ok(Err(mismatch)),
             Err(ClaimError::Read(error)) => Err(CheckError::Read(self.name, error)),
         }
     }

@@ -1,3 +1,5 @@
+use std::io;
+
 use super::*;
 use crate::{Problem, Report};
 
@@ -5,12 +7,16 @@ fn verdict(name: &str, report: Option<Report>, input: &str, output: &str) -> Str
     let problem: Problem = name.parse().unwrap();
     let report = report.unwrap_or(problem.template.report);
     let solver = Solver::new(problem.with_report(report).unwrap());
-    let rejection = check(&solver, input.as_bytes(), output.as_bytes(), None, false)
-        .unwrap()
-        .rejection;
-    rejection.map_or("ok".into(), |rejection| {
-        format!("{:?} {rejection}", rejection.blame)
-    })
+    let error = check(
+        &solver,
+        input.as_bytes(),
+        output.as_bytes(),
+        None,
+        Strictness::default(),
+    )
+    .unwrap()
+    .error;
+    error.map_or("ok".into(), |error| format!("{:?} {error}", error.kind))
 }
 
 #[test]
@@ -112,28 +118,40 @@ fn a_move_is_judged_in_a_case_longer_than_any_buffer() {
 #[test]
 fn endless_output_ends() {
     let solver = Solver::new("nim".parse().unwrap());
-    let rejection = check(&solver, &b"1 1"[..], io::repeat(b'Y'), None, false)
-        .unwrap()
-        .rejection;
-    assert_eq!(rejection.unwrap().blame, Blame::Malformed);
+    let error = check(
+        &solver,
+        &b"1 1"[..],
+        io::repeat(b'Y'),
+        None,
+        Strictness::default(),
+    )
+    .unwrap()
+    .error;
+    assert_eq!(error.unwrap().kind, OutputErrorKind::Malformed);
 }
 
 #[test]
-fn the_jury_and_the_input_are_blamed_first() {
+fn the_jury_and_the_input_are_checked_first() {
     let solver = Solver::new("nim".parse().unwrap());
     let result = check(
         &solver,
         &b"1 1\n1 1\n"[..],
         &b"No No"[..],
         Some(&mut &b"Yes No"[..]),
-        false,
+        Strictness::default(),
     );
     assert!(matches!(
         result,
-        Err(CheckError::Jury(Rejection { case: Some(2), .. }))
+        Err(CheckError::Jury(OutputError { case: Some(2), .. }))
     ));
     assert!(matches!(
-        check(&solver, &b"1 1\n1 x\n"[..], &b"No"[..], None, false),
+        check(
+            &solver,
+            &b"1 1\n1 x\n"[..],
+            &b"No"[..],
+            None,
+            Strictness::default()
+        ),
         Err(CheckError::Input(_))
     ));
 }
@@ -147,18 +165,42 @@ fn words_may_hold_spaces_and_ignore_case() {
             .with_words("Ann wins", "Ann")
             .unwrap(),
     );
-    let passes = |output: &str, ignore_case| {
+    let passes = |output: &str, ignores_case| {
         check(
             &solver,
             &b"1 1\n0\n"[..],
             output.as_bytes(),
             None,
-            ignore_case,
+            Strictness {
+                ignores_case,
+                checks_spacing: false,
+            },
         )
         .unwrap()
-        .rejection
+        .error
         .is_none()
     };
     assert!(passes("Ann  wins \r\nAnn", false) && passes("ANN WINS\nann\n", true));
     assert!(!passes("Ann\nAnn", false) && !passes("ANN WINS\nann\n", false));
+}
+
+#[test]
+fn spacing_is_checked_past_any_buffer_and_with_any_winning_move() {
+    let problem = "kayles".parse::<Problem>().unwrap();
+    let solver = Solver::new(problem.with_report(Report::Move).unwrap());
+    let strict = Strictness {
+        checks_spacing: true,
+        ignores_case: false,
+    };
+    let (input, right) = (
+        "1 1\n3 3 3 3\n".repeat(30_000),
+        "0 0\n2 1 1\n".repeat(30_000),
+    );
+    let error = |output: &str| {
+        let verdict = check(&solver, input.as_bytes(), output.as_bytes(), None, strict);
+        verdict.unwrap().error.map(|error| error.to_string())
+    };
+    assert_eq!(error(&right), None);
+    let late = error(&format!("{} \n", right.trim_end())).unwrap();
+    assert!(late.starts_with("line 60000 has blank space"), "{late}");
 }

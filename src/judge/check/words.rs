@@ -2,30 +2,51 @@
 
 use std::io::{self, Read};
 
-use crate::text::{BYTE_ORDER_MARK, is_ascii_blank};
+use bstr::ByteSlice;
+
+use super::spacing::SpacingChecker;
+use super::verdict::OutputError;
+use crate::stream::Decoder;
+use crate::text::is_ascii_blank;
 
 /// A longer word is wrong whatever follows, so no more of it is read.
 pub(super) const LONGEST: usize = 256;
 const READ_SIZE: usize = 1 << 16;
 
-pub(super) struct Words<R> {
-    reader: R,
+pub(super) struct WordReader<R> {
+    reader: Decoder<R>,
     buffer: Vec<u8>,
     /// The bytes of `buffer` that have been stepped over.
     at: usize,
-    is_at_start: bool,
+    spacing: Option<SpacingChecker>,
     has_ended: bool,
 }
 
-impl<R: Read> Words<R> {
-    pub(super) fn new(reader: R) -> Words<R> {
-        Words {
-            reader,
+impl<R: Read> WordReader<R> {
+    pub(super) fn new(reader: R, checks_spacing: bool) -> WordReader<R> {
+        WordReader {
+            reader: Decoder::new(reader, 0),
             buffer: Vec::new(),
             at: 0,
-            is_at_start: true,
+            spacing: checks_spacing.then(SpacingChecker::default),
             has_ended: false,
         }
+    }
+
+    pub(super) fn checks_spacing(&self) -> bool {
+        self.spacing.is_some()
+    }
+
+    /// Takes the next part of the output as it should be laid out.
+    pub(super) fn expect_spacing(&mut self, text: &[u8]) {
+        self.spacing
+            .iter_mut()
+            .for_each(|spacing| spacing.expect(text));
+    }
+
+    /// For an output that has been read to its end, and has the right words.
+    pub(super) fn spacing_error(self) -> Option<OutputError> {
+        self.spacing?.finish(self.reader.has_mark())
     }
 
     /// Empty at the end of the output.
@@ -37,7 +58,7 @@ impl<R: Read> Words<R> {
     /// At most the first `most` bytes of the next word.
     #[inline]
     pub(super) fn next_up_to(&mut self, most: usize) -> io::Result<&[u8]> {
-        self.skip_to_word()?;
+        self.skip(is_ascii_blank)?;
         let ahead = self.look_ahead(most)?.iter().take(most);
         let len = ahead.take_while(|&&byte| !is_ascii_blank(byte)).count();
         self.at += len;
@@ -52,26 +73,17 @@ impl<R: Read> Words<R> {
 
     /// Steps over `lines` if they come next, with at most a little blank space at their ends.
     pub(super) fn skip_lines(&mut self, lines: &[u8]) -> io::Result<bool> {
-        self.skip_to_word()?;
-        let lines = lines.trim_ascii_start();
+        self.skip(is_ascii_blank)?;
+        let (whole, lines) = (lines, lines.trim_ascii_start());
         let len = match self.look_ahead(lines.len())?.starts_with(lines) {
             true => Some(lines.len()),
             false => len_with_blank_ends(self.look_ahead(2 * lines.len())?, lines),
         };
-        self.at += len.unwrap_or(0);
-        Ok(len.is_some())
-    }
-
-    #[inline]
-    fn skip_to_word(&mut self) -> io::Result<()> {
-        self.skip(is_ascii_blank)?;
-        if std::mem::take(&mut self.is_at_start)
-            && (self.look_ahead(BYTE_ORDER_MARK.len())?).starts_with(BYTE_ORDER_MARK)
-        {
-            self.at += BYTE_ORDER_MARK.len();
-            self.skip(is_ascii_blank)?;
+        if let Some(len) = len {
+            self.at += len;
+            self.expect_spacing(whole);
         }
-        Ok(())
+        Ok(len.is_some())
     }
 
     /// Returns the first byte that is not skipped.
@@ -89,14 +101,36 @@ impl<R: Read> Words<R> {
     #[inline]
     fn look_ahead(&mut self, len: usize) -> io::Result<&[u8]> {
         if self.buffer.len() - self.at < len && !self.has_ended {
-            self.buffer.drain(..std::mem::take(&mut self.at));
-            let wanted = (len - self.buffer.len()).max(READ_SIZE);
-            self.buffer.reserve(wanted);
-            let mut reader = self.reader.by_ref().take(wanted as u64);
-            self.has_ended = reader.read_to_end(&mut self.buffer)? < wanted;
+            self.refill(len)?;
         }
         Ok(&self.buffer[self.at..])
     }
+
+    #[cold]
+    fn refill(&mut self, len: usize) -> io::Result<()> {
+        self.buffer.drain(..std::mem::take(&mut self.at));
+        while self.buffer.len() < len && !self.has_ended {
+            let start = self.buffer.len();
+            self.buffer.resize(start + READ_SIZE, 0);
+            let read = self.reader.read(&mut self.buffer[start..])?;
+            self.buffer.truncate(start + read);
+            self.has_ended = read == 0;
+            if let Some(spacing) = &mut self.spacing {
+                spacing.find(&self.buffer[start..]);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The words of a text that is held whole.
+pub(super) fn split(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
+    text.split(|&byte| is_ascii_blank(byte))
+        .filter(|word| !word.is_empty())
+}
+
+pub(super) fn is_same_but_for_case(word: &[u8], other: &[u8]) -> bool {
+    word.to_str_lossy().to_lowercase() == other.to_str_lossy().to_lowercase()
 }
 
 /// The length of `lines` at the start of `text`, where blanks may stand before each line feed.

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use super::StressError;
-use crate::judge::check::{Blame, Rejection, check};
+use crate::judge::check::{OutputError, OutputErrorKind, check};
 use crate::process::{self, InputFile, ResourceLimits, Run, RunError, RunFailure, Runner};
 use crate::stream::Solver;
 
@@ -26,7 +26,7 @@ pub(crate) struct Program {
 #[derive(Clone, Debug)]
 pub(crate) enum Failure {
     Run(RunFailure),
-    Rejected(Rejection),
+    Rejected(OutputError),
 }
 
 impl Failure {
@@ -47,7 +47,7 @@ impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Failure::Run(failure) => failure.fmt(f),
-            Failure::Rejected(rejection) if rejection.blame == Blame::WrongAnswer => {
+            Failure::Rejected(rejection) if rejection.kind == OutputErrorKind::WrongAnswer => {
                 write!(f, "wrong answer: {rejection}")
             }
             Failure::Rejected(rejection) => write!(f, "malformed output: {rejection}"),
@@ -112,9 +112,12 @@ impl<'a> Trials<'a> {
                 input,
                 &output[..],
                 None,
-                self.program.ignore_case,
+                crate::judge::check::Strictness {
+                    ignores_case: self.program.ignore_case,
+                    checks_spacing: false,
+                },
             )?
-            .rejection
+            .error
             {
                 Some(rejection) => Failure::Rejected(rejection),
                 None => return Ok(Ok(run)),

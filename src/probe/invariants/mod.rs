@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 
 use crate::format::{Layout, Ranges};
-use crate::judge::check::{CheckError, check};
+use crate::judge::check::{CheckError, Strictness, check};
 use crate::judge::generate::{Generator, InputText, Profile, Scale};
 use crate::judge::validate::Validator;
 use crate::problem::file::{ProblemFile, key};
@@ -124,8 +124,14 @@ pub fn problem_file(data: &[u8]) {
     // A script may give each call another result.
     if solver.problem().script.is_none() {
         assert_eq!((verdict.unwrap(), &warnings[..], error), (1, &[][..], None));
-        let verdict = check(&solver, text.bytes(), &answers[..], None, false);
-        assert!(verdict.unwrap().rejection.is_none());
+        let verdict = check(
+            &solver,
+            text.bytes(),
+            &answers[..],
+            None,
+            Strictness::default(),
+        );
+        assert!(verdict.unwrap().error.is_none());
     }
 }
 
@@ -203,10 +209,10 @@ pub fn checker(data: &[u8]) {
             Trickle { rest: input, size },
             Trickle { rest: output, size },
             None,
-            false,
+            Strictness::default(),
         );
         verdict
-            .map(|verdict| verdict.rejection.map(|rejection| rejection.to_string()))
+            .map(|verdict| verdict.error.map(|error| error.to_string()))
             .map_err(|error: CheckError| error.to_string())
     };
     let Outcome { answers, error, .. } = outcome(&solver, Input::Stream(&mut &input[..]));

@@ -98,7 +98,7 @@ impl Contender {
             return Ok(run.failure.map(Failure::Run));
         }
         output.rewind()?;
-        let verdict = check(solver, input.reader()?, &output, None, false)?;
-        Ok(verdict.rejection.map(Failure::Rejected))
+        let verdict = check(solver, input.reader()?, &output, None, Default::default())?;
+        Ok(verdict.error.map(Failure::Rejected))
     }
 }

@@ -1,0 +1,153 @@
+//! Holds an output's blank space to the judge's layout, in constant memory.
+
+use bstr::ByteSlice;
+
+use super::verdict::{OutputError, OutputErrorKind};
+use crate::text::{is_ascii_blank, quote};
+
+/// Stands for a whole word in an [`Outline`].
+const WORD: u8 = b'w';
+/// No more of a run of blanks is kept, since no judge has one so long.
+const LONGEST_GAP: usize = 4096;
+
+/// Its verdict means something only if the two texts have the same words.
+#[derive(Default)]
+pub(super) struct SpacingChecker {
+    expected: Outline,
+    found: Outline,
+    /// The line feeds that were compared and dropped.
+    lines: u64,
+    is_past_first_word: bool,
+    reason: Option<String>,
+}
+
+/// A text's blanks and words, from the start of a gap on.
+#[derive(Default)]
+struct Outline {
+    bytes: Vec<u8>,
+    is_in_word: bool,
+    gap_len: usize,
+}
+
+impl Outline {
+    fn extend(&mut self, text: &[u8]) {
+        for &byte in text {
+            let is_blank = is_ascii_blank(byte);
+            self.gap_len = if is_blank { self.gap_len + 1 } else { 0 };
+            match is_blank {
+                true if self.gap_len <= LONGEST_GAP => self.bytes.push(byte),
+                false if !self.is_in_word => self.bytes.push(WORD),
+                _ => {}
+            }
+            self.is_in_word = !is_blank;
+        }
+    }
+
+    /// The blanks at the start, unless more of them may come.
+    fn first_gap(&self, has_ended: bool) -> Option<&[u8]> {
+        let end = self.bytes.find_byte(WORD);
+        Some(&self.bytes[..end.or(has_ended.then_some(self.bytes.len()))?])
+    }
+}
+
+impl SpacingChecker {
+    /// Takes the next part of what the output should have been.
+    pub(super) fn expect(&mut self, text: &[u8]) {
+        if self.reason.is_none() {
+            self.expected.extend(text);
+        }
+    }
+
+    /// Takes the next part of the output.
+    pub(super) fn find(&mut self, text: &[u8]) {
+        if self.reason.is_none() {
+            self.found.extend(text);
+            self.compare(false);
+        }
+    }
+
+    pub(super) fn finish(mut self, has_byte_order_mark: bool) -> Option<OutputError> {
+        if has_byte_order_mark {
+            self.reason = Some("line 1 has a byte order mark".to_owned());
+        } else if self.reason.is_none() {
+            self.compare(true);
+        }
+        Some(OutputError {
+            kind: OutputErrorKind::Spacing,
+            case: None,
+            reason: self.reason?,
+        })
+    }
+
+    fn compare(&mut self, has_ended: bool) {
+        let (expected, found) = (&mut self.expected.bytes, &mut self.found.bytes);
+        let same = expected.iter().zip(&*found).take_while(|(a, b)| a == b);
+        if let Some(last_word) = expected[..same.count()].rfind_byte(WORD) {
+            self.lines += line_feeds(&expected[..last_word]);
+            self.is_past_first_word = true;
+            expected.drain(..=last_word);
+            found.drain(..=last_word);
+        }
+        let gaps = (self.expected.first_gap(has_ended)).zip(self.found.first_gap(has_ended));
+        if let Some((expected, found)) = gaps.filter(|(expected, found)| expected != found) {
+            self.reason = Some(self.describe(expected, found));
+        }
+    }
+
+    fn describe(&self, expected: &[u8], found: &[u8]) -> String {
+        let (wanted, seen) = (line_feeds(expected), line_feeds(found));
+        let is_on_a_word_line = self.is_past_first_word && wanted.min(seen) == 0;
+        let (later_lines, difference) = match () {
+            _ if seen > wanted && is_on_a_word_line => (0, "a spare line break"),
+            _ if seen < wanted && is_on_a_word_line => (0, "a missing line break"),
+            _ if seen > wanted => (wanted, "a spare blank line"),
+            _ if seen < wanted => (seen, "a missing blank line"),
+            _ if found.contains_str("\r\n") => (0, "a CRLF line break"),
+            _ if seen > 0 && found[0] != b'\n' => (0, "blank space at its end"),
+            _ => (seen, "other blank space"),
+        };
+        format!(
+            "line {} has {difference}: expected {}, found {}",
+            self.lines + later_lines + 1,
+            quote(expected),
+            quote(found)
+        )
+    }
+}
+
+fn line_feeds(text: &[u8]) -> u64 {
+    memchr::memchr_iter(b'\n', text).count() as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_difference_is_named_however_the_text_is_cut() {
+        for (expected, output, start) in [
+            ("1 2\n3\n", "10 5\n3\n", "ok"),
+            ("1 2\n3\n", "1 2 3\n", "line 1 has a missing line break"),
+            ("1 2\n3\n", "1 2\n3", "line 2 has a missing line break"),
+            ("1 2\n3\n", "1\n2\n3\n", "line 1 has a spare line break"),
+            ("1 2\n3\n", "\n1 2\n3\n", "line 1 has a spare blank line"),
+            ("1 2\n3\n", "1 2\n\n3\n", "line 2 has a spare blank line"),
+            ("1 2\n3\n", "1 2\n3\n\n", "line 3 has a spare blank line"),
+            ("1\n\n3\n", "1\n3\n", "line 2 has a missing blank line"),
+            ("1 2\n3\n", "1 2\r\n3\r\n", "line 1 has a CRLF"),
+            ("1 2\n3\n", "1 2\n3 \n", "line 2 has blank space at its end"),
+            ("1 2\n3\n", "1\t2\n3\n", "line 1 has other blank space"),
+            ("1 2\n3\n", "1 2\n 3\n", "line 2 has other blank space"),
+        ] {
+            for len in 1..=output.len() {
+                let mut checker = SpacingChecker::default();
+                checker.expect(expected.as_bytes());
+                (output.as_bytes().chunks(len)).for_each(|part| checker.find(part));
+                let verdict = checker
+                    .finish(false)
+                    .map_or("ok".into(), |error| error.reason);
+                assert!(verdict.starts_with(start), "{output:?}: {verdict}");
+            }
+        }
+    }
+}
