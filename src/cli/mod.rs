@@ -5,6 +5,8 @@ mod command_line;
 mod commands;
 mod compression;
 mod draft;
+#[cfg(unix)]
+mod excerpt;
 mod folder;
 mod in_order;
 mod input;
@@ -13,6 +15,8 @@ mod messages;
 mod options;
 mod output;
 mod progress;
+#[cfg(unix)]
+mod running;
 mod units;
 
 use std::process::ExitCode;

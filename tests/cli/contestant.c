@@ -1,4 +1,4 @@
-/* Solutions with the bugs that people really write. Usage: contestant nim|stones BUG */
+/* Solutions with the bugs that people really write. Usage: contestant PROBLEM BUG */
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,8 +30,11 @@ static void nim(void) {
             if (has("crash")) assert(pile < 1000);
             if (has("short-array") && i == 19) continue;
             if (has("16-bit")) pile = (unsigned short)pile;
+            if (has("23-bit")) pile %= 1 << 23;
+            if (has("needle") && pile == 777) pile++;
             sum = has("parity") ? (sum + pile) % 2 : sum ^ pile;
         }
+        if (has("slow")) usleep(10000);
         while (has("hang")) pause();
         while (has("late-hang") && piles == 5) pause();
         while (has("endless-output")) puts("Yes");
@@ -42,6 +45,65 @@ static void nim(void) {
         if (has("chatty")) fprintf(stderr, "%0200ld\n", sum);
         printf("%s%s", sum ? "Yes" : "No", has("crlf") ? " \r\n" : has("no-separator") ? "" : "\n");
     }
+    if (has("spare-line")) puts("");
+}
+
+/* Right, as long as each line is a case that ends in a line break. */
+static void nim_by_lines(void) {
+    for (char line[999], *at; fgets(line, sizeof line, stdin);) {
+        line[strlen(line) - 1] = 0;
+        long sum = 0;
+        for (long piles = strtol(line, &at, 10); piles--;) sum ^= strtol(at, &at, 10);
+        puts(sum ? "Yes" : "No");
+    }
+}
+
+static long number(void) {
+    long number;
+    if (scanf("%ld", &number) != 1) exit(9);
+    return number;
+}
+
+static void cses1730(void) {
+    long cases = number();
+    /* Stands for work that is too slow only for the very most cases. */
+    while (has("slow-for-most-cases") && cases == 200000) pause();
+    while (cases--) {
+        long sum = 0, piles = number();
+        int overflows = has("one-short") && piles == 200000;
+        while (piles--) sum ^= number();
+        puts(sum || overflows ? "first" : "second");
+    }
+}
+
+static void uva1482(void) {
+    for (long cases = number(); cases--;) {
+        long sum = 0;
+        for (long piles = number(); piles--;) {
+            long pile = number();
+            while (pile % 2) pile = has("double") ? (long)(pile / 2.0) : pile / 2;
+            sum ^= pile / 2;
+        }
+        puts(sum ? "YES" : "NO");
+    }
+}
+
+static void poj1067(void) {
+    for (long a, b; scanf("%ld %ld", &a, &b) == 2;) {
+        long low = a < b ? a : b, gap = labs(a - b);
+        long loss = has("float") ? (long)(gap * 1.6180339887f) : (long)(gap * 1.6180339887498948482L);
+        printf("%d\n", low != loss);
+    }
+}
+
+/* Not a game: the largest sum of a run of numbers, each less 5. */
+static void best_run(void) {
+    long best = has("empty-run") ? 0 : -5, run = 0;
+    for (long count = number(); count--;) {
+        run = (run > 0 ? run : 0) + number() - 5;
+        if (run > best) best = run;
+    }
+    printf("%ld\n", best);
 }
 
 static void stones(void) {
@@ -78,5 +140,10 @@ int main(int argc, char **argv) {
     if (has("large-stack")) use_stack();
     if (has("66-mib")) use_memory(66 << 20);
     while (has("100-ms") && clock() < CLOCKS_PER_SEC / 10) {}
-    strcmp(argv[1], "nim") ? stones() : nim();
+    if (!strcmp(argv[1], "nim")) has("by-lines") ? nim_by_lines() : nim();
+    if (!strcmp(argv[1], "stones")) stones();
+    if (!strcmp(argv[1], "cses1730")) cses1730();
+    if (!strcmp(argv[1], "uva1482")) uva1482();
+    if (!strcmp(argv[1], "poj1067")) poj1067();
+    if (!strcmp(argv[1], "best-run")) best_run();
 }

@@ -1,6 +1,6 @@
 use std::fs;
 
-use crate::sandbox::{STRESS, Sandbox};
+use crate::sandbox::{STRESS, Sandbox, lowered_limits};
 
 fn saved_cases(sandbox: &Sandbox, problem: &str, path: &str) -> Vec<Vec<u64>> {
     let text = fs::read_to_string(sandbox.path(path)).unwrap();
@@ -63,6 +63,7 @@ fn each_bug_is_caught_and_shrunk_until_no_step_fails() {
         let cases = saved_cases(&sandbox, problem, &format!("{bug}/fail-1.in"));
         assert_eq!(cases.len(), needed_cases, "{bug}");
 
+        let mut valid_neighbours = 0;
         for smaller in neighbours(&cases) {
             let (gap, end) = if problem == "nim" {
                 (" ", "")
@@ -85,15 +86,74 @@ fn each_bug_is_caught_and_shrunk_until_no_step_fails() {
                 smaller.iter().map(line).collect::<String>() + end,
             )
             .unwrap();
-            let script = format!(
-                "! grundy validate {problem} in || (./contestant {problem} {bug} < in > out && grundy check {problem} in out)"
-            );
+            if sandbox.run(&format!("grundy validate {problem} in")).code != 0 {
+                continue;
+            }
+            valid_neighbours += 1;
+            let script =
+                format!("./contestant {problem} {bug} < in > out && grundy check {problem} in out");
             assert_eq!(
                 sandbox.run(&script).code,
                 0,
                 "{bug} also fails on {smaller:?}"
             );
         }
+        assert!(valid_neighbours > 0, "{bug}");
+    }
+}
+
+#[test]
+fn a_lost_case_is_shrunk_although_most_steps_make_it_won() {
+    let sandbox = Sandbox::with_contestant();
+    let script = format!("{STRESS} uva1482 --profile max --save . -- ./contestant uva1482 double");
+    sandbox.expect(&script, 1, "Shrunk until");
+    let saved = sandbox.ok("cat fail-1.in");
+    assert!(
+        saved.starts_with("1\n2\n") || saved.starts_with("1\n1\n"),
+        "{saved}"
+    );
+}
+
+#[test]
+fn a_golden_ratio_in_a_float_is_caught() {
+    let sandbox = Sandbox::with_contestant();
+    let stress = format!("{STRESS} poj1067 --cases 2000 --save . -- ./contestant poj1067");
+    sandbox.expect(&format!("{stress} none"), 0, "No failure found");
+    sandbox.expect(&format!("{stress} float"), 1, "wrong answer");
+    let saved = sandbox.ok("grundy validate poj1067 fail-1.in > /dev/null && cat fail-1.in");
+    // It is first found near 10^9.
+    let is_small = |number: &str| number.parse::<u64>().unwrap() < 10_000_000;
+    assert!(
+        saved.lines().count() == 1 && saved.split_whitespace().all(is_small),
+        "{saved}"
+    );
+}
+
+#[test]
+fn any_layout_is_shrunk_and_every_try_is_valid() {
+    let sandbox = Sandbox::new();
+    // Each fails on an input of at least so many numbers.
+    for (problem, numbers, smallest) in [
+        ("poj1704", 5, "1\n3\n"),
+        ("abc297g", 5, "2 1 1\n1 1\n"),
+        ("atcoder-dp-k", 5, "3 3\n1 2 3\n"),
+        ("hdu1730", 6, "2 2\n"),
+        ("luogu2148", 5, "1\n4\n1 1 1 1\n"),
+        ("uva11859", 5, "1\n"),
+        ("poj2960", 8, ""),
+    ] {
+        let program = format!(
+            "cat > in; grundy validate {problem} in >&2 || touch invalid; test $(wc -w < in) -lt {numbers} && grundy solve {problem} in"
+        );
+        let script =
+            format!("{STRESS} {problem} --max-cases 1 --save {problem} -- sh -c '{program}'");
+        sandbox.expect(&script, 1, "Shrunk until");
+        let saved = sandbox.ok(&format!("cat {problem}/fail-1.in"));
+        assert!(
+            saved.starts_with(smallest) && saved.len() <= 2 * numbers + 4,
+            "{problem}: {saved}"
+        );
+        assert!(!sandbox.path("invalid").exists(), "{problem}");
     }
 }
 
@@ -157,16 +217,26 @@ fn a_right_program_is_not_accused() {
 }
 
 #[test]
-fn every_batch_is_valid_for_its_judge() {
+fn every_catalog_problem_can_be_stressed_with_valid_inputs() {
     let sandbox = Sandbox::new();
     for problem in sandbox.problems() {
-        let program =
-            format!("cat > in; grundy validate {problem} in >&2 && grundy solve {problem} in");
-        let limits = crate::sandbox::lowered_limits(&problem);
-        sandbox.expect(
-            &format!("{STRESS} {problem} {limits} --cases 12 -- sh -c '{program}'"),
-            0,
-            "No failure found",
+        // The loose layouts are invalid on purpose, so only the other runs are counted.
+        let program = format!(
+            "cat > in; grundy validate {problem} in >> {problem}.log; grundy solve -q {problem} in"
+        );
+        let is_one_case = sandbox
+            .ok(&format!("grundy show {problem}"))
+            .contains("framing = \"one\"");
+        let cases = if is_one_case { 7 } else { 30 };
+        let script = format!(
+            "{STRESS} {problem} --strict --cases {cases} {} -- sh -c '{program}'",
+            lowered_limits(&problem)
+        );
+        let report = sandbox.expect(&script, 0, "No failure found").stdout;
+        let valid = sandbox.ok(&format!("grep -c valid {problem}.log"));
+        assert!(
+            report.contains(&format!(" in {} runs", valid.trim())),
+            "{problem}: {report}"
         );
     }
 }

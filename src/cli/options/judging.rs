@@ -14,6 +14,11 @@ pub(in crate::cli) struct JudgingOptions {
     /// Make a wrong layout, such as a spare blank line, a failure
     #[arg(long)]
     pub(in crate::cli) strict: bool,
+
+    /// Take the right answers from this program, and compare word by word. It is split into words
+    /// as a shell would, but no shell runs it
+    #[arg(long, value_name = "COMMAND")]
+    pub(in crate::cli) reference: Option<String>,
 }
 
 impl JudgingOptions {
@@ -33,10 +38,12 @@ impl JudgingOptions {
     }
 
     /// The arguments that parse back to these options.
+    #[cfg(unix)]
     pub(in crate::cli) fn arguments(&self) -> impl Iterator<Item = String> {
         let options = [
             self.ignore_case.then(|| "--ignore-case".to_owned()),
             self.strict.then(|| "--strict".to_owned()),
+            super::option("reference", self.reference.as_ref()),
         ];
         options.into_iter().flatten()
     }

@@ -2,6 +2,7 @@
 
 mod case;
 mod claims;
+#[cfg(unix)]
 mod compare;
 mod spacing;
 #[cfg(test)]
@@ -12,6 +13,7 @@ mod words;
 use std::io::Read;
 
 use self::claims::{ClaimError, Claims};
+#[cfg(unix)]
 pub(crate) use self::compare::compare;
 use self::verdict::Mismatch;
 pub(crate) use self::verdict::{CheckError, OutputError, OutputErrorKind, Strictness, Verdict};

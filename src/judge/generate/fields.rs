@@ -5,13 +5,15 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use super::error::GenerateError;
+use super::losses::{after_winning_move, has_plain_piles, paired_up};
 use super::outcomes::Outcomes;
 use super::pattern::Pattern;
 use super::profile::{FEW_ATTEMPTS, Profile, Selection};
-use super::{GenerateError, Scale, UNSTATED_LENGTH};
+use super::scale::{Scale, UNSTATED_LENGTH};
 use crate::answer::Evaluator;
 use crate::format::{End, FieldId, Framing, LimitChecker, MAX_CASE_LEN, Ranges, Run, Walker};
-use crate::game::{Move, RulesReader};
+use crate::game::RulesReader;
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::script::Hook;
@@ -31,6 +33,8 @@ pub(super) struct FieldCases<'a> {
     checker: LimitChecker<'a>,
     random: Random,
     selection: Selection,
+    /// How many valid cases to draw before settling for the other outcome.
+    pub(super) attempts: u32,
     pub(super) outcomes: Outcomes,
 }
 
@@ -51,6 +55,7 @@ impl<'a> FieldCases<'a> {
             checker: LimitChecker::new(&problem.layout, &problem.limits),
             random: Random::new(seed),
             selection,
+            attempts: selection.attempts(),
             outcomes: Outcomes::default(),
         })
     }
@@ -69,7 +74,7 @@ impl<'a> FieldCases<'a> {
         let mut numbers_tried = 0;
         let wanted = self.outcomes.wanted(self.selection, &mut self.random);
         let (mut valid_cases, mut best, mut obstacle) = (0, None, None);
-        for attempt in 0..VALID_ATTEMPTS.max(self.selection.attempts()) {
+        for attempt in 0..VALID_ATTEMPTS.max(self.attempts) {
             let is_late = best.is_none() && attempt >= VALID_ATTEMPTS / 2;
             let (profile, scale) = if is_late {
                 (Profile::Mixed, Scale::FULL)
@@ -88,7 +93,7 @@ impl<'a> FieldCases<'a> {
             numbers_tried += case.len();
             (valid_cases, best) = (valid_cases + 1, Some((case, wins)));
             if wanted.zip(wins).is_none_or(|(wanted, wins)| wanted == wins)
-                || valid_cases == self.selection.attempts()
+                || valid_cases == self.attempts
                 || valid_cases >= FEW_ATTEMPTS && numbers_tried > MOST_NUMBERS_TRIED
             {
                 break;
@@ -139,7 +144,7 @@ impl<'a> FieldCases<'a> {
         Ok(Ok(case))
     }
 
-    /// An invalid case comes with the field to blame, if there is one.
+    /// An invalid case comes with the field at fault, if there is one.
     fn check(
         &mut self,
         reader: &mut RulesReader<'_>,
@@ -273,44 +278,20 @@ impl<'a> FieldCases<'a> {
         Some(numbers)
     }
 
-    /// Plays a winning move, or makes the piles equal in pairs. That takes piles that are fields.
+    /// Plays a winning move, or makes the piles equal in pairs.
     fn aimed_at_a_loss(
         &mut self,
         reader: &mut RulesReader<'_>,
         case: &[u64],
         attempt: u32,
     ) -> Result<Option<Vec<u64>>, GenerateError> {
-        let (problem, layout) = (self.problem, &self.problem.layout);
-        let is_decided = [Hook::Answer, Hook::Wins, Hook::Piles]
-            .into_iter()
-            .any(|hook| problem.has(hook));
-        if is_decided
-            || problem.piles.iter().any(|&field| layout.is_length(field))
-            || self.evaluator.wins(reader, case)? != Some(true)
-        {
+        let problem = self.problem;
+        if !has_plain_piles(problem) || self.evaluator.wins(reader, case)? != Some(true) {
             return Ok(None);
         }
-        let positions: Vec<_> = problem
-            .piles
-            .iter()
-            .flat_map(|&field| layout.positions(case, field))
-            .collect();
-        let mut aimed = case.to_vec();
-        if problem.move_form().is_none() || attempt % 3 == 2 {
-            positions
-                .chunks_exact(2)
-                .for_each(|pair| aimed[pair[1]] = case[pair[0]]);
-            return Ok(Some(aimed));
-        }
-        let changes = self.evaluator.with_position(reader, case, |rules, piles| {
-            let first = rules
-                .first_move(piles)
-                .filter(|first| !matches!(first, Move::Split { .. }));
-            first.map(|first| rules.changes(piles, first))
-        })?;
-        for (pile, heap) in changes.into_iter().flatten().flatten() {
-            aimed[positions[pile]] = heap as u64;
-        }
-        Ok(Some(aimed))
+        Ok(match problem.move_form().is_none() || attempt % 3 == 2 {
+            true => Some(paired_up(problem, case)),
+            false => after_winning_move(problem, &mut self.evaluator, reader, case)?,
+        })
     }
 }

@@ -3,29 +3,34 @@
 //! `piles` draws the cases that are a count and their piles within plain ranges, and `fields` all
 //! others.
 
+mod error;
 mod fields;
+mod losses;
 mod outcomes;
 mod pattern;
 mod piles;
 mod profile;
+mod scale;
 mod text;
 mod totals;
 
 use std::io::{self, Write};
-use std::ops::RangeInclusive;
 
+pub(crate) use self::error::GenerateError;
 use self::fields::FieldCases;
+#[cfg(unix)]
+pub(crate) use self::losses::after_winning_move;
 pub(crate) use self::outcomes::Outcomes;
 use self::piles::{PileCases, PileRanges};
 pub(crate) use self::profile::{Profile, Selection};
+pub(crate) use self::scale::Scale;
+use self::scale::UNSTATED_LENGTH;
 pub(crate) use self::text::InputText;
 pub(crate) use self::totals::{Totals, most_cases};
-use crate::error::{CaseError, UsageError};
+use crate::error::CaseError;
 use crate::format::{COUNT_LEN, FieldId, Framing};
 use crate::stream::Solver;
 
-/// The length to go up to where a judge states no limit.
-const UNSTATED_LENGTH: u64 = 100;
 const FLUSH_AT: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug)]
@@ -48,69 +53,6 @@ pub(crate) struct Written {
     pub(crate) outcomes: Outcomes,
     /// A field that adds up to more than its total, as the amount asked for that.
     pub(crate) exceeded_total: Option<FieldId>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum GenerateError {
-    #[error("these limits cannot be met")]
-    Case(#[source] CaseError),
-    #[error(transparent)]
-    Script(CaseError),
-    #[error(transparent)]
-    Limits(#[from] UsageError),
-    #[error("no valid case was found: {0}")]
-    NoCase(String),
-    #[error("no position with this profile's outcome was found within the limits")]
-    Outcome,
-    #[error("no outcome can be chosen, as the problem's script has no wins()")]
-    NoWinner,
-    #[error("cannot write the input")]
-    Write(#[from] io::Error),
-}
-
-impl From<CaseError> for GenerateError {
-    fn from(error: CaseError) -> GenerateError {
-        match error {
-            CaseError::Script(_) => GenerateError::Script(error),
-            _ => GenerateError::Case(error),
-        }
-    }
-}
-
-/// How much of its limits one case may use.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(crate) struct Scale {
-    /// Each range keeps this many 64ths of its bits.
-    pub(crate) sixty_fourths: u64,
-    /// The longest list, as far as the least allows.
-    pub(crate) max_length: u64,
-}
-
-impl Scale {
-    pub(crate) const FULL: Scale = Scale {
-        sixty_fourths: 64,
-        max_length: u64::MAX,
-    };
-
-    /// Numbers of any size, in lists of at most this length.
-    pub(crate) const fn short(max_length: u64) -> Scale {
-        Scale {
-            max_length,
-            ..Scale::FULL
-        }
-    }
-
-    fn number(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
-        let spread = range.end() - range.start();
-        let dropped =
-            u64::from(spread.max(1).ilog2()) * 64u64.saturating_sub(self.sixty_fourths) / 64;
-        *range.start()..=range.start() + (spread >> dropped)
-    }
-
-    fn length(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
-        let (least, most) = self.number(range).into_inner();
-        least..=self.max_length.clamp(least, most)
-    }
 }
 
 /// An endless sequence of valid cases for a seed.
@@ -175,6 +117,13 @@ impl<'a> Generator<'a> {
         match self.selection.outcome {
             Some(wanted) if wins != Some(wanted) => Err(GenerateError::Outcome),
             _ => Ok(wins),
+        }
+    }
+
+    /// Gives up on an outcome sooner, where each attempt may run a script or build a table.
+    pub(crate) fn limit_attempts(&mut self, attempts: u32) {
+        if let Cases::Fields(cases) = &mut self.cases {
+            cases.attempts = cases.attempts.min(attempts);
         }
     }
 
@@ -269,6 +218,12 @@ impl<'a> Generator<'a> {
             exceeded_total: totals.exceeded(),
         })
     }
+}
+
+/// Whether a case may take far longer to draw or to answer than to read.
+#[cfg(unix)]
+pub(crate) fn has_costly_cases(problem: &crate::Problem) -> bool {
+    problem.script.is_some() || problem.fixed_game().is_none()
 }
 
 /// What the next of `cases` may take of the `left` of a total, if each needs `least`.

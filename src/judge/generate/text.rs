@@ -37,6 +37,12 @@ impl<'a> InputText<'a> {
         &self.bytes[..self.len]
     }
 
+    #[cfg(unix)]
+    pub(crate) fn into_bytes(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.len);
+        self.bytes
+    }
+
     pub(crate) fn clear(&mut self) {
         self.len = 0;
     }

@@ -9,7 +9,7 @@ use super::READ_ONLY;
 use crate::cli::command_line;
 use crate::cli::options::{self, KERNEL_VARIABLE};
 use crate::judge::check::check;
-use crate::judge::stress::Failure;
+use crate::judge::oracle::TestFailure;
 use crate::process::{InputFile, Program, ResourceLimits, Run, RunError, Runner};
 use crate::text::{plural, quote};
 use crate::{Kernel, Solver};
@@ -91,14 +91,14 @@ impl Contender {
         solver: &Solver,
         input: &InputFile,
         output_limit: u64,
-    ) -> Result<Option<Failure>> {
+    ) -> Result<Option<TestFailure>> {
         let mut output = tempfile::tempfile().map_err(RunError::TemporaryFile)?;
         let run = self.run(input, Some(&mut output), output_limit)?;
         if run.failure.is_some() || !self.gives_answers {
-            return Ok(run.failure.map(Failure::Run));
+            return Ok(run.failure.map(TestFailure::Run));
         }
         output.rewind()?;
         let verdict = check(solver, input.reader()?, &output, None, Default::default())?;
-        Ok(verdict.error.map(Failure::Rejected))
+        Ok(verdict.error.map(TestFailure::Output))
     }
 }

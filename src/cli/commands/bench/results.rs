@@ -9,13 +9,13 @@ use serde_json::json;
 use crate::Summary;
 use crate::cli::messages::{BAD, HEADING};
 use crate::cli::units::{byte_rate, per_second};
-use crate::judge::stress::Failure;
+use crate::judge::oracle::TestFailure;
 use crate::process::Run;
 use crate::text::{Escaped, plural};
 
 pub(super) struct Entry {
     name: String,
-    pub(super) fault: Option<Failure>,
+    pub(super) fault: Option<TestFailure>,
     /// Sorted.
     times: Vec<Duration>,
     memory: u64,
@@ -28,7 +28,7 @@ struct Timing {
 }
 
 impl Entry {
-    pub(super) fn new(name: &str, fault: Option<Failure>) -> Entry {
+    pub(super) fn new(name: &str, fault: Option<TestFailure>) -> Entry {
         Entry {
             name: name.to_owned(),
             fault,
@@ -38,7 +38,7 @@ impl Entry {
     }
 
     pub(super) fn record(&mut self, run: &Run) {
-        self.fault = run.failure.map(Failure::Run);
+        self.fault = run.failure.map(TestFailure::Run);
         self.times.insert(
             self.times.partition_point(|&time| time < run.wall_time),
             run.wall_time,
@@ -139,7 +139,7 @@ impl Results<'_> {
                 (None, fault) => writeln!(
                     text,
                     "{name:width$}  {BAD}no time:{BAD:#} {}",
-                    fault.as_ref().map(Failure::to_string).unwrap_or_default()
+                    fault.as_ref().map(TestFailure::to_string).unwrap_or_default()
                 ),
             };
         }
@@ -153,7 +153,7 @@ impl Results<'_> {
             let timing = timing.as_ref();
             json!({
                 "name": entry.name,
-                "error": entry.fault.as_ref().map(Failure::to_string),
+                "error": entry.fault.as_ref().map(TestFailure::to_string),
                 "median_seconds": timing.map(|timing| timing.median.as_secs_f64()),
                 "min_seconds": timing.map(|timing| timing.fastest.as_secs_f64()),
                 "max_seconds": timing.map(|timing| timing.slowest.as_secs_f64()),

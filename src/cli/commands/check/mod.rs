@@ -1,6 +1,8 @@
 //! `grundy check`
 
 mod finding;
+#[cfg(unix)]
+mod reference;
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
@@ -143,8 +145,16 @@ impl Args {
         let progress = Progress::unless(is_typed, Unit::Bytes, input.len());
         let mut input = Decompressed::new(progress.meter(input)).with_context(unreadable)?;
         let answer = answer.as_mut().map(|answer| answer as &mut dyn Read);
-        let verdict = check(&solver, &mut input, output, answer, strictness)
-            .map_err(|error| messages::checking(&name, error))?;
+        let verdict = match call.judging.reference {
+            None => check(&solver, &mut input, output, answer, strictness)
+                .map_err(|error| messages::checking(&name, error))?,
+            #[cfg(unix)]
+            Some(_) => {
+                reference::check(&solver, &call.judging, (&name, &mut input), output, answer)?
+            }
+            #[cfg(not(unix))]
+            Some(_) => bail!("--reference needs Unix; on Windows, run it under WSL"),
+        };
         input.finish().with_context(unreadable)?;
         Ok(Finding::of(verdict, &name))
     }

@@ -1,6 +1,7 @@
 //! `grundy stress`
 
-mod evidence;
+mod report;
+mod save;
 
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
@@ -11,14 +12,20 @@ use anyhow::{Context, Result};
 
 use super::Status;
 use crate::cli::messages::{self, BAD, HEADING};
-use crate::cli::options::{LimitOptions, ProblemOptions, fresh_seed, option};
+use crate::cli::options::{
+    JudgingOptions, LimitOptions, ProblemOptions, SelectionOptions, fresh_seed,
+};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
-use crate::cli::{command_line, interrupt, units};
-use crate::judge::stress::{Campaign, Finding, Outcome, Program, Repeats};
+use crate::cli::running::{self, RunOptions};
+use crate::cli::{command_line, excerpt, interrupt, units};
+use crate::judge::stress::{Campaign, Finding, Repeats, search, shrink};
+use crate::process::Program;
 use crate::text::plural;
 
 const DEFAULT_DURATION: Duration = Duration::from_secs(10);
+/// The most time to spend on shrinking the example in a note.
+const NOTE_SHRINK_TIME: Duration = Duration::from_secs(1);
 
 /// Find an input that a program gets wrong, and shrink it; exit 1 if there is one
 #[derive(clap::Args)]
@@ -39,21 +46,18 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "D", value_parser = units::parse_duration)]
     duration: Option<Duration>,
 
-    /// Wall time for one run [default: 1s for nim, 3s for stones, else 5s]
-    #[arg(long, value_name = "D", value_parser = units::parse_duration)]
-    time_limit: Option<Duration>,
+    #[command(flatten)]
+    selection: SelectionOptions,
 
-    /// Peak resident memory for one run [default: 64M for nim, else 1G]
-    #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
-    memory_limit: Option<u64>,
+    #[command(flatten)]
+    run: RunOptions,
 
     /// Stop shrinking a failure after this long
     #[arg(long, value_name = "D", value_parser = units::parse_duration, default_value = "10s")]
     shrink_time: Duration,
 
-    /// Accept words in any letter case
-    #[arg(long)]
-    ignore_case: bool,
+    #[command(flatten)]
+    judging: JudgingOptions,
 
     /// Save a failure in DIR as NAME.in and NAME.ans, under a new name
     #[arg(long, value_name = "DIR")]
@@ -81,15 +85,11 @@ impl Args {
                 .with_context(|| format!("cannot create {}", messages::path(folder)))?;
         }
         interrupt::watch()?;
-        let limits = &solver.problem().limits;
         let campaign = Campaign {
-            solver: &solver,
-            program: Program {
-                command: self.command.clone(),
-                time_limit: self.time_limit.unwrap_or(limits.time),
-                memory_limit: self.memory_limit.unwrap_or(limits.memory),
-                ignore_case: self.ignore_case,
-            },
+            criteria: &self.run.criteria(&solver, &self.judging)?,
+            program: &Program::new(self.command.clone(), self.run.limits(solver.problem())),
+            selection: self.selection.selection()?,
+            tries_loose_spacing: true,
             seed: self.seed.unwrap_or_else(fresh_seed),
             cases: self.cases.unwrap_or(u64::MAX),
             duration: self.duration.unwrap_or(if self.cases.is_some() {
@@ -104,51 +104,58 @@ impl Args {
                 .get(),
         };
 
-        let (started, progress) = (
-            Instant::now(),
-            Progress::start(Unit::Of("cases"), self.cases),
-        );
-        let Outcome {
-            passed_cases,
-            passed_runs,
-            stalls,
-            finding,
-        } = campaign.search(&|cases| progress.add(cases))?;
+        let started = Instant::now();
+        let progress = Progress::start(Unit::Of("cases"), self.cases);
+        let mut result =
+            search(&campaign, &|cases| progress.add(cases)).map_err(running::explain)?;
         drop(progress);
-        if stalls > 0 {
+        if result.stalls > 0 {
             messages::warning(format_args!(
                 "{} timed out, but the failure did not repeat; is the machine busy?",
-                plural(stalls, "run")
+                plural(result.stalls, "run")
             ));
         }
-        let (cases, seed, seconds) = (
-            plural(passed_cases, "case"),
-            campaign.seed,
-            started.elapsed().as_secs_f64(),
-        );
         let passed = format!(
-            "{cases} passed in {} and {seconds:.1} s, with seed {seed}",
-            plural(passed_runs, "run")
+            "{} passed in {} and {:.1} s, with seed {}",
+            plural(result.passed.size.cases, "case"),
+            plural(result.passed_runs, "run"),
+            started.elapsed().as_secs_f64(),
+            campaign.seed
         );
-        match finding {
-            None => print(format!("No failure found: {passed}.\n")).map(|()| Status::SUCCESS),
-            Some(finding) => {
-                print(format!("{BAD}Found a failure{BAD:#} after {passed}.\n"))?;
-                self.report(&campaign, finding).map(|()| Status::NEGATIVE)
-            }
+        if let Some(finding) = result.finding {
+            print(format!("{BAD}Found a failure{BAD:#} after {passed}.\n"))?;
+            return self.report(&campaign, finding).map(|()| Status::NEGATIVE);
         }
+
+        for note in &mut result.notes {
+            let budget = self.shrink_time.min(NOTE_SHRINK_TIME);
+            shrink(&campaign, note, budget, &|| {}).map_err(running::explain)?;
+            print(report::note(note))?;
+        }
+        if !result.notes.is_empty() {
+            print("Some judges reject that. With --strict, it is a failure.\n\n")?;
+        }
+        let coverage = report::coverage(&result, campaign.criteria);
+        print(format!("No failure found: {passed}.\n{coverage}"))?;
+        if result.ran_out_of_time {
+            messages::warning("time ran out before the limits were reached; raise --duration");
+        }
+        Ok(Status::SUCCESS)
     }
 
     fn report(&self, campaign: &Campaign<'_>, finding: Finding) -> Result<()> {
         let Finding {
             mut evidence,
             repeats,
-            dealt,
+            sent,
         } = finding;
         let progress = Progress::start(Unit::Of("tries at shrinking"), None);
         let history = match repeats {
             Repeats::Yes
-                if campaign.shrink(&mut evidence, self.shrink_time, &|| progress.add(1))? =>
+                if shrink(campaign, &mut evidence, self.shrink_time, &|| {
+                    progress.add(1)
+                })
+                .map_err(running::explain)? =>
             {
                 "Shrunk until no further step still fails."
             }
@@ -162,20 +169,13 @@ impl Args {
         };
         drop(progress);
 
-        let mut expected = Vec::new();
-        campaign
-            .solver
-            .solve(&evidence.input[..], &mut expected, drop)?;
-        print(format!(
-            "{history}\n\n{}",
-            evidence::show(&evidence, &expected)
-        ))?;
+        print(format!("{history}\n\n{}", report::failure(&evidence)))?;
         print(format!(
             "\n{HEADING}Replay:{HEADING:#} {}\n",
-            self.replay(campaign.seed, dealt)
+            self.replay(campaign.seed, sent)
         ))?;
         if let Some(folder) = &self.save {
-            let saved = evidence::save(folder, &evidence.input, &expected);
+            let saved = save::save(folder, &evidence.sent_text(), &evidence.expected);
             let [input, answer] =
                 saved.with_context(|| format!("cannot save in {}", messages::path(folder)))?;
             print(format!(
@@ -183,7 +183,7 @@ impl Args {
                 messages::path(&input),
                 messages::path(&answer)
             ))?;
-        } else if evidence::is_cut(&evidence.input) {
+        } else if excerpt::is_cut(&evidence.sent_text()) {
             print(
                 "The input is cut short above. For all of it, replay with --save DIR before the --.\n",
             )?;
@@ -191,20 +191,13 @@ impl Args {
         Ok(())
     }
 
-    /// A shell command that deals the same cases, up to the failing batch.
+    /// A shell command that sends the same cases, up to the failing input.
     fn replay(&self, seed: u64, cases: u64) -> String {
         let own_name = std::env::args_os().next().unwrap_or("grundy".into());
-        let options = [
-            option(
-                "time-limit",
-                self.time_limit.map(|limit| limit.as_secs_f64()),
-            ),
-            option("memory-limit", self.memory_limit),
-            self.ignore_case.then(|| "--ignore-case".to_owned()),
-        ];
         let mut words = vec!["stress".to_owned()];
         words.extend(self.problem.arguments());
-        words.extend(self.limits.arguments().chain(options.into_iter().flatten()));
+        words.extend(self.limits.arguments().chain(self.selection.arguments()));
+        words.extend(self.run.arguments().chain(self.judging.arguments()));
         words.extend(
             [
                 "--seed",

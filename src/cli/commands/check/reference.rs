@@ -1,0 +1,62 @@
+//! `check --reference`
+
+use std::io::{self, Read};
+
+use anyhow::{Context, Result};
+
+use crate::Solver;
+use crate::cli::messages;
+use crate::cli::options::JudgingOptions;
+use crate::cli::running::RunOptions;
+use crate::judge::check::{CheckError, Strictness, Verdict, compare};
+use crate::judge::oracle::Oracle;
+use crate::stream::Decoder;
+
+/// As [`check`](crate::judge::check::check), but the input and the reference's answer are held whole.
+pub(super) fn check(
+    solver: &Solver,
+    judging: &JudgingOptions,
+    (name, input): (&str, impl Read),
+    output: impl Read,
+    jury: Option<&mut dyn Read>,
+) -> Result<Verdict> {
+    let criteria = RunOptions::default().criteria(solver, judging)?;
+    let input = decoded(input).with_context(|| format!("cannot read {name}"))?;
+    let mut warning = None;
+    // A malformed input is no fault of the reference.
+    let summary = solver.solve(&input[..], io::sink(), |new| {
+        warning = warning.or(Some(new))
+    });
+    let cases = summary
+        .map_err(|error| messages::in_file(name, error))?
+        .cases;
+    let expected = Oracle::new(&criteria)?.answer(&input)?.text;
+    if let Some(jury) = jury {
+        let loose = Strictness {
+            checks_spacing: false,
+            ..criteria.strictness
+        };
+        if let Some(error) =
+            compare(&expected, jury, loose).context("cannot read the jury's answer")?
+        {
+            return Err(CheckError::Jury(error).into());
+        }
+    }
+    let error =
+        compare(&expected, output, criteria.strictness).context("cannot read the output")?;
+    Ok(Verdict {
+        cases,
+        error,
+        warning,
+    })
+}
+
+/// The text in UTF-8, with no byte order mark.
+fn decoded(input: impl Read) -> io::Result<Vec<u8>> {
+    let (mut decoder, mut buffer, mut text) =
+        (Decoder::new(input, 0), vec![0; 1 << 16], Vec::new());
+    while let len @ 1.. = decoder.read(&mut buffer)? {
+        text.extend_from_slice(&buffer[..len]);
+    }
+    Ok(text)
+}

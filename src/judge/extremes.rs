@@ -1,0 +1,128 @@
+//! The inputs at the edge of a problem's limits.
+
+use std::cmp::Reverse;
+
+use super::generate::{GenerateError, Profile, Scale, Selection, most_cases};
+use super::sampler::{Case, Sampler};
+use super::test_input::{InputBuilder, LARGE_INPUT, Size, TestInput};
+use crate::problem::Problem;
+use crate::stream::Solver;
+
+/// The cases drawn from each of two profiles, of which those with the largest numbers go first.
+const CANDIDATES: usize = 16;
+/// Long enough for both outcomes in most games.
+const SHORT_LIST: u64 = 4;
+/// The numbers in the input with the most cases, where a judge's limit is beyond reach.
+const HUGE_INPUT: u64 = 1 << 22;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Extreme {
+    kind: ExtremeKind,
+    /// Whether the first player wins every case, if the problem has a winner.
+    pub(crate) outcome: Option<bool>,
+}
+
+#[derive(Clone, Copy)]
+enum ExtremeKind {
+    LargestNumbers,
+    MostCases,
+    /// As many of them as the judge allows, up to a large input.
+    LargestCases,
+}
+
+impl Extreme {
+    /// From the smallest input to the largest, with only `wanted` if there is one.
+    pub(super) fn all(problem: &Problem, wanted: Option<bool>) -> Vec<Extreme> {
+        let kinds = [
+            Some(ExtremeKind::LargestNumbers),
+            (most_cases(problem) > Some(1)).then_some(ExtremeKind::MostCases),
+            Some(ExtremeKind::LargestCases),
+        ];
+        let outcomes = match wanted {
+            None if problem.has_winner() => &[Some(true), Some(false)][..],
+            _ => &[wanted],
+        };
+        (kinds.into_iter().flatten())
+            .flat_map(|kind| {
+                outcomes
+                    .iter()
+                    .map(move |&outcome| Extreme { kind, outcome })
+            })
+            .collect()
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        match self.kind {
+            ExtremeKind::LargestNumbers => "the largest numbers",
+            ExtremeKind::MostCases => "the most cases",
+            ExtremeKind::LargestCases => "the largest case",
+        }
+    }
+
+    /// Gives `None` if the limits rule out its outcome.
+    pub(super) fn build(
+        self,
+        solver: &Solver,
+        seed: u64,
+    ) -> Result<Option<TestInput>, GenerateError> {
+        let (problem, outcome) = (solver.problem(), self.outcome);
+        let sampler = |profile| Sampler::new(solver, seed, Selection { profile, outcome });
+        // With no cap on the cases, only one large case is sure to be a fair test.
+        let cases = most_cases(problem).unwrap_or(1);
+        match self.kind {
+            ExtremeKind::LargestNumbers => {
+                largest_numbers(problem, [sampler(Profile::Limits)?, sampler(Profile::Max)?])
+            }
+            ExtremeKind::MostCases => many_cases(sampler(Profile::Mixed)?, cases),
+            ExtremeKind::LargestCases => {
+                sampler(Profile::Max)?.fill(Scale::FULL, Size::new(cases, LARGE_INPUT))
+            }
+        }
+    }
+}
+
+fn largest_numbers(
+    problem: &Problem,
+    samplers: [Sampler<'_>; 2],
+) -> Result<Option<TestInput>, GenerateError> {
+    let mut candidates = Vec::new();
+    for mut sampler in samplers {
+        for _ in 0..CANDIDATES {
+            let mut case = Case::default();
+            if !sampler.draw(Scale::short(SHORT_LIST), &mut case)? {
+                break;
+            }
+            candidates.push(case);
+        }
+    }
+    candidates.sort_by_cached_key(|case| {
+        let numbers = || case.numbers.iter().copied().map(u128::from);
+        Reverse((numbers().max(), numbers().sum::<u128>()))
+    });
+    let mut builder = InputBuilder::new(problem, Size::new(u64::MAX, LARGE_INPUT));
+    for case in &candidates {
+        builder.try_push(&case.numbers, case.wins);
+    }
+    Ok((!candidates.is_empty()).then(|| builder.finish()))
+}
+
+fn many_cases(mut sampler: Sampler<'_>, cases: u64) -> Result<Option<TestInput>, GenerateError> {
+    let count = |input: &Option<TestInput>| input.as_ref().map(|input| input.contents.size.cases);
+    let mut fullest = None;
+    // A total may leave room for only the shortest lists, or only the smallest numbers.
+    for scale in [
+        Scale::short(SHORT_LIST),
+        Scale::short(2),
+        Scale::short(1),
+        Scale::LEAST,
+    ] {
+        let input = sampler.fill(scale, Size::new(cases, HUGE_INPUT))?;
+        if count(&input) > count(&fullest) {
+            fullest = input;
+        }
+        if count(&fullest) == Some(cases) {
+            break;
+        }
+    }
+    Ok(fullest)
+}

@@ -1,0 +1,47 @@
+//! Narrows ranges, so that a run can start with small cases.
+
+use std::ops::RangeInclusive;
+
+/// The length to go up to where a judge states no limit.
+pub(super) const UNSTATED_LENGTH: u64 = 100;
+
+/// How much of its limits one case may use.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) struct Scale {
+    /// Each range keeps this many 64ths of its bits.
+    pub(crate) sixty_fourths: u64,
+    /// The longest list, as far as the least allows.
+    pub(crate) max_length: u64,
+}
+
+impl Scale {
+    pub(crate) const FULL: Scale = Scale {
+        sixty_fourths: 64,
+        max_length: u64::MAX,
+    };
+
+    pub(crate) const LEAST: Scale = Scale {
+        sixty_fourths: 0,
+        max_length: 1,
+    };
+
+    /// Numbers of any size, in lists of at most this length.
+    pub(crate) const fn short(max_length: u64) -> Scale {
+        Scale {
+            max_length,
+            ..Scale::FULL
+        }
+    }
+
+    pub(super) fn number(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let spread = range.end() - range.start();
+        let dropped =
+            u64::from(spread.max(1).ilog2()) * 64u64.saturating_sub(self.sixty_fourths) / 64;
+        *range.start()..=range.start() + (spread >> dropped)
+    }
+
+    pub(super) fn length(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let (least, most) = self.number(range).into_inner();
+        least..=self.max_length.clamp(least, most)
+    }
+}

@@ -1,0 +1,94 @@
+//! A seed's endless sequence of cases, cut into inputs of any size.
+
+use crate::judge::generate::{GenerateError, Profile, Scale, Selection};
+use crate::judge::sampler::{Case, Sampler};
+use crate::judge::test_input::{InputBuilder, Size, TestInput};
+use crate::problem::Problem;
+use crate::stream::Solver;
+
+/// The cases over which sizes rise from the smallest to the limits.
+const RAMP: u64 = Scale::FULL.sixty_fourths;
+/// Where lists may be longer than this, a few would fill every batch. They then take turns with
+/// ever longer stretches of short cases, so that the number of cases in an input is tested too.
+const LONG_LIST: u64 = 100;
+const SHORT_LIST: u64 = 3;
+
+pub(super) struct CaseStream<'a> {
+    problem: &'a Problem,
+    sampler: Sampler<'a>,
+    /// Any other profile is the user's choice of sizes.
+    is_mixed: bool,
+    has_long_lists: bool,
+    drawn: u64,
+    case: Case,
+    /// Whether `case` is drawn but not yet in an input.
+    is_pending: bool,
+}
+
+impl<'a> CaseStream<'a> {
+    pub(super) fn new(
+        solver: &'a Solver,
+        seed: u64,
+        selection: Selection,
+    ) -> Result<CaseStream<'a>, GenerateError> {
+        let problem = solver.problem();
+        let is_long = |field| {
+            problem.layout.is_length(field)
+                && problem.limits.fields[field].high.number() > Some(LONG_LIST)
+        };
+        Ok(CaseStream {
+            problem,
+            sampler: Sampler::thorough(solver, seed, selection)?,
+            is_mixed: selection.profile == Profile::Mixed,
+            has_long_lists: problem.layout.ids().any(is_long),
+            drawn: 0,
+            case: Case::default(),
+            is_pending: false,
+        })
+    }
+
+    /// At least one case, and otherwise no more than `capacity`.
+    pub(super) fn next(&mut self, capacity: Size) -> Result<TestInput, GenerateError> {
+        let mut builder = InputBuilder::new(self.problem, capacity);
+        while !builder.is_full() {
+            if !self.is_pending {
+                self.draw()?;
+            }
+            self.is_pending = !builder.try_push(&self.case.numbers, self.case.wins);
+        }
+        Ok(builder.finish())
+    }
+
+    fn draw(&mut self) -> Result<(), GenerateError> {
+        let mut scale = Scale::FULL;
+        if self.is_mixed {
+            scale.sixty_fourths = self.drawn.min(RAMP);
+            if self.has_long_lists && is_in_short_stretch(self.drawn) {
+                scale.max_length = SHORT_LIST;
+            }
+        }
+        self.drawn += 1;
+        // The outcome that is wanted may need a larger case.
+        let is_found = self.sampler.draw(scale, &mut self.case)?
+            || scale != Scale::FULL && self.sampler.draw(Scale::FULL, &mut self.case)?;
+        is_found.then_some(()).ok_or(GenerateError::Outcome)
+    }
+}
+
+/// After the ramp come 16 cases of any length, 256 short ones, 16 of any length, 1024 short, and
+/// so on, with up to 2^18 short ones; then that starts over.
+fn is_in_short_stretch(case: u64) -> bool {
+    const ANY_LENGTH: u64 = 16;
+    let stretches = (4..=9).map(|power| ANY_LENGTH + 4u64.pow(power));
+    let Some(offset) = case.checked_sub(RAMP) else {
+        return false;
+    };
+    let mut offset = offset % stretches.clone().sum::<u64>();
+    for stretch in stretches {
+        let Some(later) = offset.checked_sub(stretch) else {
+            break;
+        };
+        offset = later;
+    }
+    offset >= ANY_LENGTH
+}

@@ -1,0 +1,106 @@
+//! Sizes batches so that starting the program costs little, yet no run is long.
+
+use std::time::Duration;
+
+use crate::judge::test_input::{LARGE_INPUT, Size};
+use crate::process::ResourceLimits;
+
+/// A run of no more than this shows what the program needs merely to start.
+const FEW: Size = Size::new(4, 1024);
+/// The seconds that a run should spend on its cases, unless starting takes longer.
+const WORK: f64 = 0.25;
+/// The share of what a limit leaves after starting that a batch should use.
+const SHARE: f64 = 1.0 / 3.0;
+
+pub(super) struct Pace {
+    limits: ResourceLimits,
+    target: Size,
+    ceiling: Size,
+    /// The most seconds and bytes that a start has taken, so that jitter is not taken for work.
+    start: [f64; 2],
+    /// The runs that were too costly to grow from.
+    costly_runs: u64,
+    must_measure_start: bool,
+}
+
+impl Pace {
+    pub(super) fn new(limits: ResourceLimits) -> Pace {
+        Pace {
+            limits,
+            target: Size::new(1, FEW.numbers),
+            ceiling: Size::new(u64::MAX, LARGE_INPUT),
+            start: [0.0; 2],
+            costly_runs: 0,
+            must_measure_start: false,
+        }
+    }
+
+    pub(super) fn next_size(&mut self) -> Size {
+        match std::mem::take(&mut self.must_measure_start) {
+            true => Size::new(1, 0),
+            false => self.target.least(self.ceiling),
+        }
+    }
+
+    pub(super) fn record(&mut self, size: Size, time: Duration, memory: u64) {
+        let used = [time.as_secs_f64(), memory as f64];
+        if size.cases <= FEW.cases && size.numbers <= FEW.numbers {
+            self.start = [0, 1].map(|kind| self.start[kind].max(used[kind]));
+        }
+        let [start_time, start_memory] = self.start;
+        let budget = [
+            (SHARE * (self.limits.time.as_secs_f64() - start_time)).min(WORK.max(start_time)),
+            SHARE * (self.limits.memory.unwrap_or(u64::MAX) as f64 - start_memory),
+        ];
+        // A reference may need more than the limit to start, which leaves no budget at all.
+        let share = |kind: usize| (used[kind] - self.start[kind]) / budget[kind].max(f64::EPSILON);
+        let share = share(0).max(share(1));
+        self.target = match share {
+            ..0.25 => self.target.most(size.map(|amount| amount * 4)),
+            ..0.5 => self.target.most(size.map(|amount| amount * 2)),
+            ..2.0 => self.target,
+            _ => self.target.least(size.map(|amount| amount.div_ceil(2))),
+        };
+        if share >= 0.5 {
+            // It may be the start that has become slower.
+            self.costly_runs += 1;
+            self.must_measure_start = self.costly_runs.is_power_of_two();
+        }
+    }
+
+    /// A batch of this size was too much for a program that is right.
+    pub(super) fn record_excess(&mut self, size: Size) {
+        self.ceiling = self.ceiling.least(size.map(|amount| amount.div_ceil(4)));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The cases in the 30th batch, given the milliseconds of each run by its index and its cases.
+    fn final_cases(milliseconds: impl Fn(u64, u64) -> u64) -> u64 {
+        let time = Duration::from_secs(1);
+        let mut pace = Pace::new(ResourceLimits { time, memory: None });
+        for run in 0..30 {
+            let Size { cases, numbers } = pace.next_size();
+            let cases = cases.min(numbers / 10).max(1);
+            let time = Duration::from_millis(milliseconds(run, cases));
+            pace.record(Size::new(cases, 10 * cases), time, 0);
+        }
+        pace.target.cases
+    }
+
+    #[test]
+    fn a_slow_or_jittery_start_does_not_stop_growth() {
+        assert!(final_cases(|_, _| 800) > 100_000);
+        assert!(final_cases(|run, _| if run == 0 { 100 } else { 300 }) > 100_000);
+        assert!(final_cases(|run, _| if run < 4 { 100 } else { 600 }) > 100_000);
+        assert!(final_cases(|run, _| 100 + run % 3 * 200) > 100_000);
+    }
+
+    #[test]
+    fn slow_work_does() {
+        assert!((64..=256).contains(&final_cases(|_, cases| 50 + cases)));
+    }
+}

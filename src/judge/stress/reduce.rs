@@ -1,0 +1,307 @@
+//! The steps that make an input smaller and keep it valid, tried until none still fails.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
+use std::time::Instant;
+
+use crate::answer::Evaluator;
+use crate::format::{FieldId, Framing, Kind, LimitChecker};
+use crate::judge::generate::after_winning_move;
+use crate::problem::Problem;
+use crate::random::Random;
+use crate::script::Hook;
+use crate::stream::Solver;
+
+/// The longest list in which every pair of numbers is tried.
+const PAIRWISE: usize = 24;
+
+/// The last input that `fails` accepts is the result. Returns false if `deadline` came first.
+pub(super) fn reduce<E>(
+    solver: &Solver,
+    cases: Vec<Vec<u64>>,
+    wrong_case: Option<usize>,
+    deadline: Option<Instant>,
+    fails: impl FnMut(&[Vec<u64>]) -> Result<bool, E>,
+) -> Result<bool, E> {
+    let mut reducer = Reducer {
+        cases,
+        problem: solver.problem(),
+        evaluator: solver.evaluator(),
+        fails,
+        deadline,
+        tried: HashSet::new(),
+        hasher: RandomState::new(),
+    };
+    match reducer.run(wrong_case) {
+        Ok(()) => Ok(true),
+        Err(Stop::OutOfTime) => Ok(false),
+        Err(Stop::Error(error)) => Err(error),
+    }
+}
+
+enum Stop<E> {
+    OutOfTime,
+    Error(E),
+}
+
+struct Reducer<'a, F> {
+    /// Each case's numbers.
+    cases: Vec<Vec<u64>>,
+    problem: &'a Problem,
+    evaluator: Evaluator<'a>,
+    fails: F,
+    deadline: Option<Instant>,
+    /// Hashes of the inputs so far, since each try costs a process.
+    tried: HashSet<u64>,
+    hasher: RandomState,
+}
+
+impl<E, F: FnMut(&[Vec<u64>]) -> Result<bool, E>> Reducer<'_, F> {
+    fn run(&mut self, wrong_case: Option<usize>) -> Result<(), Stop<E>> {
+        // The case that went wrong usually fails alone, or with the one before it.
+        for guess in (wrong_case.into_iter())
+            .flat_map(|last| [last..=last, last.saturating_sub(1)..=last, 0..=last])
+        {
+            let guess = self.cases[guess].to_vec();
+            if guess.len() < self.cases.len() && self.try_input(guess)? {
+                break;
+            }
+        }
+        loop {
+            let before = self.cases.clone();
+            self.drop_runs(
+                |cases| cases.len(),
+                |reducer, run| {
+                    let cases = &reducer.cases;
+                    reducer.try_input([&cases[..run.start], &cases[run.end..]].concat())
+                },
+            )?;
+            for case in 0..self.cases.len() {
+                self.shorten(case)?;
+                self.lower(case)?;
+            }
+            if self.cases == before {
+                (0..self.cases.len()).try_for_each(|case| self.merge_pairs(case))?;
+            }
+            if self.cases == before {
+                return Ok(());
+            }
+        }
+    }
+
+    fn check_time(&self) -> Result<(), Stop<E>> {
+        match self
+            .deadline
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            true => Err(Stop::OutOfTime),
+            false => Ok(()),
+        }
+    }
+
+    /// Keeps `smaller` if it fails. Each of its cases must be valid alone.
+    fn try_input(&mut self, smaller: Vec<Vec<u64>>) -> Result<bool, Stop<E>> {
+        self.check_time()?;
+        let is_new = self.tried.insert(self.hasher.hash_one(&smaller));
+        let is_worth_a_run = is_new && !smaller.is_empty() && self.keeps_to_limits(&smaller);
+        let fails = is_worth_a_run && (self.fails)(&smaller).map_err(Stop::Error)?;
+        if fails {
+            self.cases = smaller;
+        }
+        Ok(fails)
+    }
+
+    /// Keeps a reduction of one case if it is valid and fails.
+    fn try_case(&mut self, index: usize, smaller: Vec<u64>) -> Result<bool, Stop<E>> {
+        self.check_time()?;
+        if smaller == self.cases[index] || !self.is_valid(&smaller) {
+            return Ok(false);
+        }
+        let replace = |reducer: &mut Self, case: &[u64]| {
+            let mut cases = reducer.cases.clone();
+            cases[index] = case.to_vec();
+            reducer.try_input(cases)
+        };
+        if replace(self, &smaller)? {
+            return Ok(true);
+        }
+        match self.lost_again(index, &smaller) {
+            Some(lost) if self.is_valid(&lost) => replace(self, &lost),
+            _ => Ok(false),
+        }
+    }
+
+    /// Many bugs show only in a lost case or next to one, and nearly every step makes that a won one.
+    fn lost_again(&mut self, index: usize, smaller: &[u64]) -> Option<Vec<u64>> {
+        let (problem, evaluator, old) = (self.problem, &mut self.evaluator, &self.cases[index]);
+        let reader = &mut evaluator.reader();
+        if !evaluator.wins(reader, smaller).ok()?? {
+            return None;
+        }
+        if !problem.has(Hook::Adjust) {
+            return match evaluator.wins(reader, old).ok()?? {
+                true => None,
+                false => after_winning_move(problem, evaluator, reader, smaller).ok()?,
+            };
+        }
+        let lost = (evaluator.adjusted(reader, smaller, false, &mut Random::new(0))).ok()?;
+        // Unlike a move, a script might undo the step, or move the numbers that are being lowered.
+        let size = |case: &[u64]| {
+            (
+                case.len(),
+                case.iter().copied().map(u128::from).sum::<u128>(),
+            )
+        };
+        let ends = |case| problem.layout.runs(case).map(|(_, range)| range.end);
+        let is_reduction = size(&lost) < size(old) && ends(&lost).eq(ends(smaller));
+        is_reduction.then_some(lost)
+    }
+
+    fn keeps_to_limits(&self, cases: &[impl AsRef<[u64]>]) -> bool {
+        let mut checker = LimitChecker::new(&self.problem.layout, &self.problem.limits);
+        (cases.iter()).all(|case| checker.accept_case(case.as_ref()).is_ok())
+    }
+
+    fn is_valid(&mut self, case: &[u64]) -> bool {
+        let problem = self.problem;
+        self.keeps_to_limits(&[case])
+            && !(problem.framing == Framing::Zero && problem.layout.is_terminator(case))
+            && self.evaluator.is_valid(&mut self.evaluator.reader(), case) == Ok(true)
+    }
+
+    /// Removes runs of items, from half of them down to one.
+    fn drop_runs(
+        &mut self,
+        len: impl Fn(&[Vec<u64>]) -> usize,
+        try_without: impl Fn(&mut Self, Range<usize>) -> Result<bool, Stop<E>>,
+    ) -> Result<(), Stop<E>> {
+        let mut width = (len(&self.cases).next_power_of_two() / 2).max(1);
+        while width > 0 {
+            let mut start = 0;
+            while start < len(&self.cases) {
+                let end = len(&self.cases).min(start + width);
+                if !try_without(self, start..end)? {
+                    start = end;
+                }
+            }
+            width /= 2;
+        }
+        Ok(())
+    }
+
+    /// Lowers each length, with whatever it measures.
+    fn shorten(&mut self, case: usize) -> Result<(), Stop<E>> {
+        let layout = &self.problem.layout;
+        for field in layout.ids().filter(|&field| layout.is_length(field)) {
+            let mut row = 0;
+            while let Some(&at) = self.positions(case, field).get(row) {
+                self.drop_runs(
+                    |cases| cases[case][at] as usize,
+                    |reducer, run| {
+                        reducer.try_case(case, layout.shortened(&reducer.cases[case], at, run))
+                    },
+                )?;
+                row += 1;
+            }
+        }
+        Ok(())
+    }
+
+    fn lower(&mut self, case: usize) -> Result<(), Stop<E>> {
+        let (layout, limits) = (&self.problem.layout, &self.problem.limits.fields);
+        let with_least = |field: FieldId| {
+            let least = *limits[field].numbers().start();
+            (self.positions(case, field).into_iter()).map(move |at| (at, least))
+        };
+        let fields: Vec<Vec<_>> = (layout.ids().filter(|&field| !layout.is_length(field)))
+            .map(|field| with_least(field).collect())
+            .collect();
+        if fields.len() > 1 {
+            self.lower_together(case, &fields.concat())?;
+        }
+        for numbers in fields.iter().filter(|numbers| numbers.len() > 1) {
+            self.lower_together(case, numbers)?;
+        }
+        (fields.concat().into_iter()).try_for_each(|(at, least)| self.lower_one(case, at, least))
+    }
+
+    /// Applies `lower` to some of a case's numbers. Each has its position and its least.
+    fn try_lowered(
+        &mut self,
+        case: usize,
+        numbers: &[(usize, u64)],
+        lower: impl Fn(u64) -> u64,
+    ) -> Result<bool, Stop<E>> {
+        let old = &self.cases[case];
+        let lowered = numbers
+            .iter()
+            .map(|&(at, least)| (at, lower(old[at]).max(least)));
+        if lowered.clone().all(|(at, number)| number == old[at]) {
+            return Ok(false);
+        }
+        let mut smaller = old.clone();
+        lowered.for_each(|(at, number)| smaller[at] = number);
+        self.try_case(case, smaller)
+    }
+
+    /// Lowers numbers alike, which keeps an XOR of 0 as it is.
+    fn lower_together(&mut self, case: usize, numbers: &[(usize, u64)]) -> Result<(), Stop<E>> {
+        self.try_lowered(case, numbers, |_| 0)?;
+        self.try_lowered(case, numbers, |number| number % 2)?;
+        while self.try_lowered(case, numbers, |number| number / 2)? {}
+        for bit in (0..u64::BITS).rev() {
+            self.try_lowered(case, numbers, |number| number & !(1 << bit))?;
+        }
+        Ok(())
+    }
+
+    fn lower_one(&mut self, case: usize, at: usize, least: u64) -> Result<(), Stop<E>> {
+        let one = &[(at, least)];
+        self.try_lowered(case, one, |_| least)?;
+        self.try_lowered(case, one, |number| number.min(least.saturating_add(1)))?;
+        while self.try_lowered(case, one, |number| number / 2)? {}
+        for bit in (0..u64::BITS).rev() {
+            self.try_lowered(case, one, |number| {
+                number.checked_sub(1 << bit).unwrap_or(number)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Drops two piles of a list or a column, or replaces them with their XOR.
+    fn merge_pairs(&mut self, case: usize) -> Result<(), Stop<E>> {
+        let (layout, field) = (&self.problem.layout, self.problem.piles[0]);
+        let length = layout
+            .length_field(field)
+            .filter(|_| layout.kind(field) != Kind::Rows && !layout.is_length(field));
+        let Some(length) = length.map(|length| self.positions(case, length)[0]) else {
+            return Ok(());
+        };
+        let (old, piles) = (self.cases[case].clone(), self.positions(case, field));
+        if piles.len() > PAIRWISE || piles.len() as u64 != old[length] {
+            return Ok(());
+        }
+        let without = |case: &[u64], pile: usize| layout.shortened(case, length, pile..pile + 1);
+        for second in 0..piles.len() {
+            for first in 0..second {
+                let mut merged = old.clone();
+                merged[piles[first]] ^= old[piles[second]];
+                if self.try_case(case, without(&without(&old, second), first))?
+                    || self.try_case(case, without(&merged, second))?
+                {
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Where a field's numbers stand in a case.
+    fn positions(&self, case: usize, field: FieldId) -> Vec<usize> {
+        self.problem
+            .layout
+            .positions(&self.cases[case], field)
+            .collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! A valid input that is held whole, and what it holds.
+
+use bstr::ByteSlice;
+
+use super::generate::{InputText, Totals};
+use crate::format::{COUNT_LEN, Framing, Shape, Walker};
+use crate::problem::Problem;
+
+/// The numbers at which an input stops growing: starting a process costs little beside that.
+pub(super) const LARGE_INPUT: u64 = 1 << 20;
+
+#[derive(Clone)]
+pub(crate) struct TestInput {
+    /// In the judge's exact layout.
+    pub(crate) text: Vec<u8>,
+    pub(crate) contents: Contents,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Size {
+    pub(crate) cases: u64,
+    pub(crate) numbers: u64,
+}
+
+/// What one input holds, or several together.
+#[derive(Clone)]
+pub(crate) struct Contents {
+    pub(crate) size: Size,
+    /// In one input.
+    pub(crate) most_cases: u64,
+    /// For each field.
+    pub(crate) largest: Vec<u64>,
+    /// Of the cases whose outcome is known.
+    pub(crate) wins: u64,
+    pub(crate) losses: u64,
+}
+
+pub(super) struct InputBuilder<'a> {
+    problem: &'a Problem,
+    capacity: Size,
+    totals: Totals<'a>,
+    body: InputText<'a>,
+    contents: Contents,
+}
+
+impl Size {
+    pub(super) const fn new(cases: u64, numbers: u64) -> Size {
+        Size { cases, numbers }
+    }
+
+    pub(super) fn map(self, change: impl Fn(u64) -> u64) -> Size {
+        Size::new(change(self.cases), change(self.numbers))
+    }
+
+    pub(super) fn least(self, other: Size) -> Size {
+        Size::new(self.cases.min(other.cases), self.numbers.min(other.numbers))
+    }
+
+    pub(super) fn most(self, other: Size) -> Size {
+        Size::new(self.cases.max(other.cases), self.numbers.max(other.numbers))
+    }
+}
+
+impl Contents {
+    pub(super) fn new(problem: &Problem) -> Contents {
+        Contents {
+            size: Size::default(),
+            most_cases: 0,
+            largest: vec![0; problem.layout.ids().len()],
+            wins: 0,
+            losses: 0,
+        }
+    }
+
+    pub(super) fn add(&mut self, other: &Contents) {
+        self.size.cases += other.size.cases;
+        self.size.numbers += other.size.numbers;
+        self.most_cases = self.most_cases.max(other.most_cases);
+        for (largest, &other) in self.largest.iter_mut().zip(&other.largest) {
+            *largest = other.max(*largest);
+        }
+        self.wins += other.wins;
+        self.losses += other.losses;
+    }
+}
+
+impl TestInput {
+    /// The cases must be valid together.
+    pub(super) fn of(problem: &Problem, cases: &[Vec<u64>]) -> TestInput {
+        let mut builder = InputBuilder::new(problem, Size::default());
+        cases.iter().for_each(|case| builder.push(case, None));
+        builder.finish()
+    }
+
+    /// Each case's numbers. They are seldom wanted, so only the text is kept.
+    pub(super) fn cases(&self, problem: &Problem) -> Vec<Vec<u64>> {
+        let parse = |word: &[u8]| {
+            (word.iter()).fold(0, |number, digit| 10 * number + u64::from(digit - b'0'))
+        };
+        let header_len = usize::from(problem.framing == Framing::Count);
+        let words = self
+            .text
+            .fields_with(|character| character.is_ascii_whitespace());
+        let mut numbers = words.skip(header_len).map(parse);
+        let next_case = |_| {
+            let (mut walker, mut case) = (Walker::new(&problem.layout), Vec::new());
+            while let Some(run) = walker.next() {
+                case.extend(numbers.by_ref().take(run.len as usize));
+                if !run.is_list {
+                    walker.set(run.field, case[case.len() - 1]);
+                }
+            }
+            case
+        };
+        (0..self.contents.size.cases).map(next_case).collect()
+    }
+}
+
+impl<'a> InputBuilder<'a> {
+    /// The input will keep within `capacity` and the judge's limits, but any one case fits.
+    pub(super) fn new(problem: &'a Problem, capacity: Size) -> InputBuilder<'a> {
+        let most_cases = match problem.framing {
+            Framing::One => 1,
+            _ => problem.limits.max_cases,
+        };
+        InputBuilder {
+            problem,
+            capacity: capacity.least(Size::new(most_cases, u64::MAX)),
+            totals: Totals::new(problem),
+            body: InputText::new(problem),
+            contents: Contents::new(problem),
+        }
+    }
+
+    /// Adds a valid case if it fits. If it does not, the input is full.
+    pub(super) fn try_push(&mut self, case: &[u64], wins: Option<bool>) -> bool {
+        let Size { cases, numbers } = self.contents.size;
+        self.totals.add_case(case);
+        let fits = cases == 0
+            || !self.is_full()
+                && numbers + case.len() as u64 <= self.capacity.numbers
+                && self.totals.exceeded().is_none();
+        match fits {
+            true => self.push(case, wins),
+            false => self.capacity.cases = cases,
+        }
+        fits
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.contents.size.cases >= self.capacity.cases
+    }
+
+    fn push(&mut self, case: &[u64], wins: Option<bool>) {
+        self.body.case(case);
+        let contents = &mut self.contents;
+        contents.size.cases += 1;
+        contents.size.numbers += case.len() as u64;
+        contents.most_cases += 1;
+        contents.wins += u64::from(wins == Some(true));
+        contents.losses += u64::from(wins == Some(false));
+        let mut record = |field: usize, numbers: &[u64]| {
+            let largest = &mut contents.largest[field];
+            *largest = numbers.iter().copied().fold(*largest, u64::max);
+        };
+        // For a short counted case, walking the layout would cost as much as drawing it.
+        if let Shape::Counted { .. } = self.problem.layout.shape() {
+            record(0, &case[..COUNT_LEN]);
+            record(1, &case[COUNT_LEN..]);
+        } else {
+            (self.problem.layout.runs(case))
+                .for_each(|(run, range)| record(run.field, &case[range]));
+        }
+    }
+
+    pub(super) fn finish(mut self) -> TestInput {
+        let mut header = InputText::new(self.problem);
+        header.begin_input(self.contents.size.cases);
+        self.body.end_input();
+        let mut text = self.body.into_bytes();
+        text.splice(..0, header.bytes().iter().copied());
+        TestInput {
+            text,
+            contents: self.contents,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! One run of a program on one input, and what came of it.
+
+use std::sync::Mutex;
+
+use super::oracle::{Criteria, OracleError, TestFailure};
+use crate::process::{InputFile, Program, Run, RunError, Runner};
+
+const SPARE_OUTPUT: u64 = 1 << 20;
+const SPARE_OUTPUT_PER_CASE: u64 = 128;
+
+/// Far more than a right output needs, so that only an endless one is stopped.
+pub(crate) fn output_limit(cases: u64, expected_len: u64) -> u64 {
+    SPARE_OUTPUT + SPARE_OUTPUT_PER_CASE * cases + 2 * expected_len
+}
+
+/// Runs and judges one program.
+pub(super) struct Tester<'a> {
+    criteria: &'a Criteria<'a>,
+    runner: Runner,
+    file: InputFile,
+    /// Held while the program runs, so that testers who share one take turns.
+    mutex: Option<&'a Mutex<()>>,
+}
+
+/// An input, and its right output.
+#[derive(Clone, Copy)]
+pub(super) struct Test<'a> {
+    pub(super) input: &'a [u8],
+    pub(super) cases: u64,
+    pub(super) expected: &'a [u8],
+}
+
+pub(super) struct TestResult {
+    pub(super) run: Run,
+    pub(super) output: Vec<u8>,
+    /// It may be one that does not [count](Criteria::counts).
+    pub(super) failure: Option<TestFailure>,
+}
+
+impl<'a> Tester<'a> {
+    pub(super) fn new(
+        criteria: &'a Criteria<'a>,
+        program: &Program,
+        mutex: Option<&'a Mutex<()>>,
+    ) -> Result<Self, RunError> {
+        Ok(Tester {
+            criteria,
+            runner: Runner::new(program)?,
+            file: InputFile::new()?,
+            mutex,
+        })
+    }
+
+    pub(super) fn run(&mut self, test: Test<'_>) -> Result<TestResult, OracleError> {
+        self.file.replace(test.input)?;
+        let limit = output_limit(test.cases, test.expected.len() as u64);
+        let mut output = Vec::new();
+        let guard = self.mutex.map(Mutex::lock);
+        let run = self.runner.run(&self.file, Some(&mut output), limit)?;
+        drop(guard);
+        let failure = match run.failure {
+            Some(failure) => Some(TestFailure::Run(failure)),
+            None => {
+                (self.criteria.judge(test.input, test.expected, &output)?).map(TestFailure::Output)
+            }
+        };
+        Ok(TestResult {
+            run,
+            output,
+            failure,
+        })
+    }
+}

@@ -1,0 +1,77 @@
+//! `--reference`: right answers from the user's own program.
+
+use crate::sandbox::{STRESS, Sandbox};
+
+const REFERENCE: &str = "--reference './contestant best-run none'";
+
+fn with_problem() -> Sandbox {
+    let sandbox = Sandbox::with_contestant();
+    let file = "framing = 'one'\ninput = 'n; a[n]'\n[limits]\nn = '1..50'\na = '0..10'\n";
+    std::fs::write(sandbox.path("run.toml"), file).unwrap();
+    sandbox
+}
+
+#[test]
+fn stress_and_suite_work_on_a_problem_that_is_no_game() {
+    let sandbox = with_problem();
+    let stress = format!("{STRESS} run.toml --cases 100 {REFERENCE}");
+    sandbox.ok(&format!("{stress} --strict -- ./contestant best-run none"));
+    let ran = sandbox.expect(
+        &format!("{stress} -- ./contestant best-run empty-run"),
+        1,
+        "Input:\n  1\n  0\n\nExpected:\n  -5\n\nActual:\n  0\n",
+    );
+    let replay = ran.stdout.split("Replay: ").nth(1).unwrap();
+    sandbox.expect(replay, 1, "expected \"-5\", found \"0\"");
+
+    sandbox.ok(&format!(
+        "grundy suite run.toml tests --seed 1 {REFERENCE} --wrong './contestant best-run empty-run' &&
+        for test in tests/*.in; do ./contestant best-run none < $test | cmp - ${{test%in}}ans || exit; done"
+    ));
+}
+
+#[test]
+fn check_compares_words() {
+    let sandbox = with_problem();
+    sandbox.ok("printf '2\\n7 8\\n' > in");
+    for (output, option, code, verdict) in [
+        (" 5\\r\\n", "", 0, "ok"),
+        (" 5\\r\\n", "--strict", 2, "wrong output format line 1"),
+        ("6", "", 1, "expected \"5\", found \"6\""),
+        ("", "", 2, "found the end of the output"),
+        ("5 5", "", 2, "expected the end of the output"),
+    ] {
+        let script = format!("printf '{output}' | grundy check run.toml {REFERENCE} {option} in -");
+        sandbox.expect(&script, code, verdict);
+    }
+    let script = format!("echo 6 > ans; echo 5 | grundy check run.toml {REFERENCE} in - ans");
+    sandbox.expect(&script, 3, "FAIL the jury's answer is wrong");
+    let script = "echo yES | grundy check nim --reference 'echo Yes' --ignore-case in -";
+    sandbox.expect(script, 0, "ok");
+}
+
+#[test]
+fn a_reference_that_fails_is_blamed() {
+    let sandbox = Sandbox::new();
+    let crash = "--reference 'sh -c \"echo oops >&2; exit 4\"'";
+    let blame = "the reference failed: crash: exit code 4";
+    let ran = sandbox.expect(
+        &format!("{STRESS} nim {crash} -- grundy solve nim"),
+        2,
+        blame,
+    );
+    assert!(ran.stderr.contains("Input:\n  ") && ran.stderr.contains("oops"));
+    sandbox.expect(&format!("grundy suite nim tests {crash}"), 2, blame);
+    assert!(sandbox.names_in("tests").is_empty());
+    // In testlib's codes, 2 would blame the contestant.
+    sandbox.expect(
+        &format!("grundy check nim {crash} testdata/nim/sample.in -"),
+        3,
+        blame,
+    );
+    sandbox.expect(
+        "grundy stress nim --time-limit 10ms --reference 'sleep 600' -- true",
+        2,
+        "the reference failed: time limit exceeded",
+    );
+}
