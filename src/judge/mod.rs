@@ -11,6 +11,8 @@ mod sampler;
 #[cfg(unix)]
 pub(crate) mod stress;
 #[cfg(unix)]
+pub(crate) mod suite;
+#[cfg(unix)]
 mod test_input;
 #[cfg(unix)]
 pub(crate) mod tester;

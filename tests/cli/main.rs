@@ -17,3 +17,4 @@ mod solve;
 mod stress;
 mod stress_layout;
 mod stress_limits;
+mod suite;

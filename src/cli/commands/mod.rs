@@ -11,6 +11,8 @@ mod period;
 mod solve;
 #[cfg(unix)]
 mod stress;
+#[cfg(unix)]
+mod suite;
 mod table;
 mod validate;
 
@@ -30,6 +32,8 @@ pub(super) enum Command {
     #[cfg(unix)]
     Stress(stress::Args),
     #[cfg(unix)]
+    Suite(suite::Args),
+    #[cfg(unix)]
     Bench(bench::Args),
     /// Only read standard input: the floor that `bench` measures
     #[cfg(unix)]
@@ -37,7 +41,7 @@ pub(super) enum Command {
     ReadOnly,
     /// Stress-test or time a program (Unix only)
     #[cfg(not(unix))]
-    #[command(visible_alias = "bench")]
+    #[command(visible_aliases = ["suite", "bench"])]
     Stress {
         #[arg(allow_hyphen_values = true, hide = true)]
         ignored: Vec<std::ffi::OsString>,
@@ -85,12 +89,16 @@ impl Command {
             #[cfg(unix)]
             Command::Stress(args) => args.run(),
             #[cfg(unix)]
+            Command::Suite(args) => args.run(),
+            #[cfg(unix)]
             Command::Bench(args) => args.run(),
             #[cfg(unix)]
             Command::ReadOnly => bench::read_only(),
             #[cfg(not(unix))]
             Command::Stress { .. } => {
-                anyhow::bail!("`stress` and `bench` need Unix; on Windows, run them under WSL")
+                anyhow::bail!(
+                    "`stress`, `suite` and `bench` need Unix; on Windows, run them under WSL"
+                )
             }
             Command::Completions(args) => args.run(describe()),
             Command::Man(args) => args.run(describe()),

@@ -1,0 +1,128 @@
+use crate::sandbox::Sandbox;
+
+const SUITE: &str = "grundy suite --seed 1 --time-limit 60s";
+
+#[test]
+fn the_tests_are_few_valid_answered_and_fixed_by_the_seed() {
+    let sandbox = Sandbox::new();
+    for (index, problem) in [
+        "nim",
+        "stones",
+        "cses1730",
+        "hnoi2007",
+        "nim --framing one",
+        "poj1704",
+        "poj2960",
+    ]
+    .iter()
+    .enumerate()
+    {
+        sandbox.ok(&format!(
+            "{SUITE} {problem} {index} && {SUITE} {problem} again/{index} && diff -r {index} again/{index} &&
+            grundy validate {problem} {index}/*.in &&
+            for test in {index}/*.in; do grundy solve {problem} $test | cmp - ${{test%in}}ans || exit; done"
+        ));
+        let names = sandbox.names_in(&index.to_string());
+        assert!(
+            (20..=60).contains(&names.len()) && names[..2] == ["01.ans", "01.in"],
+            "{names:?}"
+        );
+    }
+    sandbox.ok("grundy suite nim other --seed 2 && ! cmp -s other/02.in 0/02.in");
+    let before = sandbox.ok("cksum 0/*");
+    sandbox.expect("grundy suite stones 0", 2, "already holds tests");
+    assert_eq!(sandbox.ok("cksum 0/*"), before);
+}
+
+#[test]
+fn the_suite_alone_fails_each_wrong_answer_and_crash() {
+    let sandbox = Sandbox::with_contestant();
+    for (problem, bugs) in [
+        (
+            "nim",
+            "parity 16-bit 23-bit short-array stale-state no-separator crash",
+        ),
+        ("stones", "empty-source odd-sources j-below-k not-smallest"),
+        ("cses1730", "one-short"),
+        ("uva1482", "double"),
+        ("poj1067", "float"),
+    ] {
+        sandbox.ok(&format!("{SUITE} {problem} {problem}"));
+        for bug in bugs.split(' ').chain(["none"]) {
+            let ran = sandbox.run(&format!(
+                "for test in {problem}/*.in; do
+                    ./contestant {problem} {bug} < $test > out && grundy check {problem} $test out || exit
+                done"
+            ));
+            assert_eq!(ran.code == 0, bug == "none", "{bug}");
+        }
+    }
+}
+
+#[test]
+fn the_extremes_come_with_each_outcome_that_the_problem_has() {
+    let sandbox = Sandbox::new();
+    for (problem, purposes) in [
+        (
+            "cses1730",
+            &["the most cases (won)", "the most cases (lost)"][..],
+        ),
+        (
+            "acwing891",
+            &["the largest case (won)", "the largest case (lost)"],
+        ),
+        ("poj2960", &["the largest numbers\n", "the largest case\n"]),
+    ] {
+        let report = sandbox.ok(&format!("{SUITE} {problem} {problem}"));
+        assert!(
+            purposes.iter().all(|purpose| report.contains(purpose)),
+            "{report}"
+        );
+    }
+}
+
+#[test]
+fn a_test_is_added_for_a_wrong_solution_that_survives() {
+    let sandbox = Sandbox::with_contestant();
+    let solutions = "--right './contestant nim none' --wrong './contestant nim crash' --wrong './contestant nim needle'";
+    let report = sandbox.ok(&format!("{SUITE} nim tests --duration 10m {solutions}"));
+    let row = |title: &str| {
+        let line = report.lines().find_map(|line| line.split_once(title));
+        line.unwrap().1.split_whitespace().collect::<Vec<_>>()
+    };
+    assert_eq!(row("the largest case (won)"), ["AC", "RTE", "AC"]);
+    assert_eq!(row("found for wrong 2"), ["AC", "AC", "WA"], "{report}");
+    assert_eq!(row("longest time").len(), 6);
+    assert!(
+        sandbox
+            .ok("grundy validate nim tests/*.in && cat $(ls tests/*.in | tail -n 1)")
+            .contains(" 77")
+    );
+}
+
+#[test]
+fn a_misjudged_solution_is_exit_code_1() {
+    let sandbox = Sandbox::with_contestant();
+    let script = format!("{SUITE} nim a --duration 100ms --wrong './contestant nim none'");
+    sandbox.expect(
+        &script,
+        1,
+        "wrong 1 (./contestant nim none) survived every test",
+    );
+    let script = format!("{SUITE} nim b --right './contestant nim parity'");
+    sandbox.expect(
+        &script,
+        1,
+        "right 1 (./contestant nim parity) failed test 0",
+    );
+    sandbox.ok(&format!(
+        "{SUITE} nim c --right './contestant nim spare-line'"
+    ));
+    sandbox.expect(
+        &format!("{SUITE} nim d --strict --right './contestant nim spare-line'"),
+        1,
+        " PE\n",
+    );
+    sandbox.expect(&format!("{SUITE} nim e --wrong ./missing"), 2, "cannot run");
+    assert!(sandbox.names_in("e").is_empty());
+}
