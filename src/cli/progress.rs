@@ -81,6 +81,11 @@ impl Progress {
         self.done.store(done, Relaxed);
     }
 
+    #[cfg(unix)]
+    pub(super) fn done(&self) -> u64 {
+        self.done.load(Relaxed)
+    }
+
     /// Counts the bytes that pass through a reader or a writer.
     pub(super) fn meter<T>(&self, inner: T) -> Metered<'_, T> {
         Metered {

@@ -34,3 +34,32 @@ fn a_bad_input_or_command_is_an_error() {
         "unclosed quote",
     );
 }
+
+#[test]
+fn every_catalog_problem_can_be_timed() {
+    let sandbox = Sandbox::new();
+    for problem in sandbox.problems() {
+        sandbox.ok(&format!(
+            "grundy bench {problem} testdata/{problem}/sample.in --rounds 1"
+        ));
+    }
+    // A single case, an answer of a million letters, and a game in each case.
+    for problem in ["acwing891", "cses1729", "poj2960", "hdu1846"] {
+        sandbox.ok(&format!("grundy bench {problem} --size 20K --rounds 1"));
+    }
+}
+
+#[test]
+fn the_table_fits_in_80_columns() {
+    let long = "grundy solve nim --quiet --framing eof --report winner --words Yes,No --table-limit 1000 -j 1";
+    let script = format!("grundy bench nim --size 1M --rounds 2 --vs '{long}' --vs 'echo Maybe'");
+    let table = Sandbox::new()
+        .expect(&script, 1, "no time: malformed output")
+        .stdout;
+    assert!(
+        table.lines().skip(1).all(|line| line.len() <= 80),
+        "{table}"
+    );
+    let words: Vec<_> = table.split_whitespace().collect();
+    assert!(words.join(" ").contains(long), "{table}");
+}

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::READ_ONLY;
 use crate::cli::command_line;
 use crate::cli::options::{self, KERNEL_VARIABLE};
-use crate::judge::check::check;
+use crate::judge::check::{Strictness, check};
 use crate::judge::oracle::TestFailure;
 use crate::process::{InputFile, Program, ResourceLimits, Run, RunError, Runner};
 use crate::text::{plural, quote};
@@ -86,7 +86,7 @@ impl Contender {
     }
 
     /// Runs once, and says what is wrong with the answers.
-    pub(super) fn fault(
+    pub(super) fn verify(
         &mut self,
         solver: &Solver,
         input: &InputFile,
@@ -98,7 +98,13 @@ impl Contender {
             return Ok(run.failure.map(TestFailure::Run));
         }
         output.rewind()?;
-        let verdict = check(solver, input.reader()?, &output, None, Default::default())?;
+        let verdict = check(
+            solver,
+            input.reader()?,
+            &output,
+            None,
+            Strictness::default(),
+        )?;
         Ok(verdict.error.map(TestFailure::Output))
     }
 }

@@ -19,12 +19,16 @@ use crate::cli::options::ProblemOptions;
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{interrupt, messages, units};
-use crate::judge::generate::{Amount, Profile, Recipe, generate};
+use crate::judge::generate::{Amount, Profile, Recipe, generate, has_costly_cases};
+use crate::judge::tester::output_limit;
 use crate::process::{InputFile, ResourceLimits};
-use crate::{Solver, Summary};
+use crate::{Framing, Solver};
 
 /// The hidden subcommand that only reads.
 pub(super) const READ_ONLY: &str = "read-only";
+const DEFAULT_SIZE: u64 = 512 << 20;
+/// Where a case may take a thousand times as long as one of Nim.
+const DEFAULT_SLOW_SIZE: u64 = 8 << 20;
 
 /// Time whole runs of each kernel, and of other programs, on one input
 #[derive(clap::Args)]
@@ -36,9 +40,10 @@ pub(in crate::cli) struct Args {
     /// The input, plain, gzip or zstd; - is standard input [default: a generated one]
     file: Option<PathBuf>,
 
-    /// The size of the generated input
-    #[arg(long, value_parser = units::parse_size, default_value = "512M", conflicts_with = "file")]
-    size: u64,
+    /// The size of the generated input, unless that is a single case [default: 512M, or 8M for a
+    /// problem with a script or a game in each case]
+    #[arg(long, value_parser = units::parse_size, conflicts_with = "file")]
+    size: Option<u64>,
 
     /// Also time this program, which reads standard input. It is split into words as a shell
     /// would, but no shell runs it
@@ -73,10 +78,13 @@ impl Args {
             contenders.push(Contender::rival(command, limits)?);
         }
         interrupt::watch()?;
-        let (workload, summary) = self.workload(&solver)?;
-
-        // Twice what the longest answers take, so only endless output is stopped.
-        let output_limit = summary.cases.saturating_mul(256).max(1 << 20);
+        let (workload, name) = self.workload(&solver)?;
+        let answers = Progress::default();
+        let summary = solver.solve(workload.reader()?, answers.meter(io::sink()), |warning| {
+            messages::warning(format_args!("{name}:{warning}"))
+        });
+        let summary = summary.map_err(|error| messages::in_file(&name, error))?;
+        let output_limit = output_limit(summary.cases, answers.done());
         let progress = Progress::start(
             Unit::Of("runs"),
             Some(contenders.len() as u64 * (u64::from(self.rounds) + 1)),
@@ -84,13 +92,13 @@ impl Args {
         let mut entries = Vec::new();
         // The checked run is also the warm-up.
         for contender in &mut contenders {
-            let fault = contender.fault(&solver, &workload, output_limit)?;
-            entries.push(Entry::new(&contender.name, fault));
+            let failure = contender.verify(&solver, &workload, output_limit)?;
+            entries.push(Entry::new(&contender.name, failure));
             progress.add(1);
         }
         for _ in 0..self.rounds {
             for (contender, entry) in contenders.iter_mut().zip(&mut entries) {
-                if entry.fault.is_none() {
+                if entry.failure.is_none() {
                     entry.record(&contender.run(&workload, None, output_limit)?);
                 }
                 progress.add(1);
@@ -110,7 +118,7 @@ impl Args {
             results.table()
         })?;
         Ok(
-            if results.entries.iter().any(|entry| entry.fault.is_some()) {
+            if results.entries.iter().any(|entry| entry.failure.is_some()) {
                 Status::NEGATIVE
             } else {
                 Status::SUCCESS
@@ -118,7 +126,8 @@ impl Args {
         )
     }
 
-    fn workload(&self, solver: &Solver) -> Result<(InputFile, Summary)> {
+    /// The input, and its name for messages.
+    fn workload(&self, solver: &Solver) -> Result<(InputFile, String)> {
         let mut file = InputFile::new()?;
         let mut name = "the generated input".to_owned();
         if let Some(path) = &self.file {
@@ -129,21 +138,26 @@ impl Args {
                 .and_then(|mut text| io::copy(&mut text, file.writer()));
             copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
         } else {
-            let progress = Progress::start(Unit::Bytes, Some(self.size));
+            let problem = solver.problem();
+            let is_slow = has_costly_cases(problem);
+            let size = (self.size).unwrap_or(if is_slow {
+                DEFAULT_SLOW_SIZE
+            } else {
+                DEFAULT_SIZE
+            });
+            let profile = match problem.framing {
+                Framing::One => Profile::Max,
+                _ => Profile::Uniform,
+            };
+            let progress = Progress::start(Unit::Bytes, Some(size));
             let recipe = Recipe {
                 seed: 1,
-                selection: Profile::Uniform.into(),
-                amount: Amount::Bytes(self.size),
+                selection: profile.into(),
+                amount: Amount::Bytes(size),
             };
             generate(solver, recipe, &mut progress.meter(file.writer()))?;
         }
-        let summary = solver.solve(file.reader()?, io::sink(), |warning| {
-            messages::warning(format_args!("{name}:{warning}"))
-        });
-        Ok((
-            file,
-            summary.map_err(|error| messages::in_file(&name, error))?,
-        ))
+        Ok((file, name))
     }
 }
 

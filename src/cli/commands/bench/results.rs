@@ -1,6 +1,5 @@
 //! What `bench` measured, as a table or as JSON.
 
-use std::fmt::Write;
 use std::time::Duration;
 
 use indicatif::{BinaryBytes, HumanCount};
@@ -8,14 +7,26 @@ use serde_json::json;
 
 use crate::Summary;
 use crate::cli::messages::{BAD, HEADING};
-use crate::cli::units::{byte_rate, per_second};
+use crate::cli::units::per_second;
 use crate::judge::oracle::TestFailure;
 use crate::process::Run;
 use crate::text::{Escaped, plural};
 
+/// The columns of a terminal that the table fits in.
+const WIDTH: usize = 80;
+const HEADINGS: [&str; 6] = [
+    "median",
+    "spread",
+    "MiB/s",
+    "cases/s",
+    "peak MiB",
+    "time/read",
+];
+const MEBIBYTE: f64 = (1 << 20) as f64;
+
 pub(super) struct Entry {
     name: String,
-    pub(super) fault: Option<TestFailure>,
+    pub(super) failure: Option<TestFailure>,
     /// Sorted.
     times: Vec<Duration>,
     memory: u64,
@@ -28,17 +39,17 @@ struct Timing {
 }
 
 impl Entry {
-    pub(super) fn new(name: &str, fault: Option<TestFailure>) -> Entry {
+    pub(super) fn new(name: &str, failure: Option<TestFailure>) -> Entry {
         Entry {
             name: name.to_owned(),
-            fault,
+            failure,
             times: Vec::new(),
             memory: 0,
         }
     }
 
     pub(super) fn record(&mut self, run: &Run) {
-        self.fault = run.failure.map(TestFailure::Run);
+        self.failure = run.failure.map(TestFailure::Run);
         self.times.insert(
             self.times.partition_point(|&time| time < run.wall_time),
             run.wall_time,
@@ -46,13 +57,13 @@ impl Entry {
         self.memory = self.memory.max(run.memory);
     }
 
-    /// A contender with a fault has no time.
+    /// A contender with a failure has no time.
     fn timing(&self) -> Option<Timing> {
         let (&fastest, &slowest) = self
             .times
             .first()
             .zip(self.times.last())
-            .filter(|_| self.fault.is_none())?;
+            .filter(|_| self.failure.is_none())?;
         let median =
             (self.times[(self.times.len() - 1) / 2] + self.times[self.times.len() / 2]) / 2;
         Some(Timing {
@@ -73,77 +84,69 @@ pub(super) struct Results<'a> {
 
 impl Results<'_> {
     pub(super) fn table(&self) -> String {
-        let Summary { cases, bytes } = self.summary;
-        let names: Vec<_> = self
-            .entries
-            .iter()
-            .map(|entry| Escaped(entry.name.as_bytes()).to_string())
-            .collect();
-        let width = names
-            .iter()
-            .map(|name| name.chars().count())
-            .max()
-            .unwrap_or(0);
-        let row = |name: &str, [median, spread, bytes, cases, memory, ratio]: [&str; 6]| {
-            format!(
-                "{name:width$}  {median:>10}  {spread:>7}  {bytes:>13}  {cases:>13}  {memory:>11}  {ratio:>9}"
-            )
+        let rows: Vec<_> = self.entries.iter().map(|entry| self.cells(entry)).collect();
+        let widths: [usize; 6] = std::array::from_fn(|column| {
+            let cells = rows.iter().flatten().map(|cells| cells[column].len());
+            2 + cells.fold(HEADINGS[column].len(), usize::max)
+        });
+        let name_width = WIDTH.saturating_sub(widths.iter().sum());
+        let row = |name: &str, cells: &[String; 6]| {
+            let cells = cells
+                .iter()
+                .zip(widths)
+                .map(|(cell, width)| format!("{cell:>width$}"));
+            let cells: String = cells.collect();
+            match name.chars().count() <= name_width {
+                true => format!("{name:name_width$}{cells}"),
+                false => format!("{}\n{:name_width$}{cells}", wrapped(name), ""),
+            }
         };
         let mut text = format!(
             "{}\n{}: {}, {} cases, {}\n\n{HEADING}{}{HEADING:#}\n",
             cpu_name(),
             Escaped(self.problem.as_bytes()),
-            BinaryBytes(bytes),
-            HumanCount(cases),
+            BinaryBytes(self.summary.bytes),
+            HumanCount(self.summary.cases),
             plural(self.rounds.into(), "round"),
-            row(
-                "",
-                [
-                    "median",
-                    "spread",
-                    "bytes/s",
-                    "cases/s",
-                    "peak memory",
-                    "time/read"
-                ]
-            ),
+            row("", &HEADINGS.map(String::from)),
         );
-        for (name, entry) in names.iter().zip(&self.entries) {
-            let _ = match (entry.timing(), &entry.fault) {
-                (
-                    Some(Timing {
-                        median,
-                        fastest,
-                        slowest,
-                    }),
-                    _,
-                ) => {
-                    let cells = [
-                        format!("{:.1} ms", median.as_secs_f64() * 1e3),
-                        format!(
-                            "{:.0}%",
-                            (slowest - fastest).div_duration_f64(median) * 100.0
-                        ),
-                        byte_rate(bytes, median),
-                        HumanCount(per_second(cases, median) as u64).to_string(),
-                        if entry.memory == 0 {
-                            "-".to_owned()
-                        } else {
-                            BinaryBytes(entry.memory).to_string()
-                        },
-                        self.ratio(median)
-                            .map_or("-".to_owned(), |ratio| format!("{ratio:.2}x")),
-                    ];
-                    writeln!(text, "{}", row(name, cells.each_ref().map(String::as_str)))
+        for (entry, cells) in self.entries.iter().zip(&rows) {
+            let name = Escaped(entry.name.as_bytes()).to_string();
+            text += &match (cells, &entry.failure) {
+                (Some(cells), _) => row(&name, cells),
+                (None, failure) => {
+                    let failure = failure.as_ref().map(TestFailure::to_string);
+                    let reason = wrapped(&format!("no time: {}", failure.unwrap_or_default()));
+                    format!("{}\n{BAD}{reason}{BAD:#}", wrapped(&name))
                 }
-                (None, fault) => writeln!(
-                    text,
-                    "{name:width$}  {BAD}no time:{BAD:#} {}",
-                    fault.as_ref().map(TestFailure::to_string).unwrap_or_default()
-                ),
             };
+            text += "\n";
         }
         text
+    }
+
+    /// One for each heading.
+    fn cells(&self, entry: &Entry) -> Option<[String; 6]> {
+        let Timing {
+            median,
+            fastest,
+            slowest,
+        } = entry.timing()?;
+        let mebibytes = per_second(self.summary.bytes, median) / MEBIBYTE;
+        Some([
+            format!("{:.1} ms", median.as_secs_f64() * 1e3),
+            format!(
+                "{:.0}%",
+                (slowest - fastest).div_duration_f64(median) * 100.0
+            ),
+            format!("{mebibytes:.*}", usize::from(mebibytes < 100.0)),
+            HumanCount(per_second(self.summary.cases, median) as u64).to_string(),
+            match entry.memory {
+                0 => "-".to_owned(),
+                bytes => format!("{:.1}", bytes as f64 / MEBIBYTE),
+            },
+            (self.ratio(median)).map_or("-".to_owned(), |ratio| format!("{ratio:.2}x")),
+        ])
     }
 
     pub(super) fn json(&self) -> String {
@@ -153,7 +156,7 @@ impl Results<'_> {
             let timing = timing.as_ref();
             json!({
                 "name": entry.name,
-                "error": entry.fault.as_ref().map(TestFailure::to_string),
+                "error": entry.failure.as_ref().map(TestFailure::to_string),
                 "median_seconds": timing.map(|timing| timing.median.as_secs_f64()),
                 "min_seconds": timing.map(|timing| timing.fastest.as_secs_f64()),
                 "max_seconds": timing.map(|timing| timing.slowest.as_secs_f64()),
@@ -171,6 +174,20 @@ impl Results<'_> {
     fn ratio(&self, median: Duration) -> Option<f64> {
         Some(median.div_duration_f64(self.entries[0].timing()?.median))
     }
+}
+
+/// Breaks a line at spaces, so that it fits.
+fn wrapped(line: &str) -> String {
+    let (mut text, mut column) = (String::new(), 0);
+    for word in line.split_inclusive(' ') {
+        if column > 0 && column + word.trim_end().chars().count() > WIDTH {
+            text.truncate(text.trim_end().len());
+            (text, column) = (text + "\n  ", 2);
+        }
+        text += word;
+        column += word.chars().count();
+    }
+    text
 }
 
 fn cpu_name() -> String {
