@@ -8,7 +8,9 @@ use bytemuck::{bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 
 use super::copy::{self, Copying, GROUP, Window};
 use super::portable::Portable;
-use super::{Block, Classes, Ends, Lanes, Marks, Number, Piece, Scratch, Slots, Task};
+use super::{
+    Block, Classes, Ends, Indexed, Lanes, Marks, Number, Piece, Scratch, Slots, Task, lanes,
+};
 
 /// Proof that the CPU has every feature that this file uses: only `detect` makes one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -301,6 +303,18 @@ impl Lanes for Avx2 {
                 running = _mm256_xor_si256(running, _mm256_xor_si256(totals, swapped));
             }
         }
+    }
+
+    #[inline(always)]
+    fn union(self, start: [u64; 8], bytes: &Indexed<u8>, places: &[[u16; 4]]) -> [u64; 8] {
+        lanes::union::<__m256i, 2>(
+            start,
+            bytes,
+            places,
+            #[inline(always)]
+            // SAFETY: `self` proves AVX2, and nothing here touches memory.
+            |left, right| unsafe { _mm256_or_si256(left, right) },
+        )
     }
 
     #[inline(always)]

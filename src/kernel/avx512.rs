@@ -331,6 +331,18 @@ impl Lanes for Avx512 {
     }
 
     #[inline(always)]
+    fn union(self, start: [u64; 8], bytes: &Indexed<u8>, places: &[[u16; 4]]) -> [u64; 8] {
+        lanes::union::<__m512i, 1>(
+            start,
+            bytes,
+            places,
+            #[inline(always)]
+            // SAFETY: `self` proves AVX-512, and nothing here touches memory.
+            |left, right| unsafe { _mm512_or_si512(left, right) },
+        )
+    }
+
+    #[inline(always)]
     fn having<N: Number>(self, numbers: &[N; 64], bits: N) -> u64 {
         let bits = pod_read_unaligned(&cast_slice(&[bits; 64])[..BLOCK]);
         let mut mask = 0;

@@ -1,7 +1,7 @@
 //! What a kernel provides. The default methods are plain, and a kernel replaces those it can beat.
 
-use bytemuck::cast;
-use wide::u16x8;
+use bytemuck::{Pod, cast, pod_read_unaligned};
+use wide::{u16x8, u64x2};
 
 use super::{BLOCK, BLOCKS, Block, Number, PIECE, Piece, Slots};
 
@@ -121,6 +121,12 @@ pub(crate) trait Lanes: Copy {
         }
     }
 
+    /// The bits of `start`, and of the block at each of `places`.
+    #[inline(always)]
+    fn union(self, start: [u64; 8], bytes: &Indexed<u8>, places: &[[u16; 4]]) -> [u64; 8] {
+        union::<u64x2, 4>(start, bytes, places, |left, right| left | right)
+    }
+
     /// The numbers that have any of `bits`.
     #[inline(always)]
     fn having<N: Number>(self, numbers: &[N; 64], bits: N) -> u64 {
@@ -155,6 +161,27 @@ pub(super) fn gather<N: Number>(
         }
     }
     gathered
+}
+
+/// A block is `N` vectors. With plain words in their place, the loop is turned into gathers.
+#[inline(always)]
+pub(super) fn union<V: Pod, const N: usize>(
+    start: [u64; 8],
+    bytes: &Indexed<u8>,
+    places: &[[u16; 4]],
+    or: impl Fn(V, V) -> V,
+) -> [u64; 8] {
+    let mut union: [V; N] = cast(start);
+    for &[a, b, c, d] in places {
+        for (index, union) in union.iter_mut().enumerate() {
+            let read = |place: u16| {
+                let at = usize::from(place) + index * size_of::<V>();
+                pod_read_unaligned(&bytes[at..at + size_of::<V>()])
+            };
+            *union = or(*union, or(or(read(a), read(b)), or(read(c), read(d))));
+        }
+    }
+    cast(union)
 }
 
 /// Work that is compiled once for each kernel.

@@ -25,6 +25,7 @@ impl Task for Compare {
             bits(lanes, random);
         }
         for _ in 0..30 {
+            unions(lanes, random);
             numbers::<u8, 2>(lanes, random);
             numbers::<u16, 4>(lanes, random);
             numbers::<u32, 8>(lanes, random);
@@ -72,6 +73,23 @@ fn bits(lanes: impl Lanes, random: &mut Random) {
             .all(|(bit, index)| 640 + bit == usize::from(index))
     );
     assert_eq!(lanes.keep_scalar(bits), bits);
+}
+
+fn unions(lanes: impl Lanes, random: &mut Random) {
+    let mut bytes = bytemuck::zeroed_box::<Indexed<u8>>();
+    bytes.fill_with(|| 1u8.unbounded_shl(random.within(0..=31) as u32));
+    let mut places = [[u16::MAX; 4]; 3];
+    places.as_flattened_mut()[1..].fill_with(|| random.next() as u16);
+    let places = &places[..random.within(0..=3) as usize];
+    let start = [(); 8].map(|()| random.next() & random.next());
+    let mut expected: Block = bytemuck::cast(start);
+    for &place in places.as_flattened() {
+        (0..BLOCK).for_each(|at| expected[at] |= bytes[usize::from(place) + at]);
+    }
+    assert_eq!(
+        bytemuck::bytes_of(&lanes.union(start, &bytes, places)),
+        expected
+    );
 }
 
 fn numbers<N: Number, const WIDTH: usize>(lanes: impl Lanes, random: &mut Random) {
