@@ -78,12 +78,29 @@ pub enum LimitError {
         /// The largest heap that the table may hold.
         limit: u64,
     },
-    /// The Grundy table ran out of memory, or met a value of more than 16 bits.
-    #[error(
-        "the Grundy table cannot grow to heap {heap}: it needs more memory, or values past 65535"
-    )]
+    /// The Grundy table ran out of memory.
+    #[error("the Grundy table cannot grow to heap {heap}: it needs more memory")]
     Table {
         /// The size of the heap.
+        heap: u64,
+    },
+    /// A heap is past the default table limit, and the search for a period gave up before that
+    /// limit. With a limit of the caller's own, the search goes all the way.
+    #[error(
+        "heap {heap} is past the table limit of {limit}, and no period has been proved by a quick search, which stops at heap {searched}"
+    )]
+    Search {
+        /// The size of the heap.
+        heap: u64,
+        /// The largest heap that the table may hold.
+        limit: u64,
+        /// The last heap that the search looked at.
+        searched: u64,
+    },
+    /// A Grundy value needs more than the 16 bits that a table has for it.
+    #[error("heap {heap} has a Grundy value past 65535, the largest that a table can hold")]
+    Value {
+        /// The first heap with such a value.
         heap: u64,
     },
     /// A case that must be held whole is too long.

@@ -49,7 +49,7 @@ mod text;
 
 pub use crate::error::{Error, InputError, LimitError, UsageError, Warning, WarningKind};
 pub use crate::format::{Framing, Report};
-pub use crate::game::Move;
+pub use crate::game::{Move, Period};
 pub use crate::kernel::Kernel;
 pub use crate::problem::Problem;
 pub use crate::stream::{Solver, Summary};

@@ -59,7 +59,10 @@ pub(super) fn describe(error: &anyhow::Error) -> String {
                 .or_else(|| cause.downcast_ref::<CaseError>()?.limit()),
         }
     });
-    let hint = if matches!(limit, Some(LimitError::Heap { .. })) {
+    let hint = if matches!(
+        limit,
+        Some(LimitError::Heap { .. } | LimitError::Search { .. })
+    ) {
         "; raise --table-limit to look further"
     } else {
         ""

@@ -17,6 +17,8 @@ pub(crate) struct Abilities<'a> {
     /// The last entry of the table. For stones, an entry is a distance from the last pile.
     pub(crate) last_table_entry: u64,
     pub(crate) period_test: PeriodTest<'a>,
+    /// How far a table can be built in a moment, to look for a pattern that has no proof.
+    pub(crate) quick_table: u64,
     pub(crate) fast_path: Option<FastPath>,
     /// What a reader must know to follow the XOR of its piles.
     pub(crate) note: Option<&'static str>,
@@ -71,6 +73,7 @@ impl Game {
             max_piles: u64::MAX,
             last_table_entry: u64::MAX,
             period_test: PeriodTest::None("this game's values grow without bound"),
+            quick_table: 50_000,
             fast_path: None,
             note: None,
         };
@@ -145,6 +148,7 @@ impl Game {
             },
             Game::Custom(game) => Abilities {
                 moves: game.has_moves().then_some(MoveForm::Take),
+                quick_table: 500,
                 period_test: no_theorem,
                 ..usual
             },

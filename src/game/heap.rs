@@ -1,6 +1,6 @@
 //! Games in which each pile is a game of its own: a position's value is the XOR of its piles'.
 
-use super::{Move, Rules};
+use super::{Move, Period, Rules};
 use crate::error::CaseError;
 
 /// What a move leaves of a heap.
@@ -31,12 +31,18 @@ pub(crate) trait HeapGame: Send + Sync {
             .fold(0, |sum, &heap| sum ^ HeapGame::value(self, heap))
     }
 
-    fn largest_known(&self) -> u64 {
+    /// Every heap up to this one has a known value.
+    fn covered(&self) -> u64 {
         u64::MAX
     }
 
-    fn learn(&mut self, _heap: u64) -> Result<(), CaseError> {
+    /// Makes the value of `heap` known.
+    fn cover(&mut self, _heap: u64) -> Result<(), CaseError> {
         Ok(())
+    }
+
+    fn proved_period(&self) -> Option<Period> {
+        None
     }
 }
 
@@ -80,10 +86,14 @@ impl<G: HeapGame> Rules for G {
     }
 
     fn covered(&self) -> Option<u64> {
-        Some(self.largest_known())
+        Some(HeapGame::covered(self))
     }
 
     fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
-        self.learn(heap)
+        HeapGame::cover(self, heap)
+    }
+
+    fn proved_period(&self) -> Option<Period> {
+        HeapGame::proved_period(self)
     }
 }

@@ -8,11 +8,13 @@ mod lasker;
 mod misere;
 mod moves;
 mod nim;
+mod pattern;
 mod range;
 mod rules;
 mod sequence;
 mod shared;
 mod staircase;
+mod statistics;
 pub(crate) mod stones;
 pub(crate) mod table;
 #[cfg(test)]
@@ -27,11 +29,14 @@ pub(crate) use self::accumulator::Accumulator;
 pub(crate) use self::moves::Change;
 pub use self::moves::Move;
 pub(crate) use self::nim::Digest;
+pub(crate) use self::pattern::{Pattern, PatternKind};
 pub(crate) use self::range::TakeRange;
 pub(crate) use self::rules::Rules;
 pub(crate) use self::sequence::Sequence;
 pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};
-use self::table::{HIGHEST_LIMIT, Table, TakeAndBreak};
+pub(crate) use self::statistics::Statistics;
+pub use self::table::Period;
+use self::table::{Background, HIGHEST_LIMIT, Table, TakeAndBreak};
 use crate::kernel::Kernel;
 
 #[derive(Clone, Debug)]
@@ -61,6 +66,16 @@ pub(crate) trait CustomGame: Debug + Send + Sync + RefUnwindSafe + UnwindSafe {
 impl Game {
     /// `table_limit` is the largest heap to tabulate, if not the game's default.
     pub(crate) fn rules(&self, kernel: Kernel, table_limit: Option<u64>) -> Box<dyn Rules> {
+        self.rules_with(kernel, table_limit, None)
+    }
+
+    /// As [`Game::rules`], with a second thread for a table that can use one.
+    pub(crate) fn rules_with(
+        &self,
+        kernel: Kernel,
+        table_limit: Option<u64>,
+        background: Option<Box<dyn Background>>,
+    ) -> Box<dyn Rules> {
         match self {
             Game::Nim => Box::new(nim::Nim),
             Game::MisereNim => Box::new(misere::MisereNim),
@@ -69,7 +84,9 @@ impl Game {
             Game::Half => Box::new(half::Half),
             Game::Stones => Box::new(stones::Stones),
             Game::Range(range) => Box::new(*range),
-            Game::Tabled(moves) => Box::new(Table::new(moves.clone(), kernel, table_limit)),
+            Game::Tabled(moves) => {
+                Box::new(Table::new(moves.clone(), kernel, table_limit, background))
+            }
             Game::Sequence(amounts) => {
                 Box::new(sequence::SequenceTable::new(*amounts, kernel, table_limit))
             }

@@ -1,6 +1,6 @@
 //! How to play a game.
 
-use super::{Change, Move};
+use super::{Change, Move, Period};
 use crate::error::CaseError;
 
 /// Only the outcome is required; the game's [`Abilities`](super::Abilities) say which of the rest
@@ -58,5 +58,10 @@ pub(crate) trait Rules: Send + Sync {
     /// Makes the value of `heap` known.
     fn cover(&mut self, _heap: u64) -> Result<(), CaseError> {
         Ok(())
+    }
+
+    /// The period that the table has proved so far.
+    fn proved_period(&self) -> Option<Period> {
+        None
     }
 }

@@ -8,6 +8,9 @@ use super::table_limit_or_default;
 use crate::error::{CaseError, LimitError};
 use crate::kernel::Kernel;
 
+/// Each table reaches at least this many times as far as the one before.
+const GROWTH: u64 = 16;
+
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Sequence {
     Primes,
@@ -65,7 +68,7 @@ pub(super) struct SequenceTable {
 
 impl SequenceTable {
     pub(super) fn new(sequence: Sequence, kernel: Kernel, limit: Option<u64>) -> SequenceTable {
-        let table = Table::new(TakeAndBreak::subtraction(Vec::new()), kernel, Some(0));
+        let table = Table::new(TakeAndBreak::subtraction(Vec::new()), kernel, Some(0), None);
         SequenceTable {
             sequence,
             kernel,
@@ -97,11 +100,11 @@ impl HeapGame for SequenceTable {
         self.table.ways_to_reach(heap, target)
     }
 
-    fn largest_known(&self) -> u64 {
-        self.table.largest_known().min(self.bound)
+    fn covered(&self) -> u64 {
+        self.table.covered().min(self.bound)
     }
 
-    fn learn(&mut self, heap: u64) -> Result<(), CaseError> {
+    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
         if heap > self.limit {
             return Err(LimitError::Heap {
                 heap,
@@ -110,11 +113,14 @@ impl HeapGame for SequenceTable {
             .into());
         }
         if heap > self.bound {
-            // Starting over costs little beside a table this much longer.
-            self.bound = (16 * heap).max(1 << 12).min(self.limit);
+            // The table starts over, so the amounts are listed far ahead of need.
+            self.bound = (heap.next_power_of_two() * GROWTH).min(self.limit);
+            if self.bound * GROWTH > self.limit {
+                self.bound = self.limit;
+            }
             let rules = TakeAndBreak::subtraction(self.sequence.up_to(self.bound));
-            self.table = Table::new(rules, self.kernel, Some(self.bound));
+            self.table = Table::new(rules, self.kernel, Some(self.bound), None);
         }
-        self.table.learn(heap)
+        self.table.cover(heap)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
 
-use super::table::TakeAndBreak;
+use super::table::{Background, TakeAndBreak};
 use super::{Game, Rules};
 use crate::error::CaseError;
 use crate::kernel::Kernel;
@@ -100,8 +100,13 @@ pub(crate) struct Tables {
 }
 
 impl Tables {
-    pub(crate) fn new(game: &Game, kernel: Kernel, limit: Option<u64>) -> Tables {
-        let game = SharedRules::new(game.rules(kernel, limit));
+    pub(crate) fn new(
+        game: &Game,
+        kernel: Kernel,
+        limit: Option<u64>,
+        background: Option<Box<dyn Background>>,
+    ) -> Tables {
+        let game = SharedRules::new(game.rules_with(kernel, limit, background));
         Tables {
             game,
             sets: Mutex::default(),

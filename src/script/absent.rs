@@ -1,6 +1,6 @@
 //! What stands in for Lua in a build without it: no script can be loaded.
 
-use super::{GameValues, Hook, Source};
+use super::{Claim, GameValues, Hook, Source};
 use crate::error::{CaseError, ScriptError};
 use crate::format::{Columns, Fields, Layout};
 use crate::game::Game;
@@ -75,6 +75,18 @@ impl Instance {
         _: bool,
         _: &mut Random,
     ) -> Outcome<Columns> {
+        match *self {}
+    }
+}
+
+pub(crate) enum Guess {}
+
+impl Guess {
+    pub(crate) fn new(source: &Source) -> Result<Guess, Box<ScriptError>> {
+        Err(refusal(source))
+    }
+
+    pub(crate) fn claim(&self, _: u64) -> Outcome<Claim> {
         match *self {}
     }
 }

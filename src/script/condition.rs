@@ -129,11 +129,11 @@ impl HeapGame for TakeTable {
         self.reachable(heap, target).count() as u64
     }
 
-    fn largest_known(&self) -> u64 {
+    fn covered(&self) -> u64 {
         self.values.len() as u64 - 1
     }
 
-    fn learn(&mut self, heap: u64) -> Result<(), CaseError> {
+    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
         if heap > self.limit {
             return Err(LimitError::Heap {
                 heap,

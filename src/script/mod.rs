@@ -2,8 +2,11 @@
 
 #[cfg(not(feature = "lua"))]
 mod absent;
+mod claim;
 #[cfg(feature = "lua")]
 mod condition;
+#[cfg(feature = "lua")]
+mod guess;
 mod hook;
 #[cfg(feature = "lua")]
 mod instance;
@@ -18,11 +21,14 @@ mod steps;
 mod tests;
 
 #[cfg(not(feature = "lua"))]
-pub(crate) use self::absent::{Instance, standalone_game, take_game};
+pub(crate) use self::absent::{Guess, Instance, standalone_game, take_game};
+pub(crate) use self::claim::Claim;
 pub(crate) use self::hook::{GameValues, Hook};
 pub(crate) use self::source::{Caps, Source};
 #[cfg(feature = "lua")]
-pub(crate) use self::{condition::take_game, instance::Instance, standalone::standalone_game};
+pub(crate) use self::{
+    condition::take_game, guess::Guess, instance::Instance, standalone::standalone_game,
+};
 use crate::error::ScriptError;
 use crate::format::Layout;
 

@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::thread;
 
+use super::background::background_thread;
 use crate::frame::{Framer, Options};
 use crate::game::{Game, Tables};
 use crate::problem::Problem;
@@ -25,7 +26,7 @@ impl Config {
     pub(super) fn new(problem: Problem) -> Config {
         let options = Options::default();
         Config {
-            tables: tables(&problem, options, None),
+            tables: tables(&problem, options, None, None),
             pile_game: problem.pile_game().ok(),
             problem,
             options,
@@ -34,9 +35,9 @@ impl Config {
         }
     }
 
-    /// Starts the tables over, with the current kernel.
+    /// Starts the tables over, with the current kernel and threads.
     pub(super) fn renew_tables(&mut self, limit: Option<u64>) {
-        self.tables = tables(&self.problem, self.options, limit);
+        self.tables = tables(&self.problem, self.options, limit, self.threads);
     }
 
     /// The threads for one input. A script sees the cases in order, whatever it remembers.
@@ -61,12 +62,18 @@ impl Config {
     }
 }
 
-fn tables(problem: &Problem, options: Options, limit: Option<u64>) -> Tables {
+fn tables(
+    problem: &Problem,
+    options: Options,
+    limit: Option<u64>,
+    threads: Option<NonZeroUsize>,
+) -> Tables {
     // With no game of its own, a script's `grundy` plays the default.
     Tables::new(
         &problem.heap_game().unwrap_or(Game::Nim),
         options.kernel,
         limit,
+        (threads != Some(NonZeroUsize::MIN)).then(background_thread),
     )
 }
 

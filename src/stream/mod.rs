@@ -1,5 +1,6 @@
 //! Readers, threads and writers around the pure core.
 
+mod background;
 mod config;
 mod decode;
 mod file;
@@ -9,11 +10,13 @@ mod session;
 mod sink;
 mod solver;
 mod source;
+mod table;
 #[cfg(test)]
 mod tests;
 mod turns;
 mod worker;
 
+pub(crate) use self::background::background_thread;
 pub(crate) use self::config::default_threads;
 pub(crate) use self::decode::Decoder;
 pub(crate) use self::file::{ReadAt, RegularFile};

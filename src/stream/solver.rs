@@ -52,6 +52,7 @@ impl Solver {
     #[must_use]
     pub fn threads(mut self, threads: NonZeroUsize) -> Solver {
         self.config.threads = Some(threads);
+        self.config.renew_tables(self.config.tables.limit);
         self
     }
 

@@ -9,6 +9,7 @@ mod games;
 mod generate;
 mod judging;
 mod manual;
+mod patterns;
 mod problem_files;
 mod reference;
 mod running;

@@ -1,14 +1,14 @@
 //! `grundy period`
 
 use anyhow::Result;
+use serde_json::json;
 
 use super::Status;
-use super::table::{STEP, game_with_table};
+use super::table::{STEP, Values, game_with_table};
+use crate::cli::messages;
 use crate::cli::options::{self, ScriptOptions};
 use crate::cli::output::print;
-use crate::cli::progress::{Progress, Unit};
-use crate::game::PeriodTest;
-use crate::game::table::{Period, Table};
+use crate::game::{Game, Pattern, PatternKind, Period, PeriodTest};
 
 /// Prove that a game's Grundy values repeat; exit 1 if no proof is found
 #[derive(clap::Args)]
@@ -17,7 +17,8 @@ pub(in crate::cli) struct Args {
     /// A game, such as kayles, 0.77 or sub:1,3,4 (see `grundy list`)
     game: String,
 
-    /// The last heap to look at [default: 1048576, or 16777216 with no splits and at most 64 moves]
+    /// The last heap to look at [default: 1048576, or 16777216 with no splits and at most 64 moves;
+    /// where no proof is possible, 50000, or 500 for a script]
     #[arg(long, value_name = "N", value_parser = options::parse_table_limit)]
     upto: Option<u64>,
 
@@ -29,63 +30,154 @@ pub(in crate::cli) struct Args {
     script: ScriptOptions,
 }
 
+#[derive(Default)]
+struct Finding {
+    /// How far a proof was looked for.
+    searched: u64,
+    proved: Option<Period>,
+    /// Why none was looked for.
+    obstacle: Option<&'static str>,
+    /// With the last heap that it was seen to hold for.
+    pattern: Option<(Pattern, u64)>,
+}
+
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let (mut looked, mut proved) = (0, None);
-        let obstacle = match game_with_table(&self.game, &self.script)?
-            .abilities()
-            .period_test
-        {
-            PeriodTest::Known(period) => {
-                proved = Some(period);
-                None
-            }
-            PeriodTest::Search(rules) => {
-                (looked, proved) = seek(Table::new(rules.clone(), options::kernel()?, self.upto))?;
-                None
-            }
-            PeriodTest::None(reason) => Some(reason),
-        };
-        let text = if self.json {
-            let (preperiod, period) = proved
-                .map(|proved: Period| (proved.preperiod, proved.period))
-                .unzip();
-            serde_json::json!({ "game": self.game, "proved": proved.is_some(), "preperiod": preperiod, "period": period, "upto": looked }).to_string()
-        } else {
-            match (proved, obstacle, self.upto) {
-                (Some(Period { preperiod, period }), ..) => {
-                    format!("preperiod {preperiod}, period {period}")
-                }
-                (None, None, _) => {
-                    format!("no period proved up to heap {looked}; raise --upto to look further")
-                }
-                (None, Some(obstacle), Some(upto)) => {
-                    format!("no period proved up to heap {upto} or beyond: {obstacle}")
-                }
-                (None, Some(obstacle), None) => {
-                    format!("no period proved up to any heap: {obstacle}")
+        let game = game_with_table(&self.game, &self.script)?;
+        let abilities = game.abilities();
+        let finding = match abilities.period_test {
+            PeriodTest::Known(period) => Finding {
+                proved: Some(period),
+                ..Finding::default()
+            },
+            PeriodTest::Search(rules) => search(&game, self.upto.unwrap_or(rules.default_limit()))?,
+            PeriodTest::None(reason) => {
+                let last = self.upto.unwrap_or(abilities.quick_table);
+                Finding {
+                    obstacle: Some(reason),
+                    pattern: look(&game, last.min(abilities.last_table_entry))?,
+                    ..Finding::default()
                 }
             }
         };
-        print(text + "\n")?;
-        Ok(if proved.is_some() {
+        print(
+            if self.json {
+                self.as_json(&finding)
+            } else {
+                self.as_text(&finding)
+            } + "\n",
+        )?;
+        Ok(if finding.proved.is_some() {
             Status::SUCCESS
         } else {
             Status::NEGATIVE
         })
     }
+
+    fn as_json(&self, finding: &Finding) -> String {
+        let mut object = json!({
+            "game": self.game,
+            "proved": finding.proved.is_some(),
+            "preperiod": finding.proved.map(|proved| proved.preperiod),
+            "period": finding.proved.map(|proved| proved.period),
+            "upto": finding.searched,
+        });
+        if let Some((pattern, last)) = finding.pattern {
+            let (kind, saltus) = match pattern.kind {
+                PatternKind::Periodic => ("periodic", None),
+                PatternKind::Arithmetic { saltus } => ("arithmetic", u64::try_from(saltus).ok()),
+                PatternKind::Outcomes => ("outcomes", None),
+            };
+            object["unproved"] = json!({
+                "kind": kind,
+                "preperiod": pattern.preperiod,
+                "period": pattern.period,
+                "saltus": saltus,
+                "upto": last,
+            });
+        }
+        object.to_string()
+    }
+
+    fn as_text(&self, finding: &Finding) -> String {
+        let verdict = match (finding.proved, finding.obstacle, self.upto) {
+            (Some(Period { preperiod, period }), ..) => {
+                format!("preperiod {preperiod}, period {period}")
+            }
+            (None, None, _) => format!(
+                "no period proved up to heap {}; raise --upto to look further",
+                finding.searched
+            ),
+            (None, Some(obstacle), Some(upto)) => {
+                format!("no period proved up to heap {upto} or beyond: {obstacle}")
+            }
+            (None, Some(obstacle), None) => format!("no period proved: {obstacle}"),
+        };
+        match finding.pattern {
+            Some((pattern, last)) => format!("{verdict}\n{}", describe(pattern, last)),
+            None => verdict,
+        }
+    }
 }
 
-/// Returns how far it looked, and what it proved.
-fn seek(mut table: Table) -> Result<(u64, Option<Period>)> {
-    let progress = Progress::start(Unit::Of("heaps"), Some(table.limit()));
-    let mut heap = 0;
-    loop {
-        heap = table.limit().min(heap + STEP);
-        let proved = table.seek_period(heap)?;
-        if proved.is_some() || heap == table.limit() {
-            return Ok((heap, proved));
-        }
-        progress.set(heap);
+/// Tabulates up to `last`, or until there is a proof.
+fn search(game: &Game, last: u64) -> Result<Finding> {
+    let (mut values, mut searched) = (Values::new(game, 0..=last)?, 0);
+    while searched < last && values.proved_period().is_none() {
+        searched = last.min(searched + STEP);
+        values.get(searched)?;
     }
+    let proved = values.proved_period();
+    let pattern = if proved.is_none() {
+        values.pattern(last).zip(Some(last))
+    } else {
+        None
+    };
+    Ok(Finding {
+        searched,
+        proved,
+        obstacle: None,
+        pattern,
+    })
+}
+
+/// The pattern up to `last`, or as far as the table can be built.
+fn look(game: &Game, last: u64) -> Result<Option<(Pattern, u64)>> {
+    let mut values = Values::new(game, 0..=last)?;
+    if let Err(error) = values.get(last) {
+        messages::warning(format_args!(
+            "the table stops short of heap {last}: {error}"
+        ));
+    }
+    Ok(values
+        .last_known()
+        .and_then(|last| Some((values.pattern(last)?, last))))
+}
+
+fn describe(pattern: Pattern, last: u64) -> String {
+    let Pattern {
+        kind,
+        preperiod,
+        period,
+    } = pattern;
+    let (looks, rule) = match kind {
+        PatternKind::Periodic => (
+            "the values look periodic",
+            format!("G(n + {period}) = G(n)"),
+        ),
+        PatternKind::Arithmetic { saltus } => (
+            "the values look arithmetic-periodic",
+            format!("G(n + {period}) = G(n) + {saltus}"),
+        ),
+        // Had every heap been a loss, the values would have repeated.
+        PatternKind::Outcomes if period == 1 => (
+            "only the outcomes look periodic",
+            "the first player wins".into(),
+        ),
+        PatternKind::Outcomes => (
+            "only the outcomes look periodic",
+            format!("n + {period} has the same winner as n"),
+        ),
+    };
+    format!("not proved, but {looks}:\n  from heap {preperiod} to {last}, {rule}")
 }

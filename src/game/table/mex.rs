@@ -1,13 +1,15 @@
-//! Computes a table's values: each is the least that no move leads to.
+//! Settles the values of a game with splits: each is the least that no move leads to.
 //!
 //! The plain way marks the value of every split. This marks only the splits with a rare heap,
 //! which settles the common values (see `sparse`), and those with a small heap, which settles most
-//! others. Each value still in doubt is then looked for alone, many splits at a time.
+//! others. Once the table is long, the `sieve` finds most of both more cheaply. The few values that
+//! are left are then searched for, many splits at a time.
 
 use bytemuck::cast;
 
 use super::TakeAndBreak;
-use super::mirror::Mirror;
+use super::reversed::Reversed;
+use super::sieve::Sifted;
 use super::sparse::SparseSpace;
 use crate::kernel::{Lanes, Task};
 
@@ -15,6 +17,8 @@ use crate::kernel::{Lanes, Task};
 const ROWS: usize = 16;
 /// The splits compared between two chances to stop looking.
 const STRIDE: usize = 256;
+/// The most values that one search looks for.
+const CANDIDATES: usize = 4;
 /// How many splits can be searched in the time that it takes to mark one.
 const SEARCH_SPEED: usize = 16;
 /// The cost of starting on a heap or a search, in marks.
@@ -27,15 +31,14 @@ pub(super) struct Mex {
     /// Heap `n` has row `n % ROWS`.
     seen: Box<[Row; ROWS]>,
     /// A power of two above every value so far, and so above every XOR of two.
-    span: usize,
-    mirror: Mirror,
-    space: SparseSpace,
-    wants_new_space: bool,
+    pub(super) span: usize,
+    reversed: Reversed,
+    pub(super) space: SparseSpace,
     /// Every split whose smaller heap is below this is marked.
     marked: usize,
     /// What the successful searches of these rows have cost, in marks.
     search_cost: usize,
-    /// The cost so far in marks: a clock that every machine agrees on.
+    /// The cost so far in marks, which is the same on every machine.
     pub(super) work: u64,
 }
 
@@ -44,31 +47,25 @@ impl Mex {
         Mex {
             seen: bytemuck::zeroed_box(),
             span: 1,
-            mirror: Mirror::default(),
+            reversed: Reversed::default(),
             space: SparseSpace::default(),
-            wants_new_space: false,
             marked: ROWS,
             search_cost: 0,
             work: 0,
         }
     }
 
-    #[cfg(test)]
-    pub(super) fn is_sparse(&self) -> bool {
-        !self.space.rare.is_empty()
-    }
-
-    /// Chooses the common values anew, once the current rows are done.
-    pub(super) fn refit(&mut self) {
-        self.wants_new_space = true;
+    /// Chooses the common values anew.
+    pub(super) fn refit(&mut self, values: &[u16]) {
+        self.space.refit(values, self.span);
     }
 
     /// The value of the heap that follows `values`, unless it needs more than 16 bits.
     #[inline(always)]
-    fn next(&mut self, rules: &TakeAndBreak, values: &[u16]) -> Option<u16> {
+    fn next(&mut self, rules: &TakeAndBreak, sifted: &Sifted, values: &[u16]) -> Option<u16> {
         let (heap, row) = (values.len() as u64, values.len() % ROWS);
         if row == 0 {
-            self.start_rows(rules, values);
+            self.start_rows(rules, sifted, values);
         }
         let seen = &mut self.seen[row];
         // The rows may have counted two equal heaps, so 0 is searched for from the start.
@@ -77,41 +74,40 @@ impl Mex {
             seen[usize::from(values[left as usize])] = 1;
         }
         for total in rules.totals(heap) {
-            self.mirror
+            self.reversed
                 .split_values(rules, values, total, 1..ROWS)
                 .for_each(|value| seen[usize::from(value)] = 1);
         }
         self.work += (OVERHEAD + rules.leaving_one.len()) as u64;
 
-        let mut mex = 0;
-        loop {
-            mex += memchr::memchr(0, &self.seen[row][mex..=self.span]).unwrap_or(0);
-            let from = if mex == 0 { ROWS } else { self.marked };
-            if mex == self.span
-                || self.space.is_common(mex as u16)
-                || !self.search(rules, values, from, mex as u16)
-            {
+        // What the sieve missed takes a long search, in which reading the splits costs the most.
+        let at_once = if sifted.values() == 0 { 1 } else { CANDIDATES };
+        let mut mex = self.next_unseen(row, 0);
+        while mex < self.span {
+            if !self.space.mask.is_common(mex as u16) {
+                if let Some(missing) = self.search(rules, values, mex, at_once) {
+                    mex = missing;
+                    break;
+                }
+            } else if self.search_rare(rules, sifted, values, mex as u16) {
+                self.seen[row][mex] = 1;
+            } else {
                 break;
             }
-            mex += 1;
+            mex = self.next_unseen(row, mex);
         }
 
         let value = u16::try_from(mex).ok()?;
         self.span = self.span.max((mex + 1).next_power_of_two());
         self.space.record(values.len(), value);
-        if rules.splits() {
-            self.mirror.push(value);
-        }
+        self.reversed.push(value);
         Some(value)
     }
 
     /// Marks splits for the next [`ROWS`] heaps, but none with a heap below [`ROWS`]: the other
     /// heap of those may have no value yet.
     #[inline(always)]
-    fn start_rows(&mut self, rules: &TakeAndBreak, values: &[u16]) {
-        if std::mem::take(&mut self.wants_new_space) {
-            self.space = SparseSpace::fit(values, self.span);
-        }
+    fn start_rows(&mut self, rules: &TakeAndBreak, sifted: &Sifted, values: &[u16]) {
         // More marks mean fewer searches. The best balance is near equal time for both.
         let (marking_cost, step) = (
             self.marked * ROWS * rules.leaving_two.len(),
@@ -122,34 +118,86 @@ impl Mex {
         } else {
             self.marked - step
         };
-        self.marked = marked.clamp(ROWS, values.len());
+        let parts = &sifted.parts;
+        let most = if parts.end == 0 {
+            values.len()
+        } else {
+            parts.start
+        };
+        self.marked = marked.clamp(ROWS, most);
 
         let seen = &mut *self.seen;
-        seen.iter_mut().for_each(|row| row[..self.span].fill(0));
-        let rare = &self.space.rare[self
-            .space
-            .rare
-            .partition_point(|&(heap, _)| (heap as usize) < self.marked)..];
+        for (heap, row) in (values.len()..).zip(seen.iter_mut()) {
+            sifted.report(heap, row);
+            row[sifted.values()..self.span].fill(0);
+        }
+        let rare = [
+            self.space.rare_among(self.marked..parts.start),
+            self.space
+                .rare_among(self.marked.max(parts.end)..values.len()),
+        ];
         for total in rules
             .totals(values.len() as u64)
             .map(|total| total as usize)
         {
             let small = (ROWS..self.marked).map(|heap| (heap, values[heap]));
             mark_rows(seen, values, total, small);
-            mark_rows(
-                seen,
-                values,
-                total,
-                rare.iter().map(|&(heap, value)| (heap as usize, value)),
-            );
-            self.work += ((self.marked + rare.len()) * ROWS) as u64;
+            self.work += (self.marked * ROWS) as u64;
+            for rare in rare {
+                let parts = rare.iter().map(|&(heap, value)| (heap as usize, value));
+                mark_rows(seen, values, total, parts);
+                self.work += (rare.len() * ROWS) as u64;
+            }
         }
     }
 
-    /// Whether some split whose smaller heap is at least `from` has the value `wanted`.
+    /// Whether a rare part that was left to the sieve gives a common value that it did not sift.
     #[inline(always)]
-    fn search(&mut self, rules: &TakeAndBreak, values: &[u16], from: usize, wanted: u16) -> bool {
-        let heap = values.len() as u64;
+    fn search_rare(
+        &mut self,
+        rules: &TakeAndBreak,
+        sifted: &Sifted,
+        values: &[u16],
+        wanted: u16,
+    ) -> bool {
+        if usize::from(wanted) < sifted.values() {
+            return false;
+        }
+        let rare = self.space.rare_among(sifted.parts.clone());
+        rules.totals(values.len() as u64).any(|total| {
+            self.work += rare.len() as u64;
+            (rare.iter())
+                .any(|&(part, value)| values[total as usize - part as usize] == value ^ wanted)
+        })
+    }
+
+    #[inline(always)]
+    fn next_unseen(&self, row: usize, from: usize) -> usize {
+        from + memchr::memchr(0, &self.seen[row][from..=self.span]).unwrap_or(0)
+    }
+
+    /// Looks through the splits for up to `at_once` unseen values, from `least` on. Returns the
+    /// least that none has, or marks them all.
+    #[inline(always)]
+    fn search(
+        &mut self,
+        rules: &TakeAndBreak,
+        values: &[u16],
+        least: usize,
+        at_once: usize,
+    ) -> Option<usize> {
+        let (heap, row) = (values.len() as u64, values.len() % ROWS);
+        let (mut candidates, mut count) = ([least as u16; CANDIDATES], 1);
+        while count < at_once {
+            let next = self.next_unseen(row, usize::from(candidates[count - 1]) + 1);
+            if next == self.span || self.space.mask.is_common(next as u16) {
+                break;
+            }
+            candidates[count] = next as u16;
+            count += 1;
+        }
+
+        let from = if least == 0 { ROWS } else { self.marked };
         let end = rules
             .totals(heap)
             .last()
@@ -158,23 +206,47 @@ impl Mex {
         while parts.start < end {
             for total in rules.totals(heap) {
                 cost += parts.len() / SEARCH_SPEED;
-                // With no early exit, this becomes vector code.
-                let misses = self
-                    .mirror
-                    .split_values(rules, values, total, parts.clone())
-                    .map(|value| value ^ wanted);
-                if misses.fold(u16::MAX, u16::min) == 0 {
+                let splits = self
+                    .reversed
+                    .split_values(rules, values, total, parts.clone());
+                let found = match count {
+                    1 => occur::<1>(candidates, splits),
+                    2 => occur::<2>(candidates, splits),
+                    3 => occur::<3>(candidates, splits),
+                    _ => occur::<CANDIDATES>(candidates, splits),
+                };
+                for at in (0..count).rev().filter(|&at| found[at]) {
+                    self.seen[row][usize::from(candidates[at])] = 1;
+                    count -= 1;
+                    candidates[at] = candidates[count];
+                }
+                if count == 0 {
                     self.search_cost += cost;
                     self.work += cost as u64;
-                    return true;
+                    return None;
                 }
             }
             // Longer strides cost less for each split, and overshoot by the same share.
             parts = parts.end..parts.end + ((parts.end - from) / 2).next_multiple_of(STRIDE);
         }
         self.work += cost as u64;
-        false
+        candidates[..count].iter().min().map(|&value| value.into())
     }
+}
+
+/// Which of the first `N` candidates occur among `splits`. With no early exit, this becomes vector code.
+#[inline(always)]
+fn occur<const N: usize>(
+    candidates: [u16; CANDIDATES],
+    splits: impl Iterator<Item = u16>,
+) -> [bool; CANDIDATES] {
+    let mut nearest = [u16::MAX; CANDIDATES];
+    for split in splits {
+        for at in 0..N {
+            nearest[at] = nearest[at].min(split ^ candidates[at]);
+        }
+    }
+    nearest.map(|difference| difference == 0)
 }
 
 /// For each of `parts`, a heap and its value in rising order, marks its split of `total` in the
@@ -199,24 +271,24 @@ fn mark_rows(
     }
 }
 
-/// Grows `values` to `len`, or until `max_work` is done. Fails on a value of more than 16 bits.
-pub(super) struct Extend<'a> {
+/// Grows `values` to `len`, within the block of `sifted`. Stops short at a value of more than 16 bits.
+pub(super) struct Settle<'a> {
     pub(super) mex: &'a mut Mex,
     pub(super) rules: &'a TakeAndBreak,
+    pub(super) sifted: &'a Sifted,
     pub(super) values: &'a mut Vec<u16>,
     pub(super) len: usize,
-    pub(super) max_work: u64,
 }
 
-impl Task for Extend<'_> {
-    type Output = Option<()>;
+impl Task for Settle<'_> {
+    type Output = ();
 
     #[inline(always)]
-    fn run(self, _: impl Lanes) -> Option<()> {
-        while self.values.len() < self.len && self.mex.work < self.max_work {
-            let value = self.mex.next(self.rules, self.values)?;
+    fn run(self, _: impl Lanes) {
+        while self.values.len() < self.len
+            && let Some(value) = self.mex.next(self.rules, self.sifted, self.values)
+        {
             self.values.push(value);
         }
-        Some(())
     }
 }

@@ -1,125 +1,173 @@
 //! Games with no closed form: a table of Grundy values that grows until it has a proved period.
 
+mod background;
+mod first_parts;
 mod mex;
-mod mirror;
+mod parts;
 mod period;
+mod planes;
+mod reversed;
 mod rules;
+mod sets;
+mod sieve;
 mod sparse;
+mod splits;
 #[cfg(test)]
 mod tests;
+mod unsplit;
+mod wanted;
 
-use self::mex::{Extend, Mex};
-pub(crate) use self::period::Period;
-use self::period::Wrap;
+use std::collections::TryReserveError;
+
+pub(crate) use self::background::{Background, Job};
+use self::first_parts::FirstParts;
+pub use self::period::Period;
+use self::period::PeriodicIndex;
 pub(crate) use self::rules::TakeAndBreak;
+pub(crate) use self::sparse::Mask;
+use self::splits::Splits;
+use self::unsplit::{Extend, Unsplit};
 use super::heap::{HeapGame, Leaves};
 use crate::error::{CaseError, LimitError};
 use crate::kernel::Kernel;
 
 /// No limit can be set higher: the table would take over 2 GiB.
 pub(crate) const HIGHEST_LIMIT: u64 = 1 << 30;
-/// The work, about half a second's, spent seeking a period for a heap past the default limit.
-const QUICK_SEARCH: u64 = 1 << 30;
+/// The work, about a second's, after which the search for a period gives up, for a heap past the
+/// default limit. Its unit is the *mark*: noting the value of one move.
+const QUICK_SEARCH: u64 = 1 << 31;
+
+/// How the next values are computed.
+enum Method {
+    Unsplit(Box<Unsplit>),
+    Splits(Box<Splits>),
+    /// A period is proved, or the next value needs more than 16 bits.
+    Stopped,
+}
 
 pub(crate) struct Table {
     rules: TakeAndBreak,
     kernel: Kernel,
-    /// The limit that the user chose, if any.
-    limit: Option<u64>,
+    /// The largest heap to tabulate.
+    limit: u64,
+    /// The work after which the search for a period gives up.
+    max_work: u64,
     values: Vec<u16>,
-    mex: Mex,
+    method: Method,
     /// The length at which to try a proof and a new mask. It does not depend on what was asked.
-    next_review: usize,
-    wrap: Option<Wrap>,
+    next_checkpoint: usize,
+    periodic: Option<PeriodicIndex>,
+    /// For a game with splits, once it has a period.
+    first_parts: Option<FirstParts>,
+    /// The last heap at the first checkpoint that was past `max_work` with no proof.
+    gave_up_at: Option<u64>,
 }
 
 impl Table {
-    pub(crate) fn new(rules: TakeAndBreak, kernel: Kernel, limit: Option<u64>) -> Table {
+    /// Under a `limit` of the user's own, the search for a period does not give up.
+    pub(crate) fn new(
+        rules: TakeAndBreak,
+        kernel: Kernel,
+        limit: Option<u64>,
+        background: Option<Box<dyn Background>>,
+    ) -> Table {
+        let is_quick = limit.is_none() && rules.has_period_test();
         Table {
+            method: if rules.splits() {
+                Method::Splits(Box::new(Splits::new(background)))
+            } else {
+                Method::Unsplit(Box::new(Unsplit::new(&rules)))
+            },
+            limit: limit.unwrap_or(rules.default_limit()).min(HIGHEST_LIMIT),
+            max_work: if is_quick { QUICK_SEARCH } else { u64::MAX },
             rules,
             kernel,
-            limit,
             values: vec![0],
-            mex: Mex::new(),
-            next_review: 64,
-            wrap: None,
+            next_checkpoint: 64,
+            periodic: None,
+            first_parts: None,
+            gave_up_at: None,
         }
     }
 
-    /// The largest heap to tabulate.
-    pub(crate) fn limit(&self) -> u64 {
-        let is_cheap = !self.rules.splits() && self.rules.leaving_one.len() <= 64;
-        self.limit
-            .unwrap_or(if is_cheap { 1 << 24 } else { 1 << 20 })
-            .min(HIGHEST_LIMIT)
-    }
-
-    /// Tabulates up to `heap`, or until there is a proof.
-    pub(crate) fn seek_period(&mut self, heap: u64) -> Result<Option<Period>, LimitError> {
-        self.grow(heap, u64::MAX)?;
-        Ok(self.wrap.map(|wrap| wrap.proved))
-    }
-
-    /// Stops early on a proof, or once `max_work` has been done in all.
-    fn grow(&mut self, heap: u64, max_work: u64) -> Result<(), LimitError> {
-        let limit = self.limit() as usize;
-        let goal = heap.min(limit as u64) as usize + 1;
-        while self.wrap.is_none() && self.values.len() < goal && self.mex.work < max_work {
-            let len = goal.min(self.next_review);
-            let too_large = LimitError::Table {
-                heap: len as u64 - 1,
-            };
-            self.values
-                .try_reserve(len - self.values.len())
-                .map_err(|_| too_large)?;
-            let Table {
-                mex, rules, values, ..
-            } = self;
-            self.kernel
-                .run(Extend {
-                    mex,
-                    rules,
-                    values,
-                    len,
-                    max_work,
-                })
-                .ok_or(too_large)?;
-            if self.values.len() == self.next_review || self.values.len() > limit {
-                self.review().ok_or(too_large)?;
-            }
+    /// Tabulates up to `heap` or the next checkpoint, whichever comes first.
+    fn extend(&mut self, heap: u64) -> Result<(), LimitError> {
+        let len = (heap as usize + 1).min(self.next_checkpoint);
+        let no_memory = LimitError::Table {
+            heap: len as u64 - 1,
+        };
+        self.values
+            .try_reserve(len - self.values.len())
+            .map_err(|_| no_memory)?;
+        let (rules, values) = (&self.rules, &mut self.values);
+        match &mut self.method {
+            Method::Unsplit(unsplit) => self.kernel.run(Extend {
+                unsplit,
+                rules,
+                values,
+                len,
+            }),
+            Method::Splits(splits) => splits.extend(self.kernel, rules, values, len),
+            Method::Stopped => {}
+        }
+        if self.values.len() < len {
+            self.method = Method::Stopped;
+            return Err(LimitError::Value {
+                heap: self.values.len() as u64,
+            });
+        }
+        if len == self.next_checkpoint || len as u64 > self.limit {
+            self.checkpoint().map_err(|_| no_memory)?;
         }
         Ok(())
     }
 
-    /// Fails if memory runs out.
-    fn review(&mut self) -> Option<()> {
-        self.next_review += self.next_review / 4;
+    fn checkpoint(&mut self) -> Result<(), TryReserveError> {
+        self.next_checkpoint += self.next_checkpoint / 4;
         if let Some(proved) = period::prove(&self.rules, &self.values) {
-            let wrap = Wrap::new(proved);
-            let len = wrap.table_len() as usize;
-            self.values
-                .try_reserve(len.saturating_sub(self.values.len()))
-                .ok()?;
-            for heap in self.values.len()..len {
-                self.values.push(self.values[heap - proved.period as usize]);
-            }
-            self.wrap = Some(wrap);
-        } else if self.rules.splits() {
-            self.mex.refit();
+            return self.use_period(proved);
         }
-        Some(())
+        let work = match &mut self.method {
+            Method::Unsplit(unsplit) => unsplit.work(),
+            Method::Splits(splits) => {
+                splits.refit();
+                splits.work()
+            }
+            Method::Stopped => 0,
+        };
+        let heap = self.values.len() as u64 - 1;
+        if work > self.max_work && heap < self.limit {
+            self.gave_up_at.get_or_insert(heap);
+        }
+        Ok(())
+    }
+
+    fn use_period(&mut self, proved: Period) -> Result<(), TryReserveError> {
+        let periodic = PeriodicIndex::new(proved);
+        let len = periodic.table_len() as usize;
+        self.values
+            .try_reserve(len.saturating_sub(self.values.len()))?;
+        for heap in self.values.len()..len {
+            self.values.push(self.values[heap - proved.period as usize]);
+        }
+        self.method = Method::Stopped;
+        self.periodic = Some(periodic);
+        self.first_parts = (self.rules.splits()).then(|| FirstParts::new(&self.values, proved));
+        Ok(())
     }
 
     /// The first split of `total` that has the value `target`.
+    #[inline]
     fn split(&self, total: u64, target: u128) -> Option<[u64; 2]> {
-        // Past one period, the pairs of values repeat.
-        let distinct = self
-            .wrap
-            .map_or(u64::MAX, |wrap| wrap.proved.preperiod + wrap.proved.period);
-        let parts = 1..=self.rules.largest_part(total).min(distinct);
-        parts
+        let (target, largest) = (u16::try_from(target).ok()?, self.rules.largest_part(total));
+        let part = match &self.first_parts {
+            Some(first_parts) if total >= self.values.len() as u64 => {
+                first_parts.find(total, target)
+            }
+            _ => first_parts::search(&self.values[..total as usize], target),
+        };
+        part.filter(|&part| part <= largest)
             .map(|part| [part, total - part])
-            .find(|parts| self.xor(parts) == target)
     }
 }
 
@@ -130,10 +178,10 @@ impl HeapGame for Table {
 
     #[inline]
     fn xor(&self, heaps: &[u64]) -> u128 {
-        let xor = match self.wrap {
-            Some(wrap) => heaps
+        let xor = match self.periodic {
+            Some(periodic) => heaps
                 .iter()
-                .fold(0, |xor, &heap| xor ^ self.values[wrap.index(heap)]),
+                .fold(0, |xor, &heap| xor ^ self.values[periodic.index(heap)]),
             None => heaps
                 .iter()
                 .fold(0, |xor, &heap| xor ^ self.values[heap as usize]),
@@ -166,32 +214,35 @@ impl HeapGame for Table {
             .count() as u64
     }
 
-    fn largest_known(&self) -> u64 {
-        if self.wrap.is_some() {
-            u64::MAX
-        } else {
-            self.values.len() as u64 - 1
+    fn covered(&self) -> u64 {
+        match (self.periodic, self.gave_up_at) {
+            (None, _) => self.values.len() as u64 - 1,
+            (Some(_), None) => u64::MAX,
+            // Only a request for a smaller heap led to this proof, and no answer may depend on that.
+            (Some(_), Some(_)) => self.limit,
         }
     }
 
-    fn learn(&mut self, heap: u64) -> Result<(), CaseError> {
-        let limit = self.limit();
-        if heap <= limit {
-            self.grow(heap, u64::MAX)?;
-        } else if self.rules.has_period_test() {
-            self.grow(
+    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
+        let limit = self.limit;
+        while self.covered() < heap.min(limit)
+            && (heap <= limit || self.rules.has_period_test() && self.gave_up_at.is_none())
+        {
+            self.extend(heap.min(limit))?;
+        }
+        match self.gave_up_at {
+            _ if heap <= self.covered() => Ok(()),
+            Some(searched) => Err(LimitError::Search {
+                heap,
                 limit,
-                if self.limit.is_some() {
-                    u64::MAX
-                } else {
-                    QUICK_SEARCH
-                },
-            )?;
+                searched,
+            }
+            .into()),
+            None => Err(LimitError::Heap { heap, limit }.into()),
         }
-        if heap <= self.largest_known() {
-            Ok(())
-        } else {
-            Err(LimitError::Heap { heap, limit }.into())
-        }
+    }
+
+    fn proved_period(&self) -> Option<Period> {
+        self.periodic.map(|periodic| periodic.proved)
     }
 }

@@ -1,14 +1,27 @@
 //! Proofs that a Grundy sequence repeats for ever.
 
-use memchr::memmem::FinderRev;
+use bytemuck::cast_slice;
+use memchr::memmem::{self, FinderRev};
 
 use super::TakeAndBreak;
 
-/// G(n + period) = G(n) for every n from `preperiod`. Both are the least that hold.
+/// The last values, which are looked for before the rest.
+const TAIL: usize = 256;
+
+/// A proof's result: G(n + `period`) = G(n) for every heap n from `preperiod` on.
+///
+/// ```
+/// let proved = grundy::Solver::new("kayles".parse()?).period()?.expect("Kayles is periodic");
+/// assert_eq!((proved.preperiod, proved.period), (71, 12));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) struct Period {
-    pub(crate) preperiod: u64,
-    pub(crate) period: u64,
+#[non_exhaustive]
+pub struct Period {
+    /// The least heap from which the values repeat.
+    pub preperiod: u64,
+    /// The least distance at which they repeat.
+    pub period: u64,
 }
 
 /// The period, if `values` is long enough to prove one. Takes linear time.
@@ -29,6 +42,13 @@ pub(super) fn prove(rules: &TakeAndBreak, values: &[u16]) -> Option<Period> {
         .len()
         .checked_sub(needed)
         .filter(|&start| start > 1)?;
+    // Most tables fail this much cheaper test.
+    let tail = TAIL.min(needed);
+    let later = &values[needed - tail..values.len() - 1];
+    memmem::find(
+        cast_slice(later),
+        cast_slice(&values[values.len() - tail..]),
+    )?;
     let earlier = 1 + last_occurrence(&values[1..values.len() - 1], &values[start..])?;
     let period = start - earlier;
     let last_exception = (0..earlier)
@@ -41,8 +61,8 @@ pub(super) fn prove(rules: &TakeAndBreak, values: &[u16]) -> Option<Period> {
 }
 
 fn last_occurrence(haystack: &[u16], needle: &[u16]) -> Option<usize> {
-    let finder = FinderRev::new(bytemuck::cast_slice::<u16, u8>(needle));
-    let mut bytes: &[u8] = bytemuck::cast_slice(haystack);
+    let finder = FinderRev::new(cast_slice::<u16, u8>(needle));
+    let mut bytes: &[u8] = cast_slice(haystack);
     loop {
         let at = finder.rfind(bytes)?;
         if at % 2 == 0 {
@@ -55,16 +75,16 @@ fn last_occurrence(haystack: &[u16], needle: &[u16]) -> Option<usize> {
 
 /// Maps any heap to one of equal value near the start of the table, with no division or branch.
 #[derive(Clone, Copy)]
-pub(super) struct Wrap {
+pub(super) struct PeriodicIndex {
     pub(super) proved: Period,
     /// The first multiple of the period that is past the preperiod.
     base: u64,
     reciprocal: u64,
 }
 
-impl Wrap {
-    pub(super) fn new(proved: Period) -> Wrap {
-        Wrap {
+impl PeriodicIndex {
+    pub(super) fn new(proved: Period) -> PeriodicIndex {
+        PeriodicIndex {
             proved,
             base: proved.preperiod.next_multiple_of(proved.period),
             reciprocal: u64::MAX / proved.period,

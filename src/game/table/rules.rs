@@ -58,6 +58,12 @@ impl TakeAndBreak {
         !self.unequal
     }
 
+    /// The largest heap to tabulate, unless the user says otherwise.
+    pub(crate) fn default_limit(&self) -> u64 {
+        let is_cheap = !self.splits() && self.leaving_one.len() <= 64;
+        if is_cheap { 1 << 24 } else { 1 << 20 }
+    }
+
     pub(super) fn largest_take(&self) -> u64 {
         let lists = [&self.leaving_none, &self.leaving_one, &self.leaving_two];
         lists
@@ -67,9 +73,15 @@ impl TakeAndBreak {
             .unwrap_or(0)
     }
 
+    /// Whether a move can take the whole heap.
+    #[inline]
+    pub(super) fn clears(&self, heap: u64) -> bool {
+        Some(&heap) <= self.leaving_none.last() && self.leaving_none.binary_search(&heap).is_ok()
+    }
+
     /// The sizes that a move can leave without splitting, in rising order.
     pub(super) fn remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
-        let cleared = self.leaving_none.binary_search(&heap).is_ok().then_some(0);
+        let cleared = self.clears(heap).then_some(0);
         let possible = &self.leaving_one[..self.leaving_one.partition_point(|&take| take < heap)];
         cleared
             .into_iter()

@@ -4,26 +4,21 @@
 //! is then rare, so every common option comes from a split with a rare heap. That holds for any
 //! mask; a good one leaves few rare heaps, and so only makes the table faster.
 
+use std::ops::Range;
+
 /// The mask is worth using when no more than one heap in this many is rare.
-const WORTHWHILE: usize = 16;
+const WORTHWHILE: u64 = 16;
 
-#[derive(Default)]
-pub(super) struct SparseSpace {
-    /// With 0, no value is common and no heap is listed.
-    mask: u16,
-    /// The size and value of every rare heap but 0, in rising order of size.
-    pub(super) rare: Vec<(u32, u16)>,
-}
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(crate) struct Mask(pub(crate) u16);
 
-impl SparseSpace {
-    /// Picks the mask that leaves the fewest rare heaps. `span` is a power of two above `values`.
-    pub(super) fn fit(values: &[u16], span: usize) -> SparseSpace {
+impl Mask {
+    /// The least mask that leaves the fewest rare heaps, and their number. `counts` has the heaps
+    /// of each value, and its length is a power of two.
+    pub(crate) fn best(counts: &[u64]) -> (Mask, u64) {
         // A Walsh-Hadamard transform of the histogram gives, for each mask, rare less common.
-        let mut excess = vec![0i64; span];
-        values
-            .iter()
-            .for_each(|&value| excess[usize::from(value)] += 1);
-        for bit in 0..span.ilog2() {
+        let mut excess: Vec<i64> = counts.iter().map(|&count| count as i64).collect();
+        for bit in 0..counts.len().ilog2() {
             for group in excess.chunks_exact_mut(2 << bit) {
                 let (without, with) = group.split_at_mut(1 << bit);
                 for (without, with) in without.iter_mut().zip(with) {
@@ -31,28 +26,60 @@ impl SparseSpace {
                 }
             }
         }
-        let mask = (0..span).min_by_key(|&mask| excess[mask]).unwrap_or(0);
-        let rare_heaps = (values.len() as i64 + excess[mask]) as usize / 2;
-        let mut space = SparseSpace::default();
-        if rare_heaps * WORTHWHILE <= values.len() {
-            space.mask = mask as u16;
-            values
-                .iter()
-                .enumerate()
-                .skip(1)
-                .for_each(|(heap, &value)| space.record(heap, value));
-        }
-        space
+        let mask = (0..counts.len())
+            .min_by_key(|&mask| excess[mask])
+            .unwrap_or(0);
+        (Mask(mask as u16), excess[0].midpoint(excess[mask]) as u64)
     }
 
     #[inline(always)]
-    pub(super) fn is_common(&self, value: u16) -> bool {
-        (value & self.mask).count_ones() % 2 == 1
+    pub(crate) fn is_common(self, value: u16) -> bool {
+        (value & self.0).count_ones() % 2 == 1
+    }
+}
+
+#[derive(Default)]
+pub(super) struct SparseSpace {
+    /// With 0, no value is common and no heap is listed.
+    pub(super) mask: Mask,
+    /// The size and value of every rare heap but 0, in rising order of size.
+    pub(super) rare: Vec<(u32, u16)>,
+    /// For each value, how many of the first `counted` heaps have it.
+    counts: Vec<u64>,
+    counted: usize,
+}
+
+impl SparseSpace {
+    /// Picks the mask that leaves the fewest rare heaps. `span` is a power of two above `values`.
+    pub(super) fn refit(&mut self, values: &[u16], span: usize) {
+        self.counts.resize(span, 0);
+        for &value in &values[self.counted..] {
+            self.counts[usize::from(value)] += 1;
+        }
+        self.counted = values.len();
+        let (best, rare_heaps) = Mask::best(&self.counts);
+        let is_worthwhile = rare_heaps * WORTHWHILE <= values.len() as u64;
+        let mask = if is_worthwhile { best } else { Mask(0) };
+        if mask != self.mask {
+            self.mask = mask;
+            self.rare.clear();
+            for (heap, &value) in values.iter().enumerate().skip(1) {
+                self.record(heap, value);
+            }
+        }
+    }
+
+    pub(super) fn rare_among(&self, heaps: Range<usize>) -> &[(u32, u16)] {
+        let below = |end| {
+            self.rare
+                .partition_point(|&(heap, _)| (heap as usize) < end)
+        };
+        &self.rare[below(heaps.start.min(heaps.end))..below(heaps.end)]
     }
 
     #[inline(always)]
     pub(super) fn record(&mut self, heap: usize, value: u16) {
-        if self.mask != 0 && !self.is_common(value) {
+        if self.mask.0 != 0 && !self.mask.is_common(value) {
             self.rare.push((heap as u32, value));
         }
     }

@@ -7,7 +7,7 @@ fn table(name: &str, kernel: Kernel, limit: Option<u64>) -> Table {
     let Game::Tabled(rules) = name.parse::<Problem>().unwrap().heap_game().unwrap() else {
         panic!("{name} has no table")
     };
-    Table::new(rules, kernel, limit)
+    Table::new(rules, kernel, limit, None)
 }
 
 fn naive(rules: &TakeAndBreak, upto: usize) -> Vec<usize> {
@@ -37,13 +37,133 @@ fn naive(rules: &TakeAndBreak, upto: usize) -> Vec<usize> {
 
 /// A proved period supplies the later values, so this tests the proofs too.
 fn assert_matches_naive(name: &str, upto: u64) {
-    let expected = naive(&table(name, Kernel::default(), None).rules, upto as usize);
+    assert_rules_match_naive(&table(name, Kernel::default(), None).rules, upto);
+}
+
+fn assert_rules_match_naive(rules: &TakeAndBreak, upto: u64) {
+    let expected = naive(rules, upto as usize);
     for kernel in Kernel::available() {
-        let mut table = table(name, kernel, None);
-        table.learn(upto).unwrap();
+        let mut table = Table::new(rules.clone(), kernel, None, None);
+        table.cover(upto).unwrap();
         let wrong = (0..=upto).find(|&heap| table.value(heap) != expected[heap as usize] as u128);
-        assert_eq!(wrong, None, "{name} on {kernel}");
+        assert_eq!(wrong, None, "{rules:?} on {kernel}");
     }
+}
+
+fn splits(table: &Table) -> &Splits {
+    match &table.method {
+        Method::Splits(splits) => splits,
+        _ => panic!("the table has stopped, or has no splits"),
+    }
+}
+
+#[test]
+fn tables_long_enough_for_the_sieve_match_a_naive_mex() {
+    for name in [
+        "0.007",
+        "0.106",
+        "0.14",
+        "0.163",
+        "0.36",
+        "0.454",
+        "0.00000000000000000037",
+    ] {
+        let mut table = table(name, Kernel::default(), None);
+        table.cover(7000).unwrap();
+        assert!(splits(&table).is_sifting(), "{name}");
+        assert_matches_naive(name, 7000);
+    }
+}
+
+#[test]
+fn sets_of_many_amounts_match_a_naive_mex() {
+    let mut random = Random::new(3);
+    // The values stay small in some, and pass 64 in others.
+    for (count, largest) in [(130, 400), (200, 3000), (600, 1500), (140, 80_000)] {
+        let amounts: Vec<u64> = (0..count).map(|_| random.within(1..=largest)).collect();
+        let with_runs = amounts
+            .iter()
+            .copied()
+            .chain(5..90)
+            .chain(300..320)
+            .collect();
+        assert_rules_match_naive(&TakeAndBreak::subtraction(with_runs), 2000);
+        assert_rules_match_naive(&TakeAndBreak::subtraction(amounts), largest + 3000);
+    }
+}
+
+/// Runs a job only when it is waited for.
+#[derive(Default)]
+struct Deferred(Option<Job>);
+
+impl Background for Deferred {
+    fn start(&mut self, job: Job) -> Result<(), Job> {
+        assert!(self.0.replace(job).is_none());
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Job {
+        let mut job = self.0.take().unwrap();
+        job.run();
+        job
+    }
+}
+
+/// Where a search gives up depends on the work, and so that must depend on nothing else.
+#[test]
+fn values_and_work_are_the_same_however_a_table_is_built() {
+    for name in ["0.6", "0.007"] {
+        let mut at_once = table(name, Kernel::default(), None);
+        at_once.cover(15_000).unwrap();
+        for kernel in Kernel::available() {
+            let background = Box::new(Deferred::default());
+            let mut in_steps = Table::new(at_once.rules.clone(), kernel, None, Some(background));
+            (0..=15_000)
+                .step_by(75)
+                .for_each(|heap| in_steps.cover(heap).unwrap());
+            assert!(in_steps.values == at_once.values, "{name} on {kernel}");
+            assert_eq!(splits(&in_steps).work(), splits(&at_once).work());
+        }
+    }
+}
+
+#[test]
+fn a_search_gives_up_at_the_same_heap_whatever_was_asked_before() {
+    const HUGE: u64 = 1_000_000_000_000;
+    for name in ["0.156", "sub:4,10,15,20,26,30"] {
+        let [alone, later] = [0, 100_000].map(|earlier| {
+            let mut table = Table {
+                max_work: 10_000,
+                ..table(name, Kernel::default(), None)
+            };
+            table.cover(earlier).unwrap();
+            assert_eq!(table.proved_period().is_some(), earlier != 0);
+            table.cover(HUGE).unwrap_err().limit()
+        });
+        assert!(matches!(
+            alone,
+            Some(LimitError::Search {
+                heap: HUGE,
+                searched: ..5000,
+                ..
+            })
+        ));
+        assert_eq!(alone, later);
+    }
+}
+
+#[test]
+fn a_value_of_more_than_16_bits_is_named_as_the_obstacle() {
+    let rules = TakeAndBreak::subtraction((1..=70_000).collect());
+    let mut table = Table::new(rules, Kernel::default(), None, None);
+    for heap in [200_000, 65_536, u64::MAX] {
+        assert_eq!(
+            table.cover(heap),
+            Err(LimitError::Value { heap: 65_536 }.into())
+        );
+    }
+    assert_eq!(table.cover(65_535), Ok(()));
+    assert_eq!(table.value(65_535), 65_535);
 }
 
 #[test]
@@ -70,8 +190,8 @@ fn games_with_a_sparse_space_match_a_naive_mex() {
         ("grundy", 25_000),
     ] {
         let mut table = table(name, Kernel::default(), None);
-        table.learn(upto).unwrap();
-        assert!(table.mex.is_sparse(), "{name}");
+        table.cover(upto).unwrap();
+        assert!(splits(&table).is_sparse(), "{name}");
         assert_matches_naive(name, upto);
     }
 }
@@ -86,7 +206,7 @@ fn rows(tsv: &str) -> impl Iterator<Item = [&str; 3]> {
 fn published_values() {
     for [name, _, values] in rows(include_str!("../../../testdata/published/values.tsv")) {
         let mut table = table(name, Kernel::default(), None);
-        table.learn(200).unwrap();
+        table.cover(200).unwrap();
         let found: Vec<_> = (0..)
             .zip(values.split(','))
             .map(|(heap, _)| table.value(heap).to_string())
@@ -102,8 +222,10 @@ fn assert_published_periods(slow_ones: bool) {
             period: period.parse().unwrap(),
         };
         if (expected.preperiod > 1_000_000) == slow_ones {
-            let proved = table(name, Kernel::default(), Some(HIGHEST_LIMIT)).seek_period(1 << 25);
-            assert_eq!(proved, Ok(Some(expected)), "{name}");
+            // The others must be within reach of the quick search.
+            let mut table = table(name, Kernel::default(), slow_ones.then_some(HIGHEST_LIMIT));
+            assert_eq!(table.cover(u64::MAX), Ok(()), "{name}");
+            assert_eq!(table.proved_period(), Some(expected), "{name}");
         }
     }
 }
@@ -123,7 +245,7 @@ fn published_periods_that_take_long() {
 fn a_period_is_used_only_once_it_is_proved() {
     // Kayles repeats from 71, but the proof needs 2 * 71 + 2 * 12 + 2 values.
     assert_eq!(
-        table("kayles", Kernel::default(), Some(166)).learn(1000),
+        table("kayles", Kernel::default(), Some(166)).cover(1000),
         Err(LimitError::Heap {
             heap: 1000,
             limit: 166
@@ -131,12 +253,12 @@ fn a_period_is_used_only_once_it_is_proved() {
         .into())
     );
     assert_eq!(
-        table("kayles", Kernel::default(), Some(167)).learn(1000),
+        table("kayles", Kernel::default(), Some(167)).cover(1000),
         Ok(())
     );
     assert!(
         table("grundy", Kernel::default(), Some(100))
-            .learn(101)
+            .cover(101)
             .is_err()
     );
 }
@@ -144,8 +266,8 @@ fn a_period_is_used_only_once_it_is_proved() {
 #[test]
 fn a_table_grows_only_as_far_as_it_is_asked() {
     let mut table = table("officers", Kernel::default(), None);
-    table.learn(1000).unwrap();
-    assert_eq!(table.largest_known(), 1000);
+    table.cover(1000).unwrap();
+    assert_eq!(table.covered(), 1000);
 }
 
 #[test]
@@ -156,14 +278,14 @@ fn wrapping_agrees_with_division() {
             random.of_any_size(0..=1 << 20),
             random.of_any_size(1..=1 << 20),
         );
-        let (wrap, small) = (
-            Wrap::new(Period { preperiod, period }),
+        let (periodic, small) = (
+            PeriodicIndex::new(Period { preperiod, period }),
             random.of_any_size(0..=u64::MAX),
         );
         let heap = random.pick(&[small, !small]);
-        let index = wrap.index(heap) as u64;
+        let index = periodic.index(heap) as u64;
         assert!(
-            index < wrap.table_len()
+            index < periodic.table_len()
                 && (index == heap
                     || index.min(heap) >= preperiod && index % period == heap % period)
         );

@@ -6,12 +6,12 @@ use super::TakeAndBreak;
 
 /// The values from heap 1 on, with heap `n` at `n` from the end.
 #[derive(Default)]
-pub(super) struct Mirror {
+pub(super) struct Reversed {
     values: Vec<u16>,
     len: usize,
 }
 
-impl Mirror {
+impl Reversed {
     #[inline]
     pub(super) fn push(&mut self, value: u16) {
         if self.len == self.values.len() {

@@ -1,0 +1,164 @@
+//! `grundy table`
+
+mod grid;
+mod guess;
+mod plot;
+mod stats;
+mod terminal;
+mod values;
+
+use std::io::{self, BufWriter, Write};
+use std::ops::RangeInclusive;
+
+use anyhow::{Result, bail, ensure};
+
+pub(super) use self::values::{STEP, Values};
+use super::Status;
+use crate::cli::options::ScriptOptions;
+use crate::cli::output::{Output, print};
+use crate::cli::units;
+use crate::game::Game;
+
+const EXAMPLES: &str = "\
+Example:
+  grundy table kayles --upto 12
+  grundy table kayles --columns
+  grundy table sub:powers --upto 1e4 --guess 'n % 3'";
+
+/// Print the Grundy value of each heap, or look for their pattern
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(in crate::cli) struct Args {
+    /// A game, such as kayles, 0.77 or sub:1,3,4 (see `grundy list`)
+    game: String,
+
+    /// The first heap
+    #[arg(long, value_name = "A", default_value = "0", value_parser = units::parse_number)]
+    from: u64,
+
+    /// The last heap; for stones, the last distance from the last pile
+    #[arg(long, value_name = "N", default_value = "100", value_parser = units::parse_number)]
+    upto: u64,
+
+    /// Print a grid of K columns [default: the period if one shows, or as many as fit]
+    #[arg(long, value_name = "K", value_parser = grid::parse_columns, group = "view", help_heading = "Views")]
+    columns: Option<Option<u64>>,
+
+    /// List the heaps that the first player loses
+    #[arg(long, group = "view", help_heading = "Views")]
+    losing: bool,
+
+    /// Draw value against heap
+    #[arg(long, group = "view", help_heading = "Views")]
+    plot: bool,
+
+    /// Check a Lua expression in n: a number is the value, and a boolean whether the first player
+    /// wins; exit 1 if it fails
+    #[arg(
+        long,
+        value_name = "EXPRESSION",
+        allow_hyphen_values = true,
+        group = "view",
+        help_heading = "Views"
+    )]
+    guess: Option<String>,
+
+    /// Give the largest value, the zeros and the sparse space
+    #[arg(long, group = "view", help_heading = "Views")]
+    stats: bool,
+
+    /// Print --stats as JSON
+    #[arg(long, help_heading = "Views")]
+    json: bool,
+
+    #[command(flatten)]
+    script: ScriptOptions,
+}
+
+/// The game of this name, if its heaps have values of their own.
+pub(super) fn game_with_table(name: &str, script: &ScriptOptions) -> Result<Game> {
+    let game = script.problem(name)?.heap_game()?;
+    match game.abilities().no_table {
+        Some(reason) => bail!(reason),
+        None => Ok(game),
+    }
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let game = game_with_table(&self.game, &self.script)?;
+        let abilities = game.abilities();
+        ensure!(
+            self.upto <= abilities.last_table_entry,
+            "this game has at most {} piles, so --upto must be less",
+            abilities.max_piles
+        );
+        ensure!(
+            self.from <= self.upto,
+            "--from is past --upto, which is {}",
+            self.upto
+        );
+        ensure!(self.stats || !self.json, "--json goes with --stats");
+        let heaps = self.from..=self.upto;
+        let mut values = Values::new(&game, heaps.clone())?;
+
+        if let Some(expression) = self.guess {
+            return guess::check(values, heaps, expression, self.script.caps());
+        } else if self.stats {
+            let stats = stats::Stats::gather(values, heaps, &self.game)?;
+            print(if self.json {
+                serde_json::to_string(&stats)? + "\n"
+            } else {
+                stats.to_string()
+            })?;
+        } else if self.plot {
+            print(plot::draw(values, heaps, terminal::width())?)?;
+        } else if let Some(columns) = self.columns {
+            let grid = grid::Grid::new(&game, &mut values, heaps.clone(), columns)?;
+            stream(values, heaps, |out, heap, value| {
+                grid.write(out, heap, value)
+            })?;
+        } else if self.losing {
+            stream(values, heaps, write_losing)?;
+        } else {
+            stream(values, heaps, write_row)?;
+        }
+        Ok(Status::SUCCESS)
+    }
+}
+
+/// Writes each heap as soon as it has its value.
+fn stream(
+    mut values: Values,
+    heaps: RangeInclusive<u64>,
+    mut write: impl FnMut(&mut BufWriter<Output>, u64, u128) -> io::Result<()>,
+) -> Result<()> {
+    let output = Output::stdout()?;
+    if output.is_terminal() {
+        values.hide_progress();
+    }
+    let mut writer = BufWriter::with_capacity(1 << 16, output);
+    for heap in heaps {
+        let value = values.get(heap)?;
+        write(&mut writer, heap, value).map_err(|error| writer.get_ref().failure(error))?;
+    }
+    writer
+        .flush()
+        .map_err(|error| writer.get_ref().failure(error))
+}
+
+fn write_row(writer: &mut impl Write, heap: u64, value: u128) -> io::Result<()> {
+    let mut digits = itoa::Buffer::new();
+    writer.write_all(digits.format(heap).as_bytes())?;
+    writer.write_all(b"\t")?;
+    writer.write_all(digits.format(value).as_bytes())?;
+    writer.write_all(b"\n")
+}
+
+fn write_losing(writer: &mut impl Write, heap: u64, value: u128) -> io::Result<()> {
+    if value == 0 {
+        writeln!(writer, "{heap}")
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,184 @@
+//! Finds the first split of a given value: the one whose smaller heap, its *part*, is least.
+//!
+//! While the larger heap is in the periodic part, a split's value depends only on the part's value
+//! and its remainder by the period. So only the first heap with each such pair can be the answer,
+//! and a long preperiod has few of those.
+
+use std::collections::HashSet;
+
+use super::Period;
+
+/// The splits compared between two chances to stop looking.
+const STRIDE: usize = 64;
+/// Every answer is listed in advance if that takes no more steps than this, or entries.
+const MAX_LISTING_STEPS: usize = 1 << 24;
+const MAX_LISTED: usize = 1 << 22;
+
+/// The least part that gives `target`, for a total of `values.len()`.
+pub(super) fn search(values: &[u16], target: u16) -> Option<u64> {
+    let smaller = values[1..=values.len() / 2].chunks(STRIDE);
+    let strides = smaller.zip(values.rchunks(STRIDE));
+    (1..)
+        .step_by(STRIDE)
+        .zip(strides)
+        .find_map(|(first, (smaller, larger))| {
+            let mut hits = (smaller.iter().zip(larger.iter().rev())).map(|(a, b)| a ^ b == target);
+            // With no early exit, this becomes vector code.
+            let is_here = hits.clone().fold(false, |any, hit| any | hit);
+            is_here
+                .then(|| hits.position(|hit| hit))
+                .flatten()
+                .map(|at| first + at as u64)
+        })
+}
+
+struct Part {
+    heap: u32,
+    remainder: u32,
+}
+
+pub(super) struct FirstParts {
+    period: u64,
+    /// The periodic values by remainder, twice over.
+    cycle: Vec<u16>,
+    /// For each value, whether it is in `cycle`. The length is a power of two above every value.
+    is_in_cycle: Vec<bool>,
+    /// Each value with its parts, in rising order of those.
+    groups: Vec<(u16, Vec<Part>)>,
+    /// For each remainder of a total and each target, the answer or 0. Empty for a long period.
+    listed: Vec<u32>,
+}
+
+impl FirstParts {
+    /// `values` must reach two periods past the first multiple of the period in the periodic part.
+    pub(super) fn new(values: &[u16], proved: Period) -> FirstParts {
+        let (preperiod, period) = (proved.preperiod as usize, proved.period as usize);
+        let largest = values.iter().copied().max().unwrap_or(0);
+        let span = (usize::from(largest) + 1).next_power_of_two();
+        let mut groups: Vec<_> = (0..span).map(|value| (value as u16, Vec::new())).collect();
+        let mut pairs = HashSet::new();
+        for heap in 1..=preperiod + period {
+            let (value, remainder) = (values[heap], (heap % period) as u32);
+            // A pair of the first period may be listed twice, which does no harm.
+            if heap <= period || value != values[heap - period] && pairs.insert((remainder, value))
+            {
+                groups[usize::from(value)].1.push(Part {
+                    heap: heap as u32,
+                    remainder,
+                });
+            }
+        }
+        groups.retain(|(_, parts)| !parts.is_empty());
+        groups.sort_by_key(|(_, parts)| parts[0].heap);
+
+        let cycle = values[preperiod.next_multiple_of(period)..][..2 * period].to_vec();
+        let mut is_in_cycle = vec![false; span];
+        cycle
+            .iter()
+            .for_each(|&value| is_in_cycle[usize::from(value)] = true);
+        let mut first_parts = FirstParts {
+            period: proved.period,
+            cycle,
+            is_in_cycle,
+            groups,
+            listed: Vec::new(),
+        };
+        if period <= (MAX_LISTING_STEPS / (period + pairs.len())).min(MAX_LISTED / span) {
+            first_parts.listed = (0..period)
+                .flat_map(|total| first_parts.list(total))
+                .collect();
+        }
+        first_parts
+    }
+
+    /// The least part that gives `target`, if the rest of `total` is taken to be periodic.
+    #[inline]
+    pub(super) fn find(&self, total: u64, target: u16) -> Option<u64> {
+        let (total, span) = ((total % self.period) as usize, self.is_in_cycle.len());
+        if usize::from(target) >= span {
+            return None;
+        }
+        let part = match self.listed.get(total * span + usize::from(target)) {
+            Some(&part) => Some(part).filter(|&part| part != 0),
+            // A near bound first, as the first group may have no such split at all.
+            None => [1 << 6, 1 << 10, 1 << 14, u32::MAX]
+                .into_iter()
+                .find_map(|bound| self.find_below(bound, total, target)),
+        };
+        part.map(u64::from)
+    }
+
+    /// Here and below, `total` is a remainder.
+    fn find_below(&self, bound: u32, total: usize, target: u16) -> Option<u32> {
+        let mut least = bound;
+        for (value, parts) in &self.groups {
+            if parts[0].heap >= least {
+                break;
+            }
+            if self.is_in_cycle[usize::from(value ^ target)] {
+                let mut parts = parts.iter().take_while(|part| part.heap < least);
+                let found = parts.find(|part| self.other(total, part) == value ^ target);
+                least = found.map_or(least, |part| part.heap);
+            }
+        }
+        (least < bound).then_some(least)
+    }
+
+    /// The answer for each target, or 0.
+    fn list(&self, total: usize) -> Vec<u32> {
+        let mut firsts = vec![0; self.is_in_cycle.len()];
+        for (value, parts) in &self.groups {
+            for part in parts {
+                let first = &mut firsts[usize::from(value ^ self.other(total, part))];
+                if *first == 0 || part.heap < *first {
+                    *first = part.heap;
+                }
+            }
+        }
+        firsts
+    }
+
+    /// The value of the other heap of a split.
+    fn other(&self, total: usize, part: &Part) -> u16 {
+        self.cycle[self.period as usize + total - part.remainder as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+
+    #[test]
+    fn every_way_finds_the_least_part() {
+        let mut random = Random::new(4);
+        for _ in 0..200 {
+            let (preperiod, period) = (random.of_any_size(0..=1500), random.of_any_size(1..=200));
+            let (total, mut values) = (
+                2 * preperiod + 3 * period + random.within(0..=900),
+                Vec::new(),
+            );
+            for heap in 0..total as usize {
+                values.push(match heap.checked_sub(period as usize) {
+                    Some(earlier) if earlier as u64 >= preperiod => values[earlier],
+                    _ if random.within(0..=99) == 0 => random.within(0..=40) as u16,
+                    _ => random.within(0..=3) as u16,
+                });
+            }
+            let listed = FirstParts::new(&values, Period { preperiod, period });
+            let mut unlisted = FirstParts::new(&values, Period { preperiod, period });
+            assert!(!std::mem::take(&mut unlisted.listed).is_empty());
+            for target in 0..70 {
+                let value = |part: u64| values[part as usize] ^ values[(total - part) as usize];
+                let expected = (1..=total / 2).find(|&part| value(part) == target);
+                let find = |parts: &FirstParts| {
+                    parts.find(total, target).filter(|&part| part <= total / 2)
+                };
+                assert_eq!(
+                    [search(&values, target), find(&listed), find(&unlisted)],
+                    [expected; 3]
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The heaps that the sieve tries as one part of a split, and where it probes for each.
+
+use std::ops::Range;
+
+use super::TakeAndBreak;
+use super::sets::{HEAPS, Sets, Window};
+use super::sparse::SparseSpace;
+
+/// The smallest part. It leaves a heap from before both the sifted block and the one in progress.
+const FIRST: usize = 2 * HEAPS;
+
+/// The sieve takes no more than this share of the rare heaps, in percent. To mark the rest costs
+/// about as much, and leaves the two threads more equal work.
+const RARE_SHARE: usize = 60;
+
+/// Places in a [`Window`]. The last four may repeat some.
+type Places = Vec<[u16; 4]>;
+
+pub(super) struct Parts {
+    pub(super) window: Window,
+    /// For each value, the places for the parts that have it.
+    pub(super) places: Vec<Places>,
+    /// The parts whose every split of a common value is found.
+    pub(super) complete: Range<usize>,
+    /// The rare ones among those, by value.
+    pub(super) rare: Vec<(u16, Places)>,
+}
+
+impl Parts {
+    /// All the parts whose other heap `sets` hold.
+    pub(super) fn new(
+        rules: &TakeAndBreak,
+        values: &[u16],
+        sets: &Sets,
+        space: &SparseSpace,
+    ) -> Parts {
+        let window = Window::new(sets.held());
+        let takes = rules.leaving_two.iter().map(|&take| take as usize);
+        let places_by_value = |parts: Range<usize>| -> Vec<Places> {
+            let mut places = vec![Vec::new(); sets.span()];
+            for part in parts {
+                places[usize::from(values[part])]
+                    .extend(takes.clone().map(|take| window.place(part + take - HEAPS)));
+            }
+            let pad = |four: &[u16]| std::array::from_fn(|at| four[at % four.len()]);
+            places
+                .iter()
+                .map(|places| places.chunks(4).map(pad).collect())
+                .collect()
+        };
+        // The sets end a block before the sifted heaps begin.
+        let end = HEAPS + window.reach() - takes.clone().max().unwrap_or(0);
+        let last_left_out =
+            (space.rare_among(FIRST..end).iter()).nth_back(space.rare.len() * RARE_SHARE / 100);
+        let complete = last_left_out.map_or(FIRST, |&(heap, _)| heap as usize + 1)..end;
+        let mut rare: Vec<_> = (0..)
+            .zip(places_by_value(complete.clone()))
+            .filter(|(value, places)| !space.mask.is_common(*value) && !places.is_empty())
+            .collect();
+        // The CPU predicts the end of a loop that is as long as the last.
+        rare.sort_by_key(|(_, places)| places.len());
+        Parts {
+            places: places_by_value(FIRST..end),
+            window,
+            complete,
+            rare,
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! Finds splits for hundreds of heaps at once, from a bit set of the heaps that have each value.
+//!
+//! Take a heap `part` of value `a`, and the set of value `b`. That set, shifted up by `part`, holds
+//! totals that have a split of value `a ^ b`. One such *probe* is one vector load for [`HEAPS`]
+//! totals. Any `b` can serve a wanted value, so the fullest sets are probed first.
+
+use std::ops::Range;
+
+use super::TakeAndBreak;
+use super::parts::Parts;
+use super::sets::{Bits, HEAPS, MAX_REACH, Sets};
+use super::sparse::{Mask, SparseSpace};
+use super::wanted::Wanted;
+use crate::kernel::{Lanes, Task};
+
+/// A shorter table is done before the sets would pay for themselves.
+const MIN_LEN: usize = 8 * HEAPS;
+const MIN_LEN_PER_SET: usize = 24;
+/// With more values than this, the sets are too empty to be of use.
+const MAX_SPAN: usize = 1 << 11;
+/// This many parts give enough choice in a game with a sparse space.
+const MIN_REACH: usize = 1 << 13;
+/// A rare heap is worth this much more reach: marking it would cost as much.
+const REACH_PER_RARE_HEAP: usize = 64;
+/// The groups of four probes between two chances to stop looking for a value.
+const RUN: usize = 16;
+/// The cost of a chance to stop, in probes.
+const OVERHEAD: usize = 16;
+/// The cost of a probe, in marks.
+const PROBE_COST: usize = 2;
+
+/// What was found for one block of heaps.
+#[derive(Default)]
+pub(super) struct Sifted {
+    /// The parts for which every split of a sifted common value was found.
+    pub(super) parts: Range<usize>,
+    /// For each 16 heaps and each sifted value, a bit for the heaps that have such a split.
+    found: [Vec<u16>; HEAPS / 16],
+    /// The cost in marks.
+    pub(super) work: u64,
+}
+
+impl Sifted {
+    /// The values below this were sifted.
+    pub(super) fn values(&self) -> usize {
+        self.found[0].len()
+    }
+
+    /// Sets a flag for each sifted value: whether `heap` was found to have such a split.
+    #[inline(always)]
+    pub(super) fn report(&self, heap: usize, seen: &mut [u8]) {
+        for (seen, &bits) in seen.iter_mut().zip(&self.found[heap % HEAPS / 16]) {
+            *seen = u8::from(bits & 1 << (heap % 16) != 0);
+        }
+    }
+}
+
+/// Running it sifts the second block after the values that it has been given.
+pub(super) struct Sieve {
+    mask: Mask,
+    parts: Parts,
+    sets: Sets,
+    /// The values of the last block, which running it adds to the sets.
+    recent: Vec<u16>,
+    sifted: Sifted,
+}
+
+impl Sieve {
+    /// A sieve for the heaps that follow `values`, if it would help. `span` is above every value.
+    pub(super) fn new(
+        rules: &TakeAndBreak,
+        values: &[u16],
+        span: usize,
+        space: &SparseSpace,
+    ) -> Option<Sieve> {
+        if values.len() < MIN_LEN.max(MIN_LEN_PER_SET * span) || span > MAX_SPAN {
+            return None;
+        }
+        let (older, recent) = values.split_at(values.len() - HEAPS);
+        let mut sets = Sets::new(span, useful_reach(space));
+        // No set may hold heap 0: a split leaves no empty heap.
+        let first = older.len().saturating_sub(sets.reach()).max(HEAPS);
+        older[first..]
+            .chunks(HEAPS)
+            .for_each(|block| sets.push(block));
+        Some(Sieve {
+            mask: space.mask,
+            parts: Parts::new(rules, values, &sets, space),
+            sets,
+            recent: recent.to_vec(),
+            sifted: Sifted::default(),
+        })
+    }
+
+    pub(super) fn span(&self) -> usize {
+        self.sets.span()
+    }
+
+    /// Whether a new sieve would do no better.
+    pub(super) fn suits(&self, space: &SparseSpace) -> bool {
+        self.mask == space.mask && self.sets.reach() == useful_reach(space)
+    }
+
+    /// Takes more parts, if the sets now reach far enough back.
+    pub(super) fn widen(&mut self, rules: &TakeAndBreak, values: &[u16], space: &SparseSpace) {
+        if self.parts.window.reach() < self.sets.held() {
+            self.parts = Parts::new(rules, values, &self.sets, space);
+        }
+    }
+
+    /// Gives it one more block of values, and returns what it found when it last ran.
+    pub(super) fn advance(&mut self, values: &[u16]) -> Sifted {
+        self.recent.copy_from_slice(&values[values.len() - HEAPS..]);
+        std::mem::take(&mut self.sifted)
+    }
+
+    /// Probes for `wanted`, and for every common value that has a place in `found`. Returns the
+    /// number of probes.
+    #[inline(always)]
+    fn probe(&mut self, lanes: impl Lanes, mut wanted: Vec<Wanted>, found: &mut [Bits]) -> usize {
+        let Parts {
+            window,
+            places,
+            rare,
+            ..
+        } = &mut self.parts;
+        let (load_cost, mut probes) = (window.reach() / size_of::<Bits>(), 0);
+        for other in self.sets.fullest_first() {
+            let is_common = self.mask.is_common(other);
+            if !is_common && wanted.is_empty() {
+                continue;
+            }
+            window.load(&self.sets, other);
+            probes += load_cost;
+            // The wanted values share the cost of a set that only they need.
+            let share = if is_common {
+                0
+            } else {
+                load_cost / wanted.len()
+            };
+            // Every rare part with every common set gives every split of a common value.
+            for (value, places) in if is_common { &rare[..] } else { &[] } {
+                if let Some(found) = found.get_mut(usize::from(value ^ other)) {
+                    window.probe(lanes, places, found);
+                    probes += 4 * places.len();
+                }
+            }
+            for at in (0..wanted.len()).rev() {
+                let value = wanted[at].value;
+                let found = &mut found[usize::from(value)];
+                for places in places[usize::from(value ^ other)].chunks(RUN) {
+                    window.probe(lanes, places, found);
+                    let cost = 4 * places.len() + OVERHEAD;
+                    probes += cost;
+                    if !wanted[at].goes_on(cost + share, found) {
+                        wanted.swap_remove(at);
+                        break;
+                    }
+                }
+            }
+        }
+        probes
+    }
+}
+
+impl Task for &mut Sieve {
+    type Output = ();
+
+    #[inline(always)]
+    fn run(self, lanes: impl Lanes) {
+        self.sets.push(&self.recent);
+        // A heap needs no value above its own, and the last heaps show what those will be.
+        self.recent.sort_unstable();
+        let largest = self.recent[HEAPS - 1];
+        let needed_by = |value| HEAPS - self.recent.partition_point(|&recent| recent < value);
+        let wanted = (0..=largest)
+            .filter(|&value| !self.mask.is_common(value))
+            .map(|value| Wanted::new(value, needed_by(value)))
+            .collect();
+
+        let mut found = vec![Bits::default(); usize::from(largest) + 1];
+        let probes = self.probe(lanes, wanted, &mut found);
+        let sixteens = |index: usize| {
+            let sixteen = |bits: &Bits| (bits[index / 4] >> (index % 4 * 16)) as u16;
+            found.iter().map(sixteen).collect()
+        };
+        self.sifted = Sifted {
+            parts: self.parts.complete.clone(),
+            found: std::array::from_fn(sixteens),
+            work: (probes * PROBE_COST) as u64,
+        };
+    }
+}
+
+/// How far back the probes should look. Each set is copied that far, for every [`HEAPS`] heaps.
+fn useful_reach(space: &SparseSpace) -> usize {
+    if space.rare.is_empty() {
+        return MAX_REACH;
+    }
+    let heaps = space
+        .rare_among(0..MAX_REACH)
+        .iter()
+        .map(|&(heap, _)| heap as usize);
+    let best = heaps
+        .enumerate()
+        .max_by_key(|&(count, heap)| MAX_REACH + count * REACH_PER_RARE_HEAP - heap);
+    best.map_or(0, |(_, heap)| heap)
+        .next_multiple_of(HEAPS)
+        .clamp(MIN_REACH, MAX_REACH)
+}

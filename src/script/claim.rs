@@ -1,0 +1,20 @@
+//! What a guess says of a heap.
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Claim {
+    /// Whether the first player wins.
+    Wins(bool),
+    Integer(i64),
+    Float(f64),
+}
+
+impl Claim {
+    pub(crate) fn fits(self, value: u128) -> bool {
+        match self {
+            Claim::Wins(wins) => wins == (value != 0),
+            Claim::Integer(number) => u128::try_from(number) == Ok(value),
+            // Either cast alone may round.
+            Claim::Float(number) => number == value as f64 && number as u128 == value,
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! A second thread for a table.
+
+use std::sync::Mutex;
+use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::game::table::{Background, Job};
+
+/// Jobs are so short that to sleep between them would cost more than a thread saves.
+const POLLING: Duration = Duration::from_millis(2);
+
+/// The thread starts with its first job, if there is a core for it, and ends when this is dropped.
+pub(crate) fn background_thread() -> Box<dyn Background> {
+    Box::new(BackgroundThread(None))
+}
+
+struct BackgroundThread(Option<Channels>);
+
+struct Channels {
+    jobs: Sender<Job>,
+    /// The mutex only makes it `Sync`.
+    done: Mutex<Receiver<Job>>,
+}
+
+impl Background for BackgroundThread {
+    fn start(&mut self, job: Job) -> Result<(), Job> {
+        let channels = self.0.get_or_insert_with(spawn);
+        channels.jobs.send(job).map_err(|refused| refused.0)
+    }
+
+    fn finish(&mut self) -> Job {
+        let channels = self.0.as_mut();
+        channels
+            .and_then(|channels| receive(channels.done.get_mut().ok()?))
+            .expect("a job was started, and did not panic")
+    }
+}
+
+/// If no thread starts, nothing receives the jobs, and so each is given back.
+fn spawn() -> Channels {
+    let ((jobs, to_run), (finished, done)) = (mpsc::channel::<Job>(), mpsc::channel());
+    if thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+        let _ = thread::Builder::new().spawn(move || {
+            while let Some(mut job) = receive(&to_run) {
+                job.run();
+                let _ = finished.send(job);
+            }
+        });
+    }
+    Channels {
+        jobs,
+        done: Mutex::new(done),
+    }
+}
+
+fn receive(jobs: &Receiver<Job>) -> Option<Job> {
+    let start = Instant::now();
+    while start.elapsed() < POLLING {
+        match jobs.try_recv() {
+            Err(TryRecvError::Empty) => thread::yield_now(),
+            result => return result.ok(),
+        }
+    }
+    jobs.recv().ok()
+}
