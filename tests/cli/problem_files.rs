@@ -24,6 +24,18 @@ fn a_shown_file_behaves_as_its_name_does_even_when_saved_on_windows() {
 }
 
 #[test]
+fn a_file_may_be_utf_16() {
+    let sandbox = Sandbox::new();
+    let units = "\u{FEFF}words = ['Si', 'Né']\r\n".encode_utf16();
+    fs::write(
+        sandbox.path("p.toml"),
+        units.flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
+    )
+    .unwrap();
+    assert_eq!(sandbox.ok("echo 0 | grundy solve p.toml"), "Né\n");
+}
+
+#[test]
 fn options_describe_a_simple_problem() {
     let sandbox = Sandbox::new();
     for (input, arguments, output) in [

@@ -10,7 +10,7 @@ use crate::answer::{Answer, Output};
 use crate::format::Report;
 use crate::game::{Move, MoveForm};
 use crate::problem::Problem;
-use crate::text::{QUOTED_CHARS, is_ascii_blank, quote};
+use crate::text::{QUOTED_CHARS, describe_word, is_ascii_blank, quote};
 
 pub(super) struct Claims<'a, R> {
     problem: &'a Problem,
@@ -281,7 +281,7 @@ fn malformed(expected: &str, word: &[u8]) -> ClaimError {
     let found = if word.is_empty() {
         "the end of the output".into()
     } else {
-        quote(word)
+        describe_word(word)
     };
     ClaimError::Mismatch(Mismatch {
         kind: OutputErrorKind::Malformed,
