@@ -78,29 +78,13 @@ pub enum LimitError {
         /// The largest heap that the table may hold.
         limit: u64,
     },
-    /// The Grundy table ran out of memory.
-    #[error("the Grundy table cannot grow to heap {heap}: it needs more memory")]
+    /// The Grundy table ran out of memory, or met a value of more than 16 bits. An
+    /// [`InputError`]'s message says which.
+    #[error(
+        "the Grundy table cannot grow to heap {heap}: it needs more memory, or values past 65535"
+    )]
     Table {
         /// The size of the heap.
-        heap: u64,
-    },
-    /// A heap is past the default table limit, and the search for a period gave up before that
-    /// limit. With a limit of the caller's own, the search goes all the way.
-    #[error(
-        "heap {heap} is past the table limit of {limit}, and no period has been proved by a quick search, which stops at heap {searched}"
-    )]
-    Search {
-        /// The size of the heap.
-        heap: u64,
-        /// The largest heap that the table may hold.
-        limit: u64,
-        /// The last heap that the search looked at.
-        searched: u64,
-    },
-    /// A Grundy value needs more than the 16 bits that a table has for it.
-    #[error("heap {heap} has a Grundy value past 65535, the largest that a table can hold")]
-    Value {
-        /// The first heap with such a value.
         heap: u64,
     },
     /// A case that must be held whole is too long.
@@ -133,11 +117,30 @@ pub(crate) struct ScriptError {
     pub(crate) reason: String,
 }
 
+/// What stopped a Grundy table, in more detail than a [`LimitError`] has.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+pub(crate) enum TableError {
+    #[error("the Grundy table cannot grow to heap {heap}: it needs more memory")]
+    Memory { heap: u64 },
+    #[error("heap {heap} has a Grundy value past 65535, the largest that a table can hold")]
+    Value { heap: u64 },
+    #[error(
+        "heap {heap} is past the table limit of {limit}, and no period has been proved by a quick search, which stops at heap {searched}"
+    )]
+    Search {
+        heap: u64,
+        limit: u64,
+        searched: u64,
+    },
+}
+
 /// Why a case has no answer.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 pub(crate) enum CaseError {
     #[error("{0}")]
     Limit(LimitError),
+    #[error(transparent)]
+    Table(#[from] TableError),
     #[error(transparent)]
     Script(#[from] Box<ScriptError>),
     #[error("a move must take at least 1, but `{0}` has a 0")]
@@ -154,6 +157,12 @@ impl CaseError {
     pub(crate) fn limit(&self) -> Option<LimitError> {
         match *self {
             CaseError::Limit(limit) => Some(limit),
+            CaseError::Table(TableError::Memory { heap } | TableError::Value { heap }) => {
+                Some(LimitError::Table { heap })
+            }
+            CaseError::Table(TableError::Search { heap, limit, .. }) => {
+                Some(LimitError::Heap { heap, limit })
+            }
             _ => None,
         }
     }

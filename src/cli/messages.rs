@@ -59,10 +59,7 @@ pub(super) fn describe(error: &anyhow::Error) -> String {
                 .or_else(|| cause.downcast_ref::<CaseError>()?.limit()),
         }
     });
-    let hint = if matches!(
-        limit,
-        Some(LimitError::Heap { .. } | LimitError::Search { .. })
-    ) {
+    let hint = if matches!(limit, Some(LimitError::Heap { .. })) {
         "; raise --table-limit to look further"
     } else {
         ""

@@ -17,13 +17,15 @@ mod output;
 mod progress;
 #[cfg(unix)]
 mod running;
+mod status;
 mod units;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use self::commands::{Command, Status};
+use self::commands::Command;
+use self::status::Status;
 use crate::text::Escaped;
 
 /// Answers huge inputs of Nim and other impartial games, and stress-tests solutions to them

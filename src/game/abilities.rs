@@ -1,7 +1,7 @@
 //! One record that says what a game can do, so that nothing else need ask which game it is.
 
-use super::table::{Period, TakeAndBreak};
-use super::{Game, stones};
+use super::table::TakeAndBreak;
+use super::{Game, Period, stones};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Abilities<'a> {

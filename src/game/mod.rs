@@ -9,6 +9,7 @@ mod misere;
 mod moves;
 mod nim;
 mod pattern;
+mod period;
 mod range;
 mod rules;
 mod sequence;
@@ -30,13 +31,14 @@ pub(crate) use self::moves::Change;
 pub use self::moves::Move;
 pub(crate) use self::nim::Digest;
 pub(crate) use self::pattern::{Pattern, PatternKind};
+pub use self::period::Period;
 pub(crate) use self::range::TakeRange;
 pub(crate) use self::rules::Rules;
 pub(crate) use self::sequence::Sequence;
 pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};
 pub(crate) use self::statistics::Statistics;
-pub use self::table::Period;
-use self::table::{Background, HIGHEST_LIMIT, Table, TakeAndBreak};
+pub(crate) use self::table::table_limit_or_default;
+use self::table::{Background, Table, TakeAndBreak};
 use crate::kernel::Kernel;
 
 #[derive(Clone, Debug)]
@@ -104,9 +106,4 @@ impl Game {
             (_, false) => Some(Accumulator::Sum(0)),
         }
     }
-}
-
-/// For a game whose table is slow to build, and has no period to prove.
-pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
-    limit.unwrap_or(1 << 20).min(HIGHEST_LIMIT)
 }

@@ -66,7 +66,7 @@ impl Solver {
             PeriodTest::None(_) => Ok(None),
             PeriodTest::Search(_) => match self.rules().cover(u64::MAX).map_err(public) {
                 Ok(()) => Ok(self.rules().read().proved_period()),
-                Err(LimitError::Heap { .. } | LimitError::Search { .. }) => Ok(None),
+                Err(LimitError::Heap { .. }) => Ok(None),
                 Err(error) => Err(error),
             },
         }

@@ -18,6 +18,8 @@ mod validate;
 
 use anyhow::Result;
 
+use super::status::{Protocol, Status};
+
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     Solve(solve::Args),
@@ -48,29 +50,6 @@ pub(super) enum Command {
     },
     Completions(manual::Completions),
     Man(manual::Man),
-}
-
-/// An exit code.
-#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) struct Status(pub(super) u8);
-
-impl Status {
-    pub(super) const SUCCESS: Status = Status(0);
-    const NEGATIVE: Status = Status(1);
-    pub(super) const COULD_NOT_RUN: Status = Status(2);
-    const TESTLIB_MALFORMED: Status = Status(2);
-    const TESTLIB_FAIL: Status = Status(3);
-    const KATTIS_ACCEPT: Status = Status(42);
-    const KATTIS_REJECT: Status = Status(43);
-}
-
-/// Whose calling convention to follow.
-#[derive(Clone, Copy, Eq, PartialEq, clap::ValueEnum)]
-enum Protocol {
-    /// testlib, Polygon and oj
-    Testlib,
-    /// Kattis, DOMjudge and BAPCtools
-    Kattis,
 }
 
 impl Command {

@@ -2,6 +2,7 @@
 
 mod background;
 mod first_parts;
+mod limit;
 mod mex;
 mod parts;
 mod period;
@@ -21,18 +22,17 @@ use std::collections::TryReserveError;
 
 pub(crate) use self::background::{Background, Job};
 use self::first_parts::FirstParts;
-pub use self::period::Period;
+pub(crate) use self::limit::{HIGHEST_LIMIT, table_limit_or_default};
 use self::period::PeriodicIndex;
 pub(crate) use self::rules::TakeAndBreak;
 pub(crate) use self::sparse::Mask;
 use self::splits::Splits;
 use self::unsplit::{Extend, Unsplit};
+use super::Period;
 use super::heap::{HeapGame, Leaves};
-use crate::error::{CaseError, LimitError};
+use crate::error::{CaseError, LimitError, TableError};
 use crate::kernel::Kernel;
 
-/// No limit can be set higher: the table would take over 2 GiB.
-pub(crate) const HIGHEST_LIMIT: u64 = 1 << 30;
 /// The work, about a second's, after which the search for a period gives up, for a heap past the
 /// default limit. Its unit is the *mark*: noting the value of one move.
 const QUICK_SEARCH: u64 = 1 << 31;
@@ -91,9 +91,9 @@ impl Table {
     }
 
     /// Tabulates up to `heap` or the next checkpoint, whichever comes first.
-    fn extend(&mut self, heap: u64) -> Result<(), LimitError> {
+    fn extend(&mut self, heap: u64) -> Result<(), TableError> {
         let len = (heap as usize + 1).min(self.next_checkpoint);
-        let no_memory = LimitError::Table {
+        let no_memory = TableError::Memory {
             heap: len as u64 - 1,
         };
         self.values
@@ -112,7 +112,7 @@ impl Table {
         }
         if self.values.len() < len {
             self.method = Method::Stopped;
-            return Err(LimitError::Value {
+            return Err(TableError::Value {
                 heap: self.values.len() as u64,
             });
         }
@@ -232,7 +232,7 @@ impl HeapGame for Table {
         }
         match self.gave_up_at {
             _ if heap <= self.covered() => Ok(()),
-            Some(searched) => Err(LimitError::Search {
+            Some(searched) => Err(TableError::Search {
                 heap,
                 limit,
                 searched,

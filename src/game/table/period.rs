@@ -4,25 +4,10 @@ use bytemuck::cast_slice;
 use memchr::memmem::{self, FinderRev};
 
 use super::TakeAndBreak;
+use crate::game::Period;
 
 /// The last values, which are looked for before the rest.
 const TAIL: usize = 256;
-
-/// A proof's result: G(n + `period`) = G(n) for every heap n from `preperiod` on.
-///
-/// ```
-/// let proved = grundy::Solver::new("kayles".parse()?).period()?.expect("Kayles is periodic");
-/// assert_eq!((proved.preperiod, proved.period), (71, 12));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-#[non_exhaustive]
-pub struct Period {
-    /// The least heap from which the values repeat.
-    pub preperiod: u64,
-    /// The least distance at which they repeat.
-    pub period: u64,
-}
 
 /// The period, if `values` is long enough to prove one. Takes linear time.
 ///

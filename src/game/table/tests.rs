@@ -138,11 +138,11 @@ fn a_search_gives_up_at_the_same_heap_whatever_was_asked_before() {
             };
             table.cover(earlier).unwrap();
             assert_eq!(table.proved_period().is_some(), earlier != 0);
-            table.cover(HUGE).unwrap_err().limit()
+            table.cover(HUGE).unwrap_err()
         });
         assert!(matches!(
             alone,
-            Some(LimitError::Search {
+            CaseError::Table(TableError::Search {
                 heap: HUGE,
                 searched: ..5000,
                 ..
@@ -159,7 +159,7 @@ fn a_value_of_more_than_16_bits_is_named_as_the_obstacle() {
     for heap in [200_000, 65_536, u64::MAX] {
         assert_eq!(
             table.cover(heap),
-            Err(LimitError::Value { heap: 65_536 }.into())
+            Err(TableError::Value { heap: 65_536 }.into())
         );
     }
     assert_eq!(table.cover(65_535), Ok(()));

@@ -5,7 +5,6 @@ use std::io::{Seek, Write};
 
 use anyhow::{Context, Result, ensure};
 
-use super::READ_ONLY;
 use crate::cli::command_line;
 use crate::cli::options::{self, KERNEL_VARIABLE};
 use crate::judge::check::{Strictness, check};
@@ -13,6 +12,9 @@ use crate::judge::oracle::TestFailure;
 use crate::process::{InputFile, Program, ResourceLimits, Run, RunError, Runner};
 use crate::text::{plural, quote};
 use crate::{Kernel, Solver};
+
+/// The hidden subcommand that only reads.
+pub(in crate::cli::commands) const READ_ONLY: &str = "read-only";
 
 pub(super) struct Contender {
     pub(super) name: String,

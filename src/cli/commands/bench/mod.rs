@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 use clap::value_parser;
 
 use self::contender::Contender;
+pub(super) use self::contender::READ_ONLY;
 use self::results::{Entry, Results};
 use super::Status;
 use crate::cli::compression::Decompressed;
@@ -19,13 +20,11 @@ use crate::cli::options::ProblemOptions;
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{interrupt, messages, units};
-use crate::judge::generate::{Amount, Profile, Recipe, generate, has_costly_cases};
+use crate::judge::generate::{Amount, Profile, Recipe, generate};
 use crate::judge::tester::output_limit;
 use crate::process::{InputFile, ResourceLimits};
 use crate::{Framing, Solver};
 
-/// The hidden subcommand that only reads.
-pub(super) const READ_ONLY: &str = "read-only";
 const DEFAULT_SIZE: u64 = 512 << 20;
 /// Where a case may take a thousand times as long as one of Nim.
 const DEFAULT_SLOW_SIZE: u64 = 8 << 20;
@@ -40,8 +39,8 @@ pub(in crate::cli) struct Args {
     /// The input, plain, gzip or zstd; - is standard input [default: a generated one]
     file: Option<PathBuf>,
 
-    /// The size of the generated input, unless that is a single case [default: 512M, or 8M for a
-    /// problem with a script or a game in each case]
+    /// The size of the generated input, unless that is a single case [default: 512M, or 8M where a
+    /// case is not simply a count and its piles]
     #[arg(long, value_parser = units::parse_size, conflicts_with = "file")]
     size: Option<u64>,
 
@@ -139,7 +138,7 @@ impl Args {
             copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
         } else {
             let problem = solver.problem();
-            let is_slow = has_costly_cases(problem);
+            let is_slow = problem.counted_game().is_none();
             let size = (self.size).unwrap_or(if is_slow {
                 DEFAULT_SLOW_SIZE
             } else {
@@ -147,6 +146,8 @@ impl Args {
             });
             let profile = match problem.framing {
                 Framing::One => Profile::Max,
+                // Building losses can take far longer than the runs.
+                _ if is_slow => Profile::Random,
                 _ => Profile::Uniform,
             };
             let progress = Progress::start(Unit::Bytes, Some(size));
