@@ -211,21 +211,21 @@ impl fmt::Display for Place {
 
 /// A fault at a place in the input. It displays as `LINE:COLUMN: message`; see [`Error`].
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{place}: {}{cause}", Label("case", *.case))]
+#[error("{place}: {}{kind}", Label("case", *.case))]
 pub struct InputError {
     pub(crate) place: Place,
     pub(crate) case: Option<u64>,
-    pub(crate) cause: Cause,
+    pub(crate) kind: InputErrorKind,
 }
 
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-pub(crate) enum Cause {
+pub(crate) enum InputErrorKind {
     #[error("expected {expected}, found {found}")]
     Unexpected { expected: String, found: String },
     #[error("{0}")]
     Case(CaseError),
     #[error("{0}")]
-    Strict(Oddity),
+    Strict(WarningText),
 }
 
 impl InputError {
@@ -246,8 +246,8 @@ impl InputError {
 
     /// The limit that the input is past, if that is the fault.
     pub fn limit(&self) -> Option<LimitError> {
-        match &self.cause {
-            Cause::Case(error) => error.limit(),
+        match &self.kind {
+            InputErrorKind::Case(error) => error.limit(),
             _ => None,
         }
     }
@@ -270,18 +270,18 @@ impl InputError {
 pub struct Warning {
     pub(crate) place: Place,
     pub(crate) case: Option<u64>,
-    pub(crate) oddity: Oddity,
+    pub(crate) text: WarningText,
 }
 
 /// What a warning says.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) struct Oddity {
+pub(crate) struct WarningText {
     pub(crate) kind: WarningKind,
     /// The field at that place, unless it is a pile count or a pile.
     pub(crate) field: Option<Name>,
 }
 
-impl fmt::Display for Oddity {
+impl fmt::Display for WarningText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.kind, self.field) {
             (WarningKind::StartsMidLine, Some(name)) => write!(
@@ -300,7 +300,7 @@ impl fmt::Display for Oddity {
 impl Warning {
     /// What is odd about the layout.
     pub fn kind(&self) -> WarningKind {
-        self.oddity.kind
+        self.text.kind
     }
 
     /// The line where it first shows, from 1.
@@ -316,7 +316,7 @@ impl fmt::Display for Warning {
             "{}: {}{}",
             self.place,
             Label("case", self.case),
-            self.oddity
+            self.text
         )
     }
 }

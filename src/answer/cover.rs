@@ -1,6 +1,6 @@
 //! Grows the Grundy table for the piles of counted cases, so that the hot loops never have to.
 
-use crate::error::{Cause, InputError};
+use crate::error::{InputError, InputErrorKind};
 use crate::frame::Batch;
 use crate::game::SharedRules;
 use crate::scan::Scanned;
@@ -34,7 +34,7 @@ pub(super) fn cover(rules: &SharedRules, scanned: Scanned<'_>, batch: &mut Batch
         let error = InputError {
             place: scanned.place_of(index),
             case: Some(case),
-            cause: Cause::Case(limit),
+            kind: InputErrorKind::Case(limit),
         };
         batch.fail(case, false, error);
     }

@@ -4,19 +4,19 @@
 //! that are a count and their piles: `nim` and `stones`, which take a batch at a time, and a plain
 //! loop for the other games. `fixed` is the one for cases that always have the same fields.
 
+mod buffer;
 mod cover;
 mod evaluator;
 mod fixed;
 mod nim;
 mod outcome;
-mod output;
 mod stones;
 
+pub(crate) use self::buffer::AnswerBuffer;
 use self::cover::cover;
 pub(crate) use self::evaluator::{Evaluator, Reply};
 pub(crate) use self::outcome::Answer;
-pub(crate) use self::output::Output;
-use crate::error::{CaseError, Cause, InputError};
+use crate::error::{CaseError, InputError, InputErrorKind};
 use crate::format::{COUNT_LEN, Report};
 use crate::frame::{Batch, Part};
 use crate::game::{Accumulator, FastPath, RulesReader, Tables};
@@ -90,7 +90,7 @@ impl<'a> Answerer<'a> {
         &mut self,
         scanned: Scanned<'_>,
         batch: &mut Batch,
-        output: &mut Output<'_>,
+        output: &mut AnswerBuffer<'_>,
     ) {
         if !matches!(self.path, Path::Fixed(_) | Path::General) {
             cover(&self.tables.game, scanned, batch);
@@ -106,7 +106,7 @@ impl<'a> Answerer<'a> {
                 InputError {
                     place,
                     case: Some(case),
-                    cause: Cause::Case(error),
+                    kind: InputErrorKind::Case(error),
                 },
             );
         }
@@ -117,7 +117,7 @@ impl<'a> Answerer<'a> {
         &mut self,
         numbers: &Numbers,
         batch: &Batch,
-        output: &mut Output<'_>,
+        output: &mut AnswerBuffer<'_>,
     ) -> Result<(), (u64, CaseError)> {
         let (evaluator, report) = (&mut self.evaluator, self.problem.template.report);
         let reader = &mut evaluator.reader();
@@ -195,7 +195,7 @@ fn write_reply(
     reader: &mut RulesReader<'_>,
     case: u64,
     numbers: &[u64],
-    output: &mut Output<'_>,
+    output: &mut AnswerBuffer<'_>,
 ) -> Result<(), (u64, CaseError)> {
     match evaluator
         .reply(reader, numbers)

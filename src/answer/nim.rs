@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::output::{Output, Padded};
+use super::buffer::{AnswerBuffer, Padded};
 use crate::frame::Bounds;
 use crate::kernel::{INDEXED, Indexed, Lanes, Number, Task};
 use crate::scan::{Aligned, Numbers, Width, with_type};
@@ -60,7 +60,7 @@ pub(super) struct Winners<'a, 'b> {
     pub(super) scratch: &'a mut Scratch,
     pub(super) numbers: &'a Numbers,
     pub(super) cases: &'a Bounds,
-    pub(super) output: &'a mut Output<'b>,
+    pub(super) output: &'a mut AnswerBuffer<'b>,
 }
 
 impl Task for Winners<'_, '_> {
@@ -211,7 +211,7 @@ fn xor_of_word<N: Number>(mut word: u64) -> N {
 
 /// Writes the words of 64 cases.
 #[inline(always)]
-fn put_patterns(patterns: &Patterns, wins: u64, output: &mut Output<'_>) {
+fn put_patterns(patterns: &Patterns, wins: u64, output: &mut AnswerBuffer<'_>) {
     const SPACE: usize = 64 * SHORT_LINE;
     let (bytes, mut len) = (&mut output.bytes[output.len..][..2 * SPACE], 0);
     for first in (0..64).step_by(AT_ONCE) {

@@ -3,8 +3,8 @@
 //! A move depends only on which piles are odd and which are empty. Those are found for the whole
 //! batch at once, as bits, so that each case takes a few table lookups and no loop.
 
+use super::buffer::{AnswerBuffer, Padded, SLACK};
 use super::outcome::Answer;
-use super::output::{Output, Padded, SLACK};
 use crate::bits::Bits;
 use crate::format::{COUNT_LEN, Prefix, Report};
 use crate::frame::Batch;
@@ -97,7 +97,7 @@ pub(super) struct Moves<'a, 'b> {
     pub(super) rules: &'a dyn Rules,
     pub(super) numbers: &'a Numbers,
     pub(super) batch: &'a Batch,
-    pub(super) output: &'a mut Output<'b>,
+    pub(super) output: &'a mut AnswerBuffer<'b>,
 }
 
 impl Task for Moves<'_, '_> {
@@ -174,7 +174,12 @@ struct Label {
 
 /// Writes packed moves while the case number changes only in its last two digits. Gives how many.
 #[inline(always)]
-fn write_hundred(label: &mut Label, case: u64, moves: &[u16], output: &mut Output<'_>) -> usize {
+fn write_hundred(
+    label: &mut Label,
+    case: u64,
+    moves: &[u16],
+    output: &mut AnswerBuffer<'_>,
+) -> usize {
     if label.hundreds != case / 100 {
         label.hundreds = case / 100;
         label.text = Padded::join(&[&label.start, itoa::Buffer::new().format(case / 100)]);

@@ -1,7 +1,7 @@
 //! Reads any case by walking its layout, with every check. The hot loops leave the rest to this.
 
 use super::{Framer, OpenCase, Part, Pass, Phase};
-use crate::error::{Cause, InputError, WarningKind};
+use crate::error::{InputError, InputErrorKind, WarningKind};
 use crate::format::Framing;
 use crate::scan::MOST_NUMBERS;
 
@@ -86,7 +86,7 @@ impl Framer<'_> {
                     } else {
                         open.began
                     };
-                    return Err(self.error(place, Cause::Case(limit.into())));
+                    return Err(self.error(place, InputErrorKind::Case(limit.into())));
                 }
             } else {
                 self.phase = Phase::Between;

@@ -1,7 +1,7 @@
 //! Why a chunk's numbers ran out: more is to come, a word is no number, or the input has ended.
 
 use super::{Framer, Pass, Phase};
-use crate::error::{Cause, InputError, Place, WarningKind};
+use crate::error::{InputError, InputErrorKind, Place, WarningKind};
 use crate::format::Framing;
 use crate::scan::BadNumber;
 use crate::text::{CTRL_Z, describe_word, first_word, plural};
@@ -76,7 +76,7 @@ impl Framer<'_> {
     fn cut_off(&self, place: Place, expected: String, found: u64) -> InputError {
         self.error(
             place,
-            Cause::Unexpected {
+            InputErrorKind::Unexpected {
                 expected,
                 found: format!("{found} and then the end of the input"),
             },
@@ -95,7 +95,7 @@ impl Framer<'_> {
         };
         self.error(
             place,
-            Cause::Unexpected {
+            InputErrorKind::Unexpected {
                 expected,
                 found: describe_word(word),
             },

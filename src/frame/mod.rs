@@ -16,7 +16,9 @@ pub(crate) use self::bounds::Bounds;
 use self::clean::{CleanCases, Demands};
 pub(crate) use self::guess::Guess;
 use self::open_case::OpenCase;
-use crate::error::{Cause, InputError, LimitError, Oddity, Place, Warning, WarningKind};
+use crate::error::{
+    InputError, InputErrorKind, LimitError, Place, Warning, WarningKind, WarningText,
+};
 use crate::format::{FieldId, Framing, Shape};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
@@ -214,23 +216,23 @@ impl<'a> Framer<'a> {
             return Ok(());
         }
         let field = field.and_then(|field| self.problem.layout.label(field));
-        let oddity = Oddity { kind, field };
+        let text = WarningText { kind, field };
         if self.options.strict {
-            return Err(self.error(place(), Cause::Strict(oddity)));
+            return Err(self.error(place(), InputErrorKind::Strict(text)));
         }
         batch.warnings.push(Warning {
             place: place(),
             case: self.current_case(),
-            oddity,
+            text,
         });
         Ok(())
     }
 
-    fn error(&self, place: Place, cause: Cause) -> InputError {
+    fn error(&self, place: Place, kind: InputErrorKind) -> InputError {
         InputError {
             place,
             case: self.current_case(),
-            cause,
+            kind,
         }
     }
 

@@ -1,6 +1,6 @@
 //! The figures that published tables of octal games give.
 
-use super::table::Mask;
+use super::table::RareMask;
 
 /// The values for which a mask can be found.
 const MASKED_VALUES: u128 = 1 << u16::BITS;
@@ -49,7 +49,7 @@ impl Statistics {
     pub(crate) fn sparse_space(&self) -> Option<(u16, Heaps)> {
         self.max.filter(|&(max, _)| max < MASKED_VALUES)?;
         let counts: Vec<u64> = self.by_value.iter().map(|heaps| heaps.count).collect();
-        let (mask, count) = Mask::best(&counts);
+        let (mask, count) = RareMask::best(&counts);
         let rare = (0..=u16::MAX)
             .zip(&self.by_value)
             .filter(|&(value, _)| !mask.is_common(value));

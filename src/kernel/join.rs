@@ -7,7 +7,7 @@ use super::Number;
 use super::copy::GROUP;
 
 /// Two words of eight bytes, converted.
-pub(super) struct Words {
+pub(super) struct EightDigits {
     /// The value of the digits that each word ends with.
     pub(super) values: [u64; 2],
     /// 0 if the digits fill the word.
@@ -19,7 +19,7 @@ pub(super) struct Words {
 pub(super) fn by_pairs<N: Number, const WIDTH: usize>(
     texts: &[[u8; WIDTH]; GROUP],
     numbers: &mut [N; GROUP],
-    convert: impl Fn([[u8; 8]; 2]) -> Words,
+    convert: impl Fn([[u8; 8]; 2]) -> EightDigits,
 ) -> bool {
     let mut fits = true;
     for (texts, numbers) in texts

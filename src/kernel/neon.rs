@@ -38,7 +38,7 @@ impl Neon {
     }
 
     #[inline(always)]
-    fn eight_digits(self, texts: [[u8; 8]; 2]) -> join::Words {
+    fn eight_digits(self, texts: [[u8; 8]; 2]) -> join::EightDigits {
         // SAFETY: `self` proves NEON, and nothing here touches memory.
         unsafe {
             // With the last digit lowest, a borrow runs through the digits and stops at the
@@ -51,7 +51,7 @@ impl Neon {
             let pairs = vpaddlq_u8(vmulq_u8(digits, cast([[1u8, 10]; 8])));
             let fours = vpaddlq_u16(vmulq_u16(pairs, cast([[1u16, 100]; 4])));
             let values = vpaddlq_u32(vmulq_u32(fours, cast([[1u32, 10_000]; 2])));
-            join::Words {
+            join::EightDigits {
                 values: cast(values),
                 separators: cast(separators),
             }

@@ -105,7 +105,7 @@ fn fours(digits: u16x8) -> u32x4 {
 }
 
 #[inline(always)]
-fn eight_digits(texts: [[u8; 8]; 2]) -> join::Words {
+fn eight_digits(texts: [[u8; 8]; 2]) -> join::EightDigits {
     let texts = u64x2::from_array(texts.map(u64::from_le_bytes));
     // A separator, and all that stands before it, is not part of the number.
     let mut foreign: u64x2 = cast(within(cast(texts), 0, b'0' - 1));
@@ -115,7 +115,7 @@ fn eight_digits(texts: [[u8; 8]; 2]) -> join::Words {
     let fours: u64x2 = cast(fours(cast(texts & !foreign)));
     let values =
         cast::<u64x2, i16x8>(fours | fours >> 16).dot(cast(u64x2::splat(1 << 16 | 10_000)));
-    join::Words {
+    join::EightDigits {
         values: cast(values),
         separators: foreign.to_array(),
     }

@@ -53,7 +53,7 @@ fn past<const COUNT: usize>(digits: &Mask, surplus: &mut Mask) -> bool {
     any != 0
 }
 
-pub(super) struct Choice {
+pub(super) struct WidthChoice {
     pub(super) width: LaneWidth,
     /// See [`LaneWidth::surplus`].
     pub(super) surplus: Mask,
@@ -61,8 +61,8 @@ pub(super) struct Choice {
     pieces_left: u32,
 }
 
-impl Choice {
-    pub(super) const FIRST: Choice = Choice {
+impl WidthChoice {
+    pub(super) const FIRST: WidthChoice = WidthChoice {
         width: LaneWidth::Two,
         surplus: Mask::EMPTY,
         has_surplus: false,
@@ -89,7 +89,7 @@ impl Choice {
 }
 
 /// Brings the choice up to date for a piece.
-pub(super) struct Choose<'a>(pub(super) &'a mut Choice, pub(super) &'a Masks);
+pub(super) struct Choose<'a>(pub(super) &'a mut WidthChoice, pub(super) &'a Masks);
 
 impl Task for Choose<'_> {
     type Output = ();

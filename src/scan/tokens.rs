@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::lane_width::Choice;
+use super::lane_width::WidthChoice;
 use super::masks::Masks;
 use super::{Aligned, CAPACITY, MAX_LEADING_ZEROS, Numbers};
 use crate::bits::Bits;
@@ -26,7 +26,7 @@ pub(crate) struct Tokens {
     pub(super) narrow: Aligned<u64, { PIECE + BLOCK }>,
     /// Those of the last piece.
     pub(super) masks: Masks,
-    pub(super) choice: Choice,
+    pub(super) choice: WidthChoice,
     /// For [`crate::kernel::Ends::usual`].
     pub(super) usual: usize,
     pub(super) is_ascii: bool,
@@ -75,7 +75,7 @@ impl Tokens {
             scratch: Aligned::zeroed(),
             narrow: Aligned::zeroed(),
             masks: Masks::EMPTY,
-            choice: Choice::FIRST,
+            choice: WidthChoice::FIRST,
             usual: 0,
             is_ascii: true,
         }

@@ -79,10 +79,10 @@ impl Instance {
     }
 }
 
-pub(crate) enum Guess {}
+pub(crate) enum Formula {}
 
-impl Guess {
-    pub(crate) fn new(source: &Source) -> Result<Guess, Box<ScriptError>> {
+impl Formula {
+    pub(crate) fn new(source: &Source) -> Result<Formula, Box<ScriptError>> {
         Err(refusal(source))
     }
 

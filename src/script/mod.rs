@@ -6,7 +6,7 @@ mod claim;
 #[cfg(feature = "lua")]
 mod condition;
 #[cfg(feature = "lua")]
-mod guess;
+mod formula;
 mod hook;
 #[cfg(feature = "lua")]
 mod instance;
@@ -21,13 +21,13 @@ mod steps;
 mod tests;
 
 #[cfg(not(feature = "lua"))]
-pub(crate) use self::absent::{Guess, Instance, standalone_game, take_game};
+pub(crate) use self::absent::{Formula, Instance, standalone_game, take_game};
 pub(crate) use self::claim::Claim;
 pub(crate) use self::hook::{GameValues, Hook};
 pub(crate) use self::source::{Caps, Source};
 #[cfg(feature = "lua")]
 pub(crate) use self::{
-    condition::take_game, guess::Guess, instance::Instance, standalone::standalone_game,
+    condition::take_game, formula::Formula, instance::Instance, standalone::standalone_game,
 };
 use crate::error::ScriptError;
 use crate::format::Layout;

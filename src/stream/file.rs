@@ -65,12 +65,12 @@ impl ReadAt for &[u8] {
 }
 
 /// Reads a file in order, from `offset` on.
-pub(super) struct Cursor<'a> {
+pub(super) struct FileReader<'a> {
     pub(super) file: &'a dyn ReadAt,
     pub(super) offset: u64,
 }
 
-impl Read for Cursor<'_> {
+impl Read for FileReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let read = self.file.read_at(buffer, self.offset)?;
         self.offset += read as u64;
@@ -92,7 +92,7 @@ impl<'a> Slicer<'a> {
     /// Gives `None` if the text from `origin` has to be decoded, which cannot start anywhere.
     pub(super) fn new(file: &'a dyn ReadAt, origin: u64, capacity: usize) -> Option<Slicer<'a>> {
         let mut start = [0; 3];
-        let mut cursor = Cursor {
+        let mut cursor = FileReader {
             file,
             offset: origin,
         };

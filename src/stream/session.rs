@@ -4,9 +4,9 @@ use std::io::Read;
 
 use super::Summary;
 use super::config::Config;
-use super::file::{Cursor, ReadAt, Slicer};
+use super::file::{FileReader, ReadAt, Slicer};
 use super::pipeline::{self, Feed, Framed};
-use super::sink::{Destination, OpenCase, Sink};
+use super::sink::{Destination, Sink, SpanningCase};
 use super::source::Source;
 use super::turns::Turns;
 use super::worker::Worker;
@@ -27,7 +27,7 @@ pub(crate) enum Input<'a> {
 pub(crate) struct Session<'a> {
     config: &'a Config,
     worker: Worker<'a>,
-    open_case: OpenCase<'a>,
+    spanning_case: SpanningCase<'a>,
 }
 
 impl<'a> Session<'a> {
@@ -35,7 +35,7 @@ impl<'a> Session<'a> {
         Session {
             config,
             worker: Worker::new(config),
-            open_case: OpenCase::new(config),
+            spanning_case: SpanningCase::new(config),
         }
     }
 
@@ -52,7 +52,7 @@ impl<'a> Session<'a> {
             follows_cr: false,
         };
         let mut sink = Sink {
-            open_case: &mut self.open_case,
+            spanning_case: &mut self.spanning_case,
             destination,
             result: None,
         };
@@ -71,7 +71,7 @@ impl<'a> Session<'a> {
                     pipeline::run(config, &mut self.worker, feed, &mut framed, &mut sink);
                 }
                 let offset = start + framed.offset;
-                cursor = Cursor { file, offset };
+                cursor = FileReader { file, offset };
                 Source::resume(&mut cursor as _, capacity, framed.offset, framed.follows_cr)
             }
         };

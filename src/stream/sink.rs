@@ -4,7 +4,7 @@ use std::io::{self, IoSlice, Write};
 
 use super::config::Config;
 use super::worker::Worker;
-use crate::answer::{Answer, Output};
+use crate::answer::{Answer, AnswerBuffer};
 use crate::error::{Error, Warning};
 use crate::format::Report;
 use crate::game::Accumulator;
@@ -25,18 +25,18 @@ impl<'a> Destination<'a> {
 }
 
 /// The case that spans chunks, unless the problem holds cases whole.
-pub(super) struct OpenCase<'a> {
+pub(super) struct SpanningCase<'a> {
     report: Report,
     piles: Option<Accumulator>,
-    output: Output<'a>,
+    output: AnswerBuffer<'a>,
 }
 
-impl<'a> OpenCase<'a> {
-    pub(super) fn new(config: &'a Config) -> OpenCase<'a> {
-        OpenCase {
+impl<'a> SpanningCase<'a> {
+    pub(super) fn new(config: &'a Config) -> SpanningCase<'a> {
+        SpanningCase {
             report: config.problem.template.report,
             piles: config.problem.accumulator(),
-            output: Output::new(&config.problem, 0),
+            output: AnswerBuffer::new(&config.problem, 0),
         }
     }
 
@@ -56,7 +56,7 @@ impl<'a> OpenCase<'a> {
 }
 
 pub(super) struct Sink<'a, 'b, 'c> {
-    pub(super) open_case: &'a mut OpenCase<'b>,
+    pub(super) spanning_case: &'a mut SpanningCase<'b>,
     pub(super) destination: Destination<'c>,
     /// Set once the run is over.
     pub(super) result: Option<Result<(), Error>>,
@@ -65,7 +65,7 @@ pub(super) struct Sink<'a, 'b, 'c> {
 impl Sink<'_, '_, '_> {
     pub(super) fn deliver(&mut self, worker: &mut Worker<'_>) {
         let Destination { writer, on_warning } = &mut self.destination;
-        let answers = [self.open_case.advance(worker), worker.output.text()];
+        let answers = [self.spanning_case.advance(worker), worker.output.text()];
         if let Err(error) = write_all(*writer, answers) {
             self.result = Some(Err(Error::Write(error)));
             return;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use bstr::ByteSlice;
 
 use super::*;
-use crate::answer::{Answer, Output};
+use crate::answer::{Answer, AnswerBuffer};
 use crate::random::Random;
 use crate::scan::Chunk;
 use crate::{Error, Framing, Kernel, Problem, Warning, WarningKind};
@@ -43,7 +43,7 @@ fn layouts_that_hide_where_cases_start_give_each_position_its_answer() {
             };
             let cases: Vec<Vec<u64>> = (0..9000 / (most_piles + 2).min(15)).map(case).collect();
             let solver = Solver::new(name.parse().unwrap());
-            let mut expected = Output::new(solver.problem(), cases.len());
+            let mut expected = AnswerBuffer::new(solver.problem(), cases.len());
             for (number, piles) in (1..).zip(&cases) {
                 expected.push(
                     number,

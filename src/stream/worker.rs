@@ -1,7 +1,7 @@
 //! One thread's buffers, and the stages that a chunk goes through in them.
 
 use super::config::Config;
-use crate::answer::{Answerer, Output};
+use crate::answer::{AnswerBuffer, Answerer};
 use crate::error::Place;
 use crate::frame::{Batch, Framer, Guess};
 use crate::game::Accumulator;
@@ -17,7 +17,7 @@ pub(crate) struct Worker<'a> {
     origin: Place,
     answerer: Answerer<'a>,
     pub(crate) batch: Batch,
-    pub(crate) output: Output<'a>,
+    pub(crate) output: AnswerBuffer<'a>,
     /// The piles of the batch's resumed and opened parts, unless the problem holds cases whole.
     accumulators: Option<[Accumulator; 2]>,
 }
@@ -33,7 +33,7 @@ impl<'a> Worker<'a> {
             origin: Place::START,
             answerer: Answerer::new(problem, &config.tables, config.options.kernel),
             batch: Batch::new(),
-            output: Output::new(problem, MOST_NUMBERS),
+            output: AnswerBuffer::new(problem, MOST_NUMBERS),
             accumulators: problem
                 .accumulator()
                 .zip(problem.accumulator())

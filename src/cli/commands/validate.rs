@@ -13,7 +13,7 @@ use crate::cli::input::Input;
 use crate::cli::messages::{self, BAD};
 use crate::cli::options::{self, LimitOptions, ProblemOptions, TestlibOptions};
 use crate::cli::output::{Output, print, protect_inputs};
-use crate::error::Cause;
+use crate::error::InputErrorKind;
 use crate::judge::validate::Validator;
 use crate::stream::default_threads;
 use crate::text::plural;
@@ -152,7 +152,7 @@ impl Validating<'_> {
             Ok(cases) => print(format!("{name}: valid, {}\n", plural(cases, "case")))
                 .map(|()| Status::SUCCESS),
             // A script that fails says nothing of the input.
-            Err(Error::Input(fault)) if !matches!(fault.cause, Cause::Case(_)) => {
+            Err(Error::Input(fault)) if !matches!(fault.kind, InputErrorKind::Case(_)) => {
                 messages::line(format_args!("{BAD}invalid:{BAD:#} {name}:{fault}"));
                 Ok(Status::NEGATIVE)
             }

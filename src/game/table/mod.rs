@@ -25,7 +25,7 @@ use self::first_parts::FirstParts;
 pub(crate) use self::limit::{HIGHEST_LIMIT, table_limit_or_default};
 use self::period::PeriodicIndex;
 pub(crate) use self::rules::TakeAndBreak;
-pub(crate) use self::sparse::Mask;
+pub(crate) use self::sparse::RareMask;
 use self::splits::Splits;
 use self::unsplit::{Extend, Unsplit};
 use super::Period;

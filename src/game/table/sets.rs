@@ -12,8 +12,8 @@ pub(super) const HEAPS: usize = 512;
 pub(super) const MAX_REACH: usize = 1 << u16::BITS;
 
 /// A bit for each of [`HEAPS`] heaps.
-pub(super) type Bits = [u64; HEAPS / 64];
-const BYTES: usize = size_of::<Bits>();
+pub(super) type HeapSet = [u64; HEAPS / 64];
+const BYTES: usize = size_of::<HeapSet>();
 
 /// The heaps that the sets take in before they drop their oldest.
 const SLACK: usize = 32 * HEAPS;
@@ -129,7 +129,7 @@ impl Window {
 
     /// Adds to `bits` what it reads at each of `places`.
     #[inline(always)]
-    pub(super) fn probe(&self, lanes: impl Lanes, places: &[[u16; 4]], bits: &mut Bits) {
+    pub(super) fn probe(&self, lanes: impl Lanes, places: &[[u16; 4]], bits: &mut HeapSet) {
         let bytes = bytemuck::cast_ref(&*self.bytes);
         *bits = lanes
             .union(bits.map(u64::to_le), bytes, places)

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use super::TakeAndBreak;
 use super::parts::Parts;
-use super::sets::{Bits, HEAPS, MAX_REACH, Sets};
-use super::sparse::{Mask, SparseSpace};
+use super::sets::{HEAPS, HeapSet, MAX_REACH, Sets};
+use super::sparse::{RareMask, SparseSpace};
 use super::wanted::Wanted;
 use crate::kernel::{Lanes, Task};
 
@@ -57,7 +57,7 @@ impl Sifted {
 
 /// Running it sifts the second block after the values that it has been given.
 pub(super) struct Sieve {
-    mask: Mask,
+    mask: RareMask,
     parts: Parts,
     sets: Sets,
     /// The values of the last block, which running it adds to the sets.
@@ -117,14 +117,19 @@ impl Sieve {
     /// Probes for `wanted`, and for every common value that has a place in `found`. Returns the
     /// number of probes.
     #[inline(always)]
-    fn probe(&mut self, lanes: impl Lanes, mut wanted: Vec<Wanted>, found: &mut [Bits]) -> usize {
+    fn probe(
+        &mut self,
+        lanes: impl Lanes,
+        mut wanted: Vec<Wanted>,
+        found: &mut [HeapSet],
+    ) -> usize {
         let Parts {
             window,
             places,
             rare,
             ..
         } = &mut self.parts;
-        let (load_cost, mut probes) = (window.reach() / size_of::<Bits>(), 0);
+        let (load_cost, mut probes) = (window.reach() / size_of::<HeapSet>(), 0);
         for other in self.sets.fullest_first() {
             let is_common = self.mask.is_common(other);
             if !is_common && wanted.is_empty() {
@@ -178,10 +183,10 @@ impl Task for &mut Sieve {
             .map(|value| Wanted::new(value, needed_by(value)))
             .collect();
 
-        let mut found = vec![Bits::default(); usize::from(largest) + 1];
+        let mut found = vec![HeapSet::default(); usize::from(largest) + 1];
         let probes = self.probe(lanes, wanted, &mut found);
         let sixteens = |index: usize| {
-            let sixteen = |bits: &Bits| (bits[index / 4] >> (index % 4 * 16)) as u16;
+            let sixteen = |bits: &HeapSet| (bits[index / 4] >> (index % 4 * 16)) as u16;
             found.iter().map(sixteen).collect()
         };
         self.sifted = Sifted {

@@ -10,12 +10,12 @@ use std::ops::Range;
 const WORTHWHILE: u64 = 16;
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
-pub(crate) struct Mask(pub(crate) u16);
+pub(crate) struct RareMask(pub(crate) u16);
 
-impl Mask {
+impl RareMask {
     /// The least mask that leaves the fewest rare heaps, and their number. `counts` has the heaps
     /// of each value, and its length is a power of two.
-    pub(crate) fn best(counts: &[u64]) -> (Mask, u64) {
+    pub(crate) fn best(counts: &[u64]) -> (RareMask, u64) {
         // A Walsh-Hadamard transform of the histogram gives, for each mask, rare less common.
         let mut excess: Vec<i64> = counts.iter().map(|&count| count as i64).collect();
         for bit in 0..counts.len().ilog2() {
@@ -29,7 +29,10 @@ impl Mask {
         let mask = (0..counts.len())
             .min_by_key(|&mask| excess[mask])
             .unwrap_or(0);
-        (Mask(mask as u16), excess[0].midpoint(excess[mask]) as u64)
+        (
+            RareMask(mask as u16),
+            excess[0].midpoint(excess[mask]) as u64,
+        )
     }
 
     #[inline(always)]
@@ -41,7 +44,7 @@ impl Mask {
 #[derive(Default)]
 pub(super) struct SparseSpace {
     /// With 0, no value is common and no heap is listed.
-    pub(super) mask: Mask,
+    pub(super) mask: RareMask,
     /// The size and value of every rare heap but 0, in rising order of size.
     pub(super) rare: Vec<(u32, u16)>,
     /// For each value, how many of the first `counted` heaps have it.
@@ -57,9 +60,9 @@ impl SparseSpace {
             self.counts[usize::from(value)] += 1;
         }
         self.counted = values.len();
-        let (best, rare_heaps) = Mask::best(&self.counts);
+        let (best, rare_heaps) = RareMask::best(&self.counts);
         let is_worthwhile = rare_heaps * WORTHWHILE <= values.len() as u64;
-        let mask = if is_worthwhile { best } else { Mask(0) };
+        let mask = if is_worthwhile { best } else { RareMask(0) };
         if mask != self.mask {
             self.mask = mask;
             self.rare.clear();

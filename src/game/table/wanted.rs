@@ -1,6 +1,6 @@
 //! When the sieve stops looking for a value that is not common.
 
-use super::sets::{Bits, HEAPS};
+use super::sets::{HEAPS, HeapSet};
 
 /// The probes that one search is worth.
 const SEARCH_COST: usize = 160;
@@ -31,7 +31,7 @@ impl Wanted {
     /// Takes note of some more probes. Returns whether further ones are likely to cost less than
     /// the searches that they save.
     #[inline(always)]
-    pub(super) fn goes_on(&mut self, probes: usize, found: &Bits) -> bool {
+    pub(super) fn goes_on(&mut self, probes: usize, found: &HeapSet) -> bool {
         let missing = found.iter().map(|word| word.count_zeros() as usize).sum();
         let saved = (std::mem::replace(&mut self.missing, missing) - missing) * self.worth;
         self.loss = (self.loss + probes * HEAPS).saturating_sub(saved);

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::verdict::{Mismatch, OutputErrorKind};
-use crate::answer::{Answer, Output};
+use crate::answer::{Answer, AnswerBuffer};
 use crate::format::{COUNT_LEN, Kind, Splitter};
 use crate::game::Move;
 use crate::problem::Problem;
@@ -46,7 +46,7 @@ pub(super) fn judge(
 
 /// An answer as it should be printed, in quotes.
 pub(super) fn show(problem: &Problem, case: u64, answer: Answer) -> String {
-    let mut output = Output::new(problem, 0);
+    let mut output = AnswerBuffer::new(problem, 0);
     output.push(case, answer);
     format!("\"{}\"", Escaped(output.text().trim_ascii_end()))
 }

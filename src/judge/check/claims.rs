@@ -6,7 +6,7 @@ use bstr::ByteSlice;
 
 use super::verdict::{Mismatch, OutputErrorKind, Strictness};
 use super::words::{LONGEST, WordReader, is_same_but_for_case, split};
-use crate::answer::{Answer, Output};
+use crate::answer::{Answer, AnswerBuffer};
 use crate::format::Report;
 use crate::game::{Move, MoveForm};
 use crate::problem::Problem;
@@ -16,7 +16,7 @@ pub(super) struct Claims<'a, R> {
     problem: &'a Problem,
     pub(super) words: WordReader<R>,
     /// A claim as it should be laid out.
-    exact: Output<'a>,
+    exact: AnswerBuffer<'a>,
     ignore_case: bool,
     /// The problem's words with single spaces, as `phrase` is read.
     verdicts: [String; 2],
@@ -44,7 +44,7 @@ impl<'a, R: Read> Claims<'a, R> {
         Claims {
             problem,
             words: WordReader::new(reader, strictness.checks_spacing),
-            exact: Output::new(problem, 0),
+            exact: AnswerBuffer::new(problem, 0),
             ignore_case: strictness.ignores_case,
             verdicts,
             phrase: Vec::new(),
@@ -67,7 +67,7 @@ impl<'a, R: Read> Claims<'a, R> {
         Ok(claim)
     }
 
-    fn expect_spacing(&mut self, write: impl FnOnce(&mut Output<'a>)) {
+    fn expect_spacing(&mut self, write: impl FnOnce(&mut AnswerBuffer<'a>)) {
         if self.words.checks_spacing() {
             self.exact.clear();
             write(&mut self.exact);

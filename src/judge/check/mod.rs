@@ -18,7 +18,7 @@ pub(crate) use self::compare::compare;
 use self::verdict::Mismatch;
 pub(crate) use self::verdict::{CheckError, OutputError, OutputErrorKind, Strictness, Verdict};
 use crate::answer::{Answer, Evaluator, Reply};
-use crate::error::{Cause, Error, InputError, Place};
+use crate::error::{Error, InputError, InputErrorKind, Place};
 use crate::game::{Accumulator, Move};
 use crate::problem::Problem;
 use crate::stream::{Part, Solver, Whole, for_each_batch};
@@ -121,7 +121,7 @@ impl<'a> Checker<'a> {
             Error::Input(InputError {
                 place: (whole.place)(),
                 case: Some(case),
-                cause: Cause::Case(error),
+                kind: InputErrorKind::Case(error),
             })
         })?;
         let (mismatch, right) = match reply {

@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::plain::{Next, Progress};
+use super::plain::{Expected, State};
 use crate::format::{COUNT_LEN, Shape};
 use crate::frame::{Batch, Framer, Guess, Options};
 use crate::kernel::{Kernel, Lanes, Number, Task};
@@ -10,7 +10,7 @@ use crate::problem::Problem;
 use crate::scan::{Chunk, Tokens, Width, with_type};
 use crate::script::Hook;
 
-pub(super) struct Skimmer<'a> {
+pub(super) struct FastValidator<'a> {
     problem: &'a Problem,
     count_has_own_line: bool,
     options: Options,
@@ -21,16 +21,16 @@ pub(super) struct Skimmer<'a> {
     batch: Batch,
 }
 
-impl<'a> Skimmer<'a> {
+impl<'a> FastValidator<'a> {
     /// It takes only counted cases, whose limits are plain ranges.
-    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Option<Skimmer<'a>> {
+    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Option<FastValidator<'a>> {
         let (Shape::Counted { count_has_own_line }, [count, list]) =
             (problem.layout.shape(), &problem.limits.fields[..])
         else {
             return None;
         };
         let is_plain = count.is_plain() && list.is_plain() && list.total.is_none();
-        (is_plain && !problem.has(Hook::Valid)).then(|| Skimmer {
+        (is_plain && !problem.has(Hook::Valid)).then(|| FastValidator {
             count_has_own_line,
             problem,
             options: Options {
@@ -48,8 +48,8 @@ impl<'a> Skimmer<'a> {
         self.framer = Some(Framer::new(self.problem, self.options));
     }
 
-    /// The progress after `chunk`, if that is plainly valid. It must see every chunk but the last.
-    pub(super) fn skim(&mut self, chunk: &Chunk, before: &Progress<'a>) -> Option<Progress<'a>> {
+    /// The state after `chunk`, if that is plainly valid. It must see every chunk but the last.
+    pub(super) fn accept(&mut self, chunk: &Chunk, before: &State<'a>) -> Option<State<'a>> {
         let (kernel, limits) = (self.options.kernel, &self.problem.limits);
         let (framer, tokens, batch) = (self.framer.as_mut()?, &mut self.tokens, &mut self.batch);
         tokens.scan(kernel, chunk, Width::U8);
@@ -67,8 +67,8 @@ impl<'a> Skimmer<'a> {
             .map_or(whole.end, |part| part.numbers.end);
         let left_before = match before.next {
             _ if end != tokens.len() => return None,
-            Next::Case => 0,
-            Next::Numbers(_, left) => left,
+            Expected::Case => 0,
+            Expected::Numbers(_, left) => left,
             _ => return None,
         };
 
@@ -103,7 +103,8 @@ impl<'a> Skimmer<'a> {
             heap: list.numbers(),
         })?;
         let mut after = before.clone();
-        (after.place, after.next, after.cases) = (place, Next::Case, before.cases + begun as u64);
+        (after.place, after.next, after.cases) =
+            (place, Expected::Case, before.cases + begun as u64);
         if left > 0 {
             after.enter_list(left);
         }

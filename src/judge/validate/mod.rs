@@ -7,8 +7,8 @@ mod plain;
 
 use std::io::{self, Read};
 
-use self::fast::Skimmer;
-use self::plain::Progress;
+use self::fast::FastValidator;
+use self::plain::State;
 use crate::error::Error;
 use crate::kernel::Kernel;
 use crate::scan::{CAPACITY, Chunk};
@@ -22,13 +22,13 @@ pub(crate) struct Validator<'a> {
     capacity: usize,
     /// The unfinished word that the last chunk left.
     carried: Vec<u8>,
-    skimmer: Option<Skimmer<'a>>,
+    fast: Option<FastValidator<'a>>,
 }
 
 impl<'a> Validator<'a> {
     pub(crate) fn new(solver: &'a Solver, kernel: Kernel) -> Validator<'a> {
         Validator {
-            skimmer: Skimmer::new(solver.problem(), kernel),
+            fast: FastValidator::new(solver.problem(), kernel),
             ..Validator::plain(solver)
         }
     }
@@ -40,7 +40,7 @@ impl<'a> Validator<'a> {
             chunk: Chunk::new(),
             capacity: CAPACITY,
             carried: Vec::new(),
-            skimmer: None,
+            fast: None,
         }
     }
 
@@ -51,21 +51,19 @@ impl<'a> Validator<'a> {
 
     /// Returns the number of cases, or the first fault.
     pub(crate) fn validate(&mut self, mut reader: impl Read) -> Result<u64, Error> {
-        let (mut progress, mut evaluator) = (
-            Progress::new(self.solver.problem()),
-            self.solver.evaluator(),
-        );
+        let (mut state, mut evaluator) =
+            (State::new(self.solver.problem()), self.solver.evaluator());
         self.carried.clear();
-        self.skimmer.iter_mut().for_each(Skimmer::restart);
+        self.fast.iter_mut().for_each(FastValidator::restart);
         loop {
             let is_last = self.fill(&mut reader).map_err(Error::Read)?;
-            let skimmer = self.skimmer.as_mut().filter(|_| !is_last);
-            match skimmer.and_then(|skimmer| skimmer.skim(&self.chunk, &progress)) {
-                Some(after) => progress = after,
-                None => progress.read(self.chunk.text(), is_last, &mut evaluator)?,
+            let fast = self.fast.as_mut().filter(|_| !is_last);
+            match fast.and_then(|fast| fast.accept(&self.chunk, &state)) {
+                Some(after) => state = after,
+                None => state.read(self.chunk.text(), is_last, &mut evaluator)?,
             }
             if is_last {
-                return Ok(progress.cases);
+                return Ok(state.cases);
             }
         }
     }

@@ -5,7 +5,7 @@
 use std::ops::RangeInclusive;
 
 use crate::answer::Evaluator;
-use crate::error::{Cause, InputError, Place};
+use crate::error::{InputError, InputErrorKind, Place};
 use crate::format::{Framing, LimitChecker, Run, Violation, Walker};
 use crate::problem::Problem;
 use crate::script::Hook;
@@ -13,10 +13,10 @@ use crate::text::{BYTE_ORDER_MARK, describe_word, is_ascii_blank, plural};
 
 /// How far an input has been found valid. It rests after a blank, where a word must start.
 #[derive(Clone)]
-pub(super) struct Progress<'a> {
+pub(super) struct State<'a> {
     problem: &'a Problem,
     pub(super) place: Place,
-    pub(super) next: Next,
+    pub(super) next: Expected,
     /// The cases begun.
     pub(super) cases: u64,
     announced: Option<u64>,
@@ -31,7 +31,7 @@ pub(super) struct Progress<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Next {
+pub(super) enum Expected {
     Header,
     /// A case, or whatever ends the cases.
     Case,
@@ -44,15 +44,15 @@ pub(super) enum Next {
     End,
 }
 
-impl<'a> Progress<'a> {
-    pub(super) fn new(problem: &'a Problem) -> Progress<'a> {
-        Progress {
+impl<'a> State<'a> {
+    pub(super) fn new(problem: &'a Problem) -> State<'a> {
+        State {
             problem,
             place: Place::START,
             next: if problem.framing == Framing::Count {
-                Next::Header
+                Expected::Header
             } else {
-                Next::Case
+                Expected::Case
             },
             cases: 0,
             announced: (problem.framing == Framing::One).then_some(1),
@@ -82,23 +82,23 @@ impl<'a> Progress<'a> {
         let text = &mut text;
         while !text.is_empty() || is_last {
             match self.next {
-                Next::Header => {
+                Expected::Header => {
                     let range = 1..=self.problem.limits.max_cases;
                     self.announced =
                         Some(self.number(text, || "the number of cases".into(), range)?);
                     self.blank(text, b'\n')?;
-                    self.next = Next::Case;
+                    self.next = Expected::Case;
                 }
-                Next::Case => self.begin_case(text),
-                Next::Numbers(run, left) => {
+                Expected::Case => self.begin_case(text),
+                Expected::Numbers(run, left) => {
                     if !self.read_number(text, run, left)? {
                         self.end_line(text, evaluator)?;
                     }
                 }
-                Next::EmptyLine => self.end_line(text, evaluator)?,
-                Next::Terminator(left) => self.read_zero(text, left)?,
-                Next::End if text.is_empty() => break,
-                Next::End => return Err(self.unexpected(describe(None), text)),
+                Expected::EmptyLine => self.end_line(text, evaluator)?,
+                Expected::Terminator(left) => self.read_zero(text, left)?,
+                Expected::End if text.is_empty() => break,
+                Expected::End => return Err(self.unexpected(describe(None), text)),
             }
         }
         Ok(())
@@ -111,7 +111,7 @@ impl<'a> Progress<'a> {
             Framing::Zero => false,
         };
         if is_over {
-            self.next = Next::End;
+            self.next = Expected::End;
             return;
         }
         (self.cases, self.began, self.zeros) = (self.cases + 1, self.place, Some(0));
@@ -122,15 +122,15 @@ impl<'a> Progress<'a> {
 
     /// Moves on to the next run of the line that has numbers. Returns whether there is one.
     fn next_run(&mut self) -> bool {
-        self.next = Next::Case;
+        self.next = Expected::Case;
         while let Some(run) = self.walker.next() {
             self.checker.begin_run(run);
             if run.len > 0 {
-                self.next = Next::Numbers(run, run.len);
+                self.next = Expected::Numbers(run, run.len);
                 return true;
             }
             if run.ends_line {
-                self.next = Next::EmptyLine;
+                self.next = Expected::EmptyLine;
                 break;
             }
         }
@@ -146,7 +146,7 @@ impl<'a> Progress<'a> {
         {
             let left = layout.terminator_len() - zeros;
             if self.cases > 1 && (left == 1 || text.is_empty() || !range.contains(&0)) {
-                (self.cases, self.next) = (self.cases - 1, Next::Terminator(left));
+                (self.cases, self.next) = (self.cases - 1, Expected::Terminator(left));
                 return Ok(true);
             }
         }
@@ -164,7 +164,7 @@ impl<'a> Progress<'a> {
         if !run.is_list {
             self.walker.set(run.field, number);
         }
-        self.next = Next::Numbers(run, left - 1);
+        self.next = Expected::Numbers(run, left - 1);
         let goes_on = left > 1 || !run.ends_line && self.next_run();
         if goes_on {
             self.blank(text, b' ')?;
@@ -197,7 +197,7 @@ impl<'a> Progress<'a> {
     ) -> Result<(), InputError> {
         self.blank(text, b'\n')?;
         self.next_run();
-        if !matches!(self.next, Next::Case) {
+        if !matches!(self.next, Expected::Case) {
             return Ok(());
         }
         match evaluator.is_valid(&mut evaluator.reader(), &self.numbers) {
@@ -210,7 +210,7 @@ impl<'a> Progress<'a> {
             Err(error) => Err(InputError {
                 place: self.began,
                 case: Some(self.cases),
-                cause: Cause::Case(error),
+                kind: InputErrorKind::Case(error),
             }),
         }
     }
@@ -233,9 +233,9 @@ impl<'a> Progress<'a> {
         self.number(text, String::new, 0..=0)?;
         self.blank(text, if left > 1 { b' ' } else { b'\n' })?;
         self.next = if left > 1 {
-            Next::Terminator(left - 1)
+            Expected::Terminator(left - 1)
         } else {
-            Next::End
+            Expected::End
         };
         Ok(())
     }
@@ -321,9 +321,10 @@ impl<'a> Progress<'a> {
     fn fault(&self, place: Place, expected: String, found: String) -> InputError {
         InputError {
             place,
-            case: Some(self.cases)
-                .filter(|&case| case > 0 && !matches!(self.next, Next::Terminator(_) | Next::End)),
-            cause: Cause::Unexpected { expected, found },
+            case: Some(self.cases).filter(|&case| {
+                case > 0 && !matches!(self.next, Expected::Terminator(_) | Expected::End)
+            }),
+            kind: InputErrorKind::Unexpected { expected, found },
         }
     }
 }

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use self::jobs::{Outcome, Plan, Solving};
+use self::jobs::{Plan, Solving, Totals};
 use super::Status;
 use crate::Summary;
 use crate::cli::folder::{self, Listed};
@@ -70,12 +70,12 @@ impl Args {
         let started = Instant::now();
         let inputs = folder::list(&self.files, &ENDINGS)?;
         let paths: Vec<_> = inputs.iter().map(|input| input.path.as_path()).collect();
-        let mut outcome = Outcome::default();
+        let mut totals = Totals::default();
         let targets = match &self.out_dir {
             Some(folder) => prepare_targets(&inputs, &paths, folder)?,
             None => {
                 protect_inputs(&paths, [self.output.as_deref().unwrap_or(Path::new("-"))])?;
-                let output = outcome
+                let output = totals
                     .output
                     .insert(Output::create(self.output.as_deref())?);
                 if !self.quiet {
@@ -89,7 +89,7 @@ impl Args {
         if is_typed && !self.quiet {
             messages::ask_for_input(solver.problem());
         }
-        let is_terminal_busy = is_typed || outcome.output.as_ref().is_some_and(Output::is_terminal);
+        let is_terminal_busy = is_typed || totals.output.as_ref().is_some_and(Output::is_terminal);
         let bytes = inputs.iter().map(Listed::expected_len).sum();
         let progress = Progress::unless(is_terminal_busy, Unit::Bytes, bytes);
         let plan = Plan {
@@ -99,18 +99,13 @@ impl Args {
             progress: &progress,
         };
         let new_job = || Solving::new(plan, solver.session());
-        in_order::run(
-            inputs.len(),
-            || solver.thread_count(),
-            &mut outcome,
-            new_job,
-        );
+        in_order::run(inputs.len(), || solver.thread_count(), &mut totals, new_job);
         drop(progress);
-        outcome.error.map_or(Ok(()), Err)?;
-        outcome.output.map(Output::commit).transpose()?;
+        totals.error.map_or(Ok(()), Err)?;
+        totals.output.map(Output::commit).transpose()?;
 
         if self.stats {
-            let (Summary { cases, bytes }, time) = (outcome.total, started.elapsed());
+            let (Summary { cases, bytes }, time) = (totals.total, started.elapsed());
             messages::line(format_args!(
                 "{}, {} in {:.3} s: {}, {:.0} cases/s",
                 plural(cases, "case"),
@@ -120,7 +115,7 @@ impl Args {
                 units::per_second(cases, time),
             ));
         }
-        Ok(match outcome.has_failed {
+        Ok(match totals.has_failed {
             true => Status::COULD_NOT_RUN,
             false => Status::SUCCESS,
         })

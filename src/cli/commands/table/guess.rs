@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::values::Values;
 use crate::cli::commands::Status;
 use crate::cli::output::print;
-use crate::script::{Caps, Claim, Guess, Source};
+use crate::script::{Caps, Claim, Formula, Source};
 
 pub(super) fn check(
     mut values: Values,
@@ -15,7 +15,7 @@ pub(super) fn check(
     expression: String,
     caps: Caps,
 ) -> Result<Status> {
-    let guess = Guess::new(&Source {
+    let guess = Formula::new(&Source {
         text: expression,
         origin: "--guess".into(),
         first_line: None,

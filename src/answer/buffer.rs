@@ -33,7 +33,7 @@ const WORD_SPACE: usize = (MAX_WORD_LEN + 1).next_power_of_two();
 /// One vector holds a line this long.
 const SHORT_WORD: usize = 16;
 
-pub(crate) struct Output<'a> {
+pub(crate) struct AnswerBuffer<'a> {
     prefix: Option<&'a Prefix>,
     no_move: &'static str,
     /// The lines for a loss and for a win.
@@ -42,15 +42,15 @@ pub(crate) struct Output<'a> {
     pub(super) len: usize,
 }
 
-impl<'a> Output<'a> {
+impl<'a> AnswerBuffer<'a> {
     /// With room for this many answers, and for a few more.
-    pub(crate) fn new(problem: &'a Problem, cases: usize) -> Output<'a> {
+    pub(crate) fn new(problem: &'a Problem, cases: usize) -> AnswerBuffer<'a> {
         let template = &problem.template;
         let [win, loss] = template
             .words
             .each_ref()
             .map(|word| Padded::join(&[word, "\n"]));
-        Output {
+        AnswerBuffer {
             prefix: Some(&template.prefix).filter(|prefix| !prefix.is_empty()),
             no_move: problem.move_form().map_or("", MoveForm::no_move),
             words: [loss, win],

@@ -6,18 +6,18 @@ use super::sandbox::{Sandbox, describe, signed};
 use super::{Claim, Source};
 use crate::error::{CaseError, ScriptError};
 
-pub(crate) struct Guess {
+pub(crate) struct Formula {
     sandbox: Sandbox,
     formula: Function,
 }
 
-impl Guess {
-    pub(crate) fn new(source: &Source) -> Result<Guess, Box<ScriptError>> {
+impl Formula {
+    pub(crate) fn new(source: &Source) -> Result<Formula, Box<ScriptError>> {
         let sandbox = Sandbox::new(source)?;
         let formula = sandbox
             .function("n")
             .map_err(|error| sandbox.explain_load(&error))?;
-        Ok(Guess { sandbox, formula })
+        Ok(Formula { sandbox, formula })
     }
 
     /// Each heap has the steps of a case.
