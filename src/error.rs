@@ -33,6 +33,7 @@ impl UsageError {
         self.line
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn reason(&self) -> &str {
         &self.reason
     }

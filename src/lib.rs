@@ -18,9 +18,6 @@
 //! Of the default features, `cli` builds the `grundy` binary, and `lua` runs the scripts of problem
 //! files. Without them, the library needs no C compiler.
 
-// The core has parts that only the command line calls. The default build does check for dead code.
-#![cfg_attr(not(all(feature = "cli", unix)), allow(dead_code, unused_imports))]
-
 mod answer;
 mod bits;
 #[cfg(feature = "cli")]
@@ -30,10 +27,8 @@ mod error;
 mod format;
 mod frame;
 mod game;
-#[cfg(feature = "cli")]
 mod judge;
 mod kernel;
-#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod probe;
 mod problem;

@@ -18,9 +18,11 @@ pub(crate) struct Abilities<'a> {
     pub(crate) last_table_entry: u64,
     pub(crate) period_test: PeriodTest<'a>,
     /// How far a table can be built in a moment, to look for a pattern that has no proof.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) quick_table: u64,
     pub(crate) fast_path: Option<FastPath>,
     /// What a reader must know to follow the XOR of its piles.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) note: Option<&'static str>,
 }
 
@@ -48,6 +50,7 @@ impl MoveForm {
 }
 
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) enum PeriodTest<'a> {
     Known(Period),
     /// A long enough table proves one.

@@ -8,6 +8,7 @@ mod lasker;
 mod misere;
 mod moves;
 mod nim;
+#[cfg(feature = "cli")]
 mod pattern;
 mod period;
 mod range;
@@ -15,6 +16,7 @@ mod rules;
 mod sequence;
 mod shared;
 mod staircase;
+#[cfg(feature = "cli")]
 mod statistics;
 pub(crate) mod stones;
 pub(crate) mod table;
@@ -30,12 +32,14 @@ pub(crate) use self::accumulator::Accumulator;
 pub(crate) use self::moves::Change;
 pub use self::moves::Move;
 pub(crate) use self::nim::Digest;
+#[cfg(feature = "cli")]
 pub(crate) use self::pattern::{Pattern, PatternKind};
 pub use self::period::Period;
 pub(crate) use self::range::TakeRange;
 pub(crate) use self::rules::Rules;
 pub(crate) use self::sequence::Sequence;
 pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};
+#[cfg(feature = "cli")]
 pub(crate) use self::statistics::Statistics;
 pub(crate) use self::table::table_limit_or_default;
 use self::table::{Background, Table, TakeAndBreak};
@@ -53,6 +57,7 @@ pub(crate) enum Game {
     /// A subtraction game, an octal game or Grundy's game.
     Tabled(TakeAndBreak),
     Sequence(Sequence),
+    #[cfg_attr(not(feature = "lua"), expect(dead_code))]
     Custom(Arc<dyn CustomGame>),
 }
 

@@ -1,19 +1,19 @@
 //! What a judge does around a solution: generate, validate, check, and stress-test.
 
 pub(crate) mod check;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 mod extremes;
 pub(crate) mod generate;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) mod oracle;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 mod sampler;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) mod stress;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) mod suite;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 mod test_input;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) mod tester;
 pub(crate) mod validate;

@@ -45,7 +45,7 @@ pub(super) fn by_pairs<N: Number, const WIDTH: usize>(
     fits
 }
 
-/// [`super::copy::Copying::convert_group`] for a `WIDTH` of 2, on the vectors that every target has.
+/// [`super::copy::Copying::convert_group`] for a `WIDTH` of 2, on any target's vectors.
 #[inline(always)]
 pub(super) fn two_digits<N: Number, const WIDTH: usize>(
     texts: &[[u8; WIDTH]; GROUP],

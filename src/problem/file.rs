@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use crate::error::UsageError;
-use crate::format::{Layout, Report};
+use crate::format::Layout;
 use crate::text::Escaped;
 
 const DEFAULT_INPUT: &str = "n a[n]";
@@ -22,6 +22,7 @@ pub(crate) type Key<T> = Option<Spanned<T>>;
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Keys {
     #[serde(default)]
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) source: String,
     #[serde(default)]
     pub(crate) aliases: Vec<String>,
@@ -162,12 +163,13 @@ impl ProblemFile {
     }
 
     /// A new report drops the prefix and the words.
+    #[cfg(feature = "cli")]
     pub(crate) fn set_report(&mut self, report: String) {
         let keys = &mut self.keys;
         if keys
             .report
             .as_ref()
-            .map_or(Report::Winner.name(), |own| own.get_ref())
+            .map_or(crate::Report::Winner.name(), |own| own.get_ref())
             != report
         {
             (keys.report, keys.prefix, keys.words) = (key(report), None, None);

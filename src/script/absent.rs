@@ -1,6 +1,8 @@
 //! What stands in for Lua in a build without it: no script can be loaded.
 
-use super::{Claim, GameValues, Hook, Source};
+#[cfg(feature = "cli")]
+use super::Claim;
+use super::{GameValues, Hook, Source};
 use crate::error::{CaseError, ScriptError};
 use crate::format::{Columns, Fields, Layout};
 use crate::game::Game;
@@ -79,8 +81,10 @@ impl Instance {
     }
 }
 
+#[cfg(feature = "cli")]
 pub(crate) enum Formula {}
 
+#[cfg(feature = "cli")]
 impl Formula {
     pub(crate) fn new(source: &Source) -> Result<Formula, Box<ScriptError>> {
         Err(refusal(source))

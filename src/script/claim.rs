@@ -1,6 +1,7 @@
 //! What a guess says of a heap.
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "lua"), expect(dead_code))]
 pub(crate) enum Claim {
     /// Whether the first player wins.
     Wins(bool),

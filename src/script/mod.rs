@@ -2,10 +2,11 @@
 
 #[cfg(not(feature = "lua"))]
 mod absent;
+#[cfg(feature = "cli")]
 mod claim;
 #[cfg(feature = "lua")]
 mod condition;
-#[cfg(feature = "lua")]
+#[cfg(all(feature = "cli", feature = "lua"))]
 mod formula;
 mod hook;
 #[cfg(feature = "lua")]
@@ -20,15 +21,18 @@ mod steps;
 #[cfg(all(test, feature = "lua"))]
 mod tests;
 
+#[cfg(all(feature = "cli", not(feature = "lua")))]
+pub(crate) use self::absent::Formula;
 #[cfg(not(feature = "lua"))]
-pub(crate) use self::absent::{Formula, Instance, standalone_game, take_game};
+pub(crate) use self::absent::{Instance, standalone_game, take_game};
+#[cfg(feature = "cli")]
 pub(crate) use self::claim::Claim;
+#[cfg(all(feature = "cli", feature = "lua"))]
+pub(crate) use self::formula::Formula;
 pub(crate) use self::hook::{GameValues, Hook};
 pub(crate) use self::source::{Caps, Source};
 #[cfg(feature = "lua")]
-pub(crate) use self::{
-    condition::take_game, formula::Formula, instance::Instance, standalone::standalone_game,
-};
+pub(crate) use self::{condition::take_game, instance::Instance, standalone::standalone_game};
 use crate::error::ScriptError;
 use crate::format::Layout;
 

@@ -16,17 +16,21 @@ mod tests;
 mod turns;
 mod worker;
 
-pub(crate) use self::background::background_thread;
-pub(crate) use self::config::default_threads;
 pub(crate) use self::decode::Decoder;
-pub(crate) use self::file::{ReadAt, RegularFile};
 pub(crate) use self::parts::{Part, Whole, for_each_batch};
-pub(crate) use self::session::{Input, Session};
+pub(crate) use self::session::Input;
 pub(crate) use self::sink::Destination;
 pub use self::solver::Solver;
 pub(crate) use self::source::LEAST_CAPACITY;
-pub(crate) use self::turns::Turns;
 pub(crate) use self::worker::Worker;
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    background::background_thread,
+    config::default_threads,
+    file::{ReadAt, RegularFile},
+    session::Session,
+    turns::Turns,
+};
 
 /// What a finished run of [`Solver::solve`] got through.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]

@@ -216,6 +216,7 @@ impl Solver {
         &self.config.tables.game
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn thread_count(&self) -> usize {
         self.config.thread_count()
     }

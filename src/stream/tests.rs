@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bstr::ByteSlice;
 
+use super::file::ReadAt;
 use super::*;
 use crate::answer::{Answer, AnswerBuffer};
 use crate::random::Random;

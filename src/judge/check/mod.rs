@@ -2,7 +2,7 @@
 
 mod case;
 mod claims;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 mod compare;
 mod spacing;
 #[cfg(test)]
@@ -13,10 +13,12 @@ mod words;
 use std::io::Read;
 
 use self::claims::{ClaimError, Claims};
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) use self::compare::compare;
 use self::verdict::Mismatch;
-pub(crate) use self::verdict::{CheckError, OutputError, OutputErrorKind, Strictness, Verdict};
+#[cfg(any(feature = "cli", test))]
+pub(crate) use self::verdict::OutputErrorKind;
+pub(crate) use self::verdict::{CheckError, OutputError, Strictness, Verdict};
 use crate::answer::{Answer, Evaluator, Reply};
 use crate::error::{Error, InputError, InputErrorKind, Place};
 use crate::game::{Accumulator, Move};

@@ -18,7 +18,7 @@ use std::io::{self, Write};
 
 pub(crate) use self::error::GenerateError;
 use self::fields::FieldCases;
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) use self::losses::after_winning_move;
 pub(crate) use self::outcomes::Outcomes;
 use self::piles::{PileCases, PileRanges};
@@ -26,7 +26,9 @@ pub(crate) use self::profile::{Profile, Selection};
 pub(crate) use self::scale::Scale;
 use self::scale::UNSTATED_LENGTH;
 pub(crate) use self::text::InputText;
-pub(crate) use self::totals::{Totals, most_cases};
+pub(crate) use self::totals::Totals;
+#[cfg(all(feature = "cli", unix))]
+pub(crate) use self::totals::most_cases;
 use crate::error::CaseError;
 use crate::format::{COUNT_LEN, FieldId, Framing};
 use crate::stream::Solver;
@@ -48,6 +50,7 @@ pub(crate) struct Recipe {
 }
 
 /// What an input came to hold.
+#[cfg_attr(not(feature = "cli"), expect(dead_code))]
 pub(crate) struct Written {
     pub(crate) cases: u64,
     pub(crate) outcomes: Outcomes,
@@ -121,6 +124,7 @@ impl<'a> Generator<'a> {
     }
 
     /// Gives up on an outcome sooner, where each attempt may run a script or build a table.
+    #[cfg(all(feature = "cli", unix))]
     pub(crate) fn limit_attempts(&mut self, attempts: u32) {
         if let Cases::Fields(cases) = &mut self.cases {
             cases.attempts = cases.attempts.min(attempts);
@@ -221,7 +225,7 @@ impl<'a> Generator<'a> {
 }
 
 /// Whether a case may take far longer to draw or to answer than to read.
-#[cfg(unix)]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) fn has_costly_cases(problem: &crate::Problem) -> bool {
     problem.script.is_some() || problem.fixed_game().is_none()
 }

@@ -20,6 +20,7 @@ impl Scale {
         max_length: u64::MAX,
     };
 
+    #[cfg(all(feature = "cli", unix))]
     pub(crate) const LEAST: Scale = Scale {
         sixty_fourths: 0,
         max_length: 1,

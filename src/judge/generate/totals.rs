@@ -1,6 +1,8 @@
 //! The limits that span a whole input.
 
-use crate::format::{FieldId, Framing, Ranges};
+use crate::format::FieldId;
+#[cfg(all(feature = "cli", unix))]
+use crate::format::{Framing, Ranges};
 use crate::problem::Problem;
 
 /// What is left of each field's total, if it has one.
@@ -42,6 +44,7 @@ impl<'a> Totals<'a> {
 }
 
 /// The most cases in a valid input, if anything caps them.
+#[cfg(all(feature = "cli", unix))]
 pub(crate) fn most_cases(problem: &Problem) -> Option<u64> {
     let (layout, limits) = (&problem.layout, &problem.limits);
     let ranges = Ranges::implied(layout, limits).ok()?;

@@ -32,7 +32,7 @@ pub(super) struct Plan<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Totals {
+pub(super) struct RunState {
     /// The output that the inputs share. The first error then ends the run.
     pub(super) output: Option<Output>,
     pub(super) error: Option<anyhow::Error>,
@@ -60,7 +60,7 @@ impl<'a> Solving<'a> {
 }
 
 impl Job for Solving<'_> {
-    type Shared = Totals;
+    type Shared = RunState;
     type Prepared = Option<Result<Summary>>;
 
     fn prepare(&mut self, index: usize) -> Option<Result<Summary>> {
@@ -84,7 +84,7 @@ impl Job for Solving<'_> {
         &mut self,
         index: usize,
         prepared: Option<Result<Summary>>,
-        totals: &mut Totals,
+        state: &mut RunState,
     ) -> ControlFlow<()> {
         let (plan, session) = (self.plan, &mut self.session);
         let warn = &mut |warning| {
@@ -93,7 +93,7 @@ impl Job for Solving<'_> {
                 messages::warning(format_args!("{name}:{warning}"));
             }
         };
-        let result = match (prepared, &mut totals.output) {
+        let result = match (prepared, &mut state.output) {
             (Some(result), output) => (output.iter_mut())
                 .try_for_each(|output| output.write_or_fail(&self.held.answers))
                 .map(|()| self.warnings.drain(..).for_each(warn))
@@ -106,16 +106,16 @@ impl Job for Solving<'_> {
         };
         match result {
             Ok(Summary { cases, bytes }) => {
-                totals.total.cases += cases;
-                totals.total.bytes += bytes;
+                state.total.cases += cases;
+                state.total.bytes += bytes;
             }
-            Err(error) if totals.output.is_some() => {
-                totals.error = Some(error);
+            Err(error) if state.output.is_some() => {
+                state.error = Some(error);
                 return ControlFlow::Break(());
             }
             Err(error) => {
                 messages::error(&error);
-                totals.has_failed = true;
+                state.has_failed = true;
             }
         }
         ControlFlow::Continue(())

@@ -11,7 +11,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
 
-use self::jobs::{Plan, Solving, Totals};
+use self::jobs::{Plan, RunState, Solving};
 use super::Status;
 use crate::Summary;
 use crate::cli::folder::{self, Listed};
@@ -70,14 +70,12 @@ impl Args {
         let started = Instant::now();
         let inputs = folder::list(&self.files, &ENDINGS)?;
         let paths: Vec<_> = inputs.iter().map(|input| input.path.as_path()).collect();
-        let mut totals = Totals::default();
+        let mut state = RunState::default();
         let targets = match &self.out_dir {
             Some(folder) => prepare_targets(&inputs, &paths, folder)?,
             None => {
                 protect_inputs(&paths, [self.output.as_deref().unwrap_or(Path::new("-"))])?;
-                let output = totals
-                    .output
-                    .insert(Output::create(self.output.as_deref())?);
+                let output = state.output.insert(Output::create(self.output.as_deref())?);
                 if !self.quiet {
                     output.warn_if_named_as_archive();
                 }
@@ -89,7 +87,7 @@ impl Args {
         if is_typed && !self.quiet {
             messages::ask_for_input(solver.problem());
         }
-        let is_terminal_busy = is_typed || totals.output.as_ref().is_some_and(Output::is_terminal);
+        let is_terminal_busy = is_typed || state.output.as_ref().is_some_and(Output::is_terminal);
         let bytes = inputs.iter().map(Listed::expected_len).sum();
         let progress = Progress::unless(is_terminal_busy, Unit::Bytes, bytes);
         let plan = Plan {
@@ -99,13 +97,13 @@ impl Args {
             progress: &progress,
         };
         let new_job = || Solving::new(plan, solver.session());
-        in_order::run(inputs.len(), || solver.thread_count(), &mut totals, new_job);
+        in_order::run(inputs.len(), || solver.thread_count(), &mut state, new_job);
         drop(progress);
-        totals.error.map_or(Ok(()), Err)?;
-        totals.output.map(Output::commit).transpose()?;
+        state.error.map_or(Ok(()), Err)?;
+        state.output.map(Output::commit).transpose()?;
 
         if self.stats {
-            let (Summary { cases, bytes }, time) = (totals.total, started.elapsed());
+            let (Summary { cases, bytes }, time) = (state.total, started.elapsed());
             messages::line(format_args!(
                 "{}, {} in {:.3} s: {}, {:.0} cases/s",
                 plural(cases, "case"),
@@ -115,7 +113,7 @@ impl Args {
                 units::per_second(cases, time),
             ));
         }
-        Ok(match totals.has_failed {
+        Ok(match state.has_failed {
             true => Status::COULD_NOT_RUN,
             false => Status::SUCCESS,
         })
