@@ -7,6 +7,8 @@ use crate::game::{Rules, RulesReader, TakeRange};
 use crate::problem::{GameRule, Problem, Term};
 
 pub(super) struct Places {
+    /// The numbers in a case.
+    len: usize,
     piles: Range<usize>,
     /// The ends of the range to take from, if each case has its own.
     range: Option<[End; 2]>,
@@ -46,22 +48,29 @@ impl Places {
         };
         let together = piles[0]..piles[0] + piles.len();
         together.clone().eq(piles).then_some(Places {
+            len,
             piles: together,
             range,
         })
     }
 
-    /// Gives `None` for a case that the general path must answer or refuse.
-    #[inline(always)]
-    pub(super) fn wins(&self, reader: &mut RulesReader<'_>, case: &[u64]) -> Option<bool> {
-        let piles = &case[self.piles.clone()];
-        let Some([least, most]) = self.range else {
-            return Some(reader.covering(piles).ok()?.wins(piles));
+    /// A bit for each of up to 64 cases that is won. Gives `None` if the general path must answer
+    /// or refuse one of them.
+    pub(super) fn wins(&self, reader: &mut RulesReader<'_>, numbers: &[u64]) -> Option<u64> {
+        let cases = numbers.chunks_exact(self.len);
+        let Some(ends) = self.range else {
+            let column = |pile: usize| cases.clone().map(move |case| case[pile]);
+            let largest = self.piles.clone().flat_map(column).fold(0, u64::max);
+            let rules = reader.covering(&[largest]).ok()?;
+            return Some(rules.wins_each(numbers, self.len, self.piles.clone()));
         };
-        let value = |end| match end {
-            End::Number(number) => number,
-            End::At(place) => case[place],
-        };
-        Some(TakeRange::new(value(least), value(most))?.wins(piles))
+        cases.rev().try_fold(0, |wins, case| {
+            let [least, most] = ends.map(|end| match end {
+                End::Number(number) => number,
+                End::At(place) => case[place],
+            });
+            let is_won = TakeRange::new(least, most)?.wins(&case[self.piles.clone()]);
+            Some(wins << 1 | u64::from(is_won))
+        })
     }
 }

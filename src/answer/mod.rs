@@ -156,11 +156,25 @@ impl<'a> Answerer<'a> {
                 }
             }
             Path::Fixed(places) => {
-                let numbers = numbers.array();
-                for (case, range) in cases {
-                    match places.wins(reader, &numbers[range.clone()]) {
-                        Some(wins) => output.push(case, Answer::Winner(wins)),
-                        None => write_reply(evaluator, reader, case, &numbers[range], output)?,
+                let (numbers, bounds) = (numbers.array(), batch.whole.as_slice());
+                for first in (0..batch.whole.len()).step_by(64) {
+                    let bounds = &bounds[first..bounds.len().min(first + 65)];
+                    let wins = places.wins(
+                        reader,
+                        &numbers[bounds[0].into()..bounds[bounds.len() - 1].into()],
+                    );
+                    for (at, ends) in bounds.windows(2).enumerate() {
+                        let case = batch.first_case + (first + at) as u64;
+                        match wins {
+                            Some(wins) => output.push(case, Answer::Winner(wins >> at & 1 == 1)),
+                            None => write_reply(
+                                evaluator,
+                                reader,
+                                case,
+                                &numbers[ends[0].into()..ends[1].into()],
+                                output,
+                            )?,
+                        }
                     }
                 }
             }

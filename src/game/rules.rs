@@ -1,5 +1,7 @@
 //! How to play a game.
 
+use std::ops::Range;
+
 use super::{Change, Move, Period};
 use crate::error::CaseError;
 
@@ -8,6 +10,15 @@ use crate::error::CaseError;
 pub(crate) trait Rules: Send + Sync {
     /// Whether the player to move wins.
     fn wins(&self, piles: &[u64]) -> bool;
+
+    /// A bit for each of up to 64 positions that is won. Each is the `piles` of `len` numbers. One
+    /// loop over them all lets its lookups in a large table overlap.
+    fn wins_each(&self, numbers: &[u64], len: usize, piles: Range<usize>) -> u64 {
+        let positions = numbers.chunks_exact(len).map(|case| &case[piles.clone()]);
+        positions
+            .rev()
+            .fold(0, |wins, piles| wins << 1 | u64::from(self.wins(piles)))
+    }
 
     /// The position's Grundy value.
     fn value(&self, piles: &[u64]) -> u128 {

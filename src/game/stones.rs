@@ -147,8 +147,10 @@ impl Rules for Stones {
     }
 
     fn value(&self, piles: &[u64]) -> u128 {
+        // A product with `heap % 2` would be compiled to a branch, which no CPU can predict.
+        let if_odd = |heap: u64, value: u16| (u32::from(value) << 16 >> (heap % 2 * 16)) as u16;
         let stones = piles.iter().rev().zip(&VALUES.by_distance);
-        u128::from(stones.fold(0, |xor, (heap, value)| xor ^ (*heap as u16 % 2 * value)))
+        u128::from(stones.fold(0, |xor, (&heap, &value)| xor ^ if_odd(heap, value)))
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
