@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::messages;
-use crate::stream::RegularFile;
+use crate::stream::{Decoder, RegularFile};
 
 pub(super) struct Input {
     /// For messages.
@@ -21,6 +21,17 @@ pub(super) struct Input {
 
 pub(super) fn is_dash(path: &Path) -> bool {
     path.as_os_str() == "-"
+}
+
+/// All of a text, with no byte order mark, and UTF-16 made UTF-8. It stops soon after `most` bytes.
+pub(super) fn read_text(reader: impl Read, most: usize) -> io::Result<Vec<u8>> {
+    let (mut decoder, mut buffer, mut text) = (Decoder::new(reader, 0), [0; 1 << 14], Vec::new());
+    while text.len() <= most
+        && let len @ 1.. = decoder.read(&mut buffer)?
+    {
+        text.extend_from_slice(&buffer[..len]);
+    }
+    Ok(text)
 }
 
 /// A standard stream as a plain file, with no buffer or lock in the way.

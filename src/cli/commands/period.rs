@@ -31,7 +31,7 @@ pub(in crate::cli) struct Args {
 }
 
 #[derive(Default)]
-struct Finding {
+struct PeriodReport {
     /// How far a proof was looked for.
     searched: u64,
     proved: Option<Period>,
@@ -45,44 +45,44 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let game = game_with_table(&self.game, &self.script)?;
         let abilities = game.abilities();
-        let finding = match abilities.period_test {
-            PeriodTest::Known(period) => Finding {
+        let report = match abilities.period_test {
+            PeriodTest::Known(period) => PeriodReport {
                 proved: Some(period),
-                ..Finding::default()
+                ..PeriodReport::default()
             },
             PeriodTest::Search(rules) => search(&game, self.upto.unwrap_or(rules.default_limit()))?,
             PeriodTest::None(reason) => {
                 let last = self.upto.unwrap_or(abilities.quick_table);
-                Finding {
+                PeriodReport {
                     obstacle: Some(reason),
                     pattern: look(&game, last.min(abilities.last_table_entry))?,
-                    ..Finding::default()
+                    ..PeriodReport::default()
                 }
             }
         };
         print(
             if self.json {
-                self.as_json(&finding)
+                self.as_json(&report)
             } else {
-                self.as_text(&finding)
+                self.as_text(&report)
             } + "\n",
         )?;
-        Ok(if finding.proved.is_some() {
+        Ok(if report.proved.is_some() {
             Status::SUCCESS
         } else {
             Status::NEGATIVE
         })
     }
 
-    fn as_json(&self, finding: &Finding) -> String {
+    fn as_json(&self, report: &PeriodReport) -> String {
         let mut object = json!({
             "game": self.game,
-            "proved": finding.proved.is_some(),
-            "preperiod": finding.proved.map(|proved| proved.preperiod),
-            "period": finding.proved.map(|proved| proved.period),
-            "upto": finding.searched,
+            "proved": report.proved.is_some(),
+            "preperiod": report.proved.map(|proved| proved.preperiod),
+            "period": report.proved.map(|proved| proved.period),
+            "upto": report.searched,
         });
-        if let Some((pattern, last)) = finding.pattern {
+        if let Some((pattern, last)) = report.pattern {
             let (kind, saltus) = match pattern.kind {
                 PatternKind::Periodic => ("periodic", None),
                 PatternKind::Arithmetic { saltus } => ("arithmetic", u64::try_from(saltus).ok()),
@@ -99,21 +99,21 @@ impl Args {
         object.to_string()
     }
 
-    fn as_text(&self, finding: &Finding) -> String {
-        let verdict = match (finding.proved, finding.obstacle, self.upto) {
+    fn as_text(&self, report: &PeriodReport) -> String {
+        let verdict = match (report.proved, report.obstacle, self.upto) {
             (Some(Period { preperiod, period }), ..) => {
                 format!("preperiod {preperiod}, period {period}")
             }
             (None, None, _) => format!(
                 "no period proved up to heap {}; raise --upto to look further",
-                finding.searched
+                report.searched
             ),
             (None, Some(obstacle), Some(upto)) => {
                 format!("no period proved up to heap {upto} or beyond: {obstacle}")
             }
             (None, Some(obstacle), None) => format!("no period proved: {obstacle}"),
         };
-        match finding.pattern {
+        match report.pattern {
             Some((pattern, last)) => format!("{verdict}\n{}", describe(pattern, last)),
             None => verdict,
         }
@@ -121,7 +121,7 @@ impl Args {
 }
 
 /// Tabulates up to `last`, or until there is a proof.
-fn search(game: &Game, last: u64) -> Result<Finding> {
+fn search(game: &Game, last: u64) -> Result<PeriodReport> {
     let (mut values, mut searched) = (Values::new(game, 0..=last)?, 0);
     while searched < last && values.proved_period().is_none() {
         searched = last.min(searched + STEP);
@@ -133,7 +133,7 @@ fn search(game: &Game, last: u64) -> Result<Finding> {
     } else {
         None
     };
-    Ok(Finding {
+    Ok(PeriodReport {
         searched,
         proved,
         obstacle: None,

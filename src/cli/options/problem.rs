@@ -1,18 +1,17 @@
 //! Which problem a command works on, and what the options change in it.
 
 use std::fs::File;
-use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::{kernel, option};
+use crate::cli::input::read_text;
 use crate::cli::{messages, units};
 use crate::game::table::HIGHEST_LIMIT;
 use crate::problem::file::{MAX_FILE_LEN, Names, ProblemFile, key};
 use crate::problem::lookup;
 use crate::script::Caps;
-use crate::stream::Decoder;
 use crate::{Problem, Solver, UsageError};
 
 #[derive(clap::Args)]
@@ -236,8 +235,10 @@ fn open(name: &str) -> Result<ProblemFile> {
     if !name.to_ascii_lowercase().ends_with(".toml") {
         return Ok(lookup::find(name)?);
     }
-    let (shown, mut bytes) = (messages::path(Path::new(name)), Vec::new());
-    read_text(name, &mut bytes).with_context(|| format!("cannot read {shown}"))?;
+    let shown = messages::path(Path::new(name));
+    let bytes = File::open(name)
+        .and_then(|file| read_text(file, MAX_FILE_LEN))
+        .with_context(|| format!("cannot read {shown}"))?;
     let text = str::from_utf8(&bytes).map_err(|error| {
         let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
         anyhow!("{shown}:{line}: a problem file must be saved as UTF-8 or UTF-16")
@@ -246,17 +247,6 @@ fn open(name: &str) -> Result<ProblemFile> {
         Some(line) => anyhow!("{shown}:{line}: {}", error.reason()),
         None => anyhow!("{shown}: {error}"),
     })
-}
-
-/// Stops once there is too much. PowerShell's `>` writes UTF-16.
-fn read_text(path: &str, text: &mut Vec<u8>) -> io::Result<()> {
-    let (mut decoder, mut buffer) = (Decoder::new(File::open(path)?, 0), [0; 4096]);
-    while text.len() <= MAX_FILE_LEN
-        && let len @ 1.. = decoder.read(&mut buffer)?
-    {
-        text.extend_from_slice(&buffer[..len]);
-    }
-    Ok(())
 }
 
 /// Names the file, if the mistake is on one of its lines.

@@ -32,7 +32,7 @@ pub(super) fn search(values: &[u16], target: u16) -> Option<u64> {
         })
 }
 
-struct Part {
+struct FirstPart {
     heap: u32,
     remainder: u32,
 }
@@ -44,7 +44,7 @@ pub(super) struct FirstParts {
     /// For each value, whether it is in `cycle`. The length is a power of two above every value.
     is_in_cycle: Vec<bool>,
     /// Each value with its parts, in rising order of those.
-    groups: Vec<(u16, Vec<Part>)>,
+    groups: Vec<(u16, Vec<FirstPart>)>,
     /// For each remainder of a total and each target, the answer or 0. Empty for a long period.
     listed: Vec<u32>,
 }
@@ -62,7 +62,7 @@ impl FirstParts {
             // A pair of the first period may be listed twice, which does no harm.
             if heap <= period || value != values[heap - period] && pairs.insert((remainder, value))
             {
-                groups[usize::from(value)].1.push(Part {
+                groups[usize::from(value)].1.push(FirstPart {
                     heap: heap as u32,
                     remainder,
                 });
@@ -139,7 +139,7 @@ impl FirstParts {
     }
 
     /// The value of the other heap of a split.
-    fn other(&self, total: usize, part: &Part) -> u16 {
+    fn other(&self, total: usize, part: &FirstPart) -> u16 {
         self.cycle[self.period as usize + total - part.remainder as usize]
     }
 }

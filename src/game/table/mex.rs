@@ -234,7 +234,7 @@ impl Mex {
     }
 }
 
-/// Which of the first `N` candidates occur among `splits`. With no early exit, this becomes vector code.
+/// Which of the first `N` candidates occur among `splits`. With no early exit, it is vector code.
 #[inline(always)]
 fn occur<const N: usize>(
     candidates: [u16; CANDIDATES],

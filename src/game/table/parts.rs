@@ -16,7 +16,7 @@ const RARE_SHARE: usize = 60;
 /// Places in a [`Window`]. The last four may repeat some.
 type Places = Vec<[u16; 4]>;
 
-pub(super) struct Parts {
+pub(super) struct SieveParts {
     pub(super) window: Window,
     /// For each value, the places for the parts that have it.
     pub(super) places: Vec<Places>,
@@ -26,14 +26,14 @@ pub(super) struct Parts {
     pub(super) rare: Vec<(u16, Places)>,
 }
 
-impl Parts {
+impl SieveParts {
     /// All the parts whose other heap `sets` hold.
     pub(super) fn new(
         rules: &TakeAndBreak,
         values: &[u16],
         sets: &Sets,
         space: &SparseSpace,
-    ) -> Parts {
+    ) -> SieveParts {
         let window = Window::new(sets.held());
         let takes = rules.leaving_two.iter().map(|&take| take as usize);
         let places_by_value = |parts: Range<usize>| -> Vec<Places> {
@@ -59,7 +59,7 @@ impl Parts {
             .collect();
         // The CPU predicts the end of a loop that is as long as the last.
         rare.sort_by_key(|(_, places)| places.len());
-        Parts {
+        SieveParts {
             places: places_by_value(FIRST..end),
             window,
             complete,

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::TakeAndBreak;
-use super::parts::Parts;
+use super::parts::SieveParts;
 use super::sets::{HEAPS, HeapSet, MAX_REACH, Sets};
 use super::sparse::{RareMask, SparseSpace};
 use super::wanted::Wanted;
@@ -58,7 +58,7 @@ impl Sifted {
 /// Running it sifts the second block after the values that it has been given.
 pub(super) struct Sieve {
     mask: RareMask,
-    parts: Parts,
+    parts: SieveParts,
     sets: Sets,
     /// The values of the last block, which running it adds to the sets.
     recent: Vec<u16>,
@@ -85,7 +85,7 @@ impl Sieve {
             .for_each(|block| sets.push(block));
         Some(Sieve {
             mask: space.mask,
-            parts: Parts::new(rules, values, &sets, space),
+            parts: SieveParts::new(rules, values, &sets, space),
             sets,
             recent: recent.to_vec(),
             sifted: Sifted::default(),
@@ -104,7 +104,7 @@ impl Sieve {
     /// Takes more parts, if the sets now reach far enough back.
     pub(super) fn widen(&mut self, rules: &TakeAndBreak, values: &[u16], space: &SparseSpace) {
         if self.parts.window.reach() < self.sets.held() {
-            self.parts = Parts::new(rules, values, &self.sets, space);
+            self.parts = SieveParts::new(rules, values, &self.sets, space);
         }
     }
 
@@ -123,7 +123,7 @@ impl Sieve {
         mut wanted: Vec<Wanted>,
         found: &mut [HeapSet],
     ) -> usize {
-        let Parts {
+        let SieveParts {
             window,
             places,
             rare,

@@ -5,10 +5,10 @@
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
+use super::distribution::Distribution;
 use super::error::GenerateError;
 use super::losses::{after_winning_move, has_plain_piles, paired_up};
 use super::outcomes::Outcomes;
-use super::pattern::Pattern;
 use super::profile::{FEW_ATTEMPTS, Profile, Selection};
 use super::scale::{Scale, UNSTATED_LENGTH};
 use crate::answer::Evaluator;
@@ -21,7 +21,7 @@ use crate::stream::Solver;
 
 /// How far above its least a number goes where a judge states no limit.
 const UNSTATED_SPREAD: u64 = 1_000_000_000;
-/// How often to draw before giving up on any valid case. In the later half, patterns are mixed.
+/// How often to draw before giving up on any valid case. In the later half, distributions are mixed.
 const VALID_ATTEMPTS: u32 = 2000;
 /// Long cases get fewer attempts at an outcome: only as many as hold this many numbers.
 const MOST_NUMBERS_TRIED: usize = 1 << 20;
@@ -81,8 +81,8 @@ impl<'a> FieldCases<'a> {
             } else {
                 (self.selection.profile, scale)
             };
-            let pattern = self.random.pick(profile.patterns());
-            let case = match self.attempt(pattern, scale, allowances, wanted, attempt)? {
+            let distribution = self.random.pick(profile.distributions());
+            let case = match self.attempt(distribution, scale, allowances, wanted, attempt)? {
                 Ok(case) => case,
                 Err(reason) => {
                     obstacle = Some(reason);
@@ -115,14 +115,14 @@ impl<'a> FieldCases<'a> {
     /// A valid case, or else the field at fault, if there is one.
     fn attempt(
         &mut self,
-        pattern: Pattern,
+        distribution: Distribution,
         scale: Scale,
         allowances: &[u64],
         wanted: Option<bool>,
         attempt: u32,
     ) -> Result<Result<Vec<u64>, Option<FieldId>>, GenerateError> {
         let (problem, reader) = (self.problem, &mut self.evaluator.reader());
-        let mut case = match self.draw(pattern, scale, allowances) {
+        let mut case = match self.draw(distribution, scale, allowances) {
             Ok(case) => case,
             Err(field) => return Ok(Err(Some(field))),
         };
@@ -166,7 +166,7 @@ impl<'a> FieldCases<'a> {
     /// Fails with a field that has nothing left to choose from.
     fn draw(
         &mut self,
-        pattern: Pattern,
+        distribution: Distribution,
         scale: Scale,
         allowances: &[u64],
     ) -> Result<Vec<u64>, FieldId> {
@@ -188,23 +188,26 @@ impl<'a> FieldCases<'a> {
                 return Err(field);
             }
             if run.is_list {
-                case.extend(self.list(pattern, field, range, run.len).ok_or(field)?);
+                case.extend(
+                    self.list(distribution, field, range, run.len)
+                        .ok_or(field)?,
+                );
             } else if limits[field].is_distinct || limits[field].is_sorted {
                 if run.row == 0 {
                     columns[field] = self
-                        .list(pattern, field, range, walker.len_in_all(field))
+                        .list(distribution, field, range, walker.len_in_all(field))
                         .ok_or(field)?;
                     columns[field].reverse();
                 }
                 case.extend(columns[field].pop());
             } else if layout.is_length(field) {
-                case.push(pattern.piles(&mut self.random, range));
+                case.push(distribution.piles(&mut self.random, range));
             } else {
                 let mut number = [0];
-                pattern.fill(&mut self.random, &range, &mut number);
+                distribution.fill(&mut self.random, &range, &mut number);
                 let equal = case
                     .last()
-                    .filter(|last| pattern == Pattern::Equal && range.contains(last));
+                    .filter(|last| distribution == Distribution::Equal && range.contains(last));
                 case.push(*equal.unwrap_or(&number[0]));
             }
             if !run.is_list {
@@ -239,7 +242,7 @@ impl<'a> FieldCases<'a> {
 
     fn list(
         &mut self,
-        pattern: Pattern,
+        distribution: Distribution,
         field: FieldId,
         range: RangeInclusive<u64>,
         len: u64,
@@ -252,7 +255,7 @@ impl<'a> FieldCases<'a> {
             return (len == 0).then(Vec::new);
         }
         let mut numbers = vec![0; len as usize];
-        pattern.fill(&mut self.random, &range, &mut numbers);
+        distribution.fill(&mut self.random, &range, &mut numbers);
         if limit.is_distinct {
             // Floyd's sampling needs one draw for each number, however few are left to choose from.
             let (mut used, mut spare) = (HashSet::new(), (range.end() - (len - 1))..=*range.end());

@@ -3,11 +3,11 @@
 //! `piles` draws the cases that are a count and their piles within plain ranges, and `fields` all
 //! others.
 
+mod distribution;
 mod error;
 mod fields;
 mod losses;
 mod outcomes;
-mod pattern;
 mod piles;
 mod profile;
 mod scale;

@@ -5,8 +5,8 @@
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
+use super::distribution::Distribution;
 use super::outcomes::Outcomes;
-use super::pattern::Pattern;
 use super::profile::{Profile, Selection};
 use crate::answer::Answer;
 use crate::format::Report;
@@ -33,7 +33,7 @@ pub(super) struct PileCases<'a> {
     /// The end of the current case, which decides it.
     last_segment: Vec<u64>,
     segment: Vec<u64>,
-    pattern: Pattern,
+    distribution: Distribution,
     lost_segments: u64,
     game: &'a Game,
     /// Whether the current case's lost segments would change its outcome.
@@ -59,7 +59,7 @@ impl<'a> PileCases<'a> {
             outcomes: Outcomes::default(),
             last_segment,
             segment,
-            pattern: Pattern::Uniform,
+            distribution: Distribution::Uniform,
             lost_segments: 0,
             game,
             replaces_segments: false,
@@ -85,8 +85,10 @@ impl<'a> PileCases<'a> {
         self.wanted = self.outcomes.wanted(self.selection, &mut self.random);
         let mut attempt = 0;
         loop {
-            self.pattern = self.random.pick(self.selection.profile.patterns());
-            let piles = self.pattern.piles(&mut self.random, ranges.piles.clone());
+            self.distribution = self.random.pick(self.selection.profile.distributions());
+            let piles = self
+                .distribution
+                .piles(&mut self.random, ranges.piles.clone());
             self.lost_segments = piles.saturating_sub(2) / SEGMENT;
             self.last_segment
                 .resize((piles - self.lost_segments * SEGMENT) as usize, 0);
@@ -117,7 +119,7 @@ impl<'a> PileCases<'a> {
             heap: &ranges.heap,
             piles: &mut self.last_segment,
         };
-        position.draw(self.pattern, self.wanted, attempt)
+        position.draw(self.distribution, self.wanted, attempt)
     }
 
     /// Draws the case just begun on a copy, to see if it ends as its last segment does.
@@ -139,7 +141,7 @@ impl<'a> PileCases<'a> {
 
     fn run_length(&self) -> u64 {
         let length = (self.outcomes.total() / CASES_PER_RUN_STEP).min(LONGEST_RUN - 1);
-        if self.pattern.is_narrow() {
+        if self.distribution.is_narrow() {
             length / 4
         } else {
             length
@@ -161,10 +163,10 @@ impl<'a> PileCases<'a> {
                 heap: &ranges.heap,
                 piles: &mut self.segment,
             };
-            self.pattern
+            self.distribution
                 .fill(position.random, &ranges.heap, position.piles);
             if self.selection != Profile::Random.into()
-                && !(self.pattern.allows_a_move() && position.make_lost())
+                && !(self.distribution.allows_a_move() && position.make_lost())
             {
                 position.pair_up();
             }
@@ -190,20 +192,22 @@ struct Position<'a> {
 impl Position<'_> {
     /// Aims at the outcome wanted, and returns whether the first player wins.
     #[inline(always)]
-    fn draw(&mut self, pattern: Pattern, wanted: Option<bool>, attempt: u32) -> bool {
-        pattern.fill(self.random, self.heap, self.piles);
-        if wanted == Some(false) || pattern == Pattern::OneBit {
-            let is_lost = pattern.allows_a_move() && self.make_lost();
+    fn draw(&mut self, distribution: Distribution, wanted: Option<bool>, attempt: u32) -> bool {
+        distribution.fill(self.random, self.heap, self.piles);
+        if wanted == Some(false) || distribution == Distribution::OneBit {
+            let is_lost = distribution.allows_a_move() && self.make_lost();
             if is_lost && wanted == Some(false) {
                 return false;
             }
             if !is_lost
-                && (attempt % 2 == 1 || !pattern.allows_a_move() || pattern == Pattern::OneBit)
+                && (attempt % 2 == 1
+                    || !distribution.allows_a_move()
+                    || distribution == Distribution::OneBit)
             {
                 self.pair_up();
             }
         }
-        if pattern == Pattern::OneBit && wanted != Some(false) {
+        if distribution == Distribution::OneBit && wanted != Some(false) {
             self.flip_a_bit();
         }
         self.rules.wins(self.piles)

@@ -1,6 +1,6 @@
 //! The kinds of input that can be asked for.
 
-use super::pattern::Pattern;
+use super::distribution::Distribution;
 
 pub(super) const FEW_ATTEMPTS: u32 = 24;
 
@@ -52,8 +52,8 @@ impl From<Profile> for Selection {
 }
 
 impl Profile {
-    pub(super) fn patterns(self) -> &'static [Pattern] {
-        use Pattern::*;
+    pub(super) fn distributions(self) -> &'static [Distribution] {
+        use Distribution::*;
         match self {
             Profile::Mixed => &[
                 Uniform, Uniform, Uniform, Uniform, Scaled, Scaled, Small, Largest, Extremes,

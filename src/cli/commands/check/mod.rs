@@ -1,6 +1,6 @@
 //! `grundy check`
 
-mod finding;
+mod judgement;
 #[cfg(unix)]
 mod reference;
 
@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use self::finding::{Finding, Grade};
+use self::judgement::{Grade, Judgement};
 use super::{Protocol, Status};
 use crate::cli::compression::Decompressed;
 use crate::cli::input::{Input, is_dash};
@@ -62,11 +62,11 @@ struct Call<'a> {
 
 impl Args {
     pub(super) fn run(self) -> Status {
-        let finding = self.judge_and_report().unwrap_or_else(Finding::fail);
-        messages::line(format_args!("{finding}"));
+        let judgement = self.judge_and_report().unwrap_or_else(Judgement::fail);
+        messages::line(format_args!("{judgement}"));
         match self.protocol {
-            Protocol::Testlib => finding.grade.testlib_status(),
-            Protocol::Kattis => finding.grade.kattis_status(),
+            Protocol::Testlib => judgement.grade.testlib_status(),
+            Protocol::Kattis => judgement.grade.kattis_status(),
         }
     }
 
@@ -103,7 +103,7 @@ impl Args {
         })
     }
 
-    fn judge_and_report(&self) -> Result<Finding> {
+    fn judge_and_report(&self) -> Result<Judgement> {
         let call = self.call()?;
         let read: Vec<_> = [call.input, call.output]
             .into_iter()
@@ -114,20 +114,20 @@ impl Args {
             "only one file can be standard input"
         );
         protect_inputs(&read, call.report.as_deref())?;
-        let finding = self.judge(&call).unwrap_or_else(Finding::fail);
+        let judgement = self.judge(&call).unwrap_or_else(Judgement::fail);
         if let Some(path) = &call.report {
             let mut report = Output::create(Some(path))?;
             let text = match self.appes {
-                Some(_) => finding.xml(),
-                None => finding.to_string(),
+                Some(_) => judgement.xml(),
+                None => judgement.to_string(),
             };
             writeln!(report, "{text}").map_err(|error| report.failure(error))?;
             report.commit()?;
         }
-        Ok(finding)
+        Ok(judgement)
     }
 
-    fn judge(&self, call: &Call<'_>) -> Result<Finding> {
+    fn judge(&self, call: &Call<'_>) -> Result<Judgement> {
         let solver = self.problem.solver()?;
         let strictness = call.judging.strictness(solver.problem())?;
         let input = Input::open(call.input)?;
@@ -137,7 +137,7 @@ impl Args {
         let output = match Input::open(call.output) {
             Err(error) if is_not_found(&error) => {
                 let (grade, reason) = (Grade::WrongFormat, messages::describe(&error));
-                return Ok(Finding { grade, reason });
+                return Ok(Judgement { grade, reason });
             }
             output => output?,
         };
@@ -156,7 +156,7 @@ impl Args {
             Some(_) => bail!("--reference needs Unix; on Windows, run it under WSL"),
         };
         input.finish().with_context(unreadable)?;
-        Ok(Finding::of(verdict, &name))
+        Ok(Judgement::of(verdict, &name))
     }
 
     fn open_answer(&self, call: &Call<'_>) -> Result<Option<impl Read + use<>>> {

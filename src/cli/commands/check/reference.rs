@@ -5,12 +5,12 @@ use std::io::{self, Read};
 use anyhow::{Context, Result};
 
 use crate::Solver;
+use crate::cli::input::read_text;
 use crate::cli::messages;
 use crate::cli::options::JudgingOptions;
 use crate::cli::running::RunOptions;
 use crate::judge::check::{CheckError, Strictness, Verdict, compare};
 use crate::judge::oracle::Oracle;
-use crate::stream::Decoder;
 
 /// As [`check`](crate::judge::check::check), but the input and the reference's answer are held whole.
 pub(super) fn check(
@@ -21,7 +21,7 @@ pub(super) fn check(
     jury: Option<&mut dyn Read>,
 ) -> Result<Verdict> {
     let criteria = RunOptions::default().criteria(solver, judging)?;
-    let input = decoded(input).with_context(|| format!("cannot read {name}"))?;
+    let input = read_text(input, usize::MAX).with_context(|| format!("cannot read {name}"))?;
     let mut warning = None;
     // A malformed input is no fault of the reference.
     let summary = solver.solve(&input[..], io::sink(), |new| {
@@ -49,14 +49,4 @@ pub(super) fn check(
         error,
         warning,
     })
-}
-
-/// The text in UTF-8, with no byte order mark.
-fn decoded(input: impl Read) -> io::Result<Vec<u8>> {
-    let (mut decoder, mut buffer, mut text) =
-        (Decoder::new(input, 0), vec![0; 1 << 16], Vec::new());
-    while let len @ 1.. = decoder.read(&mut buffer)? {
-        text.extend_from_slice(&buffer[..len]);
-    }
-    Ok(text)
 }

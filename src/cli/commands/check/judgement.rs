@@ -7,7 +7,7 @@ use crate::cli::messages;
 use crate::judge::check::{OutputErrorKind, Verdict};
 use crate::text::plural;
 
-pub(super) struct Finding {
+pub(super) struct Judgement {
     pub(super) grade: Grade,
     /// A single line.
     pub(super) reason: String,
@@ -51,8 +51,8 @@ impl Grade {
     }
 }
 
-impl Finding {
-    pub(super) fn of(verdict: Verdict, input_name: &str) -> Finding {
+impl Judgement {
+    pub(super) fn of(verdict: Verdict, input_name: &str) -> Judgement {
         let (grade, mut reason) = match verdict.error {
             None => (Grade::Accepted, plural(verdict.cases, "case")),
             Some(error) if error.kind == OutputErrorKind::WrongAnswer => {
@@ -63,11 +63,11 @@ impl Finding {
         if let Some(warning) = verdict.warning {
             reason += &format!(" (warning: {input_name}:{warning})");
         }
-        Finding { grade, reason }
+        Judgement { grade, reason }
     }
 
-    pub(super) fn fail(error: anyhow::Error) -> Finding {
-        Finding {
+    pub(super) fn fail(error: anyhow::Error) -> Judgement {
+        Judgement {
             grade: Grade::Fail,
             reason: messages::describe(&error),
         }
@@ -87,7 +87,7 @@ impl Finding {
     }
 }
 
-impl fmt::Display for Finding {
+impl fmt::Display for Judgement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.grade.names()[0], self.reason)
     }

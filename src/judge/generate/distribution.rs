@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use crate::random::Random;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(super) enum Pattern {
+pub(super) enum Distribution {
     Uniform,
     /// Uniform up to a ceiling of any size.
     Scaled,
@@ -25,21 +25,21 @@ pub(super) enum Pattern {
     OneBit,
 }
 
-impl Pattern {
+impl Distribution {
     /// Draws the number of piles.
     pub(super) fn piles(self, random: &mut Random, range: RangeInclusive<u64>) -> u64 {
         let (least, most) = range.clone().into_inner();
         match self {
-            Pattern::Single => least,
-            Pattern::Largest => most,
-            Pattern::Small => random.within(least..=most.min(least + 3)),
-            Pattern::Extremes => random.pick(&[
+            Distribution::Single => least,
+            Distribution::Largest => most,
+            Distribution::Small => random.within(least..=most.min(least + 3)),
+            Distribution::Extremes => random.pick(&[
                 least,
                 most.min(least + 1),
                 least.max(most.saturating_sub(1)),
                 most,
             ]),
-            Pattern::Uniform => random.within(range),
+            Distribution::Uniform => random.within(range),
             _ if most <= 64 => random.within(range),
             _ => random.of_any_size(range),
         }
@@ -52,16 +52,16 @@ impl Pattern {
         let mut random = shared.clone();
         let fit = |heap: u64| heap.max(least).min(most);
         match self {
-            Pattern::Uniform | Pattern::OneBit | Pattern::Single => {
+            Distribution::Uniform | Distribution::OneBit | Distribution::Single => {
                 random.fill(least..=most, piles)
             }
-            Pattern::Scaled => {
+            Distribution::Scaled => {
                 let ceiling = random.of_any_size(least..=most);
                 random.fill(least..=ceiling, piles);
             }
-            Pattern::Small => random.fill(least..=fit(least.saturating_add(7)), piles),
-            Pattern::Largest => random.fill(most - (most - least) / 8..=most, piles),
-            Pattern::Extremes => {
+            Distribution::Small => random.fill(least..=fit(least.saturating_add(7)), piles),
+            Distribution::Largest => random.fill(most - (most - least) / 8..=most, piles),
+            Distribution::Extremes => {
                 let sizes = [
                     least,
                     fit(least.saturating_add(1)),
@@ -70,15 +70,15 @@ impl Pattern {
                 ];
                 piles.fill_with(|| random.pick(&sizes));
             }
-            Pattern::Equal => piles.fill(random.of_any_size(least..=most)),
-            Pattern::Ones => piles.fill(fit(1)),
-            Pattern::Even => piles
+            Distribution::Equal => piles.fill(random.of_any_size(least..=most)),
+            Distribution::Ones => piles.fill(fit(1)),
+            Distribution::Even => piles
                 .fill_with(|| fit(2 * random.within(least.div_ceil(2).min(most / 2)..=most / 2))),
-            Pattern::Sparse => piles.fill_with(|| {
+            Distribution::Sparse => piles.fill_with(|| {
                 let heap = random.within(least..=most);
                 random.pick(&[least, least, least, heap])
             }),
-            Pattern::Powers => {
+            Distribution::Powers => {
                 let highest = u64::from(most.max(1).ilog2());
                 let lowest = u64::from(least.checked_next_power_of_two().map_or(63, u64::ilog2))
                     .min(highest);
@@ -88,30 +88,30 @@ impl Pattern {
         *shared = random;
     }
 
-    /// Whether there are few positions of this pattern, so that a long run would repeat itself.
+    /// Whether there are few positions of this distribution, so that a long run would repeat itself.
     pub(super) fn is_narrow(self) -> bool {
         matches!(
             self,
-            Pattern::Small
-                | Pattern::Extremes
-                | Pattern::Single
-                | Pattern::Equal
-                | Pattern::Ones
-                | Pattern::Sparse
+            Distribution::Small
+                | Distribution::Extremes
+                | Distribution::Single
+                | Distribution::Equal
+                | Distribution::Ones
+                | Distribution::Sparse
         )
     }
 
-    /// Whether the pattern survives a move, which is the quick way to make a lost position.
+    /// Whether the distribution survives a move, which is the quick way to make a lost position.
     pub(super) fn allows_a_move(self) -> bool {
         matches!(
             self,
-            Pattern::Uniform
-                | Pattern::Scaled
-                | Pattern::Small
-                | Pattern::Largest
-                | Pattern::Sparse
-                | Pattern::OneBit
-                | Pattern::Single
+            Distribution::Uniform
+                | Distribution::Scaled
+                | Distribution::Small
+                | Distribution::Largest
+                | Distribution::Sparse
+                | Distribution::OneBit
+                | Distribution::Single
         )
     }
 }
