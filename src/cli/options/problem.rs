@@ -25,7 +25,7 @@ pub(in crate::cli) struct ProblemOptions {
     #[arg(long, help_heading = "Format")]
     framing: Option<FramingName>,
 
-    /// The layout of one case, with ; for a line break, such as 'n k; a[n]'
+    /// The layout of one case, with ; for a line break, such as `n k; a[n]`
     #[arg(long, value_name = "LAYOUT", help_heading = "Format")]
     input: Option<String>,
 

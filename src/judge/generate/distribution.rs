@@ -88,7 +88,7 @@ impl Distribution {
         *shared = random;
     }
 
-    /// Whether there are few positions of this distribution, so that a long run would repeat itself.
+    /// Whether it has few positions, so that a long run would repeat itself.
     pub(super) fn is_narrow(self) -> bool {
         matches!(
             self,

@@ -21,7 +21,7 @@ use crate::stream::Solver;
 
 /// How far above its least a number goes where a judge states no limit.
 const UNSTATED_SPREAD: u64 = 1_000_000_000;
-/// How often to draw before giving up on any valid case. In the later half, distributions are mixed.
+/// How often to draw before giving up on any valid case. The later half mixes all kinds.
 const VALID_ATTEMPTS: u32 = 2000;
 /// Long cases get fewer attempts at an outcome: only as many as hold this many numbers.
 const MOST_NUMBERS_TRIED: usize = 1 << 20;
