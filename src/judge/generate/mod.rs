@@ -27,7 +27,7 @@ pub(crate) use self::scale::Scale;
 use self::scale::UNSTATED_LENGTH;
 pub(crate) use self::text::InputText;
 pub(crate) use self::totals::Totals;
-#[cfg(all(feature = "cli", unix))]
+#[cfg(feature = "cli")]
 pub(crate) use self::totals::most_cases;
 use crate::error::CaseError;
 use crate::format::{COUNT_LEN, FieldId, Framing};

@@ -1,7 +1,7 @@
 //! The limits that span a whole input.
 
 use crate::format::FieldId;
-#[cfg(all(feature = "cli", unix))]
+#[cfg(feature = "cli")]
 use crate::format::{Framing, Ranges};
 use crate::problem::Problem;
 
@@ -44,7 +44,7 @@ impl<'a> Totals<'a> {
 }
 
 /// The most cases in a valid input, if anything caps them.
-#[cfg(all(feature = "cli", unix))]
+#[cfg(feature = "cli")]
 pub(crate) fn most_cases(problem: &Problem) -> Option<u64> {
     let (layout, limits) = (&problem.layout, &problem.limits);
     let ranges = Ranges::implied(layout, limits).ok()?;

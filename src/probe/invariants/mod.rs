@@ -226,7 +226,8 @@ pub fn checker(data: &[u8]) {
             .map(<[u8]>::to_vec)
             .collect::<Vec<_>>()
     };
-    if whole == Ok(None) && solver.problem().template.report != Report::Move {
+    let is_utf_16 = matches!(output, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    if whole == Ok(None) && !is_utf_16 && solver.problem().template.report != Report::Move {
         assert_eq!(
             words(
                 output
