@@ -1,10 +1,12 @@
 //! Turns the files and folders that a command is given into its list of inputs.
 
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::fs::{self, Metadata};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use walkdir::{DirEntry, WalkDir};
+use anyhow::{Context, Result, ensure};
 
 use super::input::{Input, is_dash};
 use super::messages;
@@ -48,57 +50,47 @@ pub(super) fn list(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<Listed>> {
     Ok(inputs)
 }
 
-fn regular_len(metadata: std::fs::Metadata) -> Option<u64> {
+fn regular_len(metadata: Metadata) -> Option<u64> {
     metadata.is_file().then_some(metadata.len())
 }
 
 fn search(folder: &Path, endings: &[&str]) -> Result<Vec<Listed>> {
-    let is_wanted = |path: &Path| {
-        let name = path.as_os_str().as_encoded_bytes();
-        endings
-            .iter()
-            .any(|ending| name.ends_with(ending.as_bytes()))
-    };
-    let cannot_read = |path: &Path| format!("cannot read {}", messages::path(path));
-    let mut searched = vec![folder.canonicalize().with_context(|| cannot_read(folder))?];
-    // Each folder is searched once, however the links run, and none above the one that was named.
-    let is_new = |entry: &DirEntry| {
-        if entry.depth() == 0 || !entry.path_is_symlink() || !entry.file_type().is_dir() {
-            return true;
-        }
-        let target = entry.path().canonicalize().unwrap_or_default();
-        let is_related = |other: &PathBuf| target.starts_with(other) || other.starts_with(&target);
-        let is_new = !searched.iter().any(is_related);
-        searched.extend(is_new.then_some(target));
-        is_new
-    };
-    let walk = WalkDir::new(folder).follow_links(true).sort_by(|a, b| {
-        let [a, b] = [a, b].map(|entry| entry.file_name().to_string_lossy());
-        alphanumeric_sort::compare_str(a, b)
-    });
-
-    let mut inputs = Vec::new();
-    for entry in walk.into_iter().filter_entry(is_new) {
-        let path = match entry {
-            Ok(entry) if entry.file_type().is_dir() => continue,
-            Ok(entry) => entry.into_path(),
-            Err(error) if error.loop_ancestor().is_some() => continue,
-            // A link that leads nowhere is listed like a file, and fails when it is opened.
-            Err(error) => match error.path().unwrap_or(folder).to_owned() {
-                path if path.is_symlink() && !path.exists() => path,
-                path => {
-                    let cause = error.into_io_error().map_or(anyhow!("a loop"), Into::into);
-                    return Err(cause.context(cannot_read(&path)));
-                }
-            },
+    let root = folder.canonicalize().with_context(|| cannot_read(folder))?;
+    let (mut inputs, mut searched) = (Vec::new(), HashSet::new());
+    let mut unvisited = entries_last_first(folder)?;
+    while let Some(path) = unvisited.pop() {
+        // A link that leads nowhere is listed like a file, and fails when it is opened.
+        let metadata = match path.metadata() {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
+                return Err(error).with_context(|| cannot_read(&path));
+            }
+            metadata => metadata.ok(),
         };
-        if is_wanted(&path) {
-            let below = path.strip_prefix(folder).ok().and_then(Path::parent);
-            inputs.push(Listed {
-                subfolder: below.map(Path::to_owned).unwrap_or_default(),
-                len: path.metadata().ok().and_then(regular_len),
-                path,
-            });
+        if !metadata.as_ref().is_some_and(Metadata::is_dir) {
+            let name = path.as_os_str().as_encoded_bytes();
+            if endings
+                .iter()
+                .any(|ending| name.ends_with(ending.as_bytes()))
+            {
+                let below = path.strip_prefix(folder).ok().and_then(Path::parent);
+                inputs.push(Listed {
+                    subfolder: below.map(Path::to_owned).unwrap_or_default(),
+                    len: metadata.and_then(regular_len),
+                    path,
+                });
+            }
+            continue;
+        }
+        // Each folder is searched once, however the links run: under its own name if it has one here.
+        let target = path.canonicalize().with_context(|| cannot_read(&path))?;
+        let has_own_name = path.is_symlink() && target.starts_with(&root);
+        if root.starts_with(&target) && root != target {
+            let [link, folder] = [&path, folder].map(messages::path);
+            messages::warning(format_args!(
+                "{link} is not searched, as it leads above {folder}"
+            ));
+        } else if !has_own_name && searched.insert(target) {
+            unvisited.extend(entries_last_first(&path)?);
         }
     }
     ensure!(
@@ -108,4 +100,19 @@ fn search(folder: &Path, endings: &[&str]) -> Result<Vec<Listed>> {
         endings.join(" or ")
     );
     Ok(inputs)
+}
+
+/// In the reverse of their natural order, which has `2.in` before `10.in`.
+fn entries_last_first(folder: &Path) -> Result<Vec<PathBuf>> {
+    let names = fs::read_dir(folder)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
+    let mut names: Vec<_> = names.with_context(|| cannot_read(folder))?;
+    names.sort_by(|a: &OsString, b| {
+        alphanumeric_sort::compare_str(b.to_string_lossy(), a.to_string_lossy())
+    });
+    Ok(names.iter().map(|name| folder.join(name)).collect())
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", messages::path(path))
 }

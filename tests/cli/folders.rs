@@ -89,3 +89,35 @@ fn standard_input_is_read_from_its_offset_and_left_at_its_end() {
     sandbox.ok("(echo a title; cat a.in) > b.in");
     sandbox.ok("(read title; grundy solve nim; cat) < b.in | cmp - a.ans");
 }
+
+#[test]
+fn folders_that_overlap_through_links_give_every_file_once() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(
+        "mkdir -p data/small t u; echo 1 1 > data/small/1.in; echo 1 2 > data/2.in
+        ln -s ../data/small t/a; ln -s ../data t/b; ln -s ../data u/a; ln -s ../data/small u/b",
+    );
+    assert_eq!(sandbox.ok("grundy solve nim --report value t"), "1\n2\n");
+    assert_eq!(sandbox.ok("grundy solve nim --report value u"), "2\n1\n");
+    sandbox.expect(
+        "echo 1 x > data/bad.in; grundy validate nim t",
+        1,
+        "t/b/bad.in:1:3",
+    );
+    sandbox.ok("rm data/bad.in t/b; ln -s .. data/small/up");
+    assert_eq!(sandbox.ok("grundy solve nim --report value t"), "1\n2\n");
+    let ran = sandbox.run("grundy solve nim data/small");
+    assert_eq!(ran.stdout, "Yes\n");
+    assert!(
+        ran.stderr.contains("data/small/up is not searched"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn threads_leave_each_other_enough_descriptors() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir data; for n in $(seq 1000); do echo 1 $n > data/$n.in; done");
+    sandbox.ok("ulimit -n 8; exec grundy solve nim data -j 8 --out-dir out");
+    assert_eq!(sandbox.names_in("out").len(), 1000);
+}
