@@ -3,6 +3,7 @@
 //! An oracle states the judge's rule and layout. It knows no closed form and no Grundy value.
 
 mod boards;
+mod large;
 mod nim;
 mod numbers;
 mod oracle;
