@@ -40,7 +40,7 @@ pub(crate) use self::rules::Rules;
 pub(crate) use self::sequence::Sequence;
 pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};
 #[cfg(feature = "cli")]
-pub(crate) use self::statistics::Statistics;
+pub(crate) use self::statistics::{Heaps, Statistics};
 pub(crate) use self::table::table_limit_or_default;
 use self::table::{Background, Table, TakeAndBreak};
 use crate::kernel::Kernel;

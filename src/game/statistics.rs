@@ -16,12 +16,13 @@ pub(crate) struct Statistics {
 /// How many heaps there are of some kind, and the last.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Heaps {
-    pub(crate) count: u64,
+    pub(crate) count: u128,
     pub(crate) last: Option<u64>,
 }
 
 impl Statistics {
-    pub(crate) fn add(&mut self, heap: u64, value: u128) {
+    /// `heap` is the first of `alike`, which all have its value.
+    pub(crate) fn add(&mut self, heap: u64, value: u128, alike: Heaps) {
         if self.max.is_none_or(|(max, _)| value > max) {
             self.max = Some((value, heap));
             let span = (value.min(MASKED_VALUES - 1) as usize + 1).next_power_of_two();
@@ -30,8 +31,8 @@ impl Statistics {
         if value < MASKED_VALUES {
             let heaps = &mut self.by_value[value as usize];
             *heaps = Heaps {
-                count: heaps.count + 1,
-                last: Some(heap),
+                count: heaps.count + alike.count,
+                last: heaps.last.max(alike.last),
             };
         }
     }
@@ -48,7 +49,7 @@ impl Statistics {
     /// The least mask that leaves the fewest rare heaps, and those, if every value fits 16 bits.
     pub(crate) fn sparse_space(&self) -> Option<(u16, Heaps)> {
         self.max.filter(|&(max, _)| max < MASKED_VALUES)?;
-        let counts: Vec<u64> = self.by_value.iter().map(|heaps| heaps.count).collect();
+        let counts: Vec<_> = self.by_value.iter().map(|heaps| heaps.count).collect();
         let (mask, count) = RareMask::best(&counts);
         let rare = (0..=u16::MAX)
             .zip(&self.by_value)

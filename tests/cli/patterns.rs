@@ -223,3 +223,41 @@ fn a_scripts_closed_form_skips_the_heaps_before_the_range() {
         sandbox.expect(&guess, 0, "holds");
     }
 }
+
+#[test]
+fn a_table_of_heaps_that_are_not_the_problems_numbers_says_so() {
+    let sandbox = Sandbox::new();
+    for problem in ["poj1704", "hdu1730", "cf15c"] {
+        let ran = sandbox.expect(
+            &format!("grundy table {problem} --upto 6"),
+            0,
+            "not the problem's numbers",
+        );
+        assert_eq!(ran.stdout, sandbox.ok("grundy table nim --upto 6"));
+    }
+}
+
+#[test]
+fn a_huge_range_gives_lines_as_they_are_found_and_figures_from_the_period() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkfifo pipe");
+    let first_lines = "grundy table half --upto 1e18 --losing > pipe & head -n 3 pipe; kill $! 2> /dev/null; true";
+    assert_eq!(sandbox.ok(first_lines), "0\n1\n3\n");
+    assert_eq!(
+        sandbox.ok("grundy table kayles --upto 1e18 --losing"),
+        "0\n"
+    );
+    let stats = json(&sandbox, "table sub:1,2 --from 1 --upto 1e18 --stats");
+    assert_eq!(stats["zeros"], 333_333_333_333_333_333u64);
+    assert_eq!(stats["last_zero"], 999_999_999_999_999_999u64);
+    let range = "--from 7 --upto 1000 --stats --json | sed s/1..3/1,2,3/";
+    assert_eq!(
+        sandbox.ok(&format!("grundy table sub:1..3 {range}")),
+        sandbox.ok(&format!("grundy table sub:1,2,3 {range}"))
+    );
+    sandbox.expect(
+        "grundy table half --upto 1e18 --stats",
+        2,
+        "--stats looks at no more than",
+    );
+}

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 /// The mask is worth using when no more than one heap in this many is rare.
-const WORTHWHILE: u64 = 16;
+const WORTHWHILE: u128 = 16;
 
 #[derive(Clone, Copy, Default, Eq, PartialEq)]
 pub(crate) struct RareMask(pub(crate) u16);
@@ -15,9 +15,9 @@ pub(crate) struct RareMask(pub(crate) u16);
 impl RareMask {
     /// The least mask that leaves the fewest rare heaps, and their number. `counts` has the heaps
     /// of each value, and its length is a power of two.
-    pub(crate) fn best(counts: &[u64]) -> (RareMask, u64) {
+    pub(crate) fn best(counts: &[impl Copy + Into<u128>]) -> (RareMask, u128) {
         // A Walsh-Hadamard transform of the histogram gives, for each mask, rare less common.
-        let mut excess: Vec<i64> = counts.iter().map(|&count| count as i64).collect();
+        let mut excess: Vec<i128> = counts.iter().map(|&count| count.into() as i128).collect();
         for bit in 0..counts.len().ilog2() {
             for group in excess.chunks_exact_mut(2 << bit) {
                 let (without, with) = group.split_at_mut(1 << bit);
@@ -31,7 +31,7 @@ impl RareMask {
             .unwrap_or(0);
         (
             RareMask(mask as u16),
-            excess[0].midpoint(excess[mask]) as u64,
+            excess[0].midpoint(excess[mask]) as u128,
         )
     }
 
@@ -61,7 +61,7 @@ impl SparseSpace {
         }
         self.counted = values.len();
         let (best, rare_heaps) = RareMask::best(&self.counts);
-        let is_worthwhile = rare_heaps * WORTHWHILE <= values.len() as u64;
+        let is_worthwhile = rare_heaps * WORTHWHILE <= values.len() as u128;
         let mask = if is_worthwhile { best } else { RareMask(0) };
         if mask != self.mask {
             self.mask = mask;

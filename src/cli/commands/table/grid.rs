@@ -133,7 +133,6 @@ fn digits(number: impl Into<u128>) -> usize {
 /// A period that is proved, or that shows. `values` have been computed up to `last`.
 fn period(game: &Game, values: &Values, last: u64) -> Option<u64> {
     let proved = match game.abilities().period_test {
-        PeriodTest::Known(proved) => Some(proved),
         PeriodTest::Search(_) if last < PERIOD_SEARCH => {
             let mut longer = Values::new(game, 0..=PERIOD_SEARCH).ok()?;
             longer.get(PERIOD_SEARCH).ok().and(longer.proved_period())

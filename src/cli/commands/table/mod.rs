@@ -9,6 +9,7 @@ mod values;
 
 use std::io::{self, BufWriter, Write};
 use std::ops::RangeInclusive;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
 
@@ -16,8 +17,12 @@ pub(super) use self::values::{STEP, Values};
 use super::Status;
 use crate::cli::options::ScriptOptions;
 use crate::cli::output::{Output, print};
-use crate::cli::units;
+use crate::cli::{messages, units};
 use crate::game::Game;
+use crate::script::Hook;
+
+/// The longest that a line waits for others to be written with.
+const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
 const EXAMPLES: &str = "\
 Example:
@@ -77,11 +82,17 @@ pub(in crate::cli) struct Args {
 
 /// The game of this name, if its heaps have values of their own.
 pub(super) fn game_with_table(name: &str, script: &ScriptOptions) -> Result<Game> {
-    let game = script.problem(name)?.heap_game()?;
-    match game.abilities().no_table {
-        Some(reason) => bail!(reason),
-        None => Ok(game),
+    let problem = script.problem(name)?;
+    let game = problem.heap_game()?;
+    if let Some(reason) = game.abilities().no_table {
+        bail!(reason);
     }
+    if problem.has(Hook::Piles) {
+        messages::warning(
+            "these are the heaps that the script's piles() lists, not the problem's numbers",
+        );
+    }
+    Ok(game)
 }
 
 impl Args {
@@ -119,7 +130,8 @@ impl Args {
                 grid.write(out, heap, value)
             })?;
         } else if self.losing {
-            stream(values, heaps, write_losing)?;
+            let last = values.last_possible_loss()?;
+            stream(values, self.from..=last, write_losing)?;
         } else {
             stream(values, heaps, write_row)?;
         }
@@ -138,9 +150,15 @@ fn stream(
         values.hide_progress();
     }
     let mut writer = BufWriter::with_capacity(1 << 16, output);
+    let mut flushed = Instant::now();
     for heap in heaps {
         let value = values.get(heap)?;
-        write(&mut writer, heap, value).map_err(|error| writer.get_ref().failure(error))?;
+        let mut written = write(&mut writer, heap, value);
+        if heap.is_multiple_of(STEP) && flushed.elapsed() > FLUSH_INTERVAL {
+            written = written.and_then(|()| writer.flush());
+            flushed = Instant::now();
+        }
+        written.map_err(|error| writer.get_ref().failure(error))?;
     }
     writer
         .flush()

@@ -3,10 +3,13 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::values::Values;
-use crate::game::Statistics;
+use crate::game::{Heaps, Period, Statistics};
+
+/// More heaps than this would take minutes to look at.
+const MAX_HEAPS: u64 = 1 << 35;
 
 /// The names are those of the JSON fields.
 #[derive(serde::Serialize)]
@@ -16,10 +19,10 @@ pub(super) struct Stats<'a> {
     upto: u64,
     max_value: u128,
     max_at: u64,
-    zeros: u64,
+    zeros: u128,
     last_zero: Option<u64>,
     mask: Option<u16>,
-    rare: Option<u64>,
+    rare: Option<u128>,
     last_rare: Option<u64>,
 }
 
@@ -29,9 +32,29 @@ impl Stats<'_> {
         heaps: RangeInclusive<u64>,
         game: &str,
     ) -> Result<Stats<'_>> {
+        let (first, last) = (*heaps.start(), *heaps.end());
+        // Each heap of one period stands for all the later ones with its remainder.
+        let Period { preperiod, period } = values.proved_period().unwrap_or(Period {
+            preperiod: u64::MAX,
+            period: 1,
+        });
+        let last_seen = last.min(first.max(preperiod).saturating_add(period - 1));
+        ensure!(
+            last_seen - first < MAX_HEAPS,
+            "--stats looks at no more than {MAX_HEAPS} heaps, and this game has no period that is so short"
+        );
         let mut statistics = Statistics::default();
-        for heap in heaps.clone() {
-            statistics.add(heap, values.get(heap)?);
+        for heap in first..=last_seen {
+            let repeats = if heap < preperiod {
+                0
+            } else {
+                (last - heap) / period
+            };
+            let alike = Heaps {
+                count: u128::from(repeats) + 1,
+                last: Some(heap + repeats * period),
+            };
+            statistics.add(heap, values.get(heap)?, alike);
         }
         let (max_value, max_at) = statistics.max().unwrap_or_default();
         let (zeros, (mask, rare)) = (statistics.zeros(), statistics.sparse_space().unzip());

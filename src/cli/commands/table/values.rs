@@ -17,6 +17,8 @@ pub(in crate::cli) const STEP: u64 = 1024;
 pub(in crate::cli) struct Values {
     rules: Box<dyn Rules>,
     last: u64,
+    /// A period that needs no table.
+    known_period: Option<Period>,
     /// Whether a heap gets its value without those before it.
     is_direct: bool,
     /// A copy of [`Rules::covered`].
@@ -47,6 +49,10 @@ impl Values {
             covered: rules.covered(),
             rules,
             last,
+            known_period: match game.abilities().period_test {
+                PeriodTest::Known(period) => Some(period),
+                _ => None,
+            },
             failure: None,
             progress: Progress::start(Unit::Of("heaps"), Some(last)),
         })
@@ -84,7 +90,20 @@ impl Values {
 
     /// The period that the values so far prove.
     pub(in crate::cli) fn proved_period(&self) -> Option<Period> {
-        self.rules.proved_period()
+        self.known_period.or_else(|| self.rules.proved_period())
+    }
+
+    /// The last heap, unless a period shows that no heap after an earlier one is lost.
+    pub(super) fn last_possible_loss(&mut self) -> Result<u64, CaseError> {
+        let Some(Period { preperiod, period }) = self.proved_period() else {
+            return Ok(self.last);
+        };
+        for heap in preperiod..self.last.min(preperiod + period) {
+            if self.get(heap)? == 0 {
+                return Ok(self.last);
+            }
+        }
+        Ok(self.last.min(preperiod + period))
     }
 
     /// The last heap up to which every value has been computed.
