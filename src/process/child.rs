@@ -30,6 +30,10 @@ impl Child {
         children.into_iter().map(Child).collect()
     }
 
+    pub(super) fn id(&self) -> Pid {
+        self.0
+    }
+
     pub(super) fn has_ended(&self) -> io::Result<bool> {
         let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
         Ok(process::waitid(WaitId::Pid(self.0), options)?.is_some())

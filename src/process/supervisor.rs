@@ -1,5 +1,6 @@
 //! The process between grundy and a program. It starts, measures and ends one run at a time.
 
+use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
@@ -21,7 +22,7 @@ pub(crate) const FLAG: &str = "--internal-supervisor";
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
 /// The stack of a program that has no memory limit.
 const DEFAULT_STACK: u64 = 1 << 30;
-/// Covers this process's growth, and the kernel's rounding of resident sizes.
+/// Covers the kernel's rounding of resident sizes.
 const OWN_MEMORY_MARGIN: u64 = 512 << 10;
 
 struct Supervisor {
@@ -33,7 +34,7 @@ struct Supervisor {
     exit_signal: UnixStream,
     cores: u32,
     /// A child is charged with the peak of the parent that it began as, so only more is its own.
-    own_memory: u64,
+    own_memory: Cell<u64>,
 }
 
 /// Serves the runner on standard input until it goes.
@@ -65,7 +66,7 @@ impl Supervisor {
             child_signal: signal_stream(&[SIGCHLD])?,
             exit_signal: signal_stream(&[SIGHUP, SIGINT, SIGTERM])?,
             cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
-            own_memory: usage::peak_memory(getpid()) + OWN_MEMORY_MARGIN,
+            own_memory: Cell::new(0),
         })
     }
 
@@ -99,7 +100,7 @@ impl Supervisor {
         let ending = child.kill();
         let orphans_memory = kill_orphans()?;
         let (status, memory) = ending?;
-        let memory = Some(memory.max(orphans_memory)).filter(|&memory| memory > self.own_memory);
+        let memory = Some(memory.max(orphans_memory)).filter(|&memory| self.is_past_own(memory));
         Ok(times?.map(|[wall_time, time]| {
             Response::Ended(Ending {
                 status,
@@ -108,6 +109,15 @@ impl Supervisor {
                 memory: memory.unwrap_or(0).max(usage.memory),
             })
         }))
+    }
+
+    fn is_past_own(&self, memory: u64) -> bool {
+        if memory > self.own_memory.get() {
+            // This process may have grown since it last looked.
+            self.own_memory
+                .set(usage::peak_memory(getpid()) + OWN_MEMORY_MARGIN);
+        }
+        memory > self.own_memory.get()
     }
 
     /// Waits until the program ends or must be stopped. Returns its wall time and its fair time, or
@@ -130,7 +140,7 @@ impl Supervisor {
             }
             let (has_ended, wall_time) = (child.has_ended()?, started.elapsed());
             if wall_time >= SAMPLE_INTERVAL {
-                usage.sample();
+                usage.sample(child.id());
             }
             let time = usage.fair_time(wall_time, self.cores);
             if has_ended || has_request || self.limits.exceeded_by(time, usage.memory).is_some() {

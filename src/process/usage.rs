@@ -28,8 +28,11 @@ struct ThreadTimes {
 }
 
 impl Usage {
-    pub(super) fn sample(&mut self) {
+    pub(super) fn sample(&mut self, program: Pid) {
+        // Some kernels list no children, and the program is then all that can be seen.
         let mut processes = children(process::getpid());
+        processes.retain(|&other| other != program);
+        processes.push(program);
         while let Some(process) = processes.pop() {
             self.memory = self.memory.max(peak_memory(process));
             for thread in threads(process) {
@@ -111,6 +114,20 @@ mod tests {
             threads: threads.collect(),
         };
         usage.fair_time(Duration::from_secs(1), 2).as_millis()
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_program_is_watched_though_no_list_of_children_has_it() {
+        let mut usage = Usage::default();
+        usage.sample(process::getpid());
+        let own_threads = format!("/proc/{}", std::process::id());
+        let is_own = |thread: &PathBuf| thread.starts_with(&own_threads);
+        assert!(usage.memory > 0);
+        assert_eq!(
+            usage.threads.keys().any(is_own),
+            Path::new("/proc/self/schedstat").exists()
+        );
     }
 
     #[test]
