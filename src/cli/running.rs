@@ -81,3 +81,20 @@ pub(super) fn explain(error: StressError) -> anyhow::Error {
     let sections = excerpt::section("Input", input) + &excerpt::stderr(stderr_tail);
     anyhow!("{error}{advice}\n{}", sections.trim_end())
 }
+
+/// Warns if a reference's `answer` is wrong for the game that the problem states. `test` names the
+/// input. Returns whether it did.
+pub(super) fn warn_of_reference(
+    criteria: &Criteria<'_>,
+    test: &str,
+    input: &[u8],
+    answer: &[u8],
+) -> bool {
+    let error = criteria.error_of_reference(input, answer);
+    if let Some(error) = &error {
+        messages::warning(format_args!(
+            "on {test}, the reference disagrees with the problem's own game: {error}"
+        ));
+    }
+    error.is_some()
+}

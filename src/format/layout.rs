@@ -135,6 +135,11 @@ impl Layout {
         0..self.fields.len()
     }
 
+    /// The fields of each line.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = Range<FieldId>> {
+        self.lines.iter().map(|line| line.fields.clone())
+    }
+
     pub(crate) fn name(&self, field: FieldId) -> Name {
         self.fields[field].name
     }

@@ -60,6 +60,12 @@ impl<'a> LimitChecker<'a> {
         self.range.clone()
     }
 
+    /// Whether the current run's next number may be this one, as far as its range and its being
+    /// distinct go.
+    pub(crate) fn allows(&self, field: FieldId, number: u64) -> bool {
+        self.range.contains(&number) && !self.used[field].contains(&number)
+    }
+
     #[inline]
     pub(crate) fn accept(&mut self, field: FieldId, number: u64) -> Result<(), Violation> {
         let (limit, total) = (&self.limits.fields[field], &mut self.totals[field]);

@@ -126,7 +126,7 @@ impl RangeEnd {
         let other = layout.find(name)?;
         if other == field || !layout.can_refer(field, other) {
             return Err(UsageError::new(format!(
-                "`{name}` cannot bound `{}`: an end must be another field that is a single number",
+                "`{name}` cannot bound `{}`: an end must be another field that is a single number, or a column on the same line; for any other condition, give the script a valid()",
                 layout.name(field)
             )));
         }

@@ -192,8 +192,17 @@ impl<'a> Ranges<'a> {
     /// Comes before the other calls for a run.
     pub(crate) fn begin_run(&mut self, run: Run) {
         if run.starts_line {
-            self.seen_in_row.fill(None);
+            self.begin_row();
         }
+    }
+
+    pub(crate) fn begin_row(&mut self) {
+        self.seen_in_row.fill(None);
+    }
+
+    /// As [`Ranges::of`], with no room left for distinct lists.
+    pub(crate) fn between_others(&self, field: FieldId) -> RangeInclusive<u64> {
+        natural_range(self.within_orders(field))
     }
 
     /// It may be empty.
@@ -203,10 +212,7 @@ impl<'a> Ranges<'a> {
             let [low, high] = self.leaving_room(field, list, limit);
             (least, most) = (least.max(low), most.min(high));
         }
-        match (least.try_into(), most.try_into()) {
-            (Ok(least), Ok(most)) => least..=most,
-            _ => RangeInclusive::new(1, 0),
-        }
+        natural_range([least, most])
     }
 
     /// The values of `field` with which a list of distinct numbers has enough to choose from. Only
@@ -280,6 +286,13 @@ impl<'a> Ranges<'a> {
             let [least, most] = seen.unwrap_or([number; 2]);
             *seen = Some([least.min(number), most.max(number)]);
         }
+    }
+}
+
+fn natural_range([least, most]: [i128; 2]) -> RangeInclusive<u64> {
+    match (least.try_into(), most.try_into()) {
+        (Ok(least), Ok(most)) => least..=most,
+        _ => RangeInclusive::new(1, 0),
     }
 }
 

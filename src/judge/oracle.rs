@@ -116,6 +116,20 @@ impl Criteria<'_> {
         }
     }
 
+    /// What is wrong with a reference's answer, if the problem states a game that can tell.
+    pub(crate) fn error_of_reference(&self, input: &[u8], answer: &[u8]) -> Option<OutputError> {
+        if self.reference.is_none() || !self.solver.problem().states_a_game() {
+            return None;
+        }
+        let strictness = Strictness {
+            checks_spacing: false,
+            ..self.strictness
+        };
+        check(self.solver, input, answer, None, strictness)
+            .ok()?
+            .error
+    }
+
     /// With a reference, cases are still drawn as if for a game, but the problem may be none.
     pub(crate) fn knows_outcomes(&self) -> bool {
         self.reference.is_none() && self.solver.problem().has_winner()

@@ -48,7 +48,7 @@ impl<'a> Sampler<'a> {
             let limit = MAX_CASE_LEN;
             return Err(CaseError::from(LimitError::Piles { limit }).into());
         }
-        let generator = Generator::new(solver, seed, selection)?;
+        let generator = Generator::new(solver, seed, selection)?.reaching_all_limits();
         Ok(Sampler { problem, generator })
     }
 

@@ -152,6 +152,9 @@ impl<'a> InputBuilder<'a> {
     }
 
     fn push(&mut self, case: &[u64], wins: Option<bool>) {
+        if self.problem.allows_blank_lines {
+            (0..self.contents.size.cases % 3).for_each(|_| self.body.blank_line());
+        }
         self.body.case(case);
         let contents = &mut self.contents;
         contents.size.cases += 1;

@@ -28,6 +28,7 @@ impl ProblemFile {
             game: game.unwrap_or(GameRule::Fixed(Game::Nim)),
             names_its_game: keys.game.is_some(),
             framing: framing.unwrap_or(Framing::Eof),
+            allows_blank_lines: keys.blank_lines,
             piles: piles.unwrap_or(vec![layout.ids().end - 1]),
             template: Template::default(),
             limits: self.limits(&layout)?,

@@ -29,6 +29,8 @@ pub(crate) struct Keys {
     #[serde(default)]
     pub(crate) aliases: Vec<String>,
     pub(crate) framing: Key<String>,
+    #[serde(default)]
+    pub(crate) blank_lines: bool,
     pub(crate) input: Key<String>,
     pub(crate) game: Key<String>,
     pub(crate) piles: Key<Names>,

@@ -43,6 +43,8 @@ pub struct Problem {
     /// Whether the game is more than the default.
     names_its_game: bool,
     pub(crate) framing: Framing,
+    /// Whether any number of blank lines may part the cases of a valid input.
+    pub(crate) allows_blank_lines: bool,
     pub(crate) layout: Layout,
     /// The fields that hold the piles, unless the script lists them.
     pub(crate) piles: Vec<FieldId>,
@@ -132,6 +134,31 @@ impl Problem {
 
     pub(crate) fn has(&self, hook: Hook) -> bool {
         self.script.as_ref().is_some_and(|script| script.has(hook))
+    }
+
+    /// Whether anything says how a case is answered. If not, it may be no game at all.
+    #[cfg(all(feature = "cli", unix))]
+    pub(crate) fn states_a_game(&self) -> bool {
+        let Template { report, words, .. } = &self.template;
+        let has_own_answers = *report != Report::Winner || *words != Template::default().words;
+        self.names_its_game || self.is_scripted() || has_own_answers
+    }
+
+    /// Why each key that has no effect has none.
+    #[cfg(feature = "cli")]
+    pub(crate) fn ignored_keys(&self) -> impl Iterator<Item = &'static str> {
+        let keys = [
+            (
+                self.has(Hook::Answer) && self.template.words != Template::default().words,
+                "`words` has no effect, as the script's answer() writes the answers",
+            ),
+            (
+                self.has_script_values() && self.names_its_game,
+                "`game` has no effect, as the script gives heaps their values",
+            ),
+        ];
+        keys.into_iter()
+            .filter_map(|(is_ignored, reason)| is_ignored.then_some(reason))
     }
 
     /// Whether a script gives heaps their values, in place of the game.

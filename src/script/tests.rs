@@ -65,7 +65,7 @@ fn no_script_outlasts_its_caps() {
         ),
         ("return ('x'):rep(1 << 30)", memory),
         ("local s = 'x' while true do s = s .. s end", memory),
-        ("local function f() return 1 + f() end f()", ""),
+        ("local function f() return 1 + f() end f()", memory),
         ("return (''):rep(1 << 62) .. nil", "concatenate"),
     ] {
         let error = answer(body).unwrap_err();

@@ -234,3 +234,25 @@ fn wythoffs_game_gets_the_losses_that_floats_miss() {
     let input = Sandbox::new().ok("grundy gen poj1067 --seed 1 --cases 300");
     assert!(input.contains("433494436 701408732\n"));
 }
+
+#[test]
+fn a_distinct_column_that_another_bounds_reaches_its_limits() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(r#"printf 'input = "n; l r * n"\n[limits]\nn = "10..20"\nr = { range = "l..l+5", distinct = true }' > p.toml"#);
+    sandbox.ok("grundy gen p.toml --seed 1 --profile random | grundy validate p.toml");
+    let stress =
+        "grundy stress p.toml --seed 1 --limit n=1..1000 --cases 120 -- grundy solve p.toml";
+    sandbox.expect(stress, 0, "n up to 1000,");
+}
+
+#[test]
+fn a_large_input_that_nobody_asked_for_is_announced() {
+    let sandbox = Sandbox::new();
+    let generate = "grundy gen nim --min-piles 1e5 --max-piles 1e5 --profile max --seed 1";
+    sandbox.expect(
+        &format!("{generate} | head -c 18000000 > /dev/null"),
+        0,
+        "past 16 MiB",
+    );
+    sandbox.ok(&format!("{generate} --cases 25 > /dev/null"));
+}

@@ -1,6 +1,6 @@
 //! `validate` and `check`, under each caller's conventions.
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{STRESS, Sandbox};
 
 #[test]
 fn every_sample_is_valid() {
@@ -236,4 +236,73 @@ fn check_holds_an_output_to_the_layout_when_strict() {
     }
     let script = r"printf '\nNo No' | grundy check nim --strict testdata/nim/sample.in -";
     sandbox.expect(script, 1, "wrong answer");
+}
+
+#[test]
+fn the_terminator_need_not_be_distinct() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(r#"printf 'framing = "zero"\ninput = "a[3]"\n[limits]\na = { range = "0..9", distinct = true }' > p.toml"#);
+    sandbox.ok("grundy gen p.toml --seed 1 --profile random | grundy validate p.toml");
+    sandbox.expect(
+        "printf '1 2 3\n0 0 1\n0 0 0\n' | grundy validate p.toml",
+        1,
+        "2:5",
+    );
+}
+
+#[test]
+fn blank_lines_may_part_cases_where_the_judge_says_so() {
+    let sandbox = Sandbox::new();
+    let validate = |text: &str| format!("printf '{text}' | grundy validate hdu1730");
+    sandbox.ok(&validate("1 6\n4 5\n\n\n1 6\n4 5\n1 6\n4 5\n"));
+    for text in ["\n1 6\n4 5\n", "1 6\n\n4 5\n", "1 6\n4 5\n\n"] {
+        sandbox.expect(&validate(text), 1, "invalid");
+    }
+    sandbox.expect("printf '1 1\n\n1 1\n' | grundy validate nim", 1, "invalid");
+    let program = "sh -c \"sed '/^$/q' | grundy solve hdu1730\"";
+    sandbox.expect(
+        &format!("{STRESS} hdu1730 --cases 50 -- {program}"),
+        1,
+        "Found a failure",
+    );
+}
+
+#[test]
+fn check_takes_a_right_output_with_any_blank_space() {
+    let sandbox = Sandbox::new();
+    for problem in [
+        "poj2505",
+        "hdu5795 --limit n=1..9",
+        "lightoj1253",
+        "kayles --report move",
+    ] {
+        sandbox.ok(&format!("grundy gen {problem} --seed 1 --profile small -o in 2>&1; grundy solve {problem} in -o ans"));
+        for blanks in [r"'\n' ' '", r"' ' '\n'"] {
+            let check =
+                format!("tr {blanks} < ans | grundy check --protocol kattis {problem} in ans .");
+            sandbox.expect(&check, 42, "ok");
+            sandbox.expect(&format!("{check} space_change_sensitive"), 43, "line 1 has");
+        }
+    }
+    sandbox.expect(
+        "echo 2 > in; printf 'Stan\nloses.' | grundy check poj2505 in -",
+        2,
+        "Stan loses.",
+    );
+}
+
+#[test]
+fn a_kattis_caller_is_told_why_the_check_failed() {
+    let sandbox = Sandbox::new();
+    let check = "grundy check nim --protocol kattis testdata/nim/sample.in";
+    for (arguments, reason) in [
+        (
+            "testdata/nim/sample.ans . float_tolerance 1e-6",
+            "unknown validator flag float_tolerance",
+        ),
+        ("- .", "only one file can be standard input"),
+    ] {
+        sandbox.expect(&format!("{check} {arguments}"), 3, reason);
+        assert!(sandbox.ok("cat judgemessage.txt").contains(reason));
+    }
 }

@@ -195,15 +195,31 @@ fn stored_files_keep_their_meaning() {
     ] {
         let file = format!("\"$ROOT/tests/stored/{name}.toml\"");
         assert_eq!(
-            sandbox.ok(&format!("echo '{input}' | grundy solve {file}")),
+            sandbox.ok(&format!("echo '{input}' | grundy solve -q {file}")),
             answers
         );
         let script = format!(
-            "grundy gen {file} --seed 1 --cases 9 -o in && grundy validate {file} in && cksum < in"
+            "grundy gen {file} --seed 1 --cases 9 -o in 2> log && grundy validate {file} in 2> log && cksum < in"
         );
         assert_eq!(
             sandbox.ok(&script),
             format!("in: valid, 9 cases\n{generated}\n")
         );
+    }
+}
+
+#[test]
+fn a_key_that_cannot_work_says_what_does() {
+    let sandbox = Sandbox::new();
+    let lists = "grundy gen nim --input 'n; w[n]; b[n]' --limit b=w+1..n";
+    sandbox.expect(lists, 2, "give the script a valid()");
+    for (key, function, warning) in [
+        ("words = ['A', 'B']", "answer", "`words` has no effect"),
+        ("game = 'kayles'", "value", "`game` has no effect"),
+    ] {
+        let text = format!("{key}\nscript = 'function {function}() return 1 end'");
+        fs::write(sandbox.path("p.toml"), text).unwrap();
+        sandbox.expect("echo 1 1 | grundy solve p.toml", 0, warning);
+        sandbox.ok("echo 1 1 | grundy solve -q p.toml");
     }
 }

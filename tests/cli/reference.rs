@@ -75,3 +75,19 @@ fn a_reference_that_fails_is_blamed() {
         "the reference failed: time limit exceeded",
     );
 }
+
+#[test]
+fn a_reference_that_contradicts_a_stated_game_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let reference = "--seed 1 --reference 'sed s/.*/Yes/'";
+    let warning = "the reference disagrees with the problem's own game";
+    sandbox.expect(&format!("grundy suite nim a {reference}"), 0, warning);
+    sandbox.expect(
+        &format!("grundy stress nim {reference} -- grundy solve nim"),
+        1,
+        warning,
+    );
+    sandbox.ok(&format!(
+        "echo 'input = \"n a[n]\"' > p.toml; grundy suite p.toml b {reference}"
+    ));
+}

@@ -1,5 +1,6 @@
 //! `grundy gen`
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -19,6 +20,8 @@ const DEFAULT_CASES: u64 = 100;
 /// Each outcome should be this many cases in ten, of more than a few.
 const USUAL_TENTHS: u64 = 3;
 const FEW_CASES: u64 = 10;
+/// Nobody who named no quantity expects more bytes than this.
+const SURPRISING_SIZE: u64 = 16 << 20;
 
 /// Write a random valid input
 #[derive(clap::Args)]
@@ -81,15 +84,20 @@ impl Args {
         let mut output = Output::create(self.output.as_deref())?;
         output.warn_if_named_as_archive();
         let progress = Progress::unless(output.is_terminal(), Unit::Bytes, self.size);
-        match generate(
-            &solver,
-            Recipe {
-                seed,
-                selection,
-                quantity,
-            },
-            &mut progress.meter(&mut output),
-        ) {
+        let recipe = Recipe {
+            seed,
+            selection,
+            quantity,
+        };
+        let mut writer = SizeNotice {
+            writer: progress.meter(&mut output),
+            bytes_left: self
+                .cases
+                .or(self.size)
+                .is_none()
+                .then_some(SURPRISING_SIZE),
+        };
+        match generate(&solver, recipe, &mut writer) {
             Ok(written) => {
                 output.commit()?;
                 drop(progress);
@@ -100,6 +108,32 @@ impl Args {
             Err(GenerateError::Write(error)) => Err(output.failure(error)),
             Err(error) => Err(error.into()),
         }
+    }
+}
+
+/// Says so, once, when an output grows large.
+struct SizeNotice<W> {
+    writer: W,
+    bytes_left: Option<u64>,
+}
+
+impl<W: Write> Write for SizeNotice<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.writer.write(bytes)?;
+        if let Some(left) = self.bytes_left {
+            self.bytes_left = left.checked_sub(written as u64);
+            if self.bytes_left.is_none() {
+                messages::line(format_args!(
+                    "note: this input is past {} MiB, as the judge's cases are large; --cases or --max-piles gives less",
+                    SURPRISING_SIZE >> 20
+                ));
+            }
+        }
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
     }
 }
 

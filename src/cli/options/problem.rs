@@ -125,6 +125,18 @@ fn name_of(value: impl clap::ValueEnum) -> Option<String> {
 
 impl ProblemOptions {
     pub(in crate::cli) fn problem(&self) -> Result<Problem> {
+        let problem = self.quiet_problem()?;
+        for reason in problem.ignored_keys() {
+            messages::warning(format_args!(
+                "{}: {reason}",
+                messages::path(Path::new(&self.name))
+            ));
+        }
+        Ok(problem)
+    }
+
+    /// As [`ProblemOptions::problem`], with no warning.
+    pub(in crate::cli) fn quiet_problem(&self) -> Result<Problem> {
         let mut file = open(&self.name)?;
         self.change(&mut file)
             .map_err(|error| located(&file, &error))?;
@@ -176,10 +188,6 @@ impl ProblemOptions {
     ) -> Result<()> {
         let own = is_problem_file(&self.name).then(|| Path::new(&self.name));
         output::protect_inputs(&[inputs, own.as_slice()].concat(), outputs)
-    }
-
-    pub(in crate::cli) fn solver(&self) -> Result<Solver> {
-        self.solver_for(self.problem()?)
     }
 
     pub(in crate::cli) fn solver_for(&self, problem: Problem) -> Result<Solver> {

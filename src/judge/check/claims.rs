@@ -51,15 +51,16 @@ impl<'a, R: Read> Claims<'a, R> {
         }
     }
 
-    pub(super) fn next(&mut self, case: u64) -> Result<Answer, ClaimError> {
+    /// `splits` says that the right move is a split, for an output whose lines do not tell.
+    pub(super) fn next(&mut self, case: u64, splits: bool) -> Result<Answer, ClaimError> {
         self.prefix(case)?;
         let claim = match self.problem.template.report {
             Report::Winner => Answer::Winner(self.winner()?),
             Report::Value => Answer::Value(self.natural("a Grundy value")?),
-            Report::Move => Answer::Move(self.attempt()?),
+            Report::Move => Answer::Move(self.attempt(splits)?),
             Report::Count => Answer::Count(self.natural("the number of winning moves")?),
             Report::MoveAndCount => Answer::MoveAndCount(
-                self.attempt()?,
+                self.attempt(splits)?,
                 self.natural("the number of winning moves")?,
             ),
         };
@@ -161,12 +162,11 @@ impl<'a, R: Read> Claims<'a, R> {
     fn winner(&mut self) -> Result<bool, ClaimError> {
         self.phrase.clear();
         self.phrase.extend_from_slice(self.words.next()?);
-        let [win, loss] = &self.verdicts;
-        let has_spaces = win.contains(' ') || loss.contains(' ');
-        while has_spaces && self.phrase.len() < LONGEST && self.words.line_goes_on()? {
+        while self.phrase_goes_on()? {
             self.phrase.push(b' ');
             self.phrase.extend_from_slice(self.words.next()?);
         }
+        let [win, loss] = &self.verdicts;
         if let Some(index) = self
             .verdicts
             .iter()
@@ -186,7 +186,33 @@ impl<'a, R: Read> Claims<'a, R> {
         }
     }
 
-    fn attempt(&mut self) -> Result<Option<Move>, ClaimError> {
+    /// Whether the next word belongs to the phrase that is being read.
+    fn phrase_goes_on(&mut self) -> io::Result<bool> {
+        if !self.verdicts.iter().any(|verdict| verdict.contains(' ')) {
+            return Ok(false);
+        }
+        let phrase = self.phrase.to_str_lossy().to_lowercase();
+        let verdicts = self
+            .verdicts
+            .each_ref()
+            .map(|verdict| verdict.to_lowercase());
+        let starts_with_it = |verdict: &String| {
+            verdict
+                .strip_prefix(&phrase)
+                .is_some_and(|rest| rest.starts_with(' '))
+        };
+        match (
+            verdicts.contains(&phrase),
+            verdicts.iter().any(starts_with_it),
+        ) {
+            (true, false) => Ok(false),
+            (false, true) => self.words.has_more(),
+            // One verdict starts the other, or this is neither, and a message is to show its line.
+            _ => Ok(self.phrase.len() < LONGEST && self.words.line_goes_on()?),
+        }
+    }
+
+    fn attempt(&mut self, splits: bool) -> Result<Option<Move>, ClaimError> {
         let form = self.problem.move_form();
         let is_stones = form == Some(MoveForm::Stones);
         let first = self.integer("a pile's index or -1")?;
@@ -198,10 +224,17 @@ impl<'a, R: Read> Claims<'a, R> {
         } else {
             "the size that the move leaves"
         };
+        let may_split = form == Some(MoveForm::TakeOrSplit);
+        let is_on_one_line = may_split && self.words.line_goes_on()?;
         let second = self.integer(what)?;
-        // Only the end of the line tells a split from a move and the next answer.
-        let has_third =
-            is_stones || form == Some(MoveForm::TakeOrSplit) && self.words.line_goes_on()?;
+        // A move that has a line to itself ends with that line.
+        let has_third = is_stones
+            || may_split
+                && match self.words.numbers_left_on_line()? {
+                    Some(0) if is_on_one_line => false,
+                    Some(1) => true,
+                    _ => splits,
+                };
         let third = if has_third {
             Some(self.integer(what)?)
         } else {

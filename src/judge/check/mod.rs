@@ -128,7 +128,8 @@ impl<'a> Checker<'a> {
                 (self.unless_unreadable(result)?.err(), None)
             }
             Reply::Answer(right) => {
-                let claim = self.claims.next(case);
+                let splits = matches!(right.first_move(), Some(Move::Split { .. }));
+                let claim = self.claims.next(case, splits);
                 let wins_by = |attempt| {
                     let wins = evaluator.with_position(reader, whole.numbers, |rules, piles| {
                         rules.wins_by(piles, attempt)
@@ -156,7 +157,7 @@ impl<'a> Checker<'a> {
 
     fn check_part(&mut self, part: &PartialCase<'_>) -> Result<(), CheckError> {
         if part.is_first && self.error.is_none() {
-            let claim = self.claims.next(part.case);
+            let claim = self.claims.next(part.case, false);
             (self.claim, self.heap) = (Some(self.unless_unreadable(claim)?), None);
             self.shown.clear();
         }

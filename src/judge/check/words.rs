@@ -71,6 +71,20 @@ impl<R: Read> WordReader<R> {
         Ok(next.is_some_and(|byte| !is_ascii_blank(byte)))
     }
 
+    pub(super) fn has_more(&mut self) -> io::Result<bool> {
+        Ok(self.skip(is_ascii_blank)?.is_some())
+    }
+
+    /// How many words follow on the same line, unless one of them is not a natural number.
+    pub(super) fn numbers_left_on_line(&mut self) -> io::Result<Option<usize>> {
+        self.line_goes_on()?;
+        let ahead = self.look_ahead(LONGEST)?;
+        let ahead = &ahead[..ahead.len().min(LONGEST)];
+        let line = &ahead[..ahead.find_byteset(b"\r\n").unwrap_or(ahead.len())];
+        let is_number = |word: &[u8]| word.iter().all(u8::is_ascii_digit);
+        Ok(split(line).all(is_number).then(|| split(line).count()))
+    }
+
     /// Steps over `lines` if they come next, with at most a little blank space at their ends.
     pub(super) fn skip_lines(&mut self, lines: &[u8]) -> io::Result<bool> {
         self.skip(is_ascii_blank)?;

@@ -11,6 +11,7 @@ use super::losses::{after_winning_move, has_plain_piles, paired_up};
 use super::outcomes::Outcomes;
 use super::profile::{FEW_ATTEMPTS, Profile, Selection};
 use super::scale::{Scale, UNSTATED_LENGTH};
+use super::tied_rows::TiedRows;
 use crate::answer::Evaluator;
 use crate::format::{FieldId, LimitChecker, MAX_CASE_LEN, RangeEnd, Ranges, Walker};
 use crate::game::RulesReader;
@@ -33,6 +34,8 @@ pub(super) struct FieldCases<'a> {
     checker: LimitChecker<'a>,
     random: Random,
     selection: Selection,
+    /// The lines that are drawn a row at a time.
+    tied_rows: Vec<TiedRows<'a>>,
     /// How many valid cases to draw before settling for the other outcome.
     pub(super) attempts: u32,
     pub(super) outcomes: Outcomes,
@@ -55,9 +58,18 @@ impl<'a> FieldCases<'a> {
             checker: LimitChecker::new(&problem.layout, &problem.limits),
             random: Random::new(seed),
             selection,
+            tied_rows: Vec::new(),
             attempts: selection.attempts(),
             outcomes: Outcomes::default(),
         })
+    }
+
+    /// Lets lines of tied columns be long. Stored seeds do without, for as long as they find a case.
+    /// Returns whether that changes anything.
+    pub(super) fn draw_tied_rows(&mut self) -> bool {
+        let before = self.tied_rows.len();
+        self.tied_rows = TiedRows::all(self.problem).collect();
+        self.tied_rows.len() > before
     }
 
     /// The least that a case adds to a field's total.
@@ -100,6 +112,9 @@ impl<'a> FieldCases<'a> {
             }
         }
         let Some((case, wins)) = best else {
+            if self.draw_tied_rows() {
+                return self.next(scale, allowances);
+            }
             return Err(GenerateError::NoCase(match obstacle.flatten() {
                 Some(field) => format!(
                     "`{}` never kept to its limits",
@@ -178,11 +193,40 @@ impl<'a> FieldCases<'a> {
             let (field, start) = (run.field, case.len());
             size = size.saturating_add(run.len.max(1));
             self.ranges.begin_run(run);
-            let range = self.range(field, walker, scale, allowances[field]);
-            if size > MAX_CASE_LEN || range.is_empty() && run.len > 0 {
+            let range = self.narrowed(
+                field,
+                self.ranges.of(field),
+                walker,
+                scale,
+                allowances[field],
+            );
+            let tied = self
+                .tied_rows
+                .iter()
+                .find(|rows| rows.fields.contains(&field));
+            if size > MAX_CASE_LEN || range.is_empty() && run.len > 0 && tied.is_none() {
                 return Err(field);
             }
-            if run.is_list {
+            if let Some(rows) = tied {
+                if run.row == 0 && run.starts_line {
+                    let mut random = self.random.clone();
+                    let narrow = |field, range| {
+                        self.narrowed(field, range, walker, scale, allowances[field])
+                    };
+                    let drawn = rows.draw(
+                        walker.len_in_all(field),
+                        distribution,
+                        &mut random,
+                        self.ranges.clone(),
+                        narrow,
+                    );
+                    self.random = random;
+                    for (column, numbers) in columns[field..].iter_mut().zip(drawn?) {
+                        column.extend(numbers.into_iter().rev());
+                    }
+                }
+                case.extend(columns[field].pop());
+            } else if run.is_list {
                 case.extend(
                     self.list(distribution, field, range, run.len)
                         .ok_or(field)?,
@@ -215,16 +259,17 @@ impl<'a> FieldCases<'a> {
         Ok(case)
     }
 
-    /// It may be empty.
-    fn range(
+    /// The part of `range` to draw from. It may be empty.
+    fn narrowed(
         &self,
         field: FieldId,
+        range: RangeInclusive<u64>,
         walker: Walker<'_>,
         scale: Scale,
         allowance: Option<u64>,
     ) -> RangeInclusive<u64> {
         let limit = &self.problem.limits.fields[field];
-        let (least, mut most) = self.ranges.of(field).into_inner();
+        let (least, mut most) = range.into_inner();
         let is_length = self.problem.layout.is_length(field);
         if limit.high == RangeEnd::Open {
             most = most.min(least.saturating_add(if is_length {

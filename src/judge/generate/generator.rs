@@ -73,6 +73,14 @@ impl<'a> Generator<'a> {
         }
     }
 
+    /// For cases that no stored seed depends on.
+    pub(crate) fn reaching_all_limits(mut self) -> Generator<'a> {
+        if let Cases::Fields(cases) = &mut self.cases {
+            cases.draw_tied_rows();
+        }
+        self
+    }
+
     /// Gives up on an outcome sooner, where each attempt may run a script or build a table.
     #[cfg(all(feature = "cli", unix))]
     pub(crate) fn limit_attempts(&mut self, attempts: u32) {

@@ -14,9 +14,9 @@ mod piles;
 mod profile;
 mod scale;
 mod text;
+mod tied_rows;
 mod totals;
 
-#[cfg(feature = "cli")]
 pub(crate) use self::error::GenerateError;
 pub(crate) use self::generator::Generator;
 #[cfg(feature = "cli")]

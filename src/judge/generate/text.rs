@@ -74,14 +74,19 @@ impl<'a> InputText<'a> {
         for (run, range) in self.layout.runs(case) {
             self.numbers(&case[range]);
             if run.ends_line {
-                if self.len == line_start {
-                    self.bytes.resize(self.bytes.len().max(self.len + 1), 0);
-                    self.len += 1;
+                match self.len == line_start {
+                    true => self.blank_line(),
+                    false => self.end_line(),
                 }
-                self.end_line();
                 line_start = self.len;
             }
         }
+    }
+
+    pub(crate) fn blank_line(&mut self) {
+        self.bytes.resize(self.bytes.len().max(self.len + 1), 0);
+        self.len += 1;
+        self.end_line();
     }
 
     /// Starts a counted case.

@@ -35,6 +35,8 @@ pub(super) enum Awaiting {
     Header,
     /// A case, or whatever ends the cases.
     Case,
+    /// After a blank line, where the input cannot end.
+    LaterCase,
     /// This many more numbers of a run, at least one.
     Numbers(Run, u64),
     /// The end of a line whose lists are all empty.
@@ -89,7 +91,7 @@ impl<'a> State<'a> {
                     self.blank(text, b'\n')?;
                     self.next = Awaiting::Case;
                 }
-                Awaiting::Case => self.begin_case(text),
+                Awaiting::Case | Awaiting::LaterCase => self.begin_case(text)?,
                 Awaiting::Numbers(run, left) => {
                     if !self.read_number(text, run, left)? {
                         self.end_line(text, evaluator)?;
@@ -104,20 +106,27 @@ impl<'a> State<'a> {
         Ok(())
     }
 
-    fn begin_case(&mut self, text: &[u8]) {
+    fn begin_case(&mut self, text: &mut &[u8]) -> Result<(), InputError> {
         let is_over = match self.problem.framing {
             Framing::Count | Framing::One => self.announced == Some(self.cases),
-            Framing::Eof => self.cases > 0 && text.is_empty(),
+            Framing::Eof => {
+                self.cases > 0 && text.is_empty() && matches!(self.next, Awaiting::Case)
+            }
             Framing::Zero => false,
         };
         if is_over {
             self.next = Awaiting::End;
-            return;
+            return Ok(());
+        }
+        if self.problem.allows_blank_lines && self.cases > 0 && text.starts_with(b"\n") {
+            self.next = Awaiting::LaterCase;
+            return self.blank(text, b'\n');
         }
         (self.cases, self.began, self.zeros) = (self.cases + 1, self.place, Some(0));
         self.walker = Walker::new(&self.problem.layout);
         self.numbers.clear();
         self.next_run();
+        Ok(())
     }
 
     /// Moves on to the next run of the line that has numbers. Returns whether there is one.
@@ -145,7 +154,9 @@ impl<'a> State<'a> {
             (self.zeros, self.problem.framing, *text)
         {
             let left = layout.terminator_len() - zeros;
-            if self.cases > 1 && (left == 1 || text.is_empty() || !range.contains(&0)) {
+            if self.cases > 1
+                && (left == 1 || text.is_empty() || !self.checker.allows(run.field, 0))
+            {
                 (self.cases, self.next) = (self.cases - 1, Awaiting::Terminator(left));
                 return Ok(true);
             }

@@ -4,11 +4,12 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
-use crate::format::{Layout, Ranges};
+use crate::format::{Layout, LimitChecker, Ranges, Walker};
 use crate::judge::check::{CheckError, Strictness, check};
-use crate::judge::generate::{Generator, InputText, Profile, Scale};
+use crate::judge::generate::{GenerateError, Generator, InputText, Profile, Scale};
 use crate::judge::validate::Validator;
 use crate::problem::file::{ProblemFile, key};
+use crate::random::Random;
 use crate::script::Caps;
 use crate::stream::{Destination, LEAST_CAPACITY, Reader};
 use crate::text::{BYTE_ORDER_MARK, is_ascii_blank};
@@ -110,11 +111,15 @@ pub fn problem_file(data: &[u8]) {
         ..Scale::short(4)
     };
     let mut case = Vec::new();
-    if Generator::new(&solver, 1, Profile::Mixed.into())
-        .and_then(|mut cases| cases.next(scale, &mut case))
-        .is_err()
-    {
-        return;
+    let generator = Generator::new(&solver, 1, Profile::Mixed.into());
+    match generator.and_then(|cases| cases.reaching_all_limits().next(scale, &mut case)) {
+        Ok(_) => {}
+        Err(error @ GenerateError::NoCase(_)) => {
+            let found = small_valid_case(solver.problem());
+            return assert!(found.is_none(), "{error}, but {found:?} is valid");
+        }
+        Err(GenerateError::Case(_) | GenerateError::Script(_) | GenerateError::Limits(_)) => return,
+        Err(error) => panic!("{error}"),
     }
     let text = InputText::of(solver.problem(), &[case]);
     let verdict = Validator::plain(&solver).validate(text.bytes());
@@ -135,6 +140,33 @@ pub fn problem_file(data: &[u8]) {
         );
         assert!(verdict.unwrap().error.is_none());
     }
+}
+
+/// Looks for one by other means than the generator's, in a problem with no script.
+fn small_valid_case(problem: &Problem) -> Option<Vec<u64>> {
+    let (layout, limits) = (&problem.layout, &problem.limits);
+    let mut random = Random::new(0);
+    let mut draw = || {
+        let (mut walker, mut case) = (Walker::new(layout), Vec::new());
+        while let Some(run) = walker.next().filter(|_| case.len() < 1000) {
+            let least = *limits.fields[run.field].numbers().start();
+            let mut number = || least.saturating_add(random.within(0..=9));
+            case.extend((0..run.len.min(1000)).map(|_| number()));
+            if !run.is_list {
+                walker.set(run.field, case[case.len() - 1]);
+            }
+        }
+        case
+    };
+    let is_valid = |case: &Vec<u64>| {
+        case.len() < 1000
+            && !problem.is_terminator(case)
+            && LimitChecker::new(layout, limits).accept_case(case).is_ok()
+    };
+    (0..200)
+        .map(|_| draw())
+        .find(is_valid)
+        .filter(|_| problem.script.is_none())
 }
 
 fn parse_problem(text: &str) -> Result<Problem, UsageError> {

@@ -141,6 +141,25 @@ fn any_name_is_a_game_or_an_error() {
 }
 
 #[test]
+fn tied_columns_that_are_distinct_or_sorted_get_cases() {
+    for marks in [
+        "distinct = true",
+        "sorted = true",
+        "distinct = true, sorted = true",
+    ] {
+        for left in ["'1..30'", &format!("{{ range = '1..30', {marks} }}")] {
+            let right = format!("{{ range = 'l..l+9', {marks} }}");
+            let text =
+                format!("input = 'n; l r * n'\n[limits]\nn = '11..12'\nl = {left}\nr = {right}");
+            let solver = Solver::new(Problem::from_toml(&text).unwrap());
+            let mut cases = Generator::new(&solver, 1, Profile::Mixed.into()).unwrap();
+            cases.next(Scale::FULL, &mut Vec::new()).expect(&text);
+            problem_file(text.as_bytes());
+        }
+    }
+}
+
+#[test]
 fn any_layout_and_limits_are_a_problem_or_an_error() {
     let mut random = Random::new(5);
     let layouts = [

@@ -57,7 +57,29 @@ struct Call<'a> {
     output: &'a Path,
     answer: Option<&'a Path>,
     report: Option<PathBuf>,
-    judging: JudgingOptions,
+    /// Kattis's validator flags.
+    flags: &'a [PathBuf],
+}
+
+impl Call<'_> {
+    fn files_read(&self) -> Vec<&Path> {
+        [self.input, self.output]
+            .into_iter()
+            .chain(self.answer)
+            .collect()
+    }
+
+    /// `judging` as the flags change it.
+    fn apply_flags(&self, mut judging: JudgingOptions) -> Result<JudgingOptions> {
+        for flag in self.flags {
+            match flag.to_str() {
+                Some("case_sensitive") => judging.ignore_case = false,
+                Some("space_change_sensitive") => judging.strict = true,
+                _ => bail!("unknown validator flag {}", messages::path(flag)),
+            }
+        }
+        Ok(judging)
+    }
 }
 
 impl Args {
@@ -71,31 +93,21 @@ impl Args {
     }
 
     fn call(&self) -> Result<Call<'_>> {
-        let mut judging = self.judging.clone();
         Ok(match (self.protocol, &self.files[..]) {
             (Protocol::Testlib, [input, output, rest @ ..]) if rest.len() <= 2 => Call {
                 input,
                 output,
                 answer: rest.first().map(PathBuf::as_path),
                 report: rest.get(1).cloned(),
-                judging,
+                flags: &[],
             },
-            (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => {
-                for flag in flags {
-                    match flag.to_str() {
-                        Some("case_sensitive") => judging.ignore_case = false,
-                        Some("space_change_sensitive") => judging.strict = true,
-                        _ => bail!("unknown validator flag {}", messages::path(flag)),
-                    }
-                }
-                Call {
-                    input,
-                    output: Path::new("-"),
-                    answer: Some(answer),
-                    report: Some(feedback.join("judgemessage.txt")),
-                    judging,
-                }
-            }
+            (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => Call {
+                input,
+                output: Path::new("-"),
+                answer: Some(answer),
+                report: Some(feedback.join("judgemessage.txt")),
+                flags,
+            },
             (Protocol::Testlib, _) => bail!("expected the files INPUT OUTPUT [ANSWER [REPORT]]"),
             (Protocol::Kattis, _) => {
                 bail!("expected INPUT ANSWER FEEDBACK_DIR, with the output on standard input")
@@ -105,15 +117,8 @@ impl Args {
 
     fn judge_and_report(&self) -> Result<Judgement> {
         let call = self.call()?;
-        let read: Vec<_> = [call.input, call.output]
-            .into_iter()
-            .chain(call.answer)
-            .collect();
-        ensure!(
-            read.iter().filter(|path| is_dash(path)).count() <= 1,
-            "only one file can be standard input"
-        );
-        self.problem.protect_inputs(&read, call.report.as_deref())?;
+        self.problem
+            .protect_inputs(&call.files_read(), call.report.as_deref())?;
         let judgement = self.judge(&call).unwrap_or_else(Judgement::fail);
         if let Some(path) = &call.report {
             let mut report = Output::create(Some(path))?;
@@ -128,8 +133,18 @@ impl Args {
     }
 
     fn judge(&self, call: &Call<'_>) -> Result<Judgement> {
-        let solver = self.problem.solver()?;
-        let strictness = call.judging.strictness(solver.problem())?;
+        ensure!(
+            call.files_read()
+                .into_iter()
+                .filter(|path| is_dash(path))
+                .count()
+                <= 1,
+            "only one file can be standard input"
+        );
+        let judging = call.apply_flags(self.judging.clone())?;
+        // A checker's callers expect a single line.
+        let solver = self.problem.solver_for(self.problem.quiet_problem()?)?;
+        let strictness = judging.strictness(solver.problem())?;
         let input = Input::open(call.input)?;
         let name = input.name.clone();
         let unreadable = || format!("cannot read {name}");
@@ -145,13 +160,11 @@ impl Args {
         let progress = Progress::unless(is_typed, Unit::Bytes, input.len());
         let mut input = Decompressed::new(progress.meter(input)).with_context(unreadable)?;
         let answer = answer.as_mut().map(|answer| answer as &mut dyn Read);
-        let verdict = match call.judging.reference {
+        let verdict = match judging.reference {
             None => check(&solver, &mut input, output, answer, strictness)
                 .map_err(|error| messages::checking(&name, error))?,
             #[cfg(unix)]
-            Some(_) => {
-                reference::check(&solver, &call.judging, (&name, &mut input), output, answer)?
-            }
+            Some(_) => reference::check(&solver, &judging, (&name, &mut input), output, answer)?,
             #[cfg(not(unix))]
             Some(_) => bail!("--reference needs Unix; on Windows, run it under WSL"),
         };

@@ -63,7 +63,11 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let mut solver = self.problem.solver()?.strict(self.strict);
+        let problem = match self.quiet {
+            true => self.problem.quiet_problem()?,
+            false => self.problem.problem()?,
+        };
+        let mut solver = self.problem.solver_for(problem)?.strict(self.strict);
         if let Some(jobs) = self.jobs {
             solver = solver.threads(jobs);
         }

@@ -171,6 +171,12 @@ impl Args {
         drop(progress);
 
         print(format!("{history}\n\n{}", report::failure(&evidence)))?;
+        running::warn_of_reference(
+            campaign.criteria,
+            "this input",
+            &evidence.input.text,
+            &evidence.expected,
+        );
         print(format!(
             "\n{HEADING}Replay:{HEADING:#} {}\n",
             self.replay(campaign.seed, sent)

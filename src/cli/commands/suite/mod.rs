@@ -88,6 +88,12 @@ impl Args {
             .map_err(running::explain)?;
         drop(progress);
         folder::write(&self.folder, &suite.tests)?;
+        for (number, test) in (1..).zip(&suite.tests) {
+            let name = format!("test {number:02}");
+            if running::warn_of_reference(&criteria, &name, &test.input.text, &test.answer) {
+                break;
+            }
+        }
 
         let mut report = table::verdicts(&suite.tests, &solutions) + "\n";
         for (solution, line) in solutions.iter().zip(self.right.iter().chain(&self.wrong)) {
