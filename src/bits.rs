@@ -93,3 +93,13 @@ fn store(bytes: &mut Bytes, at: usize, word: u64) {
 pub(crate) fn low_bits(count: usize) -> u64 {
     (1 << count) - 1
 }
+
+/// The index of each bit that is set, rising.
+#[inline(always)]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros());
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

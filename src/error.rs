@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use crate::text::Name;
+use crate::text::{Name, plural};
 
 /// A name, game, problem file or combination of options that has no meaning.
 ///
@@ -116,6 +116,7 @@ pub(crate) struct ScriptError {
     pub(crate) origin: String,
     pub(crate) line: Option<u64>,
     pub(crate) reason: String,
+    pub(crate) is_out_of_memory: bool,
 }
 
 /// What stopped a Grundy table, in more detail than a [`LimitError`] has.
@@ -148,6 +149,8 @@ pub(crate) enum CaseError {
     ZeroAmount(Name),
     #[error("the script called grundy(), but a heap has no value of its own in this game")]
     NoHeapValues,
+    #[error("this game is played on {}", plural(*.0, "pile"))]
+    PileCount(u64),
 }
 
 impl From<LimitError> for CaseError {

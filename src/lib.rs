@@ -29,6 +29,7 @@ mod frame;
 mod game;
 mod judge;
 mod kernel;
+mod memo;
 #[doc(hidden)]
 pub mod probe;
 mod problem;

@@ -99,6 +99,15 @@ impl<'a> AnswerBuffer<'a> {
         }
     }
 
+    /// Writes `cases` answers from the case `first` on, with a bit in `wins` for each.
+    #[inline]
+    pub(super) fn push_winners(&mut self, first: u64, wins: u64, cases: u32) {
+        for at in 0..cases {
+            self.put_prefix(first + u64::from(at));
+            self.put_winner(wins >> at & 1 == 1);
+        }
+    }
+
     #[inline]
     pub(super) fn put_winner(&mut self, wins: bool) {
         let word = &self.words[usize::from(wins)];
@@ -118,7 +127,8 @@ impl<'a> AnswerBuffer<'a> {
         self.put_number(first.pile(), " ");
         let [second, third] = match first {
             Move::Take { leaves, .. } => return self.put_number(leaves, "\n"),
-            Move::Split { leaves, .. } => leaves,
+            Move::Coin { to, .. } => return self.put_number(to, "\n"),
+            Move::Split { leaves, .. } | Move::Pair { leaves } => leaves,
             Move::Stones { to, .. } => to.map(|pile| pile as u64),
         };
         self.put_number(second, " ");

@@ -1,16 +1,19 @@
 //! The general path: answers any whole case of any problem.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 
 use super::buffer::AnswerBuffer;
+use super::games::Games;
+use super::knowledge::Knowledge;
 use super::result::Answer;
-use crate::error::{CaseError, LimitError};
+use crate::bits::ones;
+use crate::error::{CaseError, ScriptError};
 use crate::format::{FieldId, Fields, Report, Splitter};
-use crate::game::{Rules, RulesReader, SharedRules, Tables, table_limit_or_default};
-use crate::problem::{GameRule, Problem};
+use crate::game::{Rules, RulesReader, table_limit_or_default};
+use crate::memo::Memo;
+use crate::problem::Problem;
 use crate::random::Random;
-use crate::script::{GameValues, Hook, Instance, Lease, Pool};
+use crate::script::{Hook, Instance, Lease, Setup};
 
 /// What a case is to be answered with.
 pub(crate) enum Reply<'a> {
@@ -19,50 +22,43 @@ pub(crate) enum Reply<'a> {
     Text(&'a [u8]),
 }
 
+/// A [`Reply`] that is remembered.
+enum KeptReply {
+    Answer(Answer),
+    Text(Box<[u8]>),
+}
+
 /// Keeps its buffers, and its script's state, from case to case.
 ///
 /// Its methods take a `reader` of the problem's own game, to be kept for a run of cases.
 pub(crate) struct Evaluator<'a> {
     problem: &'a Problem,
+    knowledge: &'a Knowledge,
     splitter: Splitter<'a>,
-    games: Games<'a>,
+    games: Games,
     script: Lease<'a>,
+    /// Whether the script may grow the game's table, which no reader may then hold.
+    script_asks_game: bool,
+    /// By case, for a pure script.
+    memo: Option<Memo<KeptReply>>,
     pile_fields: PileFields<'a>,
     /// Those that a script lists.
     piles: Vec<u64>,
     text: Vec<u8>,
 }
 
-/// Finds each case's game.
-struct Games<'a> {
-    rule: &'a GameRule,
-    tables: &'a Tables,
-    max_piles: u64,
-    amounts: Vec<u64>,
-    /// The latest set that a case stated, and its table.
-    set: Option<(Vec<u64>, Arc<SharedRules>)>,
-}
-
 impl<'a> Evaluator<'a> {
-    pub(crate) fn new(
-        problem: &'a Problem,
-        tables: &'a Tables,
-        scripts: Option<&'a Pool>,
-    ) -> Evaluator<'a> {
-        let max_piles = problem
-            .fixed_game()
-            .map_or(u64::MAX, |game| game.abilities().max_piles);
+    pub(crate) fn new(problem: &'a Problem, knowledge: &'a Knowledge) -> Evaluator<'a> {
         Evaluator {
             problem,
+            knowledge,
             splitter: Splitter::new(&problem.layout),
-            games: Games {
-                rule: &problem.game,
-                tables,
-                max_piles,
-                amounts: Vec::new(),
-                set: None,
-            },
-            script: Lease::new(scripts),
+            games: Games::new(problem, &knowledge.tables),
+            script: Lease::new(knowledge.scripts.as_ref()),
+            script_asks_game: (problem.script.as_ref())
+                .is_some_and(|script| script.source.may_call_grundy()),
+            // With no function for a whole case, the heaps' values are remembered.
+            memo: (problem.is_pure() && problem.whole_case_hook().is_some()).then(Memo::new),
             pile_fields: PileFields::new(&problem.piles),
             piles: Vec::new(),
             text: Vec::new(),
@@ -75,7 +71,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(crate) fn reader(&self) -> RulesReader<'a> {
-        self.games.tables.game.reader()
+        self.knowledge.tables.game.reader()
     }
 
     pub(crate) fn reply(
@@ -83,17 +79,95 @@ impl<'a> Evaluator<'a> {
         reader: &mut RulesReader<'_>,
         case: &[u64],
     ) -> Result<Reply<'_>, CaseError> {
-        if !self.problem.has(Hook::Answer) {
-            return self
-                .answer(reader, case, self.problem.template.report)
-                .map(Reply::Answer);
+        match self.memo.as_mut().and_then(|memo| memo.get(case)) {
+            Some(KeptReply::Answer(answer)) => return Ok(Reply::Answer(*answer)),
+            Some(KeptReply::Text(text)) => text[..].clone_into(&mut self.text),
+            None if self.problem.has(Hook::Answer) => {
+                let mut text = std::mem::take(&mut self.text);
+                self.with_script(reader, case, |script, fields| {
+                    script.text(fields, &mut text)
+                })?;
+                if let Some(memo) = &mut self.memo {
+                    memo.insert(case, text.len(), || KeptReply::Text(text[..].into()));
+                }
+                self.text = text;
+            }
+            None => {
+                let answer = self.answer(reader, case, self.problem.template.report)?;
+                self.remember(case, answer);
+                return Ok(Reply::Answer(answer));
+            }
         }
-        let mut text = std::mem::take(&mut self.text);
-        self.with_script(reader, case, |script, fields, game| {
-            script.text(fields, game, &mut text)
-        })?;
-        self.text = text;
         Ok(Reply::Text(&self.text))
+    }
+
+    #[inline]
+    fn remember(&mut self, case: &[u64], answer: Answer) {
+        if let Some(memo) = &mut self.memo {
+            memo.insert(case, 0, || KeptReply::Answer(answer));
+        }
+    }
+
+    /// Finds who wins the cases, of up to 64 in `numbers`, that have a bit in `unknown`. It moves
+    /// each from there to `wins` if it is won, and stops at an error. The report must be the winner.
+    pub(super) fn wins_each(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        numbers: &[u64],
+        len: usize,
+        unknown: &mut u64,
+        wins: &mut u64,
+    ) -> Result<(), CaseError> {
+        let layout = &self.problem.layout;
+        let case = |at: u32| &numbers[at as usize * len..][..len];
+        let mut settle = |unknown: &mut u64, at: u32, is_won: bool| {
+            *unknown ^= 1 << at;
+            *wins |= u64::from(is_won) << at;
+        };
+        let fits_lua = numbers.iter().all(|&number| i64::try_from(number).is_ok());
+        if let Some(at_once) = self
+            .instance()?
+            .most_cases_at_once(layout)
+            .filter(|_| fits_lua)
+        {
+            for at in ones(*unknown) {
+                if let Some(KeptReply::Answer(answer)) =
+                    self.memo.as_mut().and_then(|memo| memo.get(case(at)))
+                {
+                    settle(unknown, at, *answer == Answer::Winner(true));
+                }
+            }
+            let mut cases = std::mem::take(&mut self.piles);
+            while *unknown != 0 {
+                cases.clear();
+                ones(*unknown)
+                    .take(at_once)
+                    .for_each(|at| cases.extend_from_slice(case(at)));
+                let mut results = [false; 64];
+                let mut answered = 0;
+                let result = self.instance()?.wins_each(layout, &cases, |is_won| {
+                    results[answered] = is_won;
+                    answered += 1;
+                });
+                for (at, &is_won) in ones(*unknown).zip(&results[..answered]) {
+                    self.remember(case(at), Answer::Winner(is_won));
+                    settle(unknown, at, is_won);
+                }
+                if let Err(error) = result {
+                    self.recover(error, true)?;
+                    break;
+                }
+            }
+            self.piles = cases;
+        }
+        for at in ones(*unknown) {
+            let is_won = matches!(
+                self.reply(reader, case(at))?,
+                Reply::Answer(Answer::Winner(true))
+            );
+            settle(unknown, at, is_won);
+        }
+        Ok(())
     }
 
     /// Answers the case that has the number `case`. An error comes with that number.
@@ -132,17 +206,17 @@ impl<'a> Evaluator<'a> {
         report: Report,
     ) -> Result<Answer, CaseError> {
         if self.problem.has(Hook::Wins) {
-            let wins = self.with_script(reader, case, |script, fields, game| {
-                script.ask(Hook::Wins, fields, game)
+            let wins = self.with_script(reader, case, |script, fields| {
+                script.ask(Hook::Wins, fields)
             });
             return wins.map(Answer::Winner);
         }
         if self.problem.has_script_values() {
             let (problem, mut piles) = (self.problem, std::mem::take(&mut self.piles));
-            let value = self.with_script(reader, case, |script, fields, game| {
+            let value = self.with_script(reader, case, |script, fields| {
                 match problem.has(Hook::Piles) {
                     true => script
-                        .piles(fields, game, &mut piles)
+                        .piles(fields, &mut piles)
                         .and_then(|()| script.xor(&piles)),
                     false => script.xor(PileFields::new(&problem.piles).get(fields)),
                 }
@@ -165,8 +239,8 @@ impl<'a> Evaluator<'a> {
         let is_listed = self.problem.has(Hook::Piles);
         if is_listed {
             let mut piles = std::mem::take(&mut self.piles);
-            self.with_script(reader, case, |script, fields, game| {
-                script.piles(fields, game, &mut piles)
+            self.with_script(reader, case, |script, fields| {
+                script.piles(fields, &mut piles)
             })?;
             self.piles = piles;
         }
@@ -187,8 +261,8 @@ impl<'a> Evaluator<'a> {
         case: &[u64],
     ) -> Result<bool, CaseError> {
         match self.problem.has(Hook::Valid) {
-            true => self.with_script(reader, case, |script, fields, game| {
-                script.ask(Hook::Valid, fields, game)
+            true => self.with_script(reader, case, |script, fields| {
+                script.ask(Hook::Valid, fields)
             }),
             false => Ok(true),
         }
@@ -202,8 +276,8 @@ impl<'a> Evaluator<'a> {
         win: bool,
         random: &mut Random,
     ) -> Result<Vec<u64>, CaseError> {
-        self.with_script(reader, case, |script, fields, game| {
-            let columns = script.adjust(fields, game, win, random)?;
+        self.with_script(reader, case, |script, fields| {
+            let columns = script.adjust(fields, win, random)?;
             fields.layout.join(&columns).map_err(|field| {
                 let name = fields.layout.name(field);
                 script.error_in(
@@ -214,93 +288,64 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    #[inline]
     fn with_script<T>(
         &mut self,
         reader: &mut RulesReader<'_>,
         case: &[u64],
-        call: impl FnOnce(&mut Instance, Fields<'_>, GameValues<'_>) -> Result<T, CaseError>,
+        mut call: impl FnMut(&mut Instance, Fields<'_>) -> Result<T, CaseError>,
     ) -> Result<T, CaseError> {
-        let script = self.script.get_or_start(|| {
-            let script = self.problem.script.as_ref().expect("a hook was found");
-            let limit = table_limit_or_default(self.games.tables.limit);
-            Instance::new(&script.source, &self.problem.layout, limit)
-        })?;
-        let (fields, mut is_found) = (self.splitter.split(case), false);
-        script.begin_case(fields)?;
-        call(script, fields, &mut |heap| {
-            if !std::mem::replace(&mut is_found, true) {
-                let game = self.problem.fixed_game();
-                if game.is_some_and(|game| !game.abilities().is_sum_of_heaps) {
-                    return Err(CaseError::NoHeapValues);
-                }
-                self.games.find_set(fields)?;
+        if self.script_asks_game {
+            reader.release();
+        }
+        let mut may_retry = true;
+        loop {
+            let script = self
+                .script
+                .get_or_start(|| start(self.problem, self.knowledge))?;
+            let fields = self.splitter.split(case);
+            match script
+                .begin_case(fields)
+                .and_then(|()| call(script, fields))
+            {
+                Ok(result) => return Ok(result),
+                Err(error) => self.recover(error, std::mem::take(&mut may_retry))?,
             }
-            self.games
-                .play_found(reader, fields, &[heap], |rules| rules.value(&[heap]))
-        })
+        }
+    }
+
+    fn instance(&mut self) -> Result<&mut Instance, CaseError> {
+        Ok(self
+            .script
+            .get_or_start(|| start(self.problem, self.knowledge))?)
+    }
+
+    /// Starts the script over. Gives `error` back, unless the case is to be tried again: what
+    /// filled a pure script's memory may be a cache of the cases that this thread happened to get.
+    #[cold]
+    fn recover(&mut self, error: CaseError, may_retry: bool) -> Result<(), CaseError> {
+        self.script.discard();
+        match &error {
+            CaseError::Script(script)
+                if script.is_out_of_memory && may_retry && self.problem.is_pure() =>
+            {
+                Ok(())
+            }
+            _ => Err(error),
+        }
     }
 }
 
-impl Games<'_> {
-    /// Calls `visit` with rules that cover `piles`.
-    fn play<T>(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        fields: Fields<'_>,
-        piles: &[u64],
-        visit: impl FnOnce(&dyn Rules) -> T,
-    ) -> Result<T, CaseError> {
-        if piles.len() as u64 > self.max_piles {
-            return Err(LimitError::Piles {
-                limit: self.max_piles,
-            }
-            .into());
-        }
-        self.find_set(fields)?;
-        self.play_found(reader, fields, piles, visit)
-    }
-
-    fn find_set(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
-        if let GameRule::FromFields(amounts) = self.rule
-            && amounts.range(fields).is_none()
-        {
-            amounts.list(fields, &mut self.amounts)?;
-            if self
-                .set
-                .as_ref()
-                .is_none_or(|(set, _)| *set != self.amounts)
-            {
-                let rules = self.tables.of_set(&self.amounts);
-                let spare = self.set.take().map(|(set, _)| set).unwrap_or_default();
-                self.set = Some((std::mem::replace(&mut self.amounts, spare), rules));
-            }
-        }
-        Ok(())
-    }
-
-    /// Comes after [`Games::find_set`] for the same fields.
-    fn play_found<T>(
-        &self,
-        reader: &mut RulesReader<'_>,
-        fields: Fields<'_>,
-        piles: &[u64],
-        visit: impl FnOnce(&dyn Rules) -> T,
-    ) -> Result<T, CaseError> {
-        let GameRule::FromFields(amounts) = self.rule else {
-            return Ok(visit(reader.covering(piles)?));
-        };
-        match amounts.range(fields) {
-            Some(range) => Ok(visit(&range)),
-            None => self
-                .set
-                .as_ref()
-                .expect("it was found")
-                .1
-                .reader()
-                .covering(piles)
-                .map(visit),
-        }
-    }
+#[cold]
+fn start(problem: &Problem, knowledge: &Knowledge) -> Result<Instance, Box<ScriptError>> {
+    let script = problem.script.as_ref().expect("a hook was found");
+    let setup = Setup {
+        layout: &problem.layout,
+        table_limit: table_limit_or_default(knowledge.tables.limit),
+        game: Some(Box::new(Games::new(problem, &knowledge.tables))),
+        published: Some(knowledge.script_tables.clone()),
+    };
+    Instance::new(&script.source, setup)
 }
 
 /// Gathers the numbers of the fields that hold the piles.

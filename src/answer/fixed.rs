@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::buffer::AnswerBuffer;
 use super::evaluator::Evaluator;
-use super::result::Answer;
 use crate::error::CaseError;
 use crate::format::{Report, Shape};
 use crate::frame::Batch;
@@ -70,11 +69,12 @@ impl FixedCase {
     ) -> Result<(), (u64, CaseError)> {
         let groups = numbers[batch.whole.span()].chunks(64 * self.len);
         for (first, group) in (batch.first_case..).step_by(64).zip(groups) {
-            let wins = self.wins(reader, group);
-            for (at, numbers) in (0..).zip(group.chunks_exact(self.len)) {
-                match wins {
-                    Some(wins) => output.push(first + at, Answer::Winner(wins >> at & 1 == 1)),
-                    None => evaluator.write(reader, first + at, numbers, output)?,
+            match self.wins(reader, group) {
+                Some(wins) => output.push_winners(first, wins, (group.len() / self.len) as u32),
+                None => {
+                    for (case, numbers) in (first..).zip(group.chunks_exact(self.len)) {
+                        evaluator.write(reader, case, numbers, output)?;
+                    }
                 }
             }
         }

@@ -2,21 +2,28 @@
 //!
 //! The [`Evaluator`] serves every problem, a case at a time. Beside it are the fast paths for cases
 //! that are a count and their piles: `nim` and `stones`, which take a batch at a time, and a plain
-//! loop for the other games. `fixed` is the one for cases that always have the same fields.
+//! loop for the other games. `fixed` and `scripted` are those for cases that always have the same
+//! fields.
 
 mod buffer;
 mod cover;
 mod evaluator;
 mod fixed;
+mod games;
+mod knowledge;
+mod known_winners;
 mod nim;
 mod result;
+mod scripted;
 mod stones;
 
 pub(crate) use self::buffer::AnswerBuffer;
 use self::cover::cover;
 pub(crate) use self::evaluator::{Evaluator, Reply};
 use self::fixed::FixedCase;
+pub(crate) use self::knowledge::Knowledge;
 pub(crate) use self::result::Answer;
+use self::scripted::ScriptedCase;
 use crate::error::{CaseError, InputError};
 use crate::format::{COUNT_LEN, Report, Template};
 use crate::frame::{Batch, Part};
@@ -24,28 +31,31 @@ use crate::game::{Accumulator, FastPath, Tables};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
 use crate::scan::{Numbers, Scanned, Width};
-use crate::script::Pool;
 
 /// Answers the cases that end in a batch, but for one that is kept in an [`Accumulator`].
 pub(crate) struct Answerer<'a> {
     problem: &'a Problem,
     tables: &'a Tables,
     kernel: Kernel,
-    path: Path,
+    path: Path<'a>,
     holds_cases: bool,
     evaluator: Evaluator<'a>,
 }
 
-enum Path {
+enum Path<'a> {
     Nim(nim::Scratch),
     Stones(Box<stones::Scratch>),
     Counted,
     Fixed(FixedCase),
+    Scripted(ScriptedCase<'a>),
     General,
 }
 
-impl Path {
-    fn fastest_for(problem: &Problem) -> Path {
+impl<'a> Path<'a> {
+    fn fastest_for(problem: &Problem, knowledge: &'a Knowledge) -> Path<'a> {
+        if let Some(scripted) = ScriptedCase::of(problem, &knowledge.winners) {
+            return Path::Scripted(scripted);
+        }
         let Some(game) = problem.counted_game() else {
             return FixedCase::of(problem).map_or(Path::General, Path::Fixed);
         };
@@ -68,17 +78,16 @@ impl Path {
 impl<'a> Answerer<'a> {
     pub(crate) fn new(
         problem: &'a Problem,
-        tables: &'a Tables,
-        scripts: Option<&'a Pool>,
+        knowledge: &'a Knowledge,
         kernel: Kernel,
     ) -> Answerer<'a> {
         Answerer {
             problem,
-            tables,
+            tables: &knowledge.tables,
             kernel,
-            path: Path::fastest_for(problem),
+            path: Path::fastest_for(problem, knowledge),
             holds_cases: problem.accumulator().is_none(),
-            evaluator: Evaluator::new(problem, tables, scripts),
+            evaluator: Evaluator::new(problem, knowledge),
         }
     }
 
@@ -91,7 +100,7 @@ impl<'a> Answerer<'a> {
     pub(crate) fn least_width(&self) -> Width {
         match self.path {
             Path::Nim(_) | Path::Stones(_) => Width::U8,
-            Path::Counted | Path::Fixed(_) | Path::General => Width::U64,
+            _ => Width::U64,
         }
     }
 
@@ -102,7 +111,7 @@ impl<'a> Answerer<'a> {
         batch: &mut Batch,
         output: &mut AnswerBuffer<'_>,
     ) {
-        if !matches!(self.path, Path::Fixed(_) | Path::General) {
+        if matches!(self.path, Path::Nim(_) | Path::Stones(_) | Path::Counted) {
             cover(&self.tables.game, scanned, batch);
         }
         if let Err((case, error)) = self.write(&scanned.tokens.numbers, batch, output) {
@@ -159,6 +168,9 @@ impl<'a> Answerer<'a> {
             }
             Path::Fixed(fixed) => {
                 fixed.write(evaluator, reader, &numbers.array()[..], batch, output)?
+            }
+            Path::Scripted(scripted) => {
+                scripted.write(evaluator, reader, &numbers.array()[..], batch, output)?
             }
             Path::General => {
                 for (case, range) in cases {

@@ -23,6 +23,13 @@ impl<'a> Fields<'a> {
         &self.numbers[self.ranges[field].clone()]
     }
 
+    /// The numbers of every field.
+    #[cfg(feature = "lua")]
+    #[inline]
+    pub(crate) fn all(self) -> &'a [u64] {
+        self.numbers
+    }
+
     /// The numbers of a run of fields.
     #[inline]
     pub(crate) fn get_all(self, fields: RangeInclusive<FieldId>) -> &'a [u64] {
@@ -31,7 +38,7 @@ impl<'a> Fields<'a> {
 
     /// The rows of a field that is a list on each of a run of lines.
     #[cfg(feature = "lua")]
-    pub(crate) fn rows(self, field: FieldId) -> impl Iterator<Item = &'a [u64]> {
+    pub(crate) fn rows(self, field: FieldId) -> impl ExactSizeIterator<Item = &'a [u64]> {
         let (entry, mut rest) = (&self.layout.fields[field], self.get(field));
         let evaluate = move |length: Option<Length>, row: usize| {
             length.map_or(1, |length| {
@@ -42,6 +49,41 @@ impl<'a> Fields<'a> {
         (0..evaluate(self.layout.lines[entry.line].repeats, 0)).map(move |row| {
             rest.split_off(..evaluate(entry.length, row))
                 .unwrap_or_default()
+        })
+    }
+}
+
+/// A copy of one case's [`Fields`] after another, in the same buffers.
+#[cfg(feature = "lua")]
+pub(crate) struct CopiedFields {
+    pub(crate) layout: Layout,
+    numbers: Vec<u64>,
+    ranges: Vec<Range<usize>>,
+}
+
+#[cfg(feature = "lua")]
+impl CopiedFields {
+    pub(crate) fn new(layout: &Layout) -> CopiedFields {
+        CopiedFields {
+            layout: layout.clone(),
+            numbers: Vec::new(),
+            ranges: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn set(&mut self, fields: Fields<'_>) {
+        fields.numbers.clone_into(&mut self.numbers);
+        fields.ranges.clone_into(&mut self.ranges);
+    }
+
+    /// Gives `None` before the first case.
+    #[inline]
+    pub(crate) fn get(&self) -> Option<Fields<'_>> {
+        (!self.ranges.is_empty()).then_some(Fields {
+            layout: &self.layout,
+            numbers: &self.numbers,
+            ranges: &self.ranges,
         })
     }
 }
@@ -81,11 +123,15 @@ impl<'a> Splitter<'a> {
     fn measure(&mut self, case: &[u64]) -> bool {
         self.is_measured = matches!(self.layout.shape, Shape::Fixed { .. });
         self.ranges.fill(0..0);
-        let (mut start, mut is_repeated) = (0, false);
-        for (run, range) in self.layout.runs(case) {
-            self.ranges[run.field].end += range.len();
-            is_repeated |= run.row > 0;
-        }
+        let (mut start, mut is_repeated, mut last_field) = (0, false, 0);
+        self.layout.for_each_part(case, |field, part, step| {
+            self.ranges[field].end += if step == 1 {
+                part.len()
+            } else {
+                part.len().div_ceil(step)
+            };
+            is_repeated |= step > 1 || field < std::mem::replace(&mut last_field, field);
+        });
         for range in &mut self.ranges {
             (*range, start) = (start..start + range.end, start + range.end);
         }
@@ -94,11 +140,13 @@ impl<'a> Splitter<'a> {
             self.ranges
                 .iter_mut()
                 .for_each(|range| range.end = range.start);
-            for (run, range) in self.layout.runs(case) {
-                let end = &mut self.ranges[run.field].end;
-                self.regrouped[*end..][..range.len()].copy_from_slice(&case[range.clone()]);
-                *end += range.len();
-            }
+            self.layout.for_each_part(case, |field, part, step| {
+                let range = &mut self.ranges[field];
+                for &number in case[part].iter().step_by(step) {
+                    self.regrouped[range.end] = number;
+                    range.end += 1;
+                }
+            });
         }
         is_repeated
     }

@@ -157,6 +157,7 @@ impl Layout {
         })
     }
 
+    #[inline]
     pub(crate) fn kind(&self, field: FieldId) -> Kind {
         let Field { line, length, .. } = self.fields[field];
         match (self.lines[line].repeats, length) {
@@ -180,6 +181,15 @@ impl Layout {
     pub(super) fn length(&self, field: FieldId) -> Option<Length> {
         let Field { line, length, .. } = self.fields[field];
         length.or(self.lines[line].repeats)
+    }
+
+    /// How many numbers a field has, if every case has as many.
+    pub(crate) fn fixed_len(&self, field: FieldId) -> Option<u64> {
+        let Field { line, length, .. } = self.fields[field];
+        let lengths = [length, self.lines[line].repeats].into_iter().flatten();
+        lengths
+            .map(|length| length.field.is_none().then_some(length.factor))
+            .product()
     }
 
     /// The field that [`Layout::length`] is a multiple of.

@@ -22,6 +22,12 @@ pub(crate) struct Run {
     pub(crate) must_start_line: bool,
 }
 
+/// Lines that each have one number for each of `fields`.
+pub(crate) struct PlainRows {
+    pub(crate) fields: Range<FieldId>,
+    pub(crate) left: u64,
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Walker<'a> {
     layout: &'a Layout,
@@ -82,6 +88,29 @@ impl<'a> Walker<'a> {
         Some(run)
     }
 
+    /// The rest of a repeated line that has no list, if one of its rows comes next.
+    #[inline]
+    pub(crate) fn plain_rows(&self) -> Option<PlainRows> {
+        let line = &self.layout.lines[self.layout.fields.get(self.field)?.line];
+        let left = self.evaluate(line.repeats?) - self.row;
+        let fields = &self.layout.fields[line.fields.clone()];
+        let is_plain = fields.iter().all(|field| field.length.is_none());
+        (left > 0 && is_plain && self.field == line.fields.start).then(|| PlainRows {
+            fields: line.fields.clone(),
+            left,
+        })
+    }
+
+    /// Steps over the first `count` of [`Walker::plain_rows`].
+    #[inline]
+    pub(crate) fn skip_rows(&mut self, rows: &PlainRows, count: u64) {
+        self.row += count;
+        if count == rows.left {
+            self.field = rows.fields.end;
+            self.row = 0;
+        }
+    }
+
     #[inline]
     pub(crate) fn set(&mut self, field: FieldId, value: u64) {
         self.values[field] = value;
@@ -130,6 +159,35 @@ impl Layout {
             at += run.len as usize;
             Some((run, start..at))
         })
+    }
+
+    /// Gives `visit` all of a whole case, in parts: a field, a stretch of the case, and the distance
+    /// between that field's numbers in it. It takes a column at once, unlike [`Layout::runs`].
+    #[inline]
+    pub(super) fn for_each_part(
+        &self,
+        case: &[u64],
+        mut visit: impl FnMut(FieldId, Range<usize>, usize),
+    ) {
+        let (mut walker, mut at) = (Walker::new(self), 0);
+        loop {
+            let start = at;
+            if let Some(rows) = walker.plain_rows() {
+                at += rows.fields.len() * rows.left as usize;
+                for (offset, field) in rows.fields.clone().enumerate() {
+                    visit(field, start + offset..at, rows.fields.len());
+                }
+                walker.skip_rows(&rows, rows.left);
+            } else if let Some(run) = walker.next() {
+                if !run.is_list {
+                    walker.set(run.field, case[start]);
+                }
+                at += run.len as usize;
+                visit(run.field, start..at, 1);
+            } else {
+                return;
+            }
+        }
     }
 
     /// Where a field's numbers stand in a whole case.

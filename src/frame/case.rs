@@ -1,6 +1,7 @@
 //! Reads any case by walking its layout, with every check. The hot loops leave the rest to this.
 
 use super::{Framer, OpenCase, Part, Pass, Phase};
+use crate::bits::low_bits;
 use crate::error::{InputError, InputErrorKind, WarningKind};
 use crate::format::Framing;
 use crate::scan::MOST_NUMBERS;
@@ -74,7 +75,11 @@ impl Framer<'_> {
                     break;
                 }
                 self.read_run(pass)?;
-            } else if let Some(run) = open.walker.next() {
+                continue;
+            }
+            self.read_clean_rows(pass);
+            let open = &mut self.open;
+            if let Some(run) = open.walker.next() {
                 (open.run, open.seen) = (run, 0);
                 open.announced = open.announced.saturating_add(run.len.max(1));
                 let (most, limit) = self.max_case_len;
@@ -91,6 +96,33 @@ impl Framer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Reads as many rows of a repeated line with no list as bring no warning or error.
+    fn read_clean_rows(&mut self, pass: &mut Pass<'_>) {
+        let open = &mut self.open;
+        let may_be_terminator = self.problem.framing == Framing::Zero && open.is_zeros;
+        let Some(rows) = open.walker.plain_rows().filter(|_| !may_be_terminator) else {
+            return;
+        };
+        let width = rows.fields.len();
+        let room =
+            ((pass.len - pass.at) as u64).min(self.max_case_len.0.saturating_sub(open.announced));
+        let joined = match self.warned[WarningKind::SpansLines as usize] {
+            true => 0,
+            false => low_bits(width) - 1,
+        };
+        let line_starts = &pass.scanned.tokens.line_starts;
+        let starts = (pass.at..)
+            .step_by(width)
+            .take(rows.left.min(room / width as u64) as usize);
+        let clean = starts
+            .take_while(|&start| line_starts.window(start) & joined == 0)
+            .count();
+        open.walker.skip_rows(&rows, clean as u64);
+        pass.at += clean * width;
+        open.len += (clean * width) as u64;
+        open.announced += (clean * width) as u64;
     }
 
     /// Reads at least one more number of the current run.

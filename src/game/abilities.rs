@@ -16,6 +16,16 @@ pub(crate) struct Abilities<'a> {
     /// Whether the only right move to report is the first.
     pub(crate) demands_first_move: bool,
     pub(crate) max_piles: u64,
+    /// Whether a position must have just that many.
+    pub(crate) needs_max_piles: bool,
+    /// The most piles in a counted case that has to be held whole.
+    pub(crate) max_held_piles: u64,
+    /// Whether no two piles of a position are equal.
+    pub(crate) has_distinct_piles: bool,
+    pub(crate) aim: Aim,
+    /// What the table's heaps are, if not the piles.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) table_heaps: Option<&'static str>,
     /// The last entry of the table. For stones, an entry is a distance from the last pile.
     pub(crate) last_table_entry: u64,
     pub(crate) period_test: PeriodTest<'a>,
@@ -34,10 +44,25 @@ pub(crate) enum MoveForm {
     Take,
     /// As `Take`, but what is taken goes to the pile before.
     Shift,
+    /// As `Take`, but the size is a coin's cell.
+    Slide,
     /// As `Take`, or with two sizes.
     TakeOrSplit,
     /// Three piles.
     Stones,
+    /// 0, and the sizes of both piles.
+    Pair,
+    /// Two piles.
+    Coin,
+}
+
+/// When `gen` changes a won case into a lost one. Stored seeds depend on it.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Aim {
+    Always,
+    UnlessAdjusted,
+    /// Losses are common.
+    Never,
 }
 
 impl MoveForm {
@@ -77,6 +102,11 @@ impl Game {
             moves: Some(MoveForm::Take),
             demands_first_move: false,
             max_piles: u64::MAX,
+            needs_max_piles: false,
+            max_held_piles: 1_000_000,
+            has_distinct_piles: false,
+            aim: Aim::Always,
+            table_heaps: None,
             last_table_entry: u64::MAX,
             period_test: PeriodTest::None("this game's values grow without bound"),
             quick_table: 50_000,
@@ -84,7 +114,57 @@ impl Game {
             note: None,
         };
         let no_theorem = PeriodTest::None("no known theorem can prove one for this game");
+        let whole_position = Abilities {
+            is_sum_of_heaps: false,
+            max_held_piles: u64::MAX,
+            aim: Aim::UnlessAdjusted,
+            ..usual
+        };
+        let only_winner = |max_piles| Abilities {
+            no_values: Some("this game's formula tells only the winner, and no Grundy value"),
+            no_table: Some("this game's formula tells only the winner, and gives heaps no values"),
+            max_piles,
+            needs_max_piles: true,
+            ..whole_position
+        };
         match self {
+            Game::Wythoff => Abilities {
+                moves: Some(MoveForm::Pair),
+                note: Some(
+                    "The lost positions are ⌊dφ⌋ and ⌊dφ⌋ + d, for each d, where φ is the golden ratio.",
+                ),
+                ..only_winner(2)
+            },
+            Game::Euclid => Abilities {
+                aim: Aim::Never,
+                note: Some(
+                    "A position is won if its piles are equal, or if their ratio is over φ, the golden ratio.",
+                ),
+                ..only_winner(2)
+            },
+            Game::FibonacciNim => Abilities {
+                note: Some(
+                    "The lost piles are the Fibonacci numbers. Any other is a sum of some, and its smallest terms\nare the ones to take.",
+                ),
+                ..only_winner(1)
+            },
+            Game::Nimble => Abilities {
+                moves: Some(MoveForm::Coin),
+                table_heaps: Some("single coins, by their squares"),
+                note: Some(
+                    "Each coin is a nim heap of its square's number. Equal values cancel, so only a square with an\nodd number of coins counts.",
+                ),
+                ..whole_position
+            },
+            Game::SilverDollar => Abilities {
+                moves: Some(MoveForm::Slide),
+                has_distinct_piles: true,
+                table_heaps: Some("the gaps between coins"),
+                note: Some(
+                    "Each size is a coin's cell. Pair the coins from the far end: the gap within each pair is a nim\nheap, shown here as the value of its far coin.",
+                ),
+                ..whole_position
+            },
             Game::Nim => Abilities {
                 fast_path: Some(FastPath::Nim),
                 ..usual

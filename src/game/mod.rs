@@ -2,12 +2,18 @@
 
 mod abilities;
 mod accumulator;
+mod euclid;
+mod fibonacci;
+mod golden;
 mod half;
 pub(crate) mod heap;
 mod lasker;
+#[cfg(feature = "lua")]
+mod mex;
 mod misere;
 mod moves;
 mod nim;
+mod nimble;
 #[cfg(feature = "cli")]
 mod pattern;
 mod period;
@@ -15,6 +21,7 @@ mod range;
 mod rules;
 mod sequence;
 mod shared;
+mod silver_dollar;
 mod staircase;
 #[cfg(feature = "cli")]
 mod statistics;
@@ -22,13 +29,16 @@ pub(crate) mod stones;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;
+mod wythoff;
 
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-pub(crate) use self::abilities::{Abilities, FastPath, MoveForm, PeriodTest};
+pub(crate) use self::abilities::{Abilities, Aim, FastPath, MoveForm, PeriodTest};
 pub(crate) use self::accumulator::Accumulator;
+#[cfg(feature = "lua")]
+pub(crate) use self::mex::Mex;
 pub(crate) use self::moves::Change;
 pub use self::moves::Move;
 pub(crate) use self::nim::Digest;
@@ -53,6 +63,11 @@ pub(crate) enum Game {
     Lasker,
     Half,
     Stones,
+    Wythoff,
+    Euclid,
+    FibonacciNim,
+    Nimble,
+    SilverDollar,
     Range(TakeRange),
     /// A subtraction game, an octal game or Grundy's game.
     Tabled(TakeAndBreak),
@@ -90,6 +105,11 @@ impl Game {
             Game::Lasker => Box::new(lasker::Lasker),
             Game::Half => Box::new(half::Half),
             Game::Stones => Box::new(stones::Stones),
+            Game::Wythoff => Box::new(wythoff::Wythoff),
+            Game::Euclid => Box::new(euclid::Euclid),
+            Game::FibonacciNim => Box::new(fibonacci::FibonacciNim),
+            Game::Nimble => Box::new(nimble::Nimble),
+            Game::SilverDollar => Box::new(silver_dollar::SilverDollar),
             Game::Range(range) => Box::new(*range),
             Game::Tabled(moves) => {
                 Box::new(Table::new(moves.clone(), kernel, table_limit, background))
@@ -107,7 +127,7 @@ impl Game {
             (Game::Nim, false) => Some(Accumulator::Xor(0)),
             (Game::Nim, true) => Some(Accumulator::Digest(Digest::new(false))),
             (Game::MisereNim, _) => Some(Accumulator::Digest(Digest::new(true))),
-            (Game::Stones, _) | (_, true) => None,
+            (Game::Stones | Game::SilverDollar, _) | (_, true) => None,
             (_, false) => Some(Accumulator::Sum(0)),
         }
     }

@@ -40,6 +40,19 @@ pub enum Move {
         /// The indices of the piles that gain one, in order. They may be equal.
         to: [usize; 2],
     },
+    /// In Wythoff's game, takes from either pile or from both. The two are one heap, so it displays
+    /// with that heap's index, 0, first.
+    Pair {
+        /// The new size of each pile.
+        leaves: [u64; 2],
+    },
+    /// In Nimble, moves one coin to a lower square.
+    Coin {
+        /// The index of the square that loses a coin.
+        from: usize,
+        /// The index of the square that gains it.
+        to: usize,
+    },
 }
 
 impl Move {
@@ -47,10 +60,13 @@ impl Move {
         match self {
             Move::Take { pile, .. }
             | Move::Split { pile, .. }
-            | Move::Stones { from: pile, .. } => pile,
+            | Move::Stones { from: pile, .. }
+            | Move::Coin { from: pile, .. } => pile,
+            Move::Pair { .. } => 0,
         }
     }
 
+    #[inline]
     pub(super) fn changes(self, piles: &[u64]) -> [Option<Change>; 3] {
         match self {
             Move::Take { pile, leaves }
@@ -58,6 +74,14 @@ impl Move {
                 pile,
                 leaves: [leaves, _],
             } => [Some((pile, leaves.into())), None, None],
+            Move::Pair {
+                leaves: [first, second],
+            } => [Some((0, first.into())), Some((1, second.into())), None],
+            Move::Coin { from, to } => [
+                Some((from, u128::from(piles[from]) - 1)),
+                Some((to, u128::from(piles[to]) + 1)),
+                None,
+            ],
             Move::Stones { from, to: [j, k] } => {
                 let grown = |pile: usize| (pile, u128::from(piles[pile]) + 1 + u128::from(j == k));
                 [
@@ -82,6 +106,10 @@ impl fmt::Display for Move {
                 from,
                 to: [nearer, farther],
             } => write!(f, "{from} {nearer} {farther}"),
+            Move::Pair {
+                leaves: [first, second],
+            } => write!(f, "0 {first} {second}"),
+            Move::Coin { from, to } => write!(f, "{from} {to}"),
         }
     }
 }

@@ -62,6 +62,21 @@ pub(crate) trait Rules: Send + Sync {
         legal.changes(piles)
     }
 
+    /// Changes that make a won position a lost one with as many piles, if there are any.
+    #[inline]
+    fn changes_to_a_loss(&self, piles: &[u64]) -> Option<[Option<Change>; 3]> {
+        let first = self
+            .first_move(piles)
+            .filter(|first| !matches!(first, Move::Split { .. }))?;
+        Some(self.changes(piles, first))
+    }
+
+    /// Why a position is won or lost, in a game where no XOR shows it.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    fn reason(&self, _piles: &[u64]) -> Option<String> {
+        None
+    }
+
     /// Every heap up to this one has a known value. With `None`, not even heap 0 has.
     fn covered(&self) -> Option<u64> {
         Some(u64::MAX)

@@ -79,6 +79,11 @@ impl RulesReader<'_> {
         Ok(self.covered())
     }
 
+    /// Lets others grow the table.
+    pub(crate) fn release(&mut self) {
+        self.held = None;
+    }
+
     /// For piles that are known to be covered.
     #[inline]
     pub(crate) fn covered(&mut self) -> &dyn Rules {

@@ -74,6 +74,8 @@ struct Solved {
     sources: [u32; TABLED_SPAN],
     /// For each source and sum, the smallest winning move, packed. A lost position's source is 32.
     moves: [[u16; TABLED_SPAN]; 33],
+    /// For each sum and source, the number of winning moves.
+    counts: [[u8; TABLED_PILES]; TABLED_SPAN],
 }
 
 const HALF: usize = TABLED_PILES.div_ceil(2);
@@ -85,6 +87,7 @@ static SOLVED: Solved = {
         sums: [[0; 1 << HALF]; 2],
         sources: [0; TABLED_SPAN],
         moves: [[u16::MAX; TABLED_SPAN]; 33],
+        counts: [[0; TABLED_PILES]; TABLED_SPAN],
     };
     let mut i = 0;
     while i < TABLED_PILES {
@@ -101,6 +104,7 @@ static SOLVED: Solved = {
             if i < j && j <= k {
                 let sum = (values[LAST - i] ^ values[LAST - j] ^ values[LAST - k]) as usize;
                 solved.sources[sum] |= 1 << i;
+                solved.counts[sum][i] += 1;
                 solved.moves[i][sum] = ((i * BASE + j) * BASE + k) as u16;
             }
         }
@@ -172,7 +176,15 @@ impl Rules for Stones {
     }
 
     fn count_moves(&self, piles: &[u64]) -> u64 {
-        self.winning_moves(piles).count() as u64
+        let Some(padding) = TABLED_PILES.checked_sub(piles.len()) else {
+            return self.winning_moves(piles).count() as u64;
+        };
+        let counts = &SOLVED.counts[self.value(piles) as usize][padding..];
+        let counts = piles
+            .iter()
+            .zip(counts)
+            .map(|(&heap, &count)| u64::from(heap > 0) * u64::from(count));
+        counts.sum()
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {

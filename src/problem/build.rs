@@ -9,9 +9,9 @@ use super::file::{LongLimit, OTHER_KEYS, ProblemFile, Scalar};
 use super::game_name::{self, GameRule};
 use crate::error::UsageError;
 use crate::format::{FieldId, Framing, Kind, Layout, Limits, Ranges, Report, Template, units};
-use crate::game::Game;
+use crate::game::{Abilities, Game};
 use crate::script::{Caps, Script, Source};
-use crate::text::quote;
+use crate::text::{plural, quote};
 
 /// A smaller limit is a number of megabytes with its unit left out.
 const LEAST_MEMORY: u64 = 1 << 20;
@@ -24,14 +24,22 @@ impl ProblemFile {
         })?;
         let game = self.read(&keys.game, |name| game_name::parse(name, &layout, caps))?;
         let piles = self.read(&keys.piles, |names| pile_fields(&layout, names.as_slice()))?;
+        let game = game.unwrap_or(GameRule::Fixed(Game::Nim));
+        let abilities = match &game {
+            GameRule::Fixed(game) => Some(game.abilities()),
+            GameRule::FromFields(_) => None,
+        };
+        let piles = piles.unwrap_or_else(|| default_piles(&layout, abilities));
+        let are_distinct = abilities.is_some_and(|abilities| abilities.has_distinct_piles);
+        let limits = self.limits(&layout, if are_distinct { &piles } else { &[] })?;
         let mut problem = Problem {
-            game: game.unwrap_or(GameRule::Fixed(Game::Nim)),
+            game,
             names_its_game: keys.game.is_some(),
             framing: framing.unwrap_or(Framing::Eof),
             allows_blank_lines: keys.blank_lines,
-            piles: piles.unwrap_or(vec![layout.ids().end - 1]),
+            piles,
             template: Template::default(),
-            limits: self.limits(&layout)?,
+            limits,
             script: keys
                 .script
                 .as_ref()
@@ -52,6 +60,7 @@ impl ProblemFile {
             .read(&keys.prefix, |prefix| prefix.parse())?
             .unwrap_or_default();
         self.read(&keys.game, |_| check_script_fits_game(&problem))?;
+        self.read(&keys.game, |_| check_pile_count(&problem))?;
         if keys.piles.is_none() {
             self.read(&keys.game, |_| check_default_piles(&problem))?;
         }
@@ -69,12 +78,13 @@ impl ProblemFile {
             origin: self.origin.clone(),
             first_line: self.line_of(text),
             caps,
+            is_pure: self.keys.pure,
         };
         Script::load(source, layout)
             .map_err(|error| UsageError::new(error.reason).at_line(error.line))
     }
 
-    fn limits(&self, layout: &Layout) -> Result<Limits, UsageError> {
+    fn limits(&self, layout: &Layout, distinct: &[FieldId]) -> Result<Limits, UsageError> {
         let (keys, mut limits) = (&self.keys, Limits::defaults(layout));
         for (name, limit) in &keys.limits {
             let is_in_file = self.line_of(limit).is_some();
@@ -85,6 +95,9 @@ impl ProblemFile {
                 })?;
                 set_limit(&mut limits, layout, field, &limit.0)
             })?;
+        }
+        for &field in distinct {
+            limits.fields[field].is_distinct |= layout.kind(field) != Kind::Number;
         }
         Ranges::implied(layout, &limits).map_err(|error| {
             // The field may have no line, and be bound by one that has.
@@ -116,6 +129,31 @@ impl ProblemFile {
             memory: memory.unwrap_or(limits.memory),
             ..limits
         })
+    }
+}
+
+/// The last field, or the last two for a game of two piles.
+fn default_piles(layout: &Layout, game: Option<Abilities<'_>>) -> Vec<FieldId> {
+    let last = layout.ids().end - 1;
+    let is_pair = game.is_some_and(|game| game.max_piles == 2) && layout.kind(last) == Kind::Number;
+    (last.saturating_sub(is_pair.into())..=last).collect()
+}
+
+fn check_pile_count(problem: &Problem) -> Result<(), UsageError> {
+    let abilities = problem.fixed_game().map(Game::abilities);
+    let Some(game) = abilities.filter(|game| game.needs_max_piles && !problem.is_scripted()) else {
+        return Ok(());
+    };
+    let lens = problem
+        .piles
+        .iter()
+        .map(|&field| problem.layout.fixed_len(field));
+    match lens.sum::<Option<u64>>() == Some(game.max_piles) {
+        true => Ok(()),
+        false => Err(UsageError::new(format!(
+            "this game is played on {}; name the fields that hold just that many with --piles, or the key `piles`",
+            plural(game.max_piles, "pile")
+        ))),
     }
 }
 

@@ -6,11 +6,10 @@ use serde::de::{self, MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use super::game_name::natural_input;
 use crate::error::UsageError;
 use crate::format::Layout;
 use crate::text::Escaped;
-
-const DEFAULT_INPUT: &str = "n a[n]";
 
 /// A key that is added at the end of a file falls among the limits.
 pub(super) const OTHER_KEYS: &str = "Other keys, such as max-cases, go above [limits]";
@@ -38,6 +37,8 @@ pub(crate) struct Keys {
     pub(crate) words: Key<Vec<String>>,
     pub(crate) prefix: Key<String>,
     pub(crate) script: Key<String>,
+    #[serde(default)]
+    pub(crate) pure: bool,
     pub(crate) max_cases: Key<Scalar>,
     pub(crate) time_limit: Key<Scalar>,
     pub(crate) memory_limit: Key<Scalar>,
@@ -207,8 +208,9 @@ impl ProblemFile {
     }
 
     pub(super) fn layout(&self) -> Result<Layout, UsageError> {
+        let game = self.keys.game.as_ref().map_or("nim", |game| game.get_ref());
         self.read(&self.keys.input, |input| input.parse())?
-            .map_or_else(|| DEFAULT_INPUT.parse(), Ok)
+            .map_or_else(|| natural_input(game).parse(), Ok)
     }
 
     /// Reads a key if it is there. The line of an error of `read` counts those of the value.

@@ -58,6 +58,31 @@ pub(crate) const NAMED: &[NamedGame] = &[
         game: || Game::Half,
     },
     NamedGame {
+        name: "wythoff",
+        rule: "take any number from one of two piles, or the same from both",
+        game: || Game::Wythoff,
+    },
+    NamedGame {
+        name: "euclid",
+        rule: "take a multiple of the smaller of two piles from the larger",
+        game: || Game::Euclid,
+    },
+    NamedGame {
+        name: "fibonacci-nim",
+        rule: "take from one pile: not all at first, then up to twice the last",
+        game: || Game::FibonacciNim,
+    },
+    NamedGame {
+        name: "nimble",
+        rule: "move a coin to a lower square; pile i counts those on square i",
+        game: || Game::Nimble,
+    },
+    NamedGame {
+        name: "silver-dollar",
+        rule: "slide a coin toward cell 1, with no passing; a pile is its cell",
+        game: || Game::SilverDollar,
+    },
+    NamedGame {
         name: "grundy",
         rule: "split a pile in two of different sizes",
         game: || Game::Tabled(TakeAndBreak::grundys_game()),
@@ -125,6 +150,15 @@ pub(super) fn is_like_a_game(name: &str) -> bool {
     after(name, "sub:").or(after(name, "take:")).is_some() || is_code(name) || named(name).is_some()
 }
 
+/// The layout of a case, for a problem that states none.
+pub(super) fn natural_input(game: &str) -> &'static str {
+    match named(game).map(|game| game.abilities().max_piles) {
+        Some(1) => "n",
+        Some(2) => "a b",
+        _ => "n a[n]",
+    }
+}
+
 fn named(name: &str) -> Option<Game> {
     let found = NAMED
         .iter()
@@ -158,6 +192,7 @@ pub(super) fn parse(name: &str, layout: &Layout, caps: Caps) -> Result<GameRule,
             origin: shown.clone(),
             first_line: None,
             caps,
+            is_pure: false,
         };
         script::take_game(source)
             .map(GameRule::Fixed)

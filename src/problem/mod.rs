@@ -22,9 +22,6 @@ use crate::format::{
 use crate::game::{Accumulator, Game, MoveForm};
 use crate::script::{self, Caps, Hook, Script};
 
-/// The most piles in a counted case that has to be held whole to find its moves.
-const MAX_HELD_PILES: u64 = 1_000_000;
-
 /// A game, with the format of its input and its answers.
 ///
 /// Parse the name of a judge's problem or of a game, in any letter case, and then change what
@@ -132,6 +129,7 @@ impl Problem {
         Ok(())
     }
 
+    #[inline]
     pub(crate) fn has(&self, hook: Hook) -> bool {
         self.script.as_ref().is_some_and(|script| script.has(hook))
     }
@@ -168,8 +166,7 @@ impl Problem {
 
     /// A function of the script that takes a whole case, so that piles alone decide nothing.
     pub(crate) fn whole_case_hook(&self) -> Option<Hook> {
-        let hooks = [Hook::Answer, Hook::Wins, Hook::Piles];
-        hooks.into_iter().find(|&hook| self.has(hook))
+        Hook::OF_WHOLE_CASE.into_iter().find(|&hook| self.has(hook))
     }
 
     /// Whether a case would end the input instead of getting an answer.
@@ -242,6 +239,11 @@ impl Problem {
         !self.has(Hook::Answer) || self.has(Hook::Wins)
     }
 
+    /// Whether it has a script that may run on any thread, and have its results remembered.
+    pub(crate) fn is_pure(&self) -> bool {
+        (self.script.as_ref()).is_some_and(|script| script.source.is_pure)
+    }
+
     /// Whether a script has a part in the answers.
     pub(crate) fn is_scripted(&self) -> bool {
         self.has_script_values() || self.whole_case_hook().is_some()
@@ -271,8 +273,13 @@ impl Problem {
                 },
             );
         };
-        let held = self.accumulator().map_or(MAX_HELD_PILES, |_| u64::MAX);
-        let limit = game.abilities().max_piles.min(held);
+        let abilities = game.abilities();
+        let held = abilities
+            .max_held_piles
+            .min(MAX_CASE_LEN - COUNT_LEN as u64);
+        let limit = abilities
+            .max_piles
+            .min(self.accumulator().map_or(held, |_| u64::MAX));
         (
             limit.saturating_add(COUNT_LEN as u64),
             LimitError::Piles { limit },

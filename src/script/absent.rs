@@ -2,7 +2,7 @@
 
 #[cfg(feature = "cli")]
 use super::Claim;
-use super::{GameValues, Hook, Source};
+use super::{Hook, Setup, Source};
 use crate::error::{CaseError, ScriptError};
 use crate::format::{Columns, Fields, Layout};
 use crate::game::Game;
@@ -28,7 +28,7 @@ pub(crate) enum Instance {}
 type CaseResult<T> = Result<T, CaseError>;
 
 impl Instance {
-    pub(crate) fn new(source: &Source, _: &Layout, _: u64) -> Result<Instance, Box<ScriptError>> {
+    pub(crate) fn new(source: &Source, _: Setup<'_>) -> Result<Instance, Box<ScriptError>> {
         Err(refusal(source))
     }
 
@@ -40,25 +40,28 @@ impl Instance {
         match *self {}
     }
 
-    pub(crate) fn text(
+    pub(crate) fn text(&mut self, _: Fields<'_>, _: &mut Vec<u8>) -> CaseResult<()> {
+        match *self {}
+    }
+
+    pub(crate) fn ask(&mut self, _: Hook, _: Fields<'_>) -> CaseResult<bool> {
+        match *self {}
+    }
+
+    pub(crate) fn most_cases_at_once(&self, _: &Layout) -> Option<usize> {
+        match *self {}
+    }
+
+    pub(crate) fn wins_each(
         &mut self,
-        _: Fields<'_>,
-        _: GameValues<'_>,
-        _: &mut Vec<u8>,
+        _: &Layout,
+        _: &[u64],
+        _: impl FnMut(bool),
     ) -> CaseResult<()> {
         match *self {}
     }
 
-    pub(crate) fn ask(&mut self, _: Hook, _: Fields<'_>, _: GameValues<'_>) -> CaseResult<bool> {
-        match *self {}
-    }
-
-    pub(crate) fn piles(
-        &mut self,
-        _: Fields<'_>,
-        _: GameValues<'_>,
-        _: &mut Vec<u64>,
-    ) -> CaseResult<()> {
+    pub(crate) fn piles(&mut self, _: Fields<'_>, _: &mut Vec<u64>) -> CaseResult<()> {
         match *self {}
     }
 
@@ -70,13 +73,7 @@ impl Instance {
         match *self {}
     }
 
-    pub(crate) fn adjust(
-        &mut self,
-        _: Fields<'_>,
-        _: GameValues<'_>,
-        _: bool,
-        _: &mut Random,
-    ) -> CaseResult<Columns> {
+    pub(crate) fn adjust(&mut self, _: Fields<'_>, _: bool, _: &mut Random) -> CaseResult<Columns> {
         match *self {}
     }
 }

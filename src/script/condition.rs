@@ -1,33 +1,36 @@
 //! `take:CONDITION`: take `k` from a heap of `n`, if a Lua condition holds.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use mlua::Function;
 
 use super::Source;
 use super::sandbox::Sandbox;
+use super::steps::{Allowance, StepCounter};
 use crate::error::{CaseError, ScriptError};
 use crate::game::heap::{HeapGame, Leaves};
 use crate::game::table::check_table_limit;
-use crate::game::{CustomGame, Game, Rules};
+use crate::game::{CustomGame, Game, Mex, Rules};
 
-/// Gives a function for the value of each heap in turn.
-const NEXT_VALUE: &str = r#"
+/// Gives a function for the amounts that may be taken from a heap, as words with a bit for each
+/// from 1. Calling Rust for each would take longer than most conditions do.
+const AMOUNTS: &str = r#"
 local allows = ...
-local values, reached = { [0] = 0 }, {}
 return function(n)
-  for k = 1, n do
-    local is_allowed = allows(n, k)
-    if is_allowed == true then
-      reached[values[n - k]] = n
-    elseif is_allowed ~= false then
-      error(("for n = %d and k = %d the condition is %s, and not true or false"):format(n, k, is_allowed), 0)
+  local words = {}
+  for first = 1, n, 64 do
+    local word = 0
+    for k = first, first + 63 < n and first + 63 or n do
+      local is_allowed = allows(n, k)
+      if is_allowed == true then
+        word = word | 1 << k - first
+      elseif is_allowed ~= false then
+        error(("for n = %d and k = %d the condition is %s, and not true or false"):format(n, k, is_allowed), 0)
+      end
     end
+    words[#words + 1] = word
   end
-  local mex = 0
-  while reached[mex] == n do mex = mex + 1 end
-  values[n] = mex
-  return mex
+  return words
 end
 "#;
 
@@ -44,7 +47,7 @@ impl CustomGame for Take {
         let condition = Condition::start(&self.0).map_err(CaseError::from);
         Box::new(TakeTable {
             condition,
-            turn: Mutex::new(()),
+            allowance: StepCounter::new(self.0.caps.steps).left,
             failure: None,
             limit,
             values: vec![0],
@@ -59,21 +62,21 @@ impl CustomGame for Take {
 struct Condition {
     sandbox: Sandbox,
     allows: Function,
-    next_value: Function,
+    amounts: Function,
 }
 
 impl Condition {
     fn start(source: &Source) -> Result<Condition, Box<ScriptError>> {
         let sandbox = Sandbox::new(source)?;
         let functions = sandbox.function("n, k").and_then(|allows| {
-            let next_value = sandbox.run_own(NEXT_VALUE, &allows)?;
-            Ok((allows, next_value))
+            let amounts = sandbox.run_own(AMOUNTS, &allows)?;
+            Ok((allows, amounts))
         });
-        let (allows, next_value) = functions.map_err(|error| sandbox.explain_load(&error))?;
+        let (allows, amounts) = functions.map_err(|error| sandbox.explain_load(&error))?;
         Ok(Condition {
             sandbox,
             allows,
-            next_value,
+            amounts,
         })
     }
 }
@@ -82,8 +85,8 @@ impl Condition {
 /// order of the questions.
 struct TakeTable {
     condition: Result<Condition, CaseError>,
-    /// Held by the thread that has set the steps aside.
-    turn: Mutex<()>,
+    /// What the table has left.
+    allowance: Allowance,
     /// What stopped the table for good.
     failure: Option<CaseError>,
     limit: u64,
@@ -114,12 +117,9 @@ impl HeapGame for TakeTable {
             (Leaves::One(left), Ok(condition)) if left < heap => (left, condition),
             _ => return false,
         };
-        let _turn = self.turn.lock();
         // The table has already had this answer, so the call does not fail.
-        let steps = sandbox.allow(sandbox.source.caps.steps);
-        let is_allowed = allows.call((heap, heap - left)).unwrap_or(false);
-        sandbox.allow(steps);
-        is_allowed
+        sandbox.steps.lock().renew();
+        allows.call((heap, heap - left)).unwrap_or(false)
     }
 
     fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
@@ -137,23 +137,27 @@ impl HeapGame for TakeTable {
     fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
         check_table_limit(heap, self.limit)?;
         let Condition {
-            sandbox,
-            next_value,
-            ..
+            sandbox, amounts, ..
         } = self.condition.as_ref().map_err(Clone::clone)?;
-        for heap in self.values.len() as u64..=heap {
+        sandbox.steps.lock().resume(self.allowance);
+        let mut mex = Mex::default();
+        for heap in self.values.len()..=heap as usize {
             self.failure.clone().map_or(Ok(()), Err)?;
-            match next_value.call(heap) {
-                Ok(value) => self.values.push(value),
-                Err(error) => {
-                    let mut error = sandbox.explain(&error, None);
-                    if let CaseError::Script(error) = &mut error {
-                        error.reason = format!("at heap {heap}, {}", error.reason);
-                    }
-                    return Err(self.failure.insert(error).clone());
+            let words: Vec<i64> = amounts.call(heap).map_err(|error| {
+                let mut error = sandbox.explain(&error, None);
+                if let CaseError::Script(error) = &mut error {
+                    error.reason = format!("at heap {heap}, {}", error.reason);
+                }
+                self.failure.insert(error).clone()
+            })?;
+            for (bit, &value) in self.values.iter().rev().enumerate() {
+                if words[bit / 64] >> (bit % 64) & 1 == 1 {
+                    mex.add(value);
                 }
             }
+            self.values.push(mex.take());
         }
+        self.allowance = sandbox.steps.lock().left;
         Ok(())
     }
 }

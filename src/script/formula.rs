@@ -2,7 +2,8 @@
 
 use mlua::{Function, Value};
 
-use super::sandbox::{Sandbox, describe, signed};
+use super::convert::{describe, signed};
+use super::sandbox::Sandbox;
 use super::{Claim, Source};
 use crate::error::{CaseError, ScriptError};
 
@@ -22,7 +23,7 @@ impl Formula {
 
     /// Each heap has the steps of a case.
     pub(crate) fn claim(&self, heap: u64) -> Result<Claim, CaseError> {
-        self.sandbox.allow(self.sandbox.source.caps.steps);
+        self.sandbox.steps.lock().renew();
         let result = signed(heap, || "n".into()).and_then(|n| self.formula.call(n));
         let claim = result.and_then(|result| match result {
             Value::Boolean(wins) => Ok(Claim::Wins(wins)),

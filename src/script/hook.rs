@@ -1,6 +1,7 @@
 //! The functions through which a script and grundy call each other.
 
 use crate::error::CaseError;
+use crate::format::Fields;
 
 /// The functions that a script may define.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -25,6 +26,9 @@ impl Hook {
         Self::Adjust,
     ];
 
+    /// Those that take a whole case for its answer, so that piles alone decide nothing.
+    pub(crate) const OF_WHOLE_CASE: [Hook; 3] = [Self::Answer, Self::Wins, Self::Piles];
+
     pub(crate) fn name(self) -> &'static str {
         [
             "answer", "wins", "value", "moves", "piles", "valid", "adjust",
@@ -32,5 +36,14 @@ impl Hook {
     }
 }
 
-/// The value of a heap in the problem's game, for a script's `grundy`.
-pub(crate) type GameValues<'a> = &'a mut dyn FnMut(u64) -> Result<u128, CaseError>;
+/// The values of heaps in the problem's game, for a script's `grundy`.
+#[cfg_attr(not(feature = "lua"), expect(dead_code))]
+pub(crate) trait GameValues: Send {
+    /// Comes before a case's first heap.
+    fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError>;
+
+    /// The value, if no table has to grow for it.
+    fn known(&self, heap: u64) -> Option<u128>;
+
+    fn find(&self, heap: u64) -> Result<u128, CaseError>;
+}

@@ -1,99 +1,116 @@
 //! A problem's script, running.
 
-use std::cell::RefCell;
+use mlua::{Function, LuaString, MultiValue, Value, Variadic};
 
-use mlua::{Function, IntoLuaMulti, LuaString, Table, Value};
-
-use super::sandbox::{Sandbox, describe, natural, signed};
-use super::{GameValues, Hook, Source};
-use crate::error::{CaseError, LimitError, ScriptError};
-use crate::format::{Columns, Fields, Kind, Layout, MAX_CASE_LEN};
+use super::by_game::ByGame;
+use super::by_moves::ByMoves;
+use super::by_value::ByValue;
+use super::callers::{self, Callers, MOST_PARAMETERS};
+use super::convert::{Lists, check_fit, describe, natural, read_list, signed};
+use super::input_fields::STOP_HIDING;
+use super::sandbox::Sandbox;
+use super::shared::Shared;
+use super::{Hook, Setup, Source};
+use crate::error::{CaseError, ScriptError};
+use crate::format::{Columns, FieldId, Fields, Kind, Layout};
 use crate::random::Random;
 
 /// What a field may not be called, besides the hooks and the sandbox's globals.
 const RESERVED: &str = "grundy leave random and break do else elseif end false for function goto \
     if in local nil not or repeat return then true until while";
 
-/// A heap takes up to 32 bytes, so the tables of earlier cases take a quarter of the memory at most.
-const BYTES_PER_KEPT_HEAP: u64 = 128;
-
+/// After an error, it must not be used again.
 pub(crate) struct Instance {
     sandbox: Sandbox,
+    lists: Lists,
     /// By [`Hook`].
-    hooks: Vec<Option<Function>>,
+    hooks: Vec<Option<Defined>>,
     /// By field.
     names: Vec<LuaString>,
-    /// The two functions of `values.lua`, if the script gives heaps their values.
-    values: Option<(Function, Function)>,
-    /// Lending a function to Lua takes time, so it is done only for a script that names it.
-    asks_the_game: bool,
+    values: Values,
+    /// Those that give `wins` many cases.
+    callers: Callers,
+    arguments: MultiValue,
+    /// Lua's `random`, and what it draws from.
+    random: (Function, Shared<Random>),
+}
+
+struct Defined {
+    function: Function,
+    /// Sets the fields, and calls the function.
+    caller: Function,
+}
+
+/// Where the script's `grundy` finds a heap's value.
+enum Values {
+    /// The script does not name it.
+    None,
+    Game(ByGame),
+    Value(ByValue),
+    Moves(ByMoves),
 }
 
 impl Instance {
-    /// Runs the script's top level. `table_limit` is the largest heap that `moves` is asked about.
-    pub(crate) fn new(
-        source: &Source,
-        layout: &Layout,
-        table_limit: u64,
-    ) -> Result<Instance, Box<ScriptError>> {
-        let mut instance = Instance {
-            sandbox: Sandbox::new(source)?,
-            hooks: Vec::new(),
-            names: Vec::new(),
-            values: None,
-            asks_the_game: false,
-        };
-        match instance.load(layout, table_limit) {
-            Ok(()) => Ok(instance),
-            Err(error) => Err(instance.sandbox.explain_load(&error)),
-        }
+    /// Runs the script's top level.
+    pub(crate) fn new(source: &Source, setup: Setup<'_>) -> Result<Instance, Box<ScriptError>> {
+        let sandbox = Sandbox::new(source)?;
+        Instance::load(sandbox.clone(), setup).map_err(|error| sandbox.explain_load(&error))
     }
 
-    fn load(&mut self, layout: &Layout, table_limit: u64) -> mlua::Result<()> {
-        let Sandbox {
-            lua, env, source, ..
-        } = &self.sandbox;
-        for name in layout.ids().map(|field| layout.name(field)) {
-            let mut reserved = RESERVED.split(' ').chain(Hook::ALL.map(Hook::name));
-            if reserved.any(|word| word == name.as_str()) || env.contains_key(name.as_str())? {
-                let reason = format!("a script cannot have a field named `{name}`; rename it");
-                return Err(mlua::Error::runtime(reason));
+    fn load(sandbox: Sandbox, mut setup: Setup<'_>) -> mlua::Result<Instance> {
+        let (layout, lists) = (setup.layout, Lists::new(&sandbox)?);
+        let names = layout
+            .ids()
+            .map(|field| field_name(&sandbox, layout.name(field).as_str()));
+        let names = names.collect::<Result<_, _>>()?;
+        sandbox.run::<()>(&sandbox.source.text)?;
+
+        let find = |hook: Hook| {
+            sandbox
+                .env
+                .raw_get::<Value>(hook.name())
+                .ok()?
+                .as_function()
+                .cloned()
+        };
+        let values = match (find(Hook::Value), find(Hook::Moves), setup.game.take()) {
+            (Some(value), ..) => Values::Value(ByValue::new(&sandbox, layout, &lists, value)?),
+            (_, Some(moves), _) => {
+                let is_alone = Hook::OF_WHOLE_CASE
+                    .into_iter()
+                    .all(|hook| find(hook).is_none());
+                Values::Moves(ByMoves::new(&sandbox, &setup, &lists, moves, is_alone)?)
             }
-            self.names.push(lua.create_string(name.as_str())?);
-        }
-        self.sandbox.run::<()>(&source.text)?;
-        for hook in Hook::ALL {
-            self.hooks.push(match env.raw_get(hook.name())? {
-                Value::Function(function) => Some(function),
-                _ => None,
-            });
-        }
-        if self.hooks[Hook::Value as usize].is_none() && self.hooks[Hook::Moves as usize].is_none()
-        {
-            self.asks_the_game = source.text.contains("grundy");
-            return Ok(());
-        }
-        let refuse = lua.create_function(|_, (value, what): (Value, String)| {
-            natural(&value, || what.clone())
-        })?;
-        let past_limit = lua.create_function(move |_, heap: u64| -> mlua::Result<()> {
-            let limit = LimitError::Heap {
-                heap,
-                limit: table_limit,
-            };
-            Err(mlua::Error::external(CaseError::from(limit)))
-        })?;
-        let most_kept = source.caps.memory / BYTES_PER_KEPT_HEAP;
-        let args = (
-            env,
-            self.names.clone(),
-            table_limit,
-            most_kept,
-            refuse,
-            past_limit,
-        );
-        self.values = Some(self.sandbox.run_own(include_str!("values.lua"), args)?);
-        Ok(())
+            (.., Some(game)) if sandbox.source.may_call_grundy() => {
+                Values::Game(ByGame::new(&sandbox, layout, game)?)
+            }
+            _ => Values::None,
+        };
+        let prelude = if matches!(values, Values::Value(_)) {
+            STOP_HIDING
+        } else {
+            ""
+        };
+        let define = |hook, function| {
+            let caller =
+                callers::for_case(&sandbox, layout, &function, prelude, hook == Hook::Adjust)?;
+            mlua::Result::Ok(Defined { function, caller })
+        };
+        let hooks = Hook::ALL.map(|hook| {
+            find(hook)
+                .map(|function| define(hook, function))
+                .transpose()
+        });
+        Ok(Instance {
+            hooks: hooks.into_iter().collect::<Result<_, _>>()?,
+            random: random_function(&sandbox)?,
+            sandbox,
+            lists,
+            names,
+            values,
+            callers: Callers::default(),
+            arguments: MultiValue::new(),
+        })
     }
 
     pub(super) fn hooks(&self) -> Vec<Hook> {
@@ -104,32 +121,31 @@ impl Instance {
     }
 
     /// Comes before the other calls for a case, which then share one allowance of steps.
+    #[inline]
     pub(crate) fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
         self.renew_steps();
-        let Some((begin_case, _)) = &self.values else {
-            return Ok(());
-        };
-        let result = self.sandbox.lua.create_table().and_then(|case| {
-            self.set_fields(&case, fields)?;
-            begin_case.call(case)
-        });
-        self.explained(self.valuing_hook(), result)
+        match &mut self.values {
+            Values::None => return Ok(()),
+            Values::Game(game) => game.begin_case(fields),
+            Values::Value(value) => value.begin_case(fields),
+            Values::Moves(moves) => moves.begin_case(fields),
+        }
+        match self.values {
+            Values::Game(_) => Ok(()),
+            _ => self.explained(self.valuing_hook(), check_fit(fields)),
+        }
     }
 
+    #[inline]
     pub(super) fn renew_steps(&self) {
-        self.sandbox.allow(self.sandbox.source.caps.steps);
+        self.sandbox.steps.lock().renew();
     }
 
     /// Calls `answer`.
-    pub(crate) fn text(
-        &mut self,
-        fields: Fields<'_>,
-        game: GameValues<'_>,
-        text: &mut Vec<u8>,
-    ) -> Result<(), CaseError> {
+    pub(crate) fn text(&mut self, fields: Fields<'_>, text: &mut Vec<u8>) -> Result<(), CaseError> {
         text.clear();
         let result = self
-            .call(Hook::Answer, fields, game, ())
+            .call(Hook::Answer, fields, None)
             .and_then(|answer| match answer {
                 Value::String(answer) => {
                     text.extend_from_slice(&answer.as_bytes());
@@ -145,73 +161,103 @@ impl Instance {
     }
 
     /// Calls `wins` or `valid`.
-    pub(crate) fn ask(
-        &mut self,
-        hook: Hook,
-        fields: Fields<'_>,
-        game: GameValues<'_>,
-    ) -> Result<bool, CaseError> {
-        let result = self.call(hook, fields, game, ()).and_then(|answer| {
-            answer
-                .as_boolean()
-                .ok_or_else(|| wrong_result(hook, "true or false", &answer))
-        });
+    pub(crate) fn ask(&mut self, hook: Hook, fields: Fields<'_>) -> Result<bool, CaseError> {
+        let result = self
+            .call(hook, fields, None)
+            .and_then(|answer| boolean(hook, &answer));
         self.explained(hook, result)
+    }
+
+    /// How many cases [`Instance::wins_each`] takes, if it takes any.
+    pub(crate) fn most_cases_at_once(&self, layout: &Layout) -> Option<usize> {
+        let has_only_numbers = layout.ids().all(|field| layout.kind(field) == Kind::Number);
+        let has_wins = self.hooks[Hook::Wins as usize].is_some();
+        (has_only_numbers && has_wins && matches!(self.values, Values::None))
+            .then(|| MOST_PARAMETERS / layout.ids().len())
+    }
+
+    /// Calls `wins` on each of `cases`, whose numbers all fit Lua's, and gives the results up to
+    /// the first error.
+    pub(crate) fn wins_each(
+        &mut self,
+        layout: &Layout,
+        cases: &[u64],
+        mut take: impl FnMut(bool),
+    ) -> Result<(), CaseError> {
+        let (sandbox, count) = (&self.sandbox, cases.len() / layout.ids().len());
+        let wins = &self.hooks[Hook::Wins as usize]
+            .as_ref()
+            .expect("the script has it")
+            .function;
+        sandbox.steps.lock().renew();
+        let caller = self
+            .callers
+            .get_or(count, || callers::for_cases(sandbox, layout, wins, count));
+        let arguments: Variadic<_> = cases.iter().map(|&number| number as i64).collect();
+        let called = caller.and_then(|caller| caller.call::<()>(arguments));
+        let mut taken = 0;
+        let read = sandbox.results.for_each_value(|result: Value| {
+            taken += 1;
+            boolean(Hook::Wins, &result).map(&mut take)
+        });
+        let result = read.and(called).and_then(|()| match taken < count {
+            true => boolean(Hook::Wins, &Value::Nil).map(drop),
+            false => sandbox.results.clear(),
+        });
+        self.explained(Hook::Wins, result)
     }
 
     pub(crate) fn piles(
         &mut self,
         fields: Fields<'_>,
-        game: GameValues<'_>,
         piles: &mut Vec<u64>,
     ) -> Result<(), CaseError> {
         piles.clear();
-        let result = self.call(Hook::Piles, fields, game, ());
+        let result = self.call(Hook::Piles, fields, None);
         let result = result.and_then(|list| read_list(&list, "the result of piles()", piles));
         self.explained(Hook::Piles, result)
     }
 
     /// The XOR of the heaps' values, for a script that [gives them](super::Script::has_values).
     pub(crate) fn xor(&mut self, heaps: &[u64]) -> Result<u64, CaseError> {
-        let (_, xor) = self.values.as_ref().expect("the script gives values");
-        let result = self.list(heaps, "a heap").and_then(|heaps| xor.call(heaps));
+        let largest = heaps.iter().copied().fold(0, u64::max);
+        let result = signed(largest, || "a heap".into()).and_then(|_| match &mut self.values {
+            Values::Value(value) => value.xor(&self.sandbox, heaps),
+            Values::Moves(moves) => moves.xor(heaps),
+            Values::None | Values::Game(_) => unreachable!("the script gives values"),
+        });
         self.explained(self.valuing_hook(), result)
+    }
+
+    /// Makes `values` hold that of each heap up to `last`, or as far as it gets before an error.
+    pub(super) fn tabulate(&mut self, last: u64, values: &mut Vec<u64>) -> Result<(), CaseError> {
+        if let Values::Moves(moves) = &self.values {
+            return self.explained(Hook::Moves, moves.tabulate(last, values));
+        }
+        for heap in values.len() as u64..=last {
+            values.push(self.xor(&[heap])?);
+        }
+        Ok(())
     }
 
     /// Calls `adjust`, and returns the fields as it left them.
     pub(crate) fn adjust(
         &mut self,
         fields: Fields<'_>,
-        game: GameValues<'_>,
         win: bool,
         random: &mut Random,
     ) -> Result<Columns, CaseError> {
-        let Sandbox { lua, env, .. } = &self.sandbox;
-        let result = lua.scope(|scope| {
-            let random = scope.create_function_mut(|_, (low, high): (Value, Value)| {
-                let [Value::Integer(low), Value::Integer(high)] = [&low, &high] else {
-                    let [low, high] = [low, high].map(|end| describe(&end));
-                    return Err(mlua::Error::runtime(format!(
-                        "random() takes two integers, not {low} and {high}"
-                    )));
-                };
-                if low > high {
-                    return Err(mlua::Error::runtime(format!(
-                        "random({low}, {high}) has nothing to choose from"
-                    )));
-                }
-                Ok(low.wrapping_add_unsigned(random.within(0..=high.abs_diff(*low))))
-            })?;
-            env.raw_set("random", random)?;
-            let result = self.call(Hook::Adjust, fields, game, win);
-            env.raw_set("random", Value::Nil)?;
-            result?;
-            fields
-                .layout
-                .ids()
-                .map(|field| self.read_field(fields.layout, field))
+        let mut adjust = || {
+            self.random.1.lock().clone_from(random);
+            self.sandbox.env.raw_set("random", &self.random.0)?;
+            self.call(Hook::Adjust, fields, Some(win))?;
+            self.sandbox.env.raw_set("random", Value::Nil)?;
+            random.clone_from(&self.random.1.lock());
+            let ids = fields.layout.ids();
+            ids.map(|field| self.read_field(fields.layout, field))
                 .collect()
-        });
+        };
+        let result = adjust();
         self.explained(Hook::Adjust, result)
     }
 
@@ -220,119 +266,102 @@ impl Instance {
         self.sandbox.source.error(self.line_of(hook), reason).into()
     }
 
+    #[inline]
     fn call(
-        &self,
+        &mut self,
         hook: Hook,
         fields: Fields<'_>,
-        game: GameValues<'_>,
-        args: impl IntoLuaMulti,
+        argument: Option<bool>,
     ) -> mlua::Result<Value> {
-        let Sandbox { lua, env, .. } = &self.sandbox;
-        let function = self.hooks[hook as usize]
+        check_fit(fields)?;
+        if let Values::Value(value) = &mut self.values {
+            value.show_fields();
+        }
+        for field in fields.layout.ids() {
+            self.arguments.push_back(self.lists.field(fields, field)?);
+        }
+        self.arguments.extend(argument.map(Value::Boolean));
+        let defined = self.hooks[hook as usize]
             .as_ref()
             .expect("the script has this hook");
-        self.set_fields(env, fields)?;
-        if !self.asks_the_game {
-            return function.call(args);
-        }
-        let game = RefCell::new(game);
-        lua.scope(|scope| {
-            let grundy = scope.create_function(|_, heap: Value| {
-                let heap = natural(&heap, || "a heap".into())?;
-                let value = game.borrow_mut()(heap).map_err(mlua::Error::external)?;
-                signed(value as u64, || format!("the value of heap {heap}"))
-            })?;
-            env.raw_set("grundy", grundy)?;
-            function.call(args)
-        })
+        let result = defined.caller.call(&self.arguments);
+        self.arguments.clear();
+        result
     }
 
-    fn set_fields(&self, table: &Table, fields: Fields<'_>) -> mlua::Result<()> {
-        for (field, key) in self.names.iter().enumerate() {
-            let (name, numbers) = (fields.layout.name(field), fields.get(field));
-            let name = name.as_str();
-            match fields.layout.kind(field) {
-                Kind::Number => table.raw_set(key, signed(numbers[0], || format!("`{name}`"))?)?,
-                Kind::List | Kind::Column => table.raw_set(key, self.list(numbers, name)?)?,
-                Kind::Rows => {
-                    let rows = self.sandbox.lua.create_table()?;
-                    fields
-                        .rows(field)
-                        .try_for_each(|row| rows.raw_push(self.list(row, name)?))?;
-                    table.raw_set(key, rows)?;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    fn list(&self, numbers: &[u64], name: &str) -> mlua::Result<Table> {
-        signed(numbers.iter().copied().fold(0, u64::max), || {
-            format!("a number of `{name}`")
-        })?;
-        self.sandbox
-            .lua
-            .create_sequence_from(numbers.iter().map(|&number| number as i64))
-    }
-
-    fn read_field(&self, layout: &Layout, field: usize) -> mlua::Result<Vec<u64>> {
+    fn read_field(&self, layout: &Layout, field: FieldId) -> mlua::Result<Vec<u64>> {
         let value: Value = self.sandbox.env.raw_get(&self.names[field])?;
-        let (name, mut numbers) = (format!("`{}`", layout.name(field)), Vec::new());
+        let (name, mut numbers) = (|| format!("`{}`", layout.name(field)), Vec::new());
         match (layout.kind(field), &value) {
-            (Kind::Number, _) => numbers.push(natural(&value, || name.clone())?),
+            (Kind::Number, _) => numbers.push(natural(&value, name)?),
             (Kind::Rows, Value::Table(rows)) => {
+                let name = name();
                 for row in 1..=rows.raw_len() {
                     read_list(&rows.raw_get(row)?, &name, &mut numbers)?;
                 }
             }
-            _ => read_list(&value, &name, &mut numbers)?,
+            _ => read_list(&value, &name(), &mut numbers)?,
         }
         Ok(numbers)
     }
 
     fn valuing_hook(&self) -> Hook {
-        if self.hooks[Hook::Value as usize].is_some() {
-            Hook::Value
-        } else {
-            Hook::Moves
+        match self.values {
+            Values::Value(_) => Hook::Value,
+            _ => Hook::Moves,
         }
     }
 
     fn line_of(&self, hook: Hook) -> Option<u64> {
-        Some(self.hooks[hook as usize].as_ref()?.info().line_defined? as u64)
+        Some(
+            self.hooks[hook as usize]
+                .as_ref()?
+                .function
+                .info()
+                .line_defined? as u64,
+        )
     }
 
+    #[inline]
     fn explained<T>(&self, hook: Hook, result: mlua::Result<T>) -> Result<T, CaseError> {
         result.map_err(|error| self.sandbox.explain(&error, self.line_of(hook)))
     }
 }
 
-/// Adds the numbers of a list. A hole in it is an error, and does not end it.
-fn read_list(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Result<()> {
-    let Value::Table(list) = list else {
-        return Err(mlua::Error::runtime(format!(
-            "{what} must be a list, not {}",
-            describe(list)
-        )));
-    };
-    let mut entries = 0;
-    list.for_each(|_: Value, _: Value| {
-        entries += 1;
-        Ok(())
-    })?;
-    if (numbers.len() + entries) as u64 > MAX_CASE_LEN {
-        return Err(mlua::Error::external(CaseError::from(
-            LimitError::Numbers {
-                limit: MAX_CASE_LEN,
-            },
-        )));
+fn field_name(sandbox: &Sandbox, name: &str) -> mlua::Result<LuaString> {
+    let mut reserved = RESERVED.split(' ').chain(Hook::ALL.map(Hook::name));
+    if reserved.any(|word| word == name) || sandbox.env.contains_key(name)? {
+        let reason = format!("a script cannot have a field named `{name}`; rename it");
+        return Err(mlua::Error::runtime(reason));
     }
-    for index in 1..=entries {
-        numbers.push(natural(&list.raw_get(index)?, || {
-            format!("item {index} of {what}")
-        })?);
-    }
-    Ok(())
+    sandbox.lua.create_string(name)
+}
+
+fn random_function(sandbox: &Sandbox) -> mlua::Result<(Function, Shared<Random>)> {
+    let random = Shared::new(Random::new(0));
+    let drawn_from = random.clone();
+    let function = sandbox
+        .lua
+        .create_function(move |_, (low, high): (Value, Value)| {
+            let (&Value::Integer(low), &Value::Integer(high)) = (&low, &high) else {
+                let [low, high] = [low, high].map(|end| describe(&end));
+                return Err(mlua::Error::runtime(format!(
+                    "random() takes two integers, not {low} and {high}"
+                )));
+            };
+            if low > high {
+                return Err(mlua::Error::runtime(format!(
+                    "random({low}, {high}) has nothing to choose from"
+                )));
+            }
+            Ok(low.wrapping_add_unsigned(drawn_from.lock().within(0..=high.abs_diff(low))))
+        })?;
+    Ok((function, random))
+}
+
+#[inline]
+fn boolean(hook: Hook, result: &Value) -> mlua::Result<bool> {
+    (result.as_boolean()).ok_or_else(|| wrong_result(hook, "true or false", result))
 }
 
 fn wrong_result(hook: Hook, expected: &str, found: &Value) -> mlua::Error {

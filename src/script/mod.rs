@@ -1,27 +1,47 @@
 //! Lua, for what a problem file's keys cannot say. No other module knows mlua.
+//!
+//! A script fills tables; it is not the inner loop. An [`Instance`] calls its functions through
+//! `callers`, and a heap's value comes `by_game`, `by_value` or `by_moves`.
 
 #[cfg(not(feature = "lua"))]
 mod absent;
 mod advice;
+#[cfg(feature = "lua")]
+mod by_game;
+#[cfg(feature = "lua")]
+mod by_moves;
+#[cfg(feature = "lua")]
+mod by_value;
+#[cfg(feature = "lua")]
+mod callers;
 #[cfg(feature = "cli")]
 mod claim;
 #[cfg(feature = "lua")]
 mod condition;
+#[cfg(feature = "lua")]
+mod convert;
 #[cfg(all(feature = "cli", feature = "lua"))]
 mod formula;
 mod hook;
+#[cfg(feature = "lua")]
+mod input_fields;
 #[cfg(feature = "lua")]
 mod instance;
 mod pool;
 #[cfg(feature = "lua")]
 mod sandbox;
+mod setup;
+mod shared;
 mod source;
 #[cfg(feature = "lua")]
 mod standalone;
 #[cfg(feature = "lua")]
 mod steps;
+mod tables;
 #[cfg(all(test, feature = "lua"))]
 mod tests;
+#[cfg(feature = "lua")]
+mod variables;
 
 #[cfg(all(feature = "cli", not(feature = "lua")))]
 pub(crate) use self::absent::Formula;
@@ -33,6 +53,7 @@ pub(crate) use self::claim::Claim;
 pub(crate) use self::formula::Formula;
 pub(crate) use self::hook::{GameValues, Hook};
 pub(crate) use self::pool::{Lease, Pool};
+pub(crate) use self::setup::{PublishedTables, Setup};
 pub(crate) use self::source::{Caps, Source};
 #[cfg(feature = "lua")]
 pub(crate) use self::{condition::take_game, instance::Instance, standalone::standalone_game};
@@ -54,7 +75,7 @@ impl Script {
                 "the script is Lua's text itself, and not a file's name",
             ));
         }
-        let hooks = Instance::new(&source, layout, 0)?.hooks();
+        let hooks = Instance::new(&source, Setup::alone(layout, 0))?.hooks();
         if hooks.is_empty() {
             let names = Hook::ALL.map(Hook::name).join(", ");
             return Err(source.error(
@@ -72,6 +93,7 @@ impl Script {
         Ok(Script { source, hooks })
     }
 
+    #[inline]
     pub(crate) fn has(&self, hook: Hook) -> bool {
         self.hooks.contains(&hook)
     }

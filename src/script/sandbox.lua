@@ -1,11 +1,17 @@
 -- Builds all that a user's script can see.
 --
 -- Left out is whatever reaches the outside, catches an error, runs when the step counter does not
--- (metatables), or can take long inside one step (patterns). The library's own loops over a range
--- that the script chooses are written again here, where their steps count.
+-- (metatables), or can take long inside one step (patterns). The library's own loops are written
+-- again here, where their steps count, or are paid for with `count_steps` before they start.
 
+local count_steps = ...
 local error, next, type, select, tointeger = error, next, type, select, math.tointeger
-local repeated, sort_natively = string.rep, table.sort
+local repeated, concat, sort_natively, mathtype, log = string.rep, table.concat, table.sort, math.type, math.log
+-- A shorter loop in the library is no slower than a few steps.
+local LONG = 1000
+
+-- For this crate's other Lua, as a script may change `table`.
+move = table.move
 
 local env = {
   assert = assert, error = error, ipairs = ipairs, next = next, rawequal = rawequal,
@@ -18,7 +24,13 @@ string.dump, string.find, string.gmatch, string.gsub, string.match = nil, nil, n
 
 function string.rep(text, count, separator)
   if text == "" and (separator or "") == "" then return "" end
+  if (tointeger(count) or 0) > LONG then count_steps(0) end
   return repeated(text, count, separator)
+end
+
+function table.concat(list, separator, first, last)
+  if last or type(list) == "table" and #list > LONG then count_steps(0) end
+  return (concat(list, separator, first, last))
 end
 
 local function position(at, last)
@@ -72,12 +84,19 @@ local function merge_sort(list, less, first, last, spare)
   end
 end
 
-function table.sort(list, less)
-  if less then return merge_sort(list, less, 1, #list, {}) end
-  -- A step for each item pays for the sorting.
-  for _ = 1, #list do end
+local function is_less(left, right) return left < right end
+
+local function sort(list, less)
+  local len = #list
+  if less then return merge_sort(list, less, 1, len, {}) end
+  -- Only among integers does no tie show, and no comparison take long.
+  for i = 1, len do
+    if mathtype(list[i]) ~= "integer" then return merge_sort(list, is_less, 1, len, {}) end
+  end
+  if len > LONG then count_steps(len * log(len, 2) // 1) end
   sort_natively(list)
 end
+table.sort = sort
 
 -- Lua's own order of strings changes from run to run.
 function env.pairs(map)
@@ -87,8 +106,8 @@ function env.pairs(map)
     group[#group + 1] = key
   end
   local keys, at = groups.number, 0
-  sort_natively(keys)
-  sort_natively(groups.string)
+  sort(keys)
+  sort(groups.string)
   table.move(groups.string, 1, #groups.string, #keys + 1, keys)
   table.move(groups.other, 1, #groups.other, #keys + 1, keys)
   return function()

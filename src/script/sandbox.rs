@@ -1,13 +1,12 @@
 //! A Lua state that reaches nothing outside, with capped memory and steps.
 
-use std::sync::{Arc, Mutex};
-
 use mlua::chunk::ChunkMode;
 use mlua::{FromLuaMulti, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, VmState};
 
 use super::Source;
 use super::advice::with_hint;
-use super::steps::{STRIDE, StepCounter};
+use super::shared::Shared;
+use super::steps::StepCounter;
 use crate::error::{CaseError, ScriptError};
 use crate::text::Escaped;
 
@@ -16,12 +15,15 @@ const USER_CHUNK: &str = "script";
 const OWN_CHUNK: &str = "sandbox";
 const SHOWN_CHARS: usize = 300;
 
+#[derive(Clone)]
 pub(super) struct Sandbox {
     pub(super) lua: Lua,
     /// The script's globals.
     pub(super) env: Table,
     pub(super) source: Source,
-    steps: Arc<Mutex<StepCounter>>,
+    pub(super) steps: Shared<StepCounter>,
+    /// The results so far of a run of cases in one call. Each new one renews the steps.
+    pub(super) results: Table,
 }
 
 impl Sandbox {
@@ -35,32 +37,32 @@ impl Sandbox {
             StdLib::MATH | StdLib::STRING | StdLib::TABLE,
             LuaOptions::new(),
         )?;
+        let (cap, results) = (source.caps.steps, lua.create_table()?);
+        let steps = Shared::new(StepCounter::new(cap));
+        let (counter, done) = (steps.clone(), results.clone());
+        let count = move |steps: u64| match counter.lock().count(steps, done.raw_len()) {
+            true => Ok(()),
+            false => Err(mlua::Error::runtime(format!(
+                "the script took more than {cap} steps; --script-steps allows more"
+            ))),
+        };
+        let count_for_library = count.clone();
         let env = lua
             .load(include_str!("sandbox.lua"))
             .set_name(format!("={OWN_CHUNK}"))
-            .eval()?;
+            .call(lua.create_function(move |_, steps| count_for_library(steps))?)?;
         let memory = lua
             .used_memory()
             .saturating_add(source.caps.memory.try_into().unwrap_or(usize::MAX));
         lua.set_memory_limit(memory.min(isize::MAX as usize))?;
 
-        let cap = source.caps.steps;
-        let steps = Arc::new(Mutex::new(StepCounter::new(cap)));
-        let counter = Arc::clone(&steps);
-        lua.set_hook(
-            HookTriggers::new().every_nth_instruction(STRIDE),
+        let stride = steps.lock().stride(source.caps);
+        lua.set_global_hook(
+            HookTriggers::new().every_nth_instruction(stride),
             move |_, place| {
-                if counter
-                    .lock()
-                    .is_ok_and(|mut counter| counter.count_stride())
-                {
-                    return Ok(VmState::Continue);
-                }
-                Err(mlua::Error::runtime(format!(
-                    "{}:{}: the script took more than {cap} steps; --script-steps allows more",
-                    place.source().short_src.unwrap_or_default(),
-                    place.current_line().unwrap_or(1),
-                )))
+                count(stride.into())
+                    .map(|()| VmState::Continue)
+                    .map_err(|error| at_line(error, place))
             },
         )?;
         Ok(Sandbox {
@@ -68,6 +70,7 @@ impl Sandbox {
             env,
             source: source.clone(),
             steps,
+            results,
         })
     }
 
@@ -106,13 +109,6 @@ impl Sandbox {
             .call(args)
     }
 
-    /// Sets the steps left, and returns how many there were.
-    pub(super) fn allow(&self, steps: u64) -> u64 {
-        self.steps
-            .lock()
-            .map_or(0, |mut counter| counter.allow(steps))
-    }
-
     /// Words an error. It is put on `line` if Lua names no line of the script.
     pub(super) fn explain(&self, error: &mlua::Error, line: Option<u64>) -> CaseError {
         let mut cause = error;
@@ -148,12 +144,10 @@ impl Sandbox {
             .skip(1)
             .find_map(after_place)
             .map(|(line, _)| line);
-        self.source
-            .error(
-                named.or(line),
-                with_hint(Escaped(reason.as_bytes()).to_string()),
-            )
-            .into()
+        let reason = with_hint(Escaped(reason.as_bytes()).to_string());
+        let mut error = self.source.error(named.or(line), reason);
+        error.is_out_of_memory = matches!(cause, mlua::Error::MemoryError(_));
+        error.into()
     }
 
     /// As [`Sandbox::explain`], while there is no case.
@@ -171,35 +165,14 @@ fn after_place(text: &str) -> Option<(u64, &str)> {
     Some((u32::max(line.parse().ok()?, 1).into(), reason))
 }
 
-/// A heap, a value or a field's number. `what` names it in the error.
-pub(super) fn natural(value: &mlua::Value, what: impl Fn() -> String) -> mlua::Result<u64> {
-    match *value {
-        mlua::Value::Integer(number @ 0..) => Ok(number as u64),
-        _ => Err(mlua::Error::runtime(format!(
-            "{} must be an integer from 0, not {}",
-            what(),
-            describe(value)
-        ))),
-    }
-}
-
-pub(super) fn describe(value: &mlua::Value) -> String {
-    match value {
-        mlua::Value::Nil => "nil".into(),
-        mlua::Value::Integer(number) => format!("the number {number}"),
-        mlua::Value::Number(number) => {
-            format!("the float {number:?} (`/` and `^` give floats; `//` does not)")
-        }
-        other => format!("a {}", other.type_name()),
-    }
-}
-
-/// A number on its way to a script.
-pub(super) fn signed(number: u64, what: impl Fn() -> String) -> mlua::Result<i64> {
-    number.try_into().map_err(|_| {
-        mlua::Error::runtime(format!(
-            "{} is {number}, past 2^63-1, the largest integer in Lua",
-            what()
-        ))
-    })
+/// A hook is in no traceback, so its error names the place itself.
+fn at_line(error: mlua::Error, place: &mlua::debug::Debug<'_>) -> mlua::Error {
+    let mlua::Error::RuntimeError(reason) = error else {
+        return error;
+    };
+    let chunk = place.source().short_src.unwrap_or_default();
+    mlua::Error::runtime(format!(
+        "{chunk}:{}: {reason}",
+        place.current_line().unwrap_or(1)
+    ))
 }

@@ -30,15 +30,22 @@ pub(crate) struct Source {
     /// The line of that file on which it starts, if it is in one.
     pub(crate) first_line: Option<u64>,
     pub(crate) caps: Caps,
+    /// Whether its author promises that each result depends only on its arguments and the fields.
+    pub(crate) is_pure: bool,
 }
 
 impl Source {
+    pub(crate) fn may_call_grundy(&self) -> bool {
+        self.text.contains("grundy")
+    }
+
     /// `line` counts those of the text.
     pub(crate) fn error(&self, line: Option<u64>, reason: impl Into<String>) -> Box<ScriptError> {
         Box::new(ScriptError {
             origin: self.origin.clone(),
             line: self.first_line.map(|first| first + line.unwrap_or(1) - 1),
             reason: reason.into(),
+            is_out_of_memory: false,
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::{Instance, Source};
+use super::{Instance, Setup, Source};
 use crate::error::CaseError;
 use crate::format::Layout;
 use crate::game::{CustomGame, Game, Rules};
@@ -70,19 +70,25 @@ impl Rules for ScriptTable {
     }
 
     fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
+        self.ask(heap).inspect_err(|_| self.instance = None)
+    }
+}
+
+impl ScriptTable {
+    fn ask(&mut self, heap: u64) -> Result<(), CaseError> {
         let Standalone { source, layout } = &self.game;
         let instance = match &mut self.instance {
             Some(instance) => instance,
-            empty => empty.insert(Instance::new(source, layout, self.table_limit)?),
+            empty => empty.insert(Instance::new(
+                source,
+                Setup::alone(layout, self.table_limit),
+            )?),
         };
         instance.renew_steps();
         if heap > self.table_limit {
             self.beyond.insert(heap, instance.xor(&[heap])?);
             return Ok(());
         }
-        for heap in self.table.len() as u64..=heap {
-            self.table.push(instance.xor(&[heap])?);
-        }
-        Ok(())
+        instance.tabulate(heap, &mut self.table)
     }
 }

@@ -1,51 +1,83 @@
-//! Counts a script's steps against its cap.
+//! Holds a script to its cap, in steps and in time.
 
 use std::time::{Duration, Instant};
 
-/// The steps between two looks at the cap.
-pub(super) const STRIDE: u32 = 200;
-/// A step that works on a huge string takes long. A stride slower than this counts as many steps
-/// as ordinary ones would have taken that time.
-const SLOW_STRIDE: Duration = Duration::from_micros(50);
-const SLOW_STEP_NANOS: u128 = 20;
-/// A few slow strides in a row may only mean a busy machine, or a wait for input.
-const EXCUSED_STRIDES: u32 = 4;
+use super::Caps;
+
+/// A step that works on a huge string takes long, so each step also stands for this much time.
+const STEP_TIME: Duration = Duration::from_nanos(20);
+/// On top of the steps' time, so that a busy machine does not reach a small cap.
+const SPARE_TIME: Duration = Duration::from_millis(500);
+/// About the longest that a step takes, on strings that fill the default memory.
+const SLOWEST_STEP: Duration = Duration::from_millis(40);
+
+/// What a script may still use.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    pub(super) steps: u64,
+    time: Duration,
+}
 
 pub(super) struct StepCounter {
-    left: u64,
-    last_look: Instant,
-    slow_strides: u32,
+    full: Allowance,
+    pub(super) left: Allowance,
+    last_look: Option<Instant>,
+    /// How many cases of a run had been answered at the last look.
+    cases_done: usize,
 }
 
 impl StepCounter {
     pub(super) fn new(steps: u64) -> StepCounter {
+        let time = STEP_TIME.mul_f64(steps as f64) + SPARE_TIME;
+        let full = Allowance { steps, time };
         StepCounter {
-            left: steps,
-            last_look: Instant::now(),
-            slow_strides: 0,
+            full,
+            left: full,
+            last_look: None,
+            cases_done: 0,
         }
     }
 
-    /// Sets the steps left, and returns how many there were.
-    pub(super) fn allow(&mut self, steps: u64) -> u64 {
-        self.slow_strides = 0;
-        std::mem::replace(&mut self.left, steps)
+    /// The steps between two looks. Even the slowest take no more than half of the time.
+    pub(super) fn stride(&self, caps: Caps) -> u32 {
+        let share_of_memory = (caps.memory as f64 / Caps::default().memory as f64).min(1.0);
+        let steps = self.full.time.div_duration_f64(2 * SLOWEST_STEP) / share_of_memory;
+        steps.min(256.0) as u32
     }
 
-    /// Counts the stride that has just ended. Returns whether any steps are left.
-    pub(super) fn count_stride(&mut self) -> bool {
+    /// Starts a case.
+    #[inline]
+    pub(super) fn renew(&mut self) {
+        self.resume(self.full);
+    }
+
+    /// Goes on with `left`, and counts none of the time since the last look.
+    #[inline]
+    pub(super) fn resume(&mut self, left: Allowance) {
+        self.left = left;
+        self.last_look = None;
+        self.cases_done = 0;
+    }
+
+    /// Takes back the time of work that was not the script's.
+    pub(super) fn excuse(&mut self, time: Duration) {
+        self.last_look = self.last_look.map(|last| last + time);
+    }
+
+    /// Counts `steps`, and the time since the last look. Returns whether the script may go on.
+    pub(super) fn count(&mut self, steps: u64, cases_done: usize) -> bool {
+        if cases_done != self.cases_done {
+            self.renew();
+            self.cases_done = cases_done;
+        }
         let now = Instant::now();
-        let time = now - std::mem::replace(&mut self.last_look, now);
-        self.slow_strides = if time > SLOW_STRIDE {
-            self.slow_strides.saturating_add(1)
-        } else {
-            0
-        };
-        let steps = match self.slow_strides > EXCUSED_STRIDES {
-            true => (time.as_nanos() / SLOW_STEP_NANOS) as u64,
-            false => STRIDE.into(),
-        };
-        self.left = self.left.saturating_sub(steps);
-        self.left > 0
+        let time = self
+            .last_look
+            .replace(now)
+            .map_or(Duration::ZERO, |last| now - last);
+        // One long pause, as after Ctrl-Z, cannot use up all the time.
+        self.left.time = self.left.time.saturating_sub(time.min(self.full.time / 2));
+        self.left.steps = self.left.steps.saturating_sub(steps);
+        self.left.steps > 0 && !self.left.time.is_zero()
     }
 }

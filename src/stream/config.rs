@@ -4,11 +4,11 @@ use std::num::NonZeroUsize;
 use std::thread;
 
 use super::background::background_thread;
+use crate::answer::Knowledge;
 use crate::frame::{Framer, Options};
 use crate::game::{Game, Tables};
 use crate::problem::Problem;
 use crate::scan::CAPACITY;
-use crate::script::Pool;
 
 /// Past this, threads mostly wait for memory, or for their turn to write.
 const DEFAULT_THREADS: usize = 8;
@@ -17,9 +17,7 @@ pub(super) struct Config {
     pub(super) problem: Problem,
     /// See [`Problem::pile_game`].
     pub(super) pile_game: Option<Game>,
-    pub(super) tables: Tables,
-    /// With none, each input starts the script over.
-    pub(super) scripts: Option<Pool>,
+    pub(super) knowledge: Knowledge,
     pub(super) options: Options,
     pub(super) chunk_capacity: usize,
     pub(super) threads: Option<NonZeroUsize>,
@@ -29,10 +27,9 @@ impl Config {
     pub(super) fn new(problem: Problem) -> Config {
         let options = Options::default();
         Config {
-            tables: tables(&problem, options, None, None),
+            knowledge: Knowledge::new(&problem, tables(&problem, options, None, None)),
             pile_game: problem.pile_game().ok(),
             problem,
-            scripts: None,
             options,
             chunk_capacity: CAPACITY,
             threads: None,
@@ -41,12 +38,13 @@ impl Config {
 
     /// Starts the tables over, with the current kernel and threads.
     pub(super) fn renew_tables(&mut self, limit: Option<u64>) {
-        self.tables = tables(&self.problem, self.options, limit, self.threads);
+        let tables = tables(&self.problem, self.options, limit, self.threads);
+        self.knowledge = Knowledge::new(&self.problem, tables);
     }
 
-    /// The threads for one input. A script sees the cases in order, whatever it remembers.
+    /// The threads for one input. A script that is not pure sees the cases in order.
     pub(super) fn threads_for_input(&self) -> usize {
-        if self.problem.is_scripted() {
+        if self.problem.is_scripted() && !self.problem.is_pure() {
             1
         } else {
             self.thread_count()

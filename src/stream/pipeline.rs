@@ -57,7 +57,13 @@ pub(super) fn run<'run, 'config>(
         writing: Turns::new(sink),
     };
     let mut full_chunks = 0;
-    while full_chunks < SOLO_CHUNKS {
+    // A script takes as long over one chunk as a game does over them all.
+    let solo_chunks = if config.problem.is_scripted() {
+        1
+    } else {
+        SOLO_CHUNKS
+    };
+    while full_chunks < solo_chunks {
         let Some(next) = pipeline.step(worker, true) else {
             return;
         };

@@ -52,7 +52,7 @@ impl Solver {
     #[must_use]
     pub fn threads(mut self, threads: NonZeroUsize) -> Solver {
         self.config.threads = Some(threads);
-        self.config.renew_tables(self.config.tables.limit);
+        self.config.renew_tables(self.config.knowledge.tables.limit);
         self
     }
 
@@ -60,7 +60,7 @@ impl Solver {
     #[must_use]
     pub fn kernel(mut self, kernel: Kernel) -> Solver {
         self.config.options.kernel = kernel;
-        self.config.renew_tables(self.config.tables.limit);
+        self.config.renew_tables(self.config.knowledge.tables.limit);
         self
     }
 
@@ -145,12 +145,13 @@ impl Solver {
     /// # Errors
     ///
     /// Stones allows 1,000 piles, and other games a heap within the [table's limit](Self::table_limit).
-    /// A problem whose game needs more of a case than its piles is [`LimitError::Unsupported`].
+    /// A problem whose game needs more of a case than its piles is [`LimitError::Unsupported`],
+    /// and so are too few piles for a game that has a fixed number.
     pub fn first_player_wins(&self, piles: &[u64]) -> Result<bool, LimitError> {
         self.play(piles, |rules, _| rules.wins(piles))
     }
 
-    /// The Grundy value, or `None` in misère Nim, which has none.
+    /// The Grundy value, or `None` in a game that tells only the winner, such as misère Nim.
     ///
     /// # Errors
     ///
@@ -191,7 +192,11 @@ impl Solver {
 
     /// Rules that cover `piles`, of the problem's [game for piles](Problem::pile_game).
     pub(crate) fn rules_for(&self, piles: &[u64]) -> Result<RulesGuard<'_>, CaseError> {
-        let limit = self.pile_game()?.abilities().max_piles;
+        let abilities = self.pile_game()?.abilities();
+        let limit = abilities.max_piles;
+        if abilities.needs_max_piles && (piles.len() as u64) < limit {
+            return Err(LimitError::Unsupported.into());
+        }
         if piles.len() as u64 > limit {
             return Err(LimitError::Piles { limit }.into());
         }
@@ -200,11 +205,7 @@ impl Solver {
     }
 
     pub(crate) fn evaluator(&self) -> Evaluator<'_> {
-        Evaluator::new(
-            self.problem(),
-            &self.config.tables,
-            self.config.scripts.as_ref(),
-        )
+        Evaluator::new(self.problem(), &self.config.knowledge)
     }
 
     pub(crate) fn problem(&self) -> &Problem {
@@ -212,7 +213,7 @@ impl Solver {
     }
 
     pub(crate) fn rules(&self) -> &SharedRules {
-        &self.config.tables.game
+        &self.config.knowledge.tables.game
     }
 
     #[cfg(feature = "cli")]
@@ -236,7 +237,7 @@ impl Solver {
     #[cfg(all(feature = "cli", unix))]
     #[must_use]
     pub(crate) fn reusing_scripts(mut self) -> Solver {
-        self.config.scripts = Some(crate::script::Pool::default());
+        self.config.knowledge.scripts = Some(crate::script::Pool::default());
         self
     }
 

@@ -31,12 +31,7 @@ impl<'a> Worker<'a> {
             tokens: Tokens::new(),
             guess: Guess::new(problem),
             origin: Place::START,
-            answerer: Answerer::new(
-                problem,
-                &config.tables,
-                config.scripts.as_ref(),
-                config.options.kernel,
-            ),
+            answerer: Answerer::new(problem, &config.knowledge, config.options.kernel),
             batch: Batch::new(),
             // A case takes at least a digit and a blank.
             output: AnswerBuffer::new(problem, config.chunk_capacity.div_ceil(2)),

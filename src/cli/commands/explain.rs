@@ -9,6 +9,7 @@ use crate::Move;
 use crate::cli::options::TableOptions;
 use crate::cli::output::print;
 use crate::cli::units;
+use crate::error::CaseError;
 use crate::game::{MoveForm, Rules};
 
 /// Show how one position is solved
@@ -33,32 +34,22 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let solver = self.table.solver(self.table.problem(&self.problem)?)?;
         let (game, piles) = (solver.problem().pile_game()?, &self.piles[..]);
-        let (abilities, rules) = (game.abilities(), &**solver.rules_for(piles)?);
+        let abilities = game.abilities();
+        if abilities.needs_max_piles && piles.len() as u64 != abilities.max_piles {
+            return Err(CaseError::PileCount(abilities.max_piles).into());
+        }
+        let rules = &**solver.rules_for(piles)?;
 
         let mut text = String::new();
         if let Some(note) = abilities.note {
             writeln!(text, "{note}\n")?;
         }
-        let values: Vec<_> = (0..piles.len())
-            .map(|pile| rules.share_in(piles, pile))
-            .collect();
-        let xor = write_sum(&mut text, piles, &values)?;
-        let reason = match xor {
-            // Only in misère play does the XOR mislead.
-            _ if rules.wins(piles) == (xor == 0) => {
-                format!(
-                    "No pile exceeds 1, and the number of ones is {}",
-                    if xor == 0 { "even" } else { "odd" }
-                )
-            }
-            0 => "The XOR is 0".to_owned(),
-            _ => format!("The XOR is {xor}, not 0"),
+        let reason = match rules.reason(piles) {
+            Some(reason) => reason,
+            None => write_xor(&mut text, rules, piles)?,
         };
-        writeln!(
-            text,
-            "\n{reason}, so the {} player wins.",
-            if rules.wins(piles) { "first" } else { "second" }
-        )?;
+        let winner = if rules.wins(piles) { "first" } else { "second" };
+        writeln!(text, "{reason}, so the {winner} player wins.")?;
         match rules.first_move(piles) {
             Some(first) => {
                 writeln!(
@@ -77,6 +68,24 @@ impl Args {
         }
         print(text).map(|()| Status::SUCCESS)
     }
+}
+
+/// Writes the XOR of the piles' values, and returns what follows from it.
+fn write_xor(text: &mut String, rules: &dyn Rules, piles: &[u64]) -> Result<String, fmt::Error> {
+    let values: Vec<_> = (0..piles.len())
+        .map(|pile| rules.share_in(piles, pile))
+        .collect();
+    let xor = write_sum(text, piles, &values)?;
+    writeln!(text)?;
+    Ok(match xor {
+        // Only in misère play does the XOR mislead.
+        _ if rules.wins(piles) == (xor == 0) => format!(
+            "No pile exceeds 1, and the number of ones is {}",
+            if xor == 0 { "even" } else { "odd" }
+        ),
+        0 => "The XOR is 0".to_owned(),
+        _ => format!("The XOR is {xor}, not 0"),
+    })
 }
 
 /// Writes the values in aligned binary, and returns their XOR.
@@ -115,6 +124,15 @@ fn describe(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
             heap - leaves,
             pile - 1
         ),
+        Move::Take { leaves, .. } if form == Some(MoveForm::Slide) => {
+            format!("slide the coin in cell {heap} to cell {leaves}")
+        }
+        Move::Coin { to, .. } => format!("move a coin from square {pile} to square {to}"),
+        Move::Pair { leaves } => match [0, 1].map(|pile| piles[pile] - leaves[pile]) {
+            [taken, 0] => format!("take {taken} from pile 0"),
+            [0, taken] => format!("take {taken} from pile 1"),
+            [taken, _] => format!("take {taken} from both piles"),
+        },
         Move::Take { leaves, .. } => {
             format!("take {} from pile {pile}, leaving {leaves}", heap - leaves)
         }

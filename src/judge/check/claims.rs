@@ -219,16 +219,17 @@ impl<'a, R: Read> Claims<'a, R> {
         if first == -1 && !is_stones {
             return Ok(None);
         }
-        let what = if is_stones {
-            "a pile's index or -1"
-        } else {
-            "the size that the move leaves"
+        let what = match form {
+            Some(MoveForm::Stones) => "a pile's index or -1",
+            Some(MoveForm::Coin) => "a pile's index",
+            _ => "the size that the move leaves",
         };
         let may_split = form == Some(MoveForm::TakeOrSplit);
         let is_on_one_line = may_split && self.words.line_goes_on()?;
         let second = self.integer(what)?;
         // A move that has a line to itself ends with that line.
         let has_third = is_stones
+            || form == Some(MoveForm::Pair)
             || may_split
                 && match self.words.numbers_left_on_line()? {
                     Some(0) if is_on_one_line => false,
@@ -246,6 +247,14 @@ impl<'a, R: Read> Claims<'a, R> {
         let attempt = || {
             let pile = first.try_into().ok()?;
             Some(match third {
+                None if form == Some(MoveForm::Coin) => Move::Coin {
+                    from: pile,
+                    to: second.try_into().ok()?,
+                },
+                Some(third) if form == Some(MoveForm::Pair) => Move::Pair {
+                    leaves: (pile == 0)
+                        .then_some([second.try_into().ok()?, third.try_into().ok()?])?,
+                },
                 None => Move::Take {
                     pile,
                     leaves: second.try_into().ok()?,

@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::distribution::Distribution;
 use super::error::GenerateError;
-use super::losses::{after_winning_move, has_plain_piles, paired_up};
+use super::losses::{after_winning_move, is_aimed, paired_up};
 use super::outcomes::Outcomes;
 use super::profile::{FEW_ATTEMPTS, Profile, Selection};
 use super::scale::{Scale, UNSTATED_LENGTH};
@@ -346,7 +346,7 @@ impl<'a> FieldCases<'a> {
         attempt: u32,
     ) -> Result<Option<Vec<u64>>, GenerateError> {
         let problem = self.problem;
-        if !has_plain_piles(problem) || self.evaluator.wins(reader, case)? != Some(true) {
+        if !is_aimed(problem) || self.evaluator.wins(reader, case)? != Some(true) {
             return Ok(None);
         }
         Ok(match problem.move_form().is_none() || attempt % 3 == 2 {

@@ -2,8 +2,9 @@
 
 use crate::answer::Evaluator;
 use crate::error::CaseError;
-use crate::game::{Move, RulesReader};
+use crate::game::{Aim, RulesReader};
 use crate::problem::Problem;
+use crate::script::Hook;
 
 /// The case after its first winning move, unless it has none or that is a split.
 pub(crate) fn after_winning_move(
@@ -15,10 +16,8 @@ pub(crate) fn after_winning_move(
     if !has_plain_piles(problem) || problem.move_form().is_none() {
         return Ok(None);
     }
-    let changes = evaluator.with_position(reader, case, |rules, piles| {
-        let first = (rules.first_move(piles)).filter(|first| !matches!(first, Move::Split { .. }));
-        first.map(|first| rules.changes(piles, first))
-    })?;
+    let changes =
+        evaluator.with_position(reader, case, |rules, piles| rules.changes_to_a_loss(piles))?;
     Ok(changes.map(|changes| {
         let (positions, mut after) = (pile_positions(problem, case), case.to_vec());
         for (pile, heap) in changes.into_iter().flatten() {
@@ -35,6 +34,19 @@ pub(super) fn paired_up(problem: &Problem, case: &[u64]) -> Vec<u64> {
         paired[pair[1]] = case[pair[0]];
     }
     paired
+}
+
+/// Whether the profiles that stored seeds depend on make these edits.
+pub(super) fn is_aimed(problem: &Problem) -> bool {
+    has_plain_piles(problem)
+        && match problem
+            .fixed_game()
+            .map_or(Aim::Always, |game| game.abilities().aim)
+        {
+            Aim::Always => true,
+            Aim::UnlessAdjusted => !problem.has(Hook::Adjust),
+            Aim::Never => false,
+        }
 }
 
 /// Whether the piles decide a case, and are numbers of it that can be changed at will.

@@ -20,6 +20,7 @@ pub(super) fn check(
         origin: "--guess".into(),
         first_line: None,
         caps,
+        is_pure: false,
     })?;
     let (first, last) = (*heaps.start(), *heaps.end());
     let mut failure = None;

@@ -87,10 +87,13 @@ pub(super) fn game_with_table(name: &str, script: &ScriptOptions) -> Result<Game
     if let Some(reason) = game.abilities().no_table {
         bail!(reason);
     }
-    if problem.has(Hook::Piles) {
-        messages::warning(
-            "these are the heaps that the script's piles() lists, not the problem's numbers",
-        );
+    let listed = problem
+        .has(Hook::Piles)
+        .then_some("those that the script's piles() lists");
+    if let Some(heaps) = listed.or(game.abilities().table_heaps) {
+        messages::warning(format_args!(
+            "these heaps are {heaps}, not the problem's numbers"
+        ));
     }
     Ok(game)
 }

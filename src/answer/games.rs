@@ -1,0 +1,113 @@
+//! Finds each case's game, and grows its table as far as the case needs.
+
+use std::sync::Arc;
+
+use crate::error::{CaseError, LimitError};
+use crate::format::Fields;
+use crate::game::{Rules, RulesReader, SharedRules, Tables, TakeRange};
+use crate::problem::{GameRule, Problem};
+use crate::script::GameValues;
+
+pub(super) struct Games {
+    rule: GameRule,
+    tables: Arc<Tables>,
+    max_piles: u64,
+    needs_max_piles: bool,
+    has_heap_values: bool,
+    /// The current case's game, if it states a single range.
+    range: Option<TakeRange>,
+    /// The latest set that a case stated, and its table.
+    set: Option<(Vec<u64>, Arc<SharedRules>)>,
+    spare_set: Vec<u64>,
+}
+
+impl Games {
+    pub(super) fn new(problem: &Problem, tables: &Arc<Tables>) -> Games {
+        let abilities = problem.fixed_game().map(|game| game.abilities());
+        Games {
+            rule: problem.game.clone(),
+            tables: Arc::clone(tables),
+            max_piles: abilities.map_or(u64::MAX, |abilities| abilities.max_piles),
+            needs_max_piles: abilities.is_some_and(|abilities| abilities.needs_max_piles),
+            has_heap_values: abilities.is_none_or(|abilities| abilities.is_sum_of_heaps),
+            range: None,
+            set: None,
+            spare_set: Vec::new(),
+        }
+    }
+
+    /// Calls `visit` with rules that cover `piles`. `reader` is that of the problem's own game.
+    #[inline]
+    pub(super) fn play<T>(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        fields: Fields<'_>,
+        piles: &[u64],
+        visit: impl FnOnce(&dyn Rules) -> T,
+    ) -> Result<T, CaseError> {
+        if piles.len() as u64 > self.max_piles {
+            return Err(LimitError::Piles {
+                limit: self.max_piles,
+            }
+            .into());
+        }
+        if self.needs_max_piles && piles.len() as u64 != self.max_piles {
+            return Err(CaseError::PileCount(self.max_piles));
+        }
+        self.find_game(fields)?;
+        match (&self.range, &self.set) {
+            (Some(range), _) => Ok(visit(range)),
+            (_, Some((_, rules))) => rules.reader().covering(piles).map(visit),
+            _ => reader.covering(piles).map(visit),
+        }
+    }
+
+    #[inline]
+    fn find_game(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
+        let GameRule::FromFields(amounts) = &self.rule else {
+            return Ok(());
+        };
+        self.range = amounts.range(fields);
+        if self.range.is_none() {
+            amounts.list(fields, &mut self.spare_set)?;
+            if self
+                .set
+                .as_ref()
+                .is_none_or(|(set, _)| *set != self.spare_set)
+            {
+                let rules = self.tables.of_set(&self.spare_set);
+                let old = self.set.take().map(|(set, _)| set).unwrap_or_default();
+                self.set = Some((std::mem::replace(&mut self.spare_set, old), rules));
+            }
+        }
+        Ok(())
+    }
+
+    /// That of the current case's game, unless it states a range.
+    fn table(&self) -> &SharedRules {
+        self.set
+            .as_ref()
+            .map_or(&self.tables.game, |(_, rules)| rules)
+    }
+}
+
+impl GameValues for Games {
+    fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
+        match self.has_heap_values {
+            true => self.find_game(fields),
+            false => Err(CaseError::NoHeapValues),
+        }
+    }
+
+    fn known(&self, heap: u64) -> Option<u128> {
+        if let Some(range) = &self.range {
+            return Some(range.value(&[heap]));
+        }
+        let rules = self.table().read();
+        (Some(heap) <= rules.covered()).then(|| rules.value(&[heap]))
+    }
+
+    fn find(&self, heap: u64) -> Result<u128, CaseError> {
+        Ok(self.table().reader().covering(&[heap])?.value(&[heap]))
+    }
+}

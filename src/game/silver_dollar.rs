@@ -1,0 +1,110 @@
+//! The silver dollar game, with no dollar: slide a coin toward cell 1, never onto or past another.
+//! Each pile is a coin's cell, and they may come in any order.
+//!
+//! Pair the coins from the far end. The gap within each pair is a Nim heap, since a move that
+//! widens it can be answered by closing up again.
+
+use std::cell::RefCell;
+
+use super::{Move, Rules};
+
+pub(super) struct SilverDollar;
+
+/// Gives `visit` the cells, rising, after a 0 for the end of the strip.
+fn with_sorted<T>(piles: &[u64], visit: impl FnOnce(&[u64]) -> T) -> T {
+    thread_local!(static CELLS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
+    CELLS.with_borrow_mut(|cells| {
+        cells.clear();
+        cells.push(0);
+        cells.extend_from_slice(piles);
+        cells[1..].sort_unstable();
+        visit(cells)
+    })
+}
+
+/// The free cells before the coin at `index`. Coins that share a cell have none between them.
+fn gap(cells: &[u64], index: usize) -> u64 {
+    (cells[index] - cells[index - 1]).saturating_sub(1)
+}
+
+fn is_far_coin_of_pair(cells: &[u64], index: usize) -> bool {
+    (cells.len() - index) % 2 == 1
+}
+
+fn sum(cells: &[u64]) -> u64 {
+    (1..cells.len())
+        .rev()
+        .step_by(2)
+        .fold(0, |xor, index| xor ^ gap(cells, index))
+}
+
+/// The index in `cells` of the coin in `cell`: of several, the only one that can move.
+fn index_of(cells: &[u64], cell: u64) -> usize {
+    cells.partition_point(|&other| other < cell).max(1)
+}
+
+/// Each coin has at most one.
+fn winning_moves(piles: &[u64], cells: &[u64]) -> impl Iterator<Item = Move> {
+    let sum = sum(cells);
+    piles.iter().enumerate().filter_map(move |(pile, &cell)| {
+        let index = index_of(cells, cell);
+        let room = gap(cells, index);
+        let distance = match is_far_coin_of_pair(cells, index) {
+            true => room.checked_sub(room ^ sum)?,
+            false => (gap(cells, index + 1) ^ sum)
+                .checked_sub(cells[index + 1] - cell)?
+                .checked_add(1)?,
+        };
+        (1..=room).contains(&distance).then(|| Move::Take {
+            pile,
+            leaves: cell - distance,
+        })
+    })
+}
+
+impl Rules for SilverDollar {
+    fn wins(&self, piles: &[u64]) -> bool {
+        self.value(piles) != 0
+    }
+
+    fn value(&self, piles: &[u64]) -> u128 {
+        with_sorted(piles, sum).into()
+    }
+
+    fn share_in(&self, piles: &[u64], pile: usize) -> u128 {
+        with_sorted(piles, |cells| {
+            let index = index_of(cells, piles[pile]);
+            let is_counted =
+                is_far_coin_of_pair(cells, index) && !piles[..pile].contains(&piles[pile]);
+            if is_counted {
+                gap(cells, index).into()
+            } else {
+                0
+            }
+        })
+    }
+
+    fn table_value(&self, gap: u64) -> u128 {
+        gap.into()
+    }
+
+    fn first_move(&self, piles: &[u64]) -> Option<Move> {
+        with_sorted(piles, |cells| winning_moves(piles, cells).next())
+    }
+
+    fn count_moves(&self, piles: &[u64]) -> u64 {
+        with_sorted(piles, |cells| winning_moves(piles, cells).count() as u64)
+    }
+
+    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
+        let Move::Take { pile, leaves } = attempt else {
+            return None;
+        };
+        let cell = *piles.get(pile)?;
+        with_sorted(piles, |cells| {
+            let is_legal =
+                (1..=gap(cells, index_of(cells, cell))).contains(&cell.checked_sub(leaves)?);
+            is_legal.then(|| winning_moves(piles, cells).any(|winning| winning == attempt))
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Results that are remembered by their numbers, within a fixed amount of memory.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+const MOST_BYTES: usize = 16 << 20;
+/// Beside its key and its value's own bytes, with the map's spare room.
+const ENTRY_BYTES: usize = 64;
+/// After this many misses in a row, only one key in [`SAMPLING`] is looked up, until one repeats.
+const PATIENCE: u32 = 4096;
+const SAMPLING: u64 = 64;
+
+/// It forgets everything once it is full.
+pub(crate) struct Memo<V> {
+    entries: FxHashMap<Box<[u64]>, V>,
+    bytes: usize,
+    misses: u32,
+}
+
+impl<V> Memo<V> {
+    pub(crate) fn new() -> Memo<V> {
+        Memo {
+            entries: FxHashMap::default(),
+            bytes: 0,
+            misses: 0,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&mut self, key: &[u64]) -> Option<&V> {
+        if !self.is_worthwhile(key) {
+            return None;
+        }
+        let found = self.entries.get(key);
+        self.misses = if found.is_some() {
+            0
+        } else {
+            self.misses.saturating_add(1)
+        };
+        found
+    }
+
+    /// `value` is called only if it is to be kept, and then holds `extra_bytes` elsewhere.
+    #[inline]
+    pub(crate) fn insert(&mut self, key: &[u64], extra_bytes: usize, value: impl FnOnce() -> V) {
+        let bytes = size_of_val(key) + 2 * size_of::<V>() + extra_bytes + ENTRY_BYTES;
+        if bytes > MOST_BYTES || !self.is_worthwhile(key) {
+            return;
+        }
+        if self.bytes + bytes > MOST_BYTES {
+            self.entries.clear();
+            self.bytes = 0;
+        }
+        self.entries.insert(key.into(), value());
+        self.bytes += bytes;
+    }
+
+    #[inline]
+    fn is_worthwhile(&self, key: &[u64]) -> bool {
+        self.misses < PATIENCE || (FxBuildHasher.hash_one(key) >> 40).is_multiple_of(SAMPLING)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How many of `keys` were remembered.
+    fn hits(memo: &mut Memo<u64>, keys: impl Iterator<Item = u64>) -> usize {
+        let is_hit = |&key: &u64| {
+            let found = memo.get(&[key]).copied();
+            assert!(found.is_none_or(|found| found == !key));
+            memo.insert(&[key], 0, || !key);
+            found.is_some()
+        };
+        keys.filter(is_hit).count()
+    }
+
+    #[test]
+    fn it_stays_small_and_notices_when_keys_start_to_repeat() {
+        let mut memo = Memo::new();
+        assert_eq!(hits(&mut memo, 1 << 32..(1 << 32) + 1_000_000), 0);
+        assert!(memo.entries.len() < 30_000);
+        assert!(hits(&mut memo, (0..10_000).map(|key| key % 1000)) > 7000);
+        hits(&mut memo, (0..1_000_000).map(|key| key / 2));
+        assert!(memo.bytes <= MOST_BYTES && memo.entries.len() < MOST_BYTES / ENTRY_BYTES);
+    }
+}

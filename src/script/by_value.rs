@@ -1,0 +1,165 @@
+//! Heaps whose values come from the script's `value`.
+
+use mlua::{Function, MultiValue, Value, Variadic};
+
+use super::callers::{self, Callers};
+use super::convert::{self, Lists, natural};
+use super::input_fields::{InputFields, Switch};
+use super::sandbox::Sandbox;
+use super::shared::Shared;
+use crate::format::{Fields, Layout};
+use crate::memo::Memo;
+
+/// The heaps in one call into Lua.
+const AT_ONCE: usize = 64;
+/// If the values depend on more numbers than this, looking one up costs more than it saves.
+const LONGEST_KEY: usize = 32;
+
+/// It is Lua, since calls through Rust can nest only 200 deep.
+const GRUNDY: &str = "local env, value, recall, remember, hide, restore = ...
+    return function(heap)
+      local known = recall(heap)
+      if known then return known end
+      local own = not getmetatable(env) and hide()
+      known = remember(heap, (value(heap)))
+      if own then restore(own) end
+      return known
+    end";
+
+pub(super) struct ByValue {
+    value: Function,
+    state: Shared<State>,
+    switch: Switch,
+    callers: Callers,
+    /// Whether the fields are hidden for the current case.
+    is_hiding: bool,
+}
+
+struct State {
+    fields: InputFields,
+    /// By the fields' key and the heap, for a pure script.
+    memo: Option<Memo<u64>>,
+    key: Vec<u64>,
+}
+
+impl ByValue {
+    pub(super) fn new(
+        sandbox: &Sandbox,
+        layout: &Layout,
+        lists: &Lists,
+        value: Function,
+    ) -> mlua::Result<ByValue> {
+        let state = Shared::new(State {
+            fields: InputFields::new(layout),
+            memo: sandbox.source.is_pure.then(Memo::new),
+            key: Vec::new(),
+        });
+        let switch = Switch::new(sandbox, lists, &state, |state| &mut state.fields)?;
+        let (lua, recalling, remembering) = (&sandbox.lua, state.clone(), state.clone());
+        let recall = lua.create_function(move |_, heap: Value| {
+            Ok(recalling.lock().recall(convert::heap(&heap)?))
+        })?;
+        let remember = lua.create_function(move |_, (heap, value): (u64, Value)| {
+            remembering.lock().remember(heap, &value)
+        })?;
+        let arguments = (
+            &sandbox.env,
+            &value,
+            recall,
+            remember,
+            &switch.hide,
+            &switch.restore,
+        );
+        sandbox
+            .env
+            .raw_set("grundy", sandbox.run_own::<Function>(GRUNDY, arguments)?)?;
+        Ok(ByValue {
+            value,
+            state,
+            switch,
+            callers: Callers::default(),
+            is_hiding: false,
+        })
+    }
+
+    #[inline]
+    pub(super) fn begin_case(&mut self, fields: Fields<'_>) {
+        let mut state = self.state.lock();
+        state.fields.begin_case(fields);
+        self.is_hiding &= !state.fields.is_any_read;
+    }
+
+    /// Comes with each call of a function that is given the fields.
+    pub(super) fn show_fields(&mut self) {
+        self.is_hiding = false;
+    }
+
+    pub(super) fn xor(&mut self, sandbox: &Sandbox, mut heaps: &[u64]) -> mlua::Result<u64> {
+        let mut xor = 0;
+        while !heaps.is_empty() {
+            let (mut unknown, mut len) = ([0; AT_ONCE], 0);
+            let mut state = self.state.lock();
+            while len < AT_ONCE
+                && let Some(&heap) = heaps.split_off_first()
+            {
+                match state.recall(heap) {
+                    Some(value) => xor ^= value,
+                    None => (unknown[len], len) = (heap, len + 1),
+                }
+            }
+            drop(state);
+            if len > 0 {
+                xor ^= self.ask(sandbox, &unknown[..len])?;
+            }
+        }
+        Ok(xor)
+    }
+
+    fn ask(&mut self, sandbox: &Sandbox, heaps: &[u64]) -> mlua::Result<u64> {
+        if !std::mem::replace(&mut self.is_hiding, true) {
+            self.switch.hide.call::<()>(())?;
+            self.state.lock().fields.is_any_read = false;
+        }
+        let write = || callers::for_heaps(sandbox, &self.value, heaps.len());
+        let arguments: Variadic<_> = heaps.iter().map(|&heap| heap as i64).collect();
+        let values: MultiValue = self.callers.get_or(heaps.len(), write)?.call(arguments)?;
+        let mut state = self.state.lock();
+        let mut pairs = heaps.iter().zip(&values);
+        pairs.try_fold(0, |xor, (&heap, value)| {
+            Ok(xor ^ state.remember(heap, value)?)
+        })
+    }
+}
+
+impl State {
+    #[inline]
+    fn recall(&mut self, heap: u64) -> Option<u64> {
+        let (memo, key) = self.memo_for(heap)?;
+        memo.get(key).copied()
+    }
+
+    /// Checks a result of `value`, and returns it.
+    #[inline]
+    fn remember(&mut self, heap: u64, value: &Value) -> mlua::Result<u64> {
+        let value = natural(value, || "the result of value()".into())?;
+        if let Some((memo, key)) = self.memo_for(heap) {
+            memo.insert(key, 0, || value);
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn memo_for(&mut self, heap: u64) -> Option<(&mut Memo<u64>, &[u64])> {
+        let memo = self
+            .memo
+            .as_mut()
+            .filter(|_| self.fields.key().len() <= LONGEST_KEY)?;
+        self.key.clear();
+        self.key.push(heap);
+        // Most values depend on no field.
+        if self.fields.key() != [0] {
+            self.key.extend_from_slice(self.fields.key());
+        }
+        Some((memo, &self.key))
+    }
+}

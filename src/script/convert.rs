@@ -1,0 +1,147 @@
+//! Numbers and lists on their way to a script, and back.
+
+use mlua::{Function, IntoLua, Table, Value, Variadic};
+
+use super::sandbox::Sandbox;
+use crate::error::{CaseError, LimitError};
+use crate::format::{FieldId, Fields, Kind, MAX_CASE_LEN};
+
+/// The most items that are passed to Lua in one call, as they take its stack.
+const MOST_ARGUMENTS: usize = 4096;
+
+/// Makes Lua's lists. Passing the items as arguments is five times as fast as setting each.
+#[derive(Clone)]
+pub(super) struct Lists {
+    new: Function,
+    extend: Function,
+}
+
+impl Lists {
+    pub(super) fn new(sandbox: &Sandbox) -> mlua::Result<Lists> {
+        const FUNCTIONS: &str = "return function(...) return { ... } end,
+            function(list, ...) local more = { ... } move(more, 1, #more, #list + 1, list) end";
+        let (new, extend) = sandbox.run_own(FUNCTIONS, ())?;
+        Ok(Lists { new, extend })
+    }
+
+    /// `fields` must [fit](check_fit).
+    pub(super) fn field(&self, fields: Fields<'_>, field: FieldId) -> mlua::Result<Value> {
+        let list = |numbers: &[u64]| self.list(numbers.iter().map(|&number| Ok(number as i64)));
+        match fields.layout.kind(field) {
+            Kind::Number => Ok(Value::Integer(fields.get(field)[0] as i64)),
+            Kind::List | Kind::Column => list(fields.get(field)),
+            Kind::Rows => self.list(fields.rows(field).map(list)),
+        }
+    }
+
+    fn list<T: IntoLua>(
+        &self,
+        mut items: impl ExactSizeIterator<Item = mlua::Result<T>>,
+    ) -> mlua::Result<Value> {
+        let mut next_items = || {
+            let mut some = Variadic::with_capacity(items.len().min(MOST_ARGUMENTS));
+            for item in items.by_ref().take(MOST_ARGUMENTS) {
+                some.push(item?);
+            }
+            mlua::Result::Ok(some)
+        };
+        let list: Table = self.new.call(next_items()?)?;
+        while let more = next_items()?
+            && !more.is_empty()
+        {
+            self.extend.call::<()>((&list, more))?;
+        }
+        Ok(Value::Table(list))
+    }
+}
+
+/// Fails if a number is too large for Lua.
+#[inline]
+pub(super) fn check_fit(fields: Fields<'_>) -> mlua::Result<()> {
+    if fields.all().iter().fold(0, |any, number| any | number) <= i64::MAX as u64 {
+        return Ok(());
+    }
+    fields.layout.ids().try_for_each(|field| {
+        let name = fields.layout.name(field);
+        let largest = fields.get(field).iter().copied().fold(0, u64::max);
+        let what = || match fields.layout.kind(field) {
+            Kind::Number => format!("`{name}`"),
+            _ => format!("a number of `{name}`"),
+        };
+        signed(largest, what).map(drop)
+    })
+}
+
+/// Adds the numbers of a list. A hole in it is an error, and does not end it.
+pub(super) fn read_list(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Result<()> {
+    let Value::Table(list) = list else {
+        return Err(mlua::Error::runtime(format!(
+            "{what} must be a list, not {}",
+            describe(list)
+        )));
+    };
+    // Lua gives the entries of a plain list in order, so one walk reads all of that.
+    let (start, mut entries) = (numbers.len(), 0);
+    list.for_each(|key: Value, item: Value| {
+        entries += 1;
+        if let (Value::Integer(index), Value::Integer(number @ 0..)) = (key, item)
+            && index == entries
+            && numbers.len() + 1 == start + entries as usize
+        {
+            numbers.push(number as u64);
+        }
+        Ok(())
+    })?;
+    if start as u64 + entries as u64 > MAX_CASE_LEN {
+        let limit = LimitError::Numbers {
+            limit: MAX_CASE_LEN,
+        };
+        return Err(mlua::Error::external(CaseError::from(limit)));
+    }
+    for index in numbers.len() - start + 1..=entries as usize {
+        numbers.push(natural(&list.raw_get(index)?, || {
+            format!("item {index} of {what}")
+        })?);
+    }
+    Ok(())
+}
+
+/// A heap, a value or a field's number. `what` names it in the error.
+#[inline]
+pub(super) fn natural(value: &Value, what: impl Fn() -> String) -> mlua::Result<u64> {
+    match *value {
+        Value::Integer(number @ 0..) => Ok(number as u64),
+        _ => Err(mlua::Error::runtime(format!(
+            "{} must be an integer from 0, not {}",
+            what(),
+            describe(value)
+        ))),
+    }
+}
+
+#[inline]
+pub(super) fn heap(value: &Value) -> mlua::Result<u64> {
+    natural(value, || "a heap".into())
+}
+
+pub(super) fn describe(value: &Value) -> String {
+    match value {
+        Value::Nil => "nil".into(),
+        Value::Integer(number) => format!("the number {number}"),
+        Value::Number(number) => {
+            format!("the float {number:?} (`/` and `^` give floats; `//` does not)")
+        }
+        other => format!("a {}", other.type_name()),
+    }
+}
+
+/// A number on its way to a script.
+#[inline]
+pub(super) fn signed(number: u64, what: impl Fn() -> String) -> mlua::Result<i64> {
+    number.try_into().map_err(|_| {
+        mlua::Error::runtime(format!(
+            "{} is {number}, past 2^63-1, the largest integer in Lua",
+            what()
+        ))
+    })
+}

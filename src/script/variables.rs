@@ -1,0 +1,34 @@
+//! Whether a function may read a variable of the script's, which Rust cannot watch.
+
+use mlua::Function;
+
+use crate::format::Layout;
+
+/// Globals that no script has a reason to change.
+const CONSTANT: [&str; 4] = ["leave", "grundy", "math", "ipairs"];
+
+/// It errs toward `true`. `text` is the script's.
+pub(super) fn may_read_variables(function: &Function, text: &str, layout: &Layout) -> bool {
+    // The globals are one upvalue. Any other is a `local` from outside the function.
+    let has_outer_locals =
+        function.info().num_upvalues > u8::from(function.environment().is_some());
+    let is_known = |name: &str| {
+        let words = text.split(|c: char| !c.is_alphanumeric() && !"_.".contains(c));
+        let mut uses = words.filter(|word| word.split('.').any(|part| part == name));
+        CONSTANT.contains(&name)
+            || layout.find(name).is_ok()
+            || uses.all(|word| word.starts_with("math."))
+    };
+    has_outer_locals || !strings_in(&function.dump(true)).all(is_known)
+}
+
+/// The strings in Lua 5.4's compiled code, which hold the name of each global that it uses. A short
+/// one is a tag, its length plus one with the top bit set, and its bytes. Other bytes may look so.
+fn strings_in(code: &[u8]) -> impl Iterator<Item = &str> {
+    (0..code.len()).filter_map(|at| match code[at..] {
+        [0x04 | 0x14, len @ 0x82..=0xFF, ref rest @ ..] => {
+            str::from_utf8(rest.get(..usize::from(len - 0x81))?).ok()
+        }
+        _ => None,
+    })
+}
