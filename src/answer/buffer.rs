@@ -30,14 +30,37 @@ impl<const N: usize> Padded<N> {
 }
 
 const WORD_SPACE: usize = (MAX_WORD_LEN + 1).next_power_of_two();
-/// One vector holds a line this long.
-const SHORT_WORD: usize = 16;
+/// The cases whose words are looked up and written together.
+const AT_ONCE: usize = 4;
+/// The longest line for a win or a loss that is written that way.
+const SHORT_LINE: usize = 8;
+
+/// The text for each pattern of wins among [`AT_ONCE`] cases, with the first case lowest.
+type Patterns = [Padded<{ AT_ONCE * SHORT_LINE }>; 1 << AT_ONCE];
+
+fn patterns([win, loss]: &[String; 2]) -> Option<Patterns> {
+    let pattern = |wins: usize| {
+        let line = |case: usize| {
+            [
+                if wins >> case & 1 == 1 {
+                    win.as_str()
+                } else {
+                    loss
+                },
+                "\n",
+            ]
+        };
+        Padded::join(std::array::from_fn::<_, AT_ONCE, _>(line).as_flattened())
+    };
+    (win.len().max(loss.len()) < SHORT_LINE).then(|| std::array::from_fn(pattern))
+}
 
 pub(crate) struct AnswerBuffer<'a> {
     prefix: Option<&'a Prefix>,
     no_move: &'static str,
     /// The lines for a loss and for a win.
     words: [Padded<WORD_SPACE>; 2],
+    patterns: Option<Patterns>,
     pub(super) bytes: Vec<u8>,
     pub(super) len: usize,
 }
@@ -54,6 +77,7 @@ impl<'a> AnswerBuffer<'a> {
             prefix: Some(&template.prefix).filter(|prefix| !prefix.is_empty()),
             no_move: problem.move_form().map_or("", MoveForm::no_move),
             words: [loss, win],
+            patterns: patterns(&template.words),
             // Pages that no answer reaches are never touched, and so cost nothing.
             bytes: vec![0; (cases + 1) * template.longest() + SLACK],
             len: 0,
@@ -99,22 +123,36 @@ impl<'a> AnswerBuffer<'a> {
         }
     }
 
-    /// Writes `cases` answers from the case `first` on, with a bit in `wins` for each.
-    #[inline]
+    /// Writes up to 64 answers from the case `first` on, with a bit in `wins` for each.
+    #[inline(always)]
     pub(super) fn push_winners(&mut self, first: u64, wins: u64, cases: u32) {
+        let (Some(patterns), None, 64) = (&self.patterns, self.prefix, cases) else {
+            return self.push_each_winner(first, wins, cases);
+        };
+        const SPACE: usize = 64 * SHORT_LINE;
+        let (bytes, mut len) = (&mut self.bytes[self.len..][..2 * SPACE], 0);
+        for first in (0..64).step_by(AT_ONCE) {
+            let text = &patterns[(wins >> first) as usize % patterns.len()];
+            bytes[len % SPACE..][..text.bytes.len()].copy_from_slice(&text.bytes);
+            len += text.len;
+        }
+        self.len += len;
+    }
+
+    fn push_each_winner(&mut self, first: u64, wins: u64, cases: u32) {
         for at in 0..cases {
             self.put_prefix(first + u64::from(at));
             self.put_winner(wins >> at & 1 == 1);
         }
     }
 
-    #[inline]
-    pub(super) fn put_winner(&mut self, wins: bool) {
+    #[inline(always)]
+    fn put_winner(&mut self, wins: bool) {
         let word = &self.words[usize::from(wins)];
-        let room = &mut self.bytes[self.len..][..WORD_SPACE];
-        match self.words[0].len.max(self.words[1].len) {
-            ..=SHORT_WORD => room[..SHORT_WORD].copy_from_slice(&word.bytes[..SHORT_WORD]),
-            _ => room.copy_from_slice(&word.bytes),
+        let (room, rest) = self.bytes[self.len..][..WORD_SPACE].split_at_mut(WORD_SPACE / 2);
+        room.copy_from_slice(&word.bytes[..WORD_SPACE / 2]);
+        if word.len > WORD_SPACE / 2 {
+            rest.copy_from_slice(&word.bytes[WORD_SPACE / 2..]);
         }
         self.len += word.len;
     }
@@ -135,13 +173,13 @@ impl<'a> AnswerBuffer<'a> {
         self.put_number(third, "\n");
     }
 
-    #[inline]
+    #[inline(always)]
     fn put_number(&mut self, number: impl itoa::Integer, after: &str) {
         self.put(itoa::Buffer::new().format(number));
         self.put(after);
     }
 
-    #[inline]
+    #[inline(always)]
     fn put(&mut self, text: &str) {
         self.bytes[self.len..][..text.len()].copy_from_slice(text.as_bytes());
         self.len += text.len();

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::buffer::AnswerBuffer;
 use super::games::Games;
+use super::group::Group;
 use super::knowledge::Knowledge;
 use super::result::Answer;
 use crate::bits::ones;
@@ -13,7 +14,7 @@ use crate::game::{Rules, RulesReader, table_limit_or_default};
 use crate::memo::Memo;
 use crate::problem::Problem;
 use crate::random::Random;
-use crate::script::{Hook, Instance, Lease, Setup};
+use crate::script::{Hook, Instance, Lease, Setup, Winners};
 
 /// What a case is to be answered with.
 pub(crate) enum Reply<'a> {
@@ -108,66 +109,52 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Finds who wins the cases, of up to 64 in `numbers`, that have a bit in `unknown`. It moves
-    /// each from there to `wins` if it is won, and stops at an error. The report must be the winner.
+    /// Finds who wins each of `group`'s cases that is not yet known, in order, up to an error. The
+    /// report must be the winner.
     pub(super) fn wins_each(
         &mut self,
         reader: &mut RulesReader<'_>,
-        numbers: &[u64],
-        len: usize,
-        unknown: &mut u64,
-        wins: &mut u64,
+        group: &mut Group<'_>,
     ) -> Result<(), CaseError> {
         let layout = &self.problem.layout;
-        let case = |at: u32| &numbers[at as usize * len..][..len];
-        let mut settle = |unknown: &mut u64, at: u32, is_won: bool| {
-            *unknown ^= 1 << at;
-            *wins |= u64::from(is_won) << at;
-        };
-        let fits_lua = numbers.iter().all(|&number| i64::try_from(number).is_ok());
-        if let Some(at_once) = self
-            .instance()?
-            .most_cases_at_once(layout)
-            .filter(|_| fits_lua)
+        if let Some(at_once) = self.instance()?.most_cases_at_once(layout)
+            && group.fits_lua()
         {
-            for at in ones(*unknown) {
-                if let Some(KeptReply::Answer(answer)) =
-                    self.memo.as_mut().and_then(|memo| memo.get(case(at)))
-                {
-                    settle(unknown, at, *answer == Answer::Winner(true));
+            self.recall_each(group);
+            while group.unknown != 0 {
+                let mut cases = Vec::with_capacity(at_once * layout.ids().len());
+                for at in ones(group.unknown).take(at_once) {
+                    cases.extend(group.case(at).iter().map(|&number| number as i64));
                 }
-            }
-            let mut cases = std::mem::take(&mut self.piles);
-            while *unknown != 0 {
-                cases.clear();
-                ones(*unknown)
-                    .take(at_once)
-                    .for_each(|at| cases.extend_from_slice(case(at)));
-                let mut results = [false; 64];
-                let mut answered = 0;
-                let result = self.instance()?.wins_each(layout, &cases, |is_won| {
-                    results[answered] = is_won;
-                    answered += 1;
-                });
-                for (at, &is_won) in ones(*unknown).zip(&results[..answered]) {
-                    self.remember(case(at), Answer::Winner(is_won));
-                    settle(unknown, at, is_won);
+                let Winners {
+                    answered,
+                    wins,
+                    error,
+                } = self.instance()?.wins_each(layout, cases);
+                for (index, at) in ones(group.unknown).take(answered).enumerate() {
+                    self.remember(group.case(at), Answer::Winner(wins >> index & 1 == 1));
+                    group.settle(at, wins >> index & 1 == 1);
                 }
-                if let Err(error) = result {
+                if let Some(error) = error {
                     self.recover(error, true)?;
                     break;
                 }
             }
-            self.piles = cases;
         }
-        for at in ones(*unknown) {
-            let is_won = matches!(
-                self.reply(reader, case(at))?,
-                Reply::Answer(Answer::Winner(true))
-            );
-            settle(unknown, at, is_won);
+        for at in ones(group.unknown) {
+            let reply = self.reply(reader, group.case(at))?;
+            group.settle(at, matches!(reply, Reply::Answer(Answer::Winner(true))));
         }
         Ok(())
+    }
+
+    fn recall_each(&mut self, group: &mut Group<'_>) {
+        let Some(memo) = &mut self.memo else { return };
+        for at in ones(group.unknown) {
+            if let Some(KeptReply::Answer(answer)) = memo.get(group.case(at)) {
+                group.settle(at, *answer == Answer::Winner(true));
+            }
+        }
     }
 
     /// Answers the case that has the number `case`. An error comes with that number.

@@ -87,7 +87,10 @@ impl FixedCase {
         let cases = numbers.chunks_exact(self.len);
         let Some(ends) = self.range else {
             let column = |pile: usize| cases.clone().map(move |case| case[pile]);
-            let largest = self.piles.clone().flat_map(column).fold(0, u64::max);
+            let largest = match reader.covered().covered() {
+                Some(u64::MAX) => 0,
+                _ => self.piles.clone().flat_map(column).fold(0, u64::max),
+            };
             let rules = reader.covering(&[largest]).ok()?;
             return Some(rules.wins_each(numbers, self.len, self.piles.clone()));
         };

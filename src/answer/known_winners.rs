@@ -3,8 +3,10 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
+use super::group::Group;
+
 /// A case's numbers, side by side in this many bits, are its index.
-const INDEX_BITS: usize = 24;
+const INDEX_BITS: u32 = 24;
 const IS_KNOWN: u8 = 0b01;
 const IS_WON: u8 = 0b10;
 
@@ -28,19 +30,18 @@ impl KnownWinners {
 }
 
 impl WinnerTable<'_> {
-    /// Two masks, with a bit for each of up to 64 cases of `len` numbers: those that are known,
-    /// and those that are won.
     #[inline]
-    pub(super) fn get_each(self, numbers: &[u64], len: usize) -> [u64; 2] {
+    pub(super) fn settle_known(self, group: &mut Group<'_>) {
         let (mut known, mut won) = (0, 0);
-        for case in numbers.chunks_exact(len).rev() {
+        for case in group.cases().rev() {
             let bits = self
                 .entry(case)
                 .map_or(0, |(byte, shift)| byte.load(Relaxed) >> shift);
             known = known << 1 | u64::from(bits & IS_KNOWN != 0);
             won = won << 1 | u64::from(bits & IS_WON != 0);
         }
-        [known, won]
+        group.unknown &= !known;
+        group.wins |= won;
     }
 
     #[inline]
@@ -52,7 +53,7 @@ impl WinnerTable<'_> {
 
     #[inline(always)]
     fn entry(&self, case: &[u64]) -> Option<(&AtomicU8, u64)> {
-        let bits = INDEX_BITS / case.len();
+        let bits = (INDEX_BITS / case.len() as u32) as usize;
         let (index, any) = case.iter().fold((0, 0), |(index, any), number| {
             (index << bits | number, any | number)
         });

@@ -10,6 +10,7 @@ mod cover;
 mod evaluator;
 mod fixed;
 mod games;
+mod group;
 mod knowledge;
 mod known_winners;
 mod nim;
@@ -59,15 +60,9 @@ impl<'a> Path<'a> {
         let Some(game) = problem.counted_game() else {
             return FixedCase::of(problem).map_or(Path::General, Path::Fixed);
         };
-        let Template {
-            prefix,
-            report,
-            words,
-        } = &problem.template;
+        let Template { prefix, report, .. } = &problem.template;
         match (game.abilities().fast_path, report) {
-            (Some(FastPath::Nim), Report::Winner) if prefix.is_empty() => {
-                Path::Nim(nim::Scratch::new(words))
-            }
+            (Some(FastPath::Nim), Report::Winner) => Path::Nim(nim::Scratch::new()),
             (Some(FastPath::Stones), Report::Move) => stones::Scratch::new(prefix)
                 .map_or(Path::Counted, |scratch| Path::Stones(Box::new(scratch))),
             _ => Path::Counted,
@@ -144,7 +139,7 @@ impl<'a> Answerer<'a> {
             Path::Nim(scratch) => self.kernel.run(nim::Winners {
                 scratch,
                 numbers,
-                cases: &batch.whole,
+                batch,
                 output,
             }),
             Path::Stones(scratch) => {

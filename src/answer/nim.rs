@@ -7,18 +7,10 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
-use super::buffer::{AnswerBuffer, Padded};
-use crate::frame::Bounds;
+use super::buffer::AnswerBuffer;
+use crate::frame::Batch;
 use crate::kernel::{INDEXED, Indexed, Lanes, Number, Task};
 use crate::scan::{Aligned, Numbers, Width, with_type};
-
-/// The cases whose words are looked up and written together.
-const AT_ONCE: usize = 4;
-/// The longest line for a win or a loss that is written that way.
-const SHORT_LINE: usize = 8;
-
-/// The text for each pattern of wins among [`AT_ONCE`] cases, with the first case lowest.
-type Patterns = [Padded<{ AT_ONCE * SHORT_LINE }>; 1 << AT_ONCE];
 
 /// The bytes of wide numbers that are XORed at a time.
 type Row = [u32; 8];
@@ -29,28 +21,12 @@ type Sums<N> = [N; 65];
 const SHORT_CASES: usize = 16 << 10;
 
 pub(super) struct Scratch {
-    patterns: Option<Box<Patterns>>,
     running: Aligned<u8, INDEXED>,
 }
 
 impl Scratch {
-    pub(super) fn new([win, loss]: &[String; 2]) -> Scratch {
-        let pattern = |wins: usize| {
-            let line = |case: usize| {
-                [
-                    if wins >> case & 1 == 1 {
-                        win.as_str()
-                    } else {
-                        loss
-                    },
-                    "\n",
-                ]
-            };
-            Padded::join(std::array::from_fn::<_, AT_ONCE, _>(line).as_flattened())
-        };
+    pub(super) fn new() -> Scratch {
         Scratch {
-            patterns: (win.len().max(loss.len()) < SHORT_LINE)
-                .then(|| Box::new(std::array::from_fn(pattern))),
             running: Aligned::zeroed(),
         }
     }
@@ -59,7 +35,7 @@ impl Scratch {
 pub(super) struct Winners<'a, 'b> {
     pub(super) scratch: &'a mut Scratch,
     pub(super) numbers: &'a Numbers,
-    pub(super) cases: &'a Bounds,
+    pub(super) batch: &'a Batch,
     pub(super) output: &'a mut AnswerBuffer<'b>,
 }
 
@@ -68,8 +44,8 @@ impl Task for Winners<'_, '_> {
 
     #[inline(always)]
     fn run(self, lanes: impl Lanes) {
-        let (patterns, running) = (&self.scratch.patterns, &mut *self.scratch.running);
-        let (numbers, cases, output) = (self.numbers, self.cases, self.output);
+        let running = &mut *self.scratch.running;
+        let (numbers, cases, output) = (self.numbers, &self.batch.whole, self.output);
         if numbers.width() == Width::U8 {
             let blocks = cases.span().start / 64..=cases.span().end / 64;
             let bytes = &numbers.array().as_chunks().0[blocks.clone()];
@@ -88,12 +64,8 @@ impl Task for Winners<'_, '_> {
                     wins(lanes, &sums, starts, ends)
                 }),
             };
-            match (patterns, cases.len() - first) {
-                (Some(patterns), 64..) => put_patterns(patterns, wins, output),
-                (_, left) => {
-                    (0..left.min(64)).for_each(|case| output.put_winner(wins >> case & 1 == 1))
-                }
-            }
+            let len = (cases.len() - first).min(64);
+            output.push_winners(self.batch.first_case + first as u64, wins, len as u32);
         }
     }
 }
@@ -207,17 +179,4 @@ fn xor_of_word<N: Number>(mut word: u64) -> N {
         word ^= word >> (8 << half);
     }
     N::truncate(word)
-}
-
-/// Writes the words of 64 cases.
-#[inline(always)]
-fn put_patterns(patterns: &Patterns, wins: u64, output: &mut AnswerBuffer<'_>) {
-    const SPACE: usize = 64 * SHORT_LINE;
-    let (bytes, mut len) = (&mut output.bytes[output.len..][..2 * SPACE], 0);
-    for first in (0..64).step_by(AT_ONCE) {
-        let text = &patterns[(wins >> first) as usize % patterns.len()];
-        bytes[len % SPACE..][..text.bytes.len()].copy_from_slice(&text.bytes);
-        len += text.len;
-    }
-    output.len += len;
 }

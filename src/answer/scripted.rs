@@ -2,6 +2,7 @@
 
 use super::buffer::AnswerBuffer;
 use super::evaluator::Evaluator;
+use super::group::Group;
 use super::known_winners::KnownWinners;
 use crate::bits::ones;
 use crate::error::CaseError;
@@ -41,25 +42,28 @@ impl<'a> ScriptedCase<'a> {
         output: &mut AnswerBuffer<'_>,
     ) -> Result<(), (u64, CaseError)> {
         let groups = numbers[batch.whole.span()].chunks(64 * self.len);
-        for (first, group) in (batch.first_case..).step_by(64).zip(groups) {
-            let cases = (group.len() / self.len) as u32;
+        for (first, numbers) in (batch.first_case..).step_by(64).zip(groups) {
+            let mut group = Group::new(numbers, self.len);
             let table = self
                 .known
                 .filter(|_| first > MANY_CASES)
                 .map(KnownWinners::table);
-            let [known, mut wins] = table.map_or([0, 0], |table| table.get_each(group, self.len));
-            let asked = !known & u64::MAX >> (64 - cases);
-            let mut unknown = asked;
-            let mut result = Ok(());
+            if let Some(table) = table {
+                table.settle_known(&mut group);
+            }
+            let (asked, mut result) = (group.unknown, Ok(()));
             if asked != 0 {
-                result = evaluator.wins_each(reader, group, self.len, &mut unknown, &mut wins);
-                for at in ones(asked ^ unknown) {
-                    let case = &group[at as usize * self.len..][..self.len];
-                    table.inspect(|table| table.insert(case, wins >> at & 1 == 1));
+                result = evaluator.wins_each(reader, &mut group);
+                if let Some(table) = table {
+                    ones(asked ^ group.unknown)
+                        .for_each(|at| table.insert(group.case(at), group.wins >> at & 1 == 1));
                 }
             }
-            let answered = unknown.trailing_zeros().min(cases);
-            output.push_winners(first, wins, answered);
+            let answered = group
+                .unknown
+                .trailing_zeros()
+                .min(group.cases().len() as u32);
+            output.push_winners(first, group.wins, answered);
             result.map_err(|error| (first + u64::from(answered), error))?;
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 #[cfg(feature = "cli")]
 use super::Claim;
-use super::{Hook, Setup, Source};
+use super::{Hook, Setup, Source, Winners};
 use crate::error::{CaseError, ScriptError};
 use crate::format::{Columns, Fields, Layout};
 use crate::game::Game;
@@ -52,12 +52,7 @@ impl Instance {
         match *self {}
     }
 
-    pub(crate) fn wins_each(
-        &mut self,
-        _: &Layout,
-        _: &[u64],
-        _: impl FnMut(bool),
-    ) -> CaseResult<()> {
+    pub(crate) fn wins_each(&mut self, _: &Layout, _: Vec<i64>) -> Winners {
         match *self {}
     }
 

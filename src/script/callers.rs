@@ -6,8 +6,8 @@
 //!
 //! ```lua
 //! function(x0, x1, x2, x3)
-//!   n, k = x0, x1; results[1] = wins()
-//!   n, k = x2, x3; results[2] = wins()
+//!   n, k = x0, x1; record(wins())
+//!   n, k = x2, x3; record(wins())
 //! end
 //! ```
 
@@ -15,6 +15,7 @@ use std::ops::Range;
 
 use mlua::Function;
 
+use super::progress::Progress;
 use super::sandbox::Sandbox;
 use crate::format::Layout;
 
@@ -38,8 +39,8 @@ pub(super) fn for_case(
     compile(sandbox, hook, len + 1, &body)
 }
 
-/// Takes the fields of `cases` cases, which are single numbers, and fills [`Sandbox::results`].
-/// It stops at a nil.
+/// Takes the fields of `cases` cases, which are single numbers, and keeps its [`Progress`] in the
+/// sandbox. It stops at a result that is no boolean, and returns that.
 pub(super) fn for_cases(
     sandbox: &Sandbox,
     layout: &Layout,
@@ -48,9 +49,14 @@ pub(super) fn for_cases(
 ) -> mlua::Result<Function> {
     let len = layout.ids().len();
     let call = |case| {
-        let (assignments, number) = (assignments(layout, case * len), case + 1);
+        let [if_lost, if_won] = [false, true].map(|wins| Progress::step(case, wins));
         format!(
-            "do {assignments} local won = hook() if won == nil then return end results[{number}] = won end "
+            "do {} local won = hook()
+                if won == true then sum = sum + {if_won}
+                elseif won == false then sum = sum + {if_lost}
+                else return won end
+            end progress[1] = sum ",
+            assignments(layout, case * len)
         )
     };
     let calls: String = (0..cases).map(call).collect();
@@ -58,7 +64,7 @@ pub(super) fn for_cases(
         sandbox,
         hook,
         cases * len,
-        &format!("local results = results {calls}"),
+        &format!("local sum, progress = 0, progress {calls}"),
     )
 }
 
@@ -90,10 +96,10 @@ fn parameters(numbers: Range<usize>) -> String {
 
 fn compile(sandbox: &Sandbox, hook: &Function, len: usize, body: &str) -> mlua::Result<Function> {
     let text = format!(
-        "local env, hook, results = ... return function({}) {body} end",
+        "local env, hook, progress = ... return function({}) {body} end",
         parameters(0..len)
     );
-    sandbox.run_own(&text, (&sandbox.env, hook, &sandbox.results))
+    sandbox.run_own(&text, (&sandbox.env, hook, &sandbox.progress.0))
 }
 
 /// The callers for each number of cases or heaps, written when first needed.

@@ -47,3 +47,12 @@ pub(crate) trait GameValues: Send {
 
     fn find(&self, heap: u64) -> Result<u128, CaseError>;
 }
+
+/// What `wins` has said of a run of cases.
+pub(crate) struct Winners {
+    pub(crate) answered: usize,
+    /// A bit for each of those.
+    pub(crate) wins: u64,
+    /// That of the next case.
+    pub(crate) error: Option<CaseError>,
+}

@@ -8,9 +8,10 @@ use super::by_value::ByValue;
 use super::callers::{self, Callers, MOST_PARAMETERS};
 use super::convert::{Lists, check_fit, describe, natural, read_list, signed};
 use super::input_fields::STOP_HIDING;
+use super::progress::Progress;
 use super::sandbox::Sandbox;
 use super::shared::Shared;
-use super::{Hook, Setup, Source};
+use super::{Hook, Setup, Source, Winners};
 use crate::error::{CaseError, ScriptError};
 use crate::format::{Columns, FieldId, Fields, Kind, Layout};
 use crate::random::Random;
@@ -173,17 +174,11 @@ impl Instance {
         let has_only_numbers = layout.ids().all(|field| layout.kind(field) == Kind::Number);
         let has_wins = self.hooks[Hook::Wins as usize].is_some();
         (has_only_numbers && has_wins && matches!(self.values, Values::None))
-            .then(|| MOST_PARAMETERS / layout.ids().len())
+            .then(|| (MOST_PARAMETERS / layout.ids().len()).min(Progress::MOST_CASES))
     }
 
-    /// Calls `wins` on each of `cases`, whose numbers all fit Lua's, and gives the results up to
-    /// the first error.
-    pub(crate) fn wins_each(
-        &mut self,
-        layout: &Layout,
-        cases: &[u64],
-        mut take: impl FnMut(bool),
-    ) -> Result<(), CaseError> {
+    /// Calls `wins` on each of `cases`, whose numbers all fit Lua's, up to the first error.
+    pub(crate) fn wins_each(&mut self, layout: &Layout, cases: Vec<i64>) -> Winners {
         let (sandbox, count) = (&self.sandbox, cases.len() / layout.ids().len());
         let wins = &self.hooks[Hook::Wins as usize]
             .as_ref()
@@ -193,18 +188,18 @@ impl Instance {
         let caller = self
             .callers
             .get_or(count, || callers::for_cases(sandbox, layout, wins, count));
-        let arguments: Variadic<_> = cases.iter().map(|&number| number as i64).collect();
-        let called = caller.and_then(|caller| caller.call::<()>(arguments));
-        let mut taken = 0;
-        let read = sandbox.results.for_each_value(|result: Value| {
-            taken += 1;
-            boolean(Hook::Wins, &result).map(&mut take)
+        let last = caller.and_then(|caller| caller.call::<Value>(Variadic::from(cases)));
+        let (answered, wins) = sandbox.progress.get();
+        let result = last.and_then(|last| match answered < count {
+            true => boolean(Hook::Wins, &last).map(drop),
+            false => sandbox.progress.clear(),
         });
-        let result = read.and(called).and_then(|()| match taken < count {
-            true => boolean(Hook::Wins, &Value::Nil).map(drop),
-            false => sandbox.results.clear(),
-        });
-        self.explained(Hook::Wins, result)
+        let error = self.explained(Hook::Wins, result).err();
+        Winners {
+            answered,
+            wins,
+            error,
+        }
     }
 
     pub(crate) fn piles(

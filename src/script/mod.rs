@@ -29,6 +29,8 @@ mod input_fields;
 mod instance;
 mod pool;
 #[cfg(feature = "lua")]
+mod progress;
+#[cfg(feature = "lua")]
 mod sandbox;
 mod setup;
 mod shared;
@@ -51,7 +53,7 @@ pub(crate) use self::absent::{Instance, standalone_game, take_game};
 pub(crate) use self::claim::Claim;
 #[cfg(all(feature = "cli", feature = "lua"))]
 pub(crate) use self::formula::Formula;
-pub(crate) use self::hook::{GameValues, Hook};
+pub(crate) use self::hook::{GameValues, Hook, Winners};
 pub(crate) use self::pool::{Lease, Pool};
 pub(crate) use self::setup::{PublishedTables, Setup};
 pub(crate) use self::source::{Caps, Source};

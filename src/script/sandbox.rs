@@ -5,6 +5,7 @@ use mlua::{FromLuaMulti, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Ta
 
 use super::Source;
 use super::advice::with_hint;
+use super::progress::Progress;
 use super::shared::Shared;
 use super::steps::StepCounter;
 use crate::error::{CaseError, ScriptError};
@@ -22,8 +23,8 @@ pub(super) struct Sandbox {
     pub(super) env: Table,
     pub(super) source: Source,
     pub(super) steps: Shared<StepCounter>,
-    /// The results so far of a run of cases in one call. Each new one renews the steps.
-    pub(super) results: Table,
+    /// Each case that is done renews the steps.
+    pub(super) progress: Progress,
 }
 
 impl Sandbox {
@@ -37,10 +38,10 @@ impl Sandbox {
             StdLib::MATH | StdLib::STRING | StdLib::TABLE,
             LuaOptions::new(),
         )?;
-        let (cap, results) = (source.caps.steps, lua.create_table()?);
+        let (cap, progress) = (source.caps.steps, Progress::new(&lua)?);
         let steps = Shared::new(StepCounter::new(cap));
-        let (counter, done) = (steps.clone(), results.clone());
-        let count = move |steps: u64| match counter.lock().count(steps, done.raw_len()) {
+        let (counter, done) = (steps.clone(), progress.clone());
+        let count = move |steps: u64| match counter.lock().count(steps, done.get().0) {
             true => Ok(()),
             false => Err(mlua::Error::runtime(format!(
                 "the script took more than {cap} steps; --script-steps allows more"
@@ -70,7 +71,7 @@ impl Sandbox {
             env,
             source: source.clone(),
             steps,
-            results,
+            progress,
         })
     }
 

@@ -57,11 +57,11 @@ pub(super) fn run<'run, 'config>(
         writing: Turns::new(sink),
     };
     let mut full_chunks = 0;
-    // A script takes as long over one chunk as a game does over them all.
-    let solo_chunks = if config.problem.is_scripted() {
-        1
-    } else {
-        SOLO_CHUNKS
+    // A script takes longer over one chunk than a game does over them all.
+    let solo_chunks = match (config.problem.is_scripted(), &pipeline.feed) {
+        (true, Feed::File(_)) => 0,
+        (true, Feed::Stream(_)) => 1,
+        (false, _) => SOLO_CHUNKS,
     };
     while full_chunks < solo_chunks {
         let Some(next) = pipeline.step(worker, true) else {
