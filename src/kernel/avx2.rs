@@ -9,7 +9,8 @@ use bytemuck::{bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 use super::copy::{self, Copying, GROUP, PaddedBlock};
 use super::portable::Portable;
 use super::{
-    Block, Classes, Ends, Indexed, Lanes, Marks, Number, Piece, Scratch, Slots, Task, lanes,
+    BLOCK_GROUP, Block, Classes, Ends, GroupMasks, Indexed, Lanes, Marks, Number, Piece, Scratch,
+    Slots, Task, lanes,
 };
 
 /// Proof that the CPU has every feature that this file uses: only `detect` makes one.
@@ -257,6 +258,41 @@ impl Lanes for Avx2 {
     }
 
     #[inline(always)]
+    fn classify_group<const SEES_CR: bool>(
+        self,
+        blocks: &[Block; BLOCK_GROUP],
+        masks: GroupMasks<'_>,
+    ) -> bool {
+        // A blank is the one byte that its low four bits look up here.
+        let mut blanks = *b" \0\0\0\0\0\0\0\0\t\n\0\0\0\0\0";
+        blanks[usize::from(b'\r')] = if SEES_CR { b'\r' } else { 0 };
+        let halves = |words| cast_slice_mut::<u64, i32>(words);
+        let (digits, feeds, returns) = (
+            halves(masks.digits),
+            halves(masks.feeds),
+            halves(masks.returns),
+        );
+        // SAFETY: `self` proves AVX2, and nothing here touches memory.
+        unsafe {
+            let mut ordinary = _mm256_set1_epi8(-1);
+            for half in 0..2 * BLOCK_GROUP {
+                let bytes = load(blocks.as_flattened(), half);
+                let is_digit = self.digits(bytes);
+                let is_blank =
+                    _mm256_cmpeq_epi8(bytes, _mm256_shuffle_epi8(cast([blanks; 2]), bytes));
+                ordinary = _mm256_and_si256(ordinary, _mm256_or_si256(is_digit, is_blank));
+                digits[half] = _mm256_movemask_epi8(is_digit);
+                feeds[half] = _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, cast([b'\n'; 32])));
+                if SEES_CR {
+                    returns[half] =
+                        _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, cast([b'\r'; 32])));
+                }
+            }
+            _mm256_movemask_epi8(ordinary) == -1
+        }
+    }
+
+    #[inline(always)]
     fn convert<N: Number, const WIDTH: usize>(
         self,
         piece: Piece<'_>,
@@ -331,12 +367,12 @@ impl Copying for Avx2 {
     fn copy<const WIDTH: usize>(
         self,
         padded: &PaddedBlock,
-        ends: u64,
+        ends: &u64,
         usual: usize,
         slots: &mut [[u8; WIDTH]],
     ) {
         if WIDTH > 4 {
-            return copy::one_by_one(padded, ends, usual, slots);
+            return copy::one_by_one(padded, *ends, usual, slots);
         }
         copy::by_shuffles(
             padded,

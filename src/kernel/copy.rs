@@ -16,11 +16,11 @@ pub(super) trait Copying: Copy {
     fn copy<const WIDTH: usize>(
         self,
         padded: &PaddedBlock,
-        ends: u64,
+        ends: &u64,
         usual: usize,
         slots: &mut [[u8; WIDTH]],
     ) {
-        one_by_one(padded, ends, usual, slots);
+        one_by_one(padded, *ends, usual, slots);
     }
 
     /// Converts the digits that each text ends with. Returns false if a
@@ -43,23 +43,20 @@ pub(super) fn convert<N: Number, const WIDTH: usize>(
     marks: &mut Marks,
 ) -> Option<usize> {
     let copies = scratch.as_flattened_mut().as_chunks_mut::<WIDTH>().0;
-    // Cell `i` has the marks from `32 * i`. As cells overlap by half, a block's go to only one.
-    let (mut count, mut cells) = (0, [0u64; PIECE / 32]);
-    for (block, &all) in (0..BLOCKS).zip(ends.all) {
+    let mut count = 0;
+    for (block, all) in (0..BLOCKS).zip(ends.all) {
         // Otherwise LLVM adds the block's offset again for each copy.
         let block = kernel.keep_scalar(block as u64) as usize % BLOCKS;
-        let (slot, padded) = (count % PIECE, piece.bytes(block, -(MAX_WIDTH as isize)));
-        cells[slot / 32] |= kernel.compress(ends.marked[block], all) << (slot % 32);
-        kernel.copy(padded, all, ends.usual, &mut copies[slot..][..BLOCK]);
+        let padded = piece.bytes(block, -(MAX_WIDTH as isize));
+        kernel.copy(
+            padded,
+            all,
+            ends.usual,
+            &mut copies[count % PIECE..][..BLOCK],
+        );
         count += all.count_ones() as usize;
     }
-    let mut carried = 0;
-    for (marks, &[low, high]) in marks[..count.div_ceil(64)]
-        .iter_mut()
-        .zip(cells.as_chunks().0)
-    {
-        (*marks, carried) = (carried | low | high << 32, high >> 32);
-    }
+    compress_marks(kernel, ends, count, marks);
     copies[count..][..GROUP].fill([b' '; WIDTH]);
 
     let groups = copies[..count.next_multiple_of(GROUP)].as_chunks().0;
@@ -68,6 +65,25 @@ pub(super) fn convert<N: Number, const WIDTH: usize>(
         fits &= kernel.convert_group(texts, numbers);
     }
     fits.then_some(count)
+}
+
+/// Gives each of the `count` numbers its end's mark.
+#[inline(always)]
+fn compress_marks(lanes: impl Lanes, ends: Ends<'_>, count: usize, marks: &mut Marks) {
+    // Cell `i` has the marks from `32 * i`. As cells overlap by half, a block's go to only one.
+    let (mut done, mut cells) = (0, [0u64; PIECE / 32]);
+    for (&all, &marked) in ends.all.iter().zip(ends.marked) {
+        cells[done % PIECE / 32] |= lanes.compress(marked, all) << (done % 32);
+        done += all.count_ones() as usize;
+    }
+    let mut carried = 0;
+    for (marks, &[low, high]) in marks[..count.div_ceil(64)]
+        .iter_mut()
+        .zip(cells.as_chunks().0)
+    {
+        *marks = carried | low | high << 32;
+        carried = high >> 32;
+    }
 }
 
 #[inline(always)]
@@ -112,7 +128,7 @@ pub(super) fn one_by_one<const WIDTH: usize>(
 #[inline(always)]
 pub(super) fn by_shuffles<const WIDTH: usize>(
     padded: &PaddedBlock,
-    ends: u64,
+    ends: &u64,
     slots: &mut [[u8; WIDTH]],
     shuffle: impl Fn([u8; 16], &[u8], &mut [u8]),
 ) {
@@ -136,7 +152,8 @@ pub(super) fn by_shuffles<const WIDTH: usize>(
         indices
     };
     let mut count = 0;
-    for (eighth, pattern) in ends.to_le_bytes().into_iter().enumerate() {
+    // Loading each byte takes fewer instructions than shifting it out. These CPUs are little-endian.
+    for (eighth, &pattern) in bytemuck::bytes_of(ends).iter().enumerate() {
         let text = *padded[MAX_WIDTH - 8 + 8 * eighth..]
             .first_chunk()
             .expect("the block is padded");

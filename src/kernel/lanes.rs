@@ -20,6 +20,16 @@ pub(crate) struct Classes {
     pub(crate) returns: u64,
 }
 
+/// The blocks that are tested together for being ordinary.
+pub(crate) const BLOCK_GROUP: usize = 8;
+
+/// Where the [`Classes`] of a group of blocks go.
+pub(crate) struct GroupMasks<'a> {
+    pub(crate) digits: &'a mut [u64; BLOCK_GROUP],
+    pub(crate) feeds: &'a mut [u64; BLOCK_GROUP],
+    pub(crate) returns: &'a mut [u64; BLOCK_GROUP],
+}
+
 /// Where a piece's numbers end: for each block, a bit for the byte after each number.
 #[derive(Clone, Copy)]
 pub(crate) struct Ends<'a> {
@@ -40,6 +50,27 @@ pub(crate) trait Lanes: Copy {
 
     /// Whether every byte is an ASCII digit or an ASCII blank.
     fn is_ordinary(self, blocks: &[Block]) -> bool;
+
+    /// Classifies blocks, with no `returns` unless it `SEES_CR`. Returns false if a byte is not
+    /// ordinary or is a CR that it does not see, and may for any blank but a space, LF and CR.
+    #[inline(always)]
+    fn classify_group<const SEES_CR: bool>(
+        self,
+        blocks: &[Block; BLOCK_GROUP],
+        masks: GroupMasks<'_>,
+    ) -> bool {
+        let mut unseen = 0;
+        for (at, block) in blocks.iter().enumerate() {
+            let classes = self.classify(block);
+            masks.digits[at] = classes.digits;
+            masks.feeds[at] = classes.feeds;
+            match SEES_CR {
+                true => masks.returns[at] = classes.returns,
+                false => unseen |= classes.returns,
+            }
+        }
+        self.is_ordinary(blocks) & (unseen == 0)
+    }
 
     /// Converts the last `WIDTH` digits of each number, or at least [`MAX_DIGITS`], and gives each
     /// number its end's mark. Returns how many; past those, `numbers` and `marks` get any value.
@@ -79,6 +110,15 @@ pub(crate) trait Lanes: Copy {
     /// Lists `first + i` for each bit `i`. The rest of `indices` gets any value.
     #[inline(always)]
     fn list_bits(self, bits: u64, first: u16, indices: &mut [u16; 64]) {
+        if bits.count_ones() <= 8 {
+            let mut left = bits;
+            for index in &mut indices[..8] {
+                *index =
+                    self.keep_scalar(u64::from(first) + u64::from(left.trailing_zeros())) as u16;
+                left &= left.wrapping_sub(1);
+            }
+            return;
+        }
         static LISTS: [[u16; 8]; 256] = {
             let (mut lists, mut byte) = ([[0; 8]; 256], 0);
             while byte < 256 {

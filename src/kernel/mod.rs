@@ -22,7 +22,8 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use self::lanes::{
-    Classes, Ends, INDEXED, Indexed, Lanes, MAX_DIGITS, MAX_WIDTH, Marks, Scratch, Task,
+    BLOCK_GROUP, Classes, Ends, GroupMasks, INDEXED, Indexed, Lanes, MAX_DIGITS, MAX_WIDTH, Marks,
+    Scratch, Task,
 };
 pub(crate) use self::number::Number;
 pub(crate) use self::piece::{BLOCK, BLOCKS, Block, PADDED_PIECE, PIECE, Piece, Slots};

@@ -103,12 +103,12 @@ impl Copying for Neon {
     fn copy<const WIDTH: usize>(
         self,
         padded: &PaddedBlock,
-        ends: u64,
+        ends: &u64,
         usual: usize,
         slots: &mut [[u8; WIDTH]],
     ) {
         if WIDTH > 8 {
-            return copy::one_by_one(padded, ends, usual, slots);
+            return copy::one_by_one(padded, *ends, usual, slots);
         }
         copy::by_shuffles(padded, ends, slots, |text, indices, copies| {
             if WIDTH == 2 {

@@ -50,11 +50,42 @@ fn bytes(lanes: impl Lanes, random: &mut Random) {
     };
     assert_eq!(lanes.classify(&blocks[0]), expected);
 
+    group::<false>(lanes, random);
+    group::<true>(lanes, random);
+
     let (mut sums, mut running) = ([[0; BLOCK]; 3], 0);
     lanes.running_xor(&blocks, &mut sums);
     for (byte, &sum) in blocks.as_flattened().iter().zip(sums.as_flattened()) {
         assert_eq!(sum, running);
         running ^= byte;
+    }
+}
+
+fn group<const SEES_CR: bool>(lanes: impl Lanes, random: &mut Random) {
+    let usual = &b"0123456789 \n\r"[..12 + usize::from(SEES_CR)];
+    let mut blocks = [[0; BLOCK]; BLOCK_GROUP];
+    let text = blocks.as_flattened_mut();
+    text.fill_with(|| random.pick(usual));
+    let any = random.next() as u8;
+    let other = random.pick(&[b'0', b'\r', any]);
+    text[random.within(0..=text.len() as u64 - 1) as usize] = other;
+    let [mut digits, mut feeds, mut returns] = [[0; BLOCK_GROUP]; 3];
+    let masks = GroupMasks {
+        digits: &mut digits,
+        feeds: &mut feeds,
+        returns: &mut returns,
+    };
+    if !lanes.classify_group::<SEES_CR>(&blocks, masks) {
+        return assert!(!usual.contains(&other));
+    }
+    assert!(usual.contains(&other) || b"\t\x0B\x0C".contains(&other));
+    for (at, block) in blocks.iter().enumerate() {
+        let found = Classes {
+            digits: digits[at],
+            feeds: feeds[at],
+            returns: returns[at],
+        };
+        assert_eq!(found, lanes.classify(block));
     }
 }
 
@@ -65,7 +96,8 @@ fn bits(lanes: impl Lanes, random: &mut Random) {
         .map(|(to, from)| (bits >> from & 1) << to);
     assert_eq!(lanes.compress(bits, selected), kept.sum::<u64>());
 
-    let mut listed = [0; 64];
+    let sparse = random.next() & random.next() & random.next();
+    let (mut listed, selected) = ([0; 64], random.pick(&[selected, sparse]));
     lanes.list_bits(selected, 640, &mut listed);
     assert!(
         bits_of(selected)

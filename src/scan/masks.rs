@@ -1,7 +1,7 @@
 //! Finds the ordinary text that a piece starts with, ASCII numbers and blanks, as masks.
 
 use super::mask::Mask;
-use crate::kernel::{BLOCK, BLOCKS, Block, Classes, Lanes, Piece, Task};
+use crate::kernel::{BLOCK, BLOCK_GROUP, BLOCKS, Block, Classes, GroupMasks, Lanes, Piece, Task};
 use crate::text::is_ascii_blank;
 
 pub(super) struct Masks {
@@ -16,10 +16,11 @@ pub(super) struct Masks {
     pub(super) ends: Mask,
     /// Has the ends of the numbers that start a line, and none of the others.
     pub(super) line_starts: Mask,
-    feeds: Mask,
-    returns: Mask,
-    /// Each CR, and each LF that does not follow one.
+    /// Each LF, until it is made each CR and each LF that does not follow one.
     breaks: Mask,
+    returns: Mask,
+    /// If not, `returns` means nothing, and the next piece is expected to have no CR either.
+    has_returns: bool,
 }
 
 impl Masks {
@@ -30,9 +31,9 @@ impl Masks {
         digits: Mask::EMPTY,
         ends: Mask::EMPTY,
         line_starts: Mask::EMPTY,
-        feeds: Mask::EMPTY,
         returns: Mask::EMPTY,
         breaks: Mask::EMPTY,
+        has_returns: false,
     };
 
     /// The blocks that have text.
@@ -44,24 +45,16 @@ impl Masks {
     /// Goes on while blocks have only digits, blanks and signs. Returns where it stopped.
     #[inline(always)]
     fn classify(&mut self, lanes: impl Lanes, piece: Piece<'_>) -> usize {
-        const GROUP: usize = 4;
         let mut done = 0;
-        // One test for several blocks, and none for signs, keeps the usual loop short.
-        for (index, group) in piece
-            .whole_blocks()
-            .as_chunks::<GROUP>()
-            .0
-            .iter()
-            .enumerate()
-        {
-            if !lanes.is_ordinary(group) {
-                break;
+        if !self.has_returns {
+            done = self.classify_groups::<false>(lanes, piece, 0);
+            if done == BLOCKS {
+                return done;
             }
-            for (at, bytes) in group.iter().enumerate() {
-                self.set(index * GROUP + at, lanes.classify(bytes));
-            }
-            done += GROUP;
+            self.returns.words_mut()[..done].fill(0);
+            self.has_returns = true;
         }
+        done = self.classify_groups::<true>(lanes, piece, done);
         for block in done..piece.blocks() {
             let bytes = piece.block(block, 0);
             if !lanes.is_ordinary(&[*bytes]) && !others_are_signs(piece, block) {
@@ -72,20 +65,52 @@ impl Masks {
         piece.blocks()
     }
 
+    /// One test for several blocks, and none for signs, keeps the usual loop short. Returns where
+    /// it stopped.
+    #[inline(always)]
+    fn classify_groups<const SEES_CR: bool>(
+        &mut self,
+        lanes: impl Lanes,
+        piece: Piece<'_>,
+        first: usize,
+    ) -> usize {
+        let groups = piece.whole_blocks().as_chunks().0;
+        for (index, group) in groups.iter().enumerate().skip(first / BLOCK_GROUP) {
+            let masks = GroupMasks {
+                digits: &mut self.digits.words_mut().as_chunks_mut().0[index],
+                feeds: &mut self.breaks.words_mut().as_chunks_mut().0[index],
+                returns: &mut self.returns.words_mut().as_chunks_mut().0[index],
+            };
+            if !lanes.classify_group::<SEES_CR>(group, masks) {
+                return index * BLOCK_GROUP;
+            }
+        }
+        groups.len() * BLOCK_GROUP
+    }
+
     #[inline(always)]
     fn set(&mut self, block: usize, classes: Classes) {
         self.digits.words_mut()[block] = classes.digits;
-        self.feeds.words_mut()[block] = classes.feeds;
+        self.breaks.words_mut()[block] = classes.feeds;
         self.returns.words_mut()[block] = classes.returns;
     }
 
     #[inline(always)]
     fn find_ends_and_breaks(&mut self, follows_cr: bool) {
-        self.feeds.words_mut()[0] &= !u64::from(follows_cr);
+        self.breaks.words_mut()[0] &= !u64::from(follows_cr);
+        if self.has_returns {
+            let mut any = 0;
+            for block in 0..BLOCKS {
+                let (returns, breaks) = (
+                    self.returns.word(block),
+                    &mut self.breaks.words_mut()[block],
+                );
+                *breaks = returns.bits | *breaks & !returns.moved(1);
+                any |= returns.bits;
+            }
+            self.has_returns = any != 0;
+        }
         for block in 0..BLOCKS {
-            let returns = self.returns.word(block);
-            let breaks = returns.bits | self.feeds.words()[block] & !returns.moved(1);
-            self.breaks.words_mut()[block] = breaks;
             self.ends.words_mut()[block] = self.digits.word(block).ends();
         }
         self.lines = self.breaks.count();
@@ -155,7 +180,7 @@ impl Task for Find<'_> {
             return;
         }
         masks.len -= usize::from(piece.byte_before(masks.len) == b'+');
-        masks.feeds.truncate(blocks);
+        masks.breaks.truncate(blocks);
         masks.returns.truncate(blocks);
         masks.find_ends_and_breaks(piece.byte_before(0) == b'\r');
         masks.find_line_starts(on_new_line);
