@@ -5,6 +5,8 @@
 
 use std::ops::RangeInclusive;
 
+const INCREMENT: u64 = 0xA076_1D64_78BD_642F;
+
 #[derive(Clone)]
 pub(crate) struct Random(u64);
 
@@ -13,9 +15,14 @@ impl Random {
         Random(seed)
     }
 
+    /// The seed's numbers from the `2^32 * block`th on, so that blocks share none.
+    pub(crate) fn of_block(seed: u64, block: u64) -> Random {
+        Random(seed.wrapping_add(INCREMENT.wrapping_mul(block << 32)))
+    }
+
     #[inline(always)]
     pub(crate) fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0xA076_1D64_78BD_642F);
+        self.0 = self.0.wrapping_add(INCREMENT);
         let product = u128::from(self.0) * u128::from(self.0 ^ 0xE703_7ED1_A0B4_28DB);
         (product >> 64) as u64 ^ product as u64
     }

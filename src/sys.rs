@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
+use std::time::Duration;
 
 use rustix::process::Pid;
 
@@ -16,8 +17,15 @@ const RESIDENT_UNIT: u64 = if cfg!(target_vendor = "apple") {
     1024
 };
 
-/// Waits for a child, and returns how it ended and its peak resident bytes.
-pub(crate) fn reap(child: Pid) -> io::Result<(ExitStatus, u64)> {
+/// How a child ended, and what it used together with the children that it waited for.
+pub(crate) struct Reaped {
+    pub(crate) status: ExitStatus,
+    /// Peak resident bytes.
+    pub(crate) memory: u64,
+    pub(crate) cpu_time: Duration,
+}
+
+pub(crate) fn reap(child: Pid) -> io::Result<Reaped> {
     // SAFETY: `rusage` is all integers.
     let (mut status, mut usage) = (0, unsafe { std::mem::zeroed::<libc::rusage>() });
     // SAFETY: both pointers are to live locals of the types that the call writes.
@@ -27,8 +35,13 @@ pub(crate) fn reap(child: Pid) -> io::Result<(ExitStatus, u64)> {
             return Err(error);
         }
     }
-    let memory = usage.ru_maxrss as u64 * RESIDENT_UNIT;
-    Ok((ExitStatus::from_raw(status), memory))
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    Ok(Reaped {
+        status: ExitStatus::from_raw(status),
+        memory: usage.ru_maxrss as u64 * RESIDENT_UNIT,
+        cpu_time: duration(usage.ru_utime) + duration(usage.ru_stime),
+    })
 }
 
 /// Whether the parent had `signal` ignored, as `nohup` does.
@@ -46,4 +59,12 @@ pub(crate) fn widen_pipe(_pipe: &impl AsFd) {
     // On anything but a pipe it fails, harmlessly.
     #[cfg(target_os = "linux")]
     let _ = rustix::pipe::fcntl_setpipe_size(_pipe, 1 << 20);
+}
+
+/// Starts to write a part of a file to the disk, and does not wait for that.
+#[cfg(target_os = "linux")]
+pub(crate) fn start_writeback(file: &impl std::os::fd::AsRawFd, part: std::ops::Range<u64>) {
+    let (start, len) = (part.start as _, (part.end - part.start) as _);
+    // SAFETY: the call takes no pointers. If it fails, the part is written later.
+    unsafe { libc::sync_file_range(file.as_raw_fd(), start, len, libc::SYNC_FILE_RANGE_WRITE) };
 }

@@ -217,6 +217,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Gives a case's piles, and the rules of its game, for a problem whose script has no values.
+    #[inline]
     pub(crate) fn with_position<T>(
         &mut self,
         reader: &mut RulesReader<'_>,
@@ -350,6 +351,7 @@ impl PileFields<'_> {
         }
     }
 
+    #[inline]
     fn get<'a>(&'a mut self, fields: Fields<'a>) -> &'a [u64] {
         match self {
             PileFields::Adjacent(ids) => fields.get_all(ids.clone()),

@@ -1,7 +1,8 @@
 //! Holds an input to the limits, a number at a time.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
 
 use super::{FieldId, Kind, Layout, Limits, Ranges, Run};
 
@@ -26,7 +27,7 @@ pub(crate) struct LimitChecker<'a> {
     /// For each field.
     pub(crate) totals: Vec<u128>,
     previous: Vec<u64>,
-    used: Vec<HashSet<u64>>,
+    used: Vec<FxHashSet<u64>>,
 }
 
 impl<'a> LimitChecker<'a> {
@@ -39,7 +40,7 @@ impl<'a> LimitChecker<'a> {
             range: 0..=0,
             totals: vec![0; fields],
             previous: vec![0; fields],
-            used: vec![HashSet::new(); fields],
+            used: vec![FxHashSet::default(); fields],
         }
     }
 

@@ -95,7 +95,7 @@ impl Limits {
 
 impl FieldLimit {
     /// Whether it is only a range of numbers, and perhaps a total.
-    fn is_plain(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         let has_field = [self.low, self.high]
             .iter()
             .any(|end| matches!(end, RangeEnd::Field(..)));

@@ -61,7 +61,20 @@ impl HeapGame for TakeRange {
         matches!(leaves, Leaves::One(left) if left < heap && (self.least..=self.most).contains(&(heap - left)))
     }
 
+    #[inline]
     fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
+        // From 1, a move reaches each of the other values once. This spares dividing 128 bits.
+        if let (1, Some(period)) = (self.least, self.period()) {
+            let (value, target) = (heap % period, u64::try_from(target).ok()?);
+            let taken = match value.checked_sub(target) {
+                Some(taken) => taken,
+                None => period.checked_sub(target).filter(|&rest| rest > 0)? + value,
+            };
+            return heap
+                .checked_sub(taken)
+                .filter(|_| taken > 0)
+                .map(Leaves::One);
+        }
         Some(Leaves::One(
             *self.reachable(heap, target).next()?.start() as u64
         ))

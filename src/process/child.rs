@@ -4,12 +4,12 @@
 
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitStatus};
+use std::process::Command;
 
 use rustix::process::{self, Pid, Signal, WaitId, WaitIdOptions};
 
 use super::usage;
-use crate::sys;
+use crate::sys::{self, Reaped};
 
 pub(super) struct Child(Pid);
 
@@ -39,9 +39,8 @@ impl Child {
         Ok(process::waitid(WaitId::Pid(self.0), options)?.is_some())
     }
 
-    /// Kills the child and any group that it leads. Returns how it ended, and its peak resident
-    /// bytes.
-    pub(super) fn kill(self) -> io::Result<(ExitStatus, u64)> {
+    /// Kills the child and any group that it leads.
+    pub(super) fn kill(self) -> io::Result<Reaped> {
         // These fail if there is nothing left to kill.
         let _ = process::kill_process_group(self.0, Signal::KILL);
         let _ = process::kill_process(self.0, Signal::KILL);

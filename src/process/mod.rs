@@ -63,6 +63,8 @@ pub(crate) struct RunReport {
     pub(crate) wall_time: Duration,
     /// Wall time, less the time spent waiting for a busy core.
     pub(crate) time: Duration,
+    /// On all cores, in the program and in the system on its behalf.
+    pub(crate) cpu_time: Duration,
     /// Peak resident bytes, or 0 if the program was too brief to measure.
     pub(crate) memory: u64,
     pub(crate) stderr_tail: Vec<u8>,

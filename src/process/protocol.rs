@@ -85,6 +85,7 @@ pub(super) struct Ending {
     pub(super) status: ExitStatus,
     pub(super) wall_time: Duration,
     pub(super) time: Duration,
+    pub(super) cpu_time: Duration,
     pub(super) memory: u64,
 }
 
@@ -92,13 +93,14 @@ pub(super) fn send_response(socket: &UnixStream, response: Response) -> io::Resu
     let numbers = match response {
         Response::NotStarted(error) => {
             let code = error.raw_os_error().unwrap_or(Errno::INVAL.raw_os_error());
-            [code as u64, 0, 0, 0, 0]
+            [code as u64, 0, 0, 0, 0, 0]
         }
         Response::Ended(ending) => [
             0,
             ending.status.into_raw() as u64,
             nanos(ending.wall_time),
             nanos(ending.time),
+            nanos(ending.cpu_time),
             ending.memory,
         ],
     };
@@ -107,10 +109,11 @@ pub(super) fn send_response(socket: &UnixStream, response: Response) -> io::Resu
 
 pub(super) fn receive_response(socket: &UnixStream) -> io::Result<Response> {
     Ok(match receive(socket)? {
-        [0, status, wall_time, time, memory] => Response::Ended(Ending {
+        [0, status, wall_time, time, cpu_time, memory] => Response::Ended(Ending {
             status: ExitStatus::from_raw(status as i32),
             wall_time: Duration::from_nanos(wall_time),
             time: Duration::from_nanos(time),
+            cpu_time: Duration::from_nanos(cpu_time),
             memory,
         }),
         [code, ..] => Response::NotStarted(io::Error::from_raw_os_error(code as i32)),

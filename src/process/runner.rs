@@ -139,6 +139,7 @@ impl Runner {
             failure,
             wall_time: ending.wall_time,
             time: ending.time,
+            cpu_time: ending.cpu_time,
             memory: ending.memory,
             stderr_tail,
         })

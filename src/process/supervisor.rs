@@ -15,6 +15,7 @@ use super::ResourceLimits;
 use super::child::Child;
 use super::protocol::{self, Ending, Request, Response};
 use super::usage::{self, Usage};
+use crate::sys::Reaped;
 
 /// The first argument of a supervisor. The program's command follows it.
 pub(crate) const FLAG: &str = "--internal-supervisor";
@@ -99,13 +100,18 @@ impl Supervisor {
         let times = self.watch(&child, started, &mut usage);
         let ending = child.kill();
         let orphans_memory = kill_orphans()?;
-        let (status, memory) = ending?;
+        let Reaped {
+            status,
+            memory,
+            cpu_time,
+        } = ending?;
         let memory = Some(memory.max(orphans_memory)).filter(|&memory| self.is_past_own(memory));
         Ok(times?.map(|[wall_time, time]| {
             Response::Ended(Ending {
                 status,
                 wall_time,
                 time,
+                cpu_time,
                 memory: memory.unwrap_or(0).max(usage.memory),
             })
         }))
@@ -160,7 +166,7 @@ fn kill_orphans() -> io::Result<u64> {
             return Ok(memory);
         }
         for orphan in orphans {
-            memory = memory.max(orphan.kill()?.1);
+            memory = memory.max(orphan.kill()?.memory);
         }
     }
 }

@@ -22,6 +22,7 @@ pub(crate) use self::decode::Decoder;
 pub(crate) use self::session::Reader;
 pub(crate) use self::sink::Destination;
 pub use self::solver::Solver;
+pub(crate) use self::turns::Turns;
 pub(crate) use self::worker::Worker;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
@@ -29,7 +30,6 @@ pub(crate) use self::{
     config::default_threads,
     file::{ReadAt, RegularFile},
     session::Session,
-    turns::Turns,
 };
 
 /// What a finished run of [`Solver::solve`] got through.

@@ -57,12 +57,7 @@ pub(super) fn run<'run, 'config>(
         writing: Turns::new(sink),
     };
     let mut full_chunks = 0;
-    // A script takes longer over one chunk than a game does over them all.
-    let solo_chunks = match (config.problem.is_scripted(), &pipeline.feed) {
-        (true, Feed::File(_)) => 0,
-        (true, Feed::Stream(_)) => 1,
-        (false, _) => SOLO_CHUNKS,
-    };
+    let solo_chunks = solo_chunks(config, matches!(pipeline.feed, Feed::File(_)));
     while full_chunks < solo_chunks {
         let Some(next) = pipeline.step(worker, true) else {
             return;
@@ -82,6 +77,15 @@ pub(super) fn run<'run, 'config>(
         }
         pipeline.work(worker, is_alone);
     });
+}
+
+/// The full chunks that the first thread works through alone.
+pub(super) fn solo_chunks(config: &Config, is_file: bool) -> usize {
+    // A script takes longer over one chunk than a game does over them all.
+    match config.problem.is_scripted() {
+        true => usize::from(!is_file),
+        false => SOLO_CHUNKS,
+    }
 }
 
 impl<'run> Pipeline<'run, '_> {

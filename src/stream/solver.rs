@@ -216,9 +216,18 @@ impl Solver {
         &self.config.knowledge.tables.game
     }
 
-    #[cfg(feature = "cli")]
     pub(crate) fn thread_count(&self) -> usize {
         self.config.thread_count()
+    }
+
+    /// The threads that a file of `len` bytes would keep busy.
+    #[cfg(all(feature = "cli", unix))]
+    pub(crate) fn threads_for(&self, len: u64) -> usize {
+        let solo_chunks = super::pipeline::solo_chunks(&self.config, true).max(1);
+        match len > (solo_chunks * self.config.chunk_capacity) as u64 {
+            true => self.config.threads_for_input(),
+            false => 1,
+        }
     }
 
     pub(crate) fn chunk_capacity(&self) -> usize {

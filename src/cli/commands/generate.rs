@@ -1,6 +1,7 @@
 //! `grundy gen`
 
 use std::io::{self, Write};
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -45,6 +46,10 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     selection: SelectionOptions,
 
+    /// Threads, for --profile bulk [default: one for each core, up to 8]
+    #[arg(short, long, value_name = "N", value_parser = units::parse_count::<NonZeroUsize>)]
+    jobs: Option<NonZeroUsize>,
+
     /// Write to FILE, replacing it only on success
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -73,7 +78,10 @@ impl Args {
         );
         // A quantity that is asked for outranks the judge's limit on cases, but not the user's.
         problem.limits.max_cases = user_cases;
-        let solver = self.problem.solver_for(problem)?;
+        let mut solver = self.problem.solver_for(problem)?;
+        if let Some(jobs) = self.jobs {
+            solver = solver.threads(jobs);
+        }
 
         self.problem.protect_inputs(&[], self.output.as_deref())?;
         let seed = self.seed.unwrap_or_else(|| {

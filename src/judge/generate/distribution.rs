@@ -27,6 +27,7 @@ pub(super) enum Distribution {
 
 impl Distribution {
     /// Draws the number of piles.
+    #[inline(always)]
     pub(super) fn piles(self, random: &mut Random, range: RangeInclusive<u64>) -> u64 {
         let (least, most) = range.clone().into_inner();
         match self {
@@ -46,7 +47,16 @@ impl Distribution {
     }
 
     /// Draws the sizes of `piles`, each within `range`.
-    pub(super) fn fill(self, shared: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
+    #[inline(always)]
+    pub(super) fn fill(self, random: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
+        match self {
+            // The usual one is spared a call.
+            Distribution::Uniform => random.fill(range.clone(), piles),
+            _ => self.fill_any(random, range, piles),
+        }
+    }
+
+    fn fill_any(self, shared: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
         let (least, most) = (*range.start(), *range.end());
         // A copy stays in a register.
         let mut random = shared.clone();
@@ -86,6 +96,21 @@ impl Distribution {
             }
         }
         *shared = random;
+    }
+
+    /// Draws a number that is in no list.
+    #[inline(always)]
+    pub(super) fn number(
+        self,
+        random: &mut Random,
+        range: &RangeInclusive<u64>,
+        previous: Option<&u64>,
+    ) -> u64 {
+        let mut number = [0];
+        self.fill(random, range, &mut number);
+        let equal =
+            previous.filter(|previous| self == Distribution::Equal && range.contains(previous));
+        *equal.unwrap_or(&number[0])
     }
 
     /// Whether it has few positions, so that a long run would repeat itself.

@@ -2,13 +2,15 @@
 //!
 //! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
 
-use std::collections::HashSet;
 use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
 
 use super::distribution::Distribution;
 use super::error::GenerateError;
-use super::losses::{after_winning_move, is_aimed, paired_up};
+use super::losses::{after_winning_move, is_aimed, is_aimed_by_rules, paired_up};
 use super::outcomes::Outcomes;
+use super::plain::PlainFields;
 use super::profile::{FEW_ATTEMPTS, Profile, Selection};
 use super::scale::{Scale, UNSTATED_LENGTH};
 use super::tied_rows::TiedRows;
@@ -24,6 +26,7 @@ use crate::stream::Solver;
 const UNSTATED_SPREAD: u64 = 1_000_000_000;
 /// How often to draw before giving up on any valid case. The later half mixes all kinds.
 const VALID_ATTEMPTS: u32 = 2000;
+const UNADJUSTED_ATTEMPTS: u32 = 2;
 /// Long cases get fewer attempts at an outcome: only as many as hold this many numbers.
 const MOST_NUMBERS_TRIED: usize = 1 << 20;
 
@@ -32,8 +35,17 @@ pub(super) struct FieldCases<'a> {
     evaluator: Evaluator<'a>,
     ranges: Ranges<'a>,
     checker: LimitChecker<'a>,
-    random: Random,
-    selection: Selection,
+    pub(super) random: Random,
+    pub(super) selection: Selection,
+    plain: Option<PlainFields<'a>>,
+    /// The first attempts at a case, in which the game aims at a loss and `adjust` is not called.
+    unadjusted_attempts: u32,
+    /// Room for the case being tried.
+    candidate: Vec<u64>,
+    /// The rest of each column that is drawn whole, last number first.
+    columns: Vec<Vec<u64>>,
+    /// The numbers of a distinct list so far.
+    used: FxHashSet<u64>,
     /// The lines that are drawn a row at a time.
     tied_rows: Vec<TiedRows<'a>>,
     /// How many valid cases to draw before settling for the other outcome.
@@ -51,14 +63,25 @@ impl<'a> FieldCases<'a> {
         if !problem.has_winner() && selection.outcome.is_some() {
             return Err(GenerateError::NoWinner);
         }
+        let ranges = problem.case_ranges()?;
+        let is_bulk = selection.profile == Profile::Bulk;
         Ok(FieldCases {
+            plain: PlainFields::new(problem, &ranges),
+            unadjusted_attempts: if is_bulk && is_aimed_by_rules(problem) {
+                UNADJUSTED_ATTEMPTS
+            } else {
+                0
+            },
+            candidate: Vec::new(),
+            columns: vec![Vec::new(); problem.layout.ids().len()],
+            used: FxHashSet::default(),
             problem,
             evaluator: solver.evaluator(),
-            ranges: problem.case_ranges()?,
+            ranges,
             checker: LimitChecker::new(&problem.layout, &problem.limits),
             random: Random::new(seed),
             selection,
-            tied_rows: Vec::new(),
+            tied_rows: TiedRows::all(problem).filter(|_| is_bulk).collect(),
             attempts: selection.attempts(),
             outcomes: Outcomes::default(),
         })
@@ -77,14 +100,49 @@ impl<'a> FieldCases<'a> {
         self.ranges.least_sum(field)
     }
 
-    /// Returns the case, and whether it is won. `allowances` may cap the sum of each field in it.
+    pub(super) fn reader(&self) -> RulesReader<'a> {
+        self.evaluator.reader()
+    }
+
+    /// Replaces `case`, and returns whether it is won. `allowances` may cap each field's sum in it.
+    #[inline]
     pub(super) fn next(
         &mut self,
+        reader: &mut RulesReader<'_>,
         scale: Scale,
         allowances: &[Option<u64>],
-    ) -> Result<(Vec<u64>, Option<bool>), GenerateError> {
-        let mut numbers_tried = 0;
+        case: &mut Vec<u64>,
+    ) -> Result<Option<bool>, GenerateError> {
         let wanted = self.outcomes.wanted(self.selection, &mut self.random);
+        let wins = match (&self.plain, wanted) {
+            (Some(plain), Some(wins))
+                if self.unadjusted_attempts > 0
+                    && scale.keeps_numbers()
+                    && plain.draw_aimed(
+                        &mut self.evaluator,
+                        reader,
+                        &mut self.random,
+                        wins,
+                        case,
+                    )? =>
+            {
+                wanted
+            }
+            _ => self.search(reader, scale, allowances, wanted, case)?,
+        };
+        wins.into_iter().for_each(|wins| self.outcomes.add(wins));
+        Ok(wins)
+    }
+
+    fn search(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        scale: Scale,
+        allowances: &[Option<u64>],
+        wanted: Option<bool>,
+        case: &mut Vec<u64>,
+    ) -> Result<Option<bool>, GenerateError> {
+        let mut numbers_tried = 0;
         let (mut valid_cases, mut best, mut obstacle) = (0, None, None);
         for attempt in 0..VALID_ATTEMPTS.max(self.attempts) {
             let is_late = best.is_none() && attempt >= VALID_ATTEMPTS / 2;
@@ -94,16 +152,20 @@ impl<'a> FieldCases<'a> {
                 (self.selection.profile, scale)
             };
             let distribution = self.random.pick(profile.distributions());
-            let case = match self.attempt(distribution, scale, allowances, wanted, attempt)? {
-                Ok(case) => case,
-                Err(reason) => {
-                    obstacle = Some(reason);
-                    continue;
-                }
+            let mut candidate = std::mem::take(&mut self.candidate);
+            let drawn = match self.draw(distribution, scale, allowances, &mut candidate) {
+                Ok(()) => self.aim(reader, &mut candidate, allowances, wanted, attempt)?,
+                Err(field) => Err(Some(field)),
             };
-            let wins = self.evaluator.wins(&mut self.evaluator.reader(), &case)?;
+            self.candidate = candidate;
+            if let Err(reason) = drawn {
+                obstacle = Some(reason);
+                continue;
+            }
+            std::mem::swap(case, &mut self.candidate);
+            let wins = self.evaluator.wins(reader, case)?;
             numbers_tried += case.len();
-            (valid_cases, best) = (valid_cases + 1, Some((case, wins)));
+            (valid_cases, best) = (valid_cases + 1, Some(wins));
             if wanted.zip(wins).is_none_or(|(wanted, wins)| wanted == wins)
                 || valid_cases == self.attempts
                 || valid_cases >= FEW_ATTEMPTS && numbers_tried > MOST_NUMBERS_TRIED
@@ -111,9 +173,10 @@ impl<'a> FieldCases<'a> {
                 break;
             }
         }
-        let Some((case, wins)) = best else {
+        let Some(wins) = best else {
             if self.draw_tied_rows() {
-                return self.next(scale, allowances);
+                let wanted = self.outcomes.wanted(self.selection, &mut self.random);
+                return self.search(reader, scale, allowances, wanted, case);
             }
             return Err(GenerateError::NoCase(match obstacle.flatten() {
                 Some(field) => format!(
@@ -123,40 +186,34 @@ impl<'a> FieldCases<'a> {
                 None => "each that was drawn was refused by valid(), or was the terminator".into(),
             }));
         };
-        wins.into_iter().for_each(|wins| self.outcomes.add(wins));
-        Ok((case, wins))
+        Ok(wins)
     }
 
-    /// A valid case, or else the field at fault, if there is one.
-    fn attempt(
+    /// Edits a case toward the outcome wanted. An invalid one comes with the field at fault, if any.
+    fn aim(
         &mut self,
-        distribution: Distribution,
-        scale: Scale,
+        reader: &mut RulesReader<'_>,
+        case: &mut Vec<u64>,
         allowances: &[Option<u64>],
         wanted: Option<bool>,
         attempt: u32,
-    ) -> Result<Result<Vec<u64>, Option<FieldId>>, GenerateError> {
-        let (problem, reader) = (self.problem, &mut self.evaluator.reader());
-        let mut case = match self.draw(distribution, scale, allowances) {
-            Ok(case) => case,
-            Err(field) => return Ok(Err(Some(field))),
-        };
-        if problem.has(Hook::Adjust) {
+    ) -> Result<Result<(), Option<FieldId>>, GenerateError> {
+        if self.problem.has(Hook::Adjust) && attempt >= self.unadjusted_attempts {
             let win = wanted.unwrap_or_else(|| self.random.pick(&[false, true]));
-            case = self
+            *case = self
                 .evaluator
-                .adjusted(reader, &case, win, &mut self.random)?;
+                .adjusted(reader, case, win, &mut self.random)?;
         }
-        if let Err(field) = self.check(reader, &case, allowances)? {
+        if let Err(field) = self.check(reader, case, allowances)? {
             return Ok(Err(field));
         }
         if wanted == Some(false)
-            && let Some(aimed) = self.aimed_at_a_loss(reader, &case, attempt)?
+            && let Some(aimed) = self.aimed_at_a_loss(reader, case, attempt)?
             && self.check(reader, &aimed, allowances)?.is_ok()
         {
-            case = aimed;
+            *case = aimed;
         }
-        Ok(Ok(case))
+        Ok(Ok(()))
     }
 
     /// An invalid case comes with the field at fault, if there is one.
@@ -166,11 +223,16 @@ impl<'a> FieldCases<'a> {
         case: &[u64],
         allowances: &[Option<u64>],
     ) -> Result<Result<(), Option<FieldId>>, GenerateError> {
-        self.checker.totals.fill(0);
-        let past_limit = self.checker.accept_case(case).err().or_else(|| {
-            let mut sums = self.checker.totals.iter().zip(allowances);
-            sums.position(|(&sum, allowance)| allowance.is_some_and(|most| sum > most.into()))
-        });
+        let past_limit = match &self.plain {
+            Some(plain) => plain.past_limit(case),
+            None => {
+                self.checker.totals.fill(0);
+                self.checker.accept_case(case).err().or_else(|| {
+                    let mut sums = self.checker.totals.iter().zip(allowances);
+                    sums.position(|(&sum, most)| most.is_some_and(|most| sum > most.into()))
+                })
+            }
+        };
         let is_valid = past_limit.is_none()
             && !self.problem.is_terminator(case)
             && self.evaluator.is_valid(reader, case)?;
@@ -183,11 +245,16 @@ impl<'a> FieldCases<'a> {
         distribution: Distribution,
         scale: Scale,
         allowances: &[Option<u64>],
-    ) -> Result<Vec<u64>, FieldId> {
+        case: &mut Vec<u64>,
+    ) -> Result<(), FieldId> {
+        if let Some(plain) = &self.plain {
+            plain.draw(distribution, scale, &mut self.random, case);
+            return Ok(());
+        }
         let (layout, limits) = (&self.problem.layout, &self.problem.limits.fields);
-        let (mut walker, mut case, mut size) = (self.ranges.shortest_case(), Vec::new(), 0u64);
-        // The rest of each column that is drawn whole, last number first.
-        let mut columns = vec![Vec::new(); limits.len()];
+        let (mut walker, mut size) = (self.ranges.shortest_case(), 0u64);
+        case.clear();
+        self.columns.iter_mut().for_each(Vec::clear);
         self.ranges.begin_case();
         while let Some(run) = walker.next() {
             let (field, start) = (run.field, case.len());
@@ -221,33 +288,27 @@ impl<'a> FieldCases<'a> {
                         narrow,
                     );
                     self.random = random;
-                    for (column, numbers) in columns[field..].iter_mut().zip(drawn?) {
+                    for (column, numbers) in self.columns[field..].iter_mut().zip(drawn?) {
                         column.extend(numbers.into_iter().rev());
                     }
                 }
-                case.extend(columns[field].pop());
+                case.extend(self.columns[field].pop());
             } else if run.is_list {
-                case.extend(
-                    self.list(distribution, field, range, run.len)
-                        .ok_or(field)?,
-                );
+                self.list(distribution, field, range, run.len, case)
+                    .ok_or(field)?;
             } else if limits[field].is_distinct || limits[field].is_sorted {
                 if run.row == 0 {
-                    columns[field] = self
-                        .list(distribution, field, range, walker.len_in_all(field))
+                    let (len, mut column) = (walker.len_in_all(field), Vec::new());
+                    self.list(distribution, field, range, len, &mut column)
                         .ok_or(field)?;
-                    columns[field].reverse();
+                    column.reverse();
+                    self.columns[field] = column;
                 }
-                case.extend(columns[field].pop());
+                case.extend(self.columns[field].pop());
             } else if layout.is_length(field) {
                 case.push(distribution.piles(&mut self.random, range));
             } else {
-                let mut number = [0];
-                distribution.fill(&mut self.random, &range, &mut number);
-                let equal = case
-                    .last()
-                    .filter(|last| distribution == Distribution::Equal && range.contains(last));
-                case.push(*equal.unwrap_or(&number[0]));
+                case.push(distribution.number(&mut self.random, &range, case.last()));
             }
             if !run.is_list {
                 walker.set(field, case[start]);
@@ -256,7 +317,7 @@ impl<'a> FieldCases<'a> {
                 .iter()
                 .for_each(|&number| self.ranges.record(field, number));
         }
-        Ok(case)
+        Ok(())
     }
 
     /// The part of `range` to draw from. It may be empty.
@@ -297,45 +358,46 @@ impl<'a> FieldCases<'a> {
         }
     }
 
+    /// Adds `len` numbers to `case`, if the range has enough.
     fn list(
         &mut self,
         distribution: Distribution,
         field: FieldId,
         range: RangeInclusive<u64>,
         len: u64,
-    ) -> Option<Vec<u64>> {
+        case: &mut Vec<u64>,
+    ) -> Option<()> {
         let limit = &self.problem.limits.fields[field];
         if len == 0
             || len > MAX_CASE_LEN
             || limit.is_distinct && len - 1 > range.end() - range.start()
         {
-            return (len == 0).then(Vec::new);
+            return (len == 0).then_some(());
         }
-        let mut numbers = vec![0; len as usize];
-        distribution.fill(&mut self.random, &range, &mut numbers);
+        let start = case.len();
+        case.resize(start + len as usize, 0);
+        let numbers = &mut case[start..];
+        distribution.fill(&mut self.random, &range, numbers);
         if limit.is_distinct {
             // Floyd's sampling needs one draw for each number, however few are left to choose from.
-            let (mut used, mut spare) = (HashSet::new(), (range.end() - (len - 1))..=*range.end());
-            for number in &mut numbers {
+            let (used, mut spare) = (&mut self.used, (range.end() - (len - 1))..=*range.end());
+            used.clear();
+            for number in &mut *numbers {
                 let newest = spare.next()?;
-                let fits = *number <= newest && !used.contains(number);
-                *number = if fits {
-                    *number
-                } else {
-                    self.random.within(*range.start()..=newest)
-                };
-                *number = if used.contains(number) {
-                    newest
-                } else {
-                    *number
-                };
-                used.insert(*number);
+                if *number <= newest && used.insert(*number) {
+                    continue;
+                }
+                *number = self.random.within(*range.start()..=newest);
+                if !used.insert(*number) {
+                    *number = newest;
+                    used.insert(newest);
+                }
             }
         }
         if limit.is_sorted {
             numbers.sort_unstable();
         }
-        Some(numbers)
+        Some(())
     }
 
     /// Plays a winning move, or makes the piles equal in pairs.
@@ -346,7 +408,8 @@ impl<'a> FieldCases<'a> {
         attempt: u32,
     ) -> Result<Option<Vec<u64>>, GenerateError> {
         let problem = self.problem;
-        if !is_aimed(problem) || self.evaluator.wins(reader, case)? != Some(true) {
+        let is_aimed = is_aimed(problem) || attempt < self.unadjusted_attempts;
+        if !is_aimed || self.evaluator.wins(reader, case)? != Some(true) {
             return Ok(None);
         }
         Ok(match problem.move_form().is_none() || attempt % 3 == 2 {

@@ -4,15 +4,17 @@ use std::io;
 
 use super::error::GenerateError;
 use super::fields::FieldCases;
+use super::outcomes::Outcomes;
 use super::piles::{PileCases, PileRanges};
 use super::profile::Selection;
 use super::scale::{Scale, UNSTATED_LENGTH};
 use crate::error::CaseError;
 use crate::format::COUNT_LEN;
+use crate::random::Random;
 use crate::stream::Solver;
 
 pub(crate) struct Generator<'a> {
-    solver: &'a Solver,
+    pub(super) solver: &'a Solver,
     selection: Selection,
     pub(super) cases: Cases<'a>,
 }
@@ -62,14 +64,22 @@ impl<'a> Generator<'a> {
             Cases::Fields(cases) => {
                 let limits = self.solver.problem().limits.fields.iter();
                 let totals: Vec<_> = limits.map(|limit| limit.total).collect();
-                let wins;
-                (*case, wins) = cases.next(scale, &totals)?;
-                wins
+                cases.next(&mut cases.reader(), scale, &totals, case)?
             }
         };
         match self.selection.outcome {
             Some(wanted) if wins != Some(wanted) => Err(GenerateError::Outcome),
             _ => Ok(wins),
+        }
+    }
+
+    /// Goes on with other random numbers, as if no case had been drawn.
+    pub(super) fn restart(&mut self, random: Random) {
+        match &mut self.cases {
+            Cases::Piles(cases, _) => {
+                (cases.random, cases.outcomes) = (random, Outcomes::default())
+            }
+            Cases::Fields(cases) => (cases.random, cases.outcomes) = (random, Outcomes::default()),
         }
     }
 

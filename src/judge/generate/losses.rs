@@ -19,9 +19,10 @@ pub(crate) fn after_winning_move(
     let changes =
         evaluator.with_position(reader, case, |rules, piles| rules.changes_to_a_loss(piles))?;
     Ok(changes.map(|changes| {
-        let (positions, mut after) = (pile_positions(problem, case), case.to_vec());
+        let mut after = case.to_vec();
         for (pile, heap) in changes.into_iter().flatten() {
-            after[positions[pile]] = heap as u64;
+            let position = pile_positions(problem, case).nth(pile);
+            after[position.expect("a move is on a pile")] = heap as u64;
         }
         after
     }))
@@ -30,8 +31,9 @@ pub(crate) fn after_winning_move(
 /// The case with its piles made equal in pairs.
 pub(super) fn paired_up(problem: &Problem, case: &[u64]) -> Vec<u64> {
     let mut paired = case.to_vec();
-    for pair in pile_positions(problem, case).chunks_exact(2) {
-        paired[pair[1]] = case[pair[0]];
+    let mut positions = pile_positions(problem, case);
+    while let (Some(first), Some(second)) = (positions.next(), positions.next()) {
+        paired[second] = case[first];
     }
     paired
 }
@@ -49,13 +51,18 @@ pub(super) fn is_aimed(problem: &Problem) -> bool {
         }
 }
 
+/// Whether any case within the limits is valid, and its game can make it lost with no script.
+pub(super) fn is_aimed_by_rules(problem: &Problem) -> bool {
+    has_plain_piles(problem) && problem.move_form().is_some() && !problem.has(Hook::Valid)
+}
+
 /// Whether the piles decide a case, and are numbers of it that can be changed at will.
 pub(super) fn has_plain_piles(problem: &Problem) -> bool {
     let is_length = |&field| problem.layout.is_length(field);
     problem.whole_case_hook().is_none() && !problem.piles.iter().any(is_length)
 }
 
-fn pile_positions(problem: &Problem, case: &[u64]) -> Vec<usize> {
+fn pile_positions<'a>(problem: &'a Problem, case: &'a [u64]) -> impl Iterator<Item = usize> {
     let positions = |&field| problem.layout.positions(case, field);
-    problem.piles.iter().flat_map(positions).collect()
+    problem.piles.iter().flat_map(positions)
 }

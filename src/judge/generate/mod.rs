@@ -1,8 +1,9 @@
 //! Writes valid inputs of any size. A seed gives the same bytes for ever.
 //!
 //! `piles` draws the cases that are a count and their piles within plain ranges, and `fields` all
-//! others.
+//! others. `writer` turns them into text, and `blocks` does that on many threads.
 
+mod blocks;
 mod distribution;
 mod error;
 mod fields;
@@ -11,11 +12,13 @@ mod input;
 mod losses;
 mod outcomes;
 mod piles;
+mod plain;
 mod profile;
 mod scale;
 mod text;
 mod tied_rows;
 mod totals;
+mod writer;
 
 pub(crate) use self::error::GenerateError;
 pub(crate) use self::generator::Generator;

@@ -21,7 +21,13 @@ impl Outcomes {
         self.losses += u64::from(!wins);
     }
 
+    pub(super) fn merge(&mut self, other: Outcomes) {
+        self.wins += other.wins;
+        self.losses += other.losses;
+    }
+
     /// Tosses a coin, unless one outcome is too far ahead.
+    #[inline]
     pub(super) fn wanted(self, selection: Selection, random: &mut Random) -> Option<bool> {
         match selection.outcome {
             outcome if !selection.is_balanced() => outcome,

@@ -28,11 +28,12 @@ const CASES_PER_RUN_STEP: u64 = 256;
 
 #[derive(Clone)]
 pub(super) struct PileCases<'a> {
-    random: Random,
-    selection: Selection,
+    pub(super) random: Random,
+    pub(super) selection: Selection,
     pub(super) outcomes: Outcomes,
-    /// The end of the current case, which decides it.
+    /// Starts with the end of the current case, which decides it.
     last_segment: Vec<u64>,
+    last_len: usize,
     segment: Vec<u64>,
     distribution: Distribution,
     lost_segments: u64,
@@ -62,13 +63,13 @@ impl PileRanges {
 
 impl<'a> PileCases<'a> {
     pub(super) fn new(game: &'a Game, seed: u64, selection: Selection) -> PileCases<'a> {
-        let (last_segment, segment) = (Vec::new(), Vec::new());
         PileCases {
             random: Random::new(seed),
             selection,
             outcomes: Outcomes::default(),
-            last_segment,
-            segment,
+            last_segment: Vec::new(),
+            last_len: 0,
+            segment: Vec::new(),
             distribution: Distribution::Uniform,
             lost_segments: 0,
             game,
@@ -81,7 +82,7 @@ impl<'a> PileCases<'a> {
     /// Starts a case and returns its number of piles. `rules` must cover the ranges.
     #[inline]
     pub(super) fn begin(&mut self, rules: &dyn Rules, ranges: &PileRanges) -> u64 {
-        let piles = self.last_segment.len() as u64;
+        let piles = self.last_len as u64;
         if self.run_left > 0 && ranges.piles.contains(&piles) {
             self.run_left -= 1;
             let wins = self.draw(rules, ranges, 1);
@@ -100,8 +101,10 @@ impl<'a> PileCases<'a> {
                 .distribution
                 .piles(&mut self.random, ranges.piles.clone());
             self.lost_segments = piles.saturating_sub(2) / SEGMENT;
-            self.last_segment
-                .resize((piles - self.lost_segments * SEGMENT) as usize, 0);
+            self.last_len = (piles - self.lost_segments * SEGMENT) as usize;
+            if self.last_segment.len() < self.last_len {
+                self.last_segment.resize(self.last_len, 0);
+            }
             let wins = self.draw(rules, ranges, attempt);
             attempt += 1;
             if self.wanted.is_none_or(|wanted| wanted == wins)
@@ -128,7 +131,7 @@ impl<'a> PileCases<'a> {
             random: &mut self.random,
             rules,
             heap: &ranges.heap,
-            piles: &mut self.last_segment,
+            piles: &mut self.last_segment[..self.last_len],
         };
         position.draw(self.distribution, self.wanted, attempt)
     }
@@ -188,7 +191,7 @@ impl<'a> PileCases<'a> {
             }
             take(&self.segment)?;
         }
-        take(&self.last_segment)
+        take(&self.last_segment[..self.last_len])
     }
 }
 
@@ -234,12 +237,11 @@ impl Position<'_> {
             Some(Move::Split { .. }) => return self.split_into_last(),
             Some(first) => first,
         };
-        let changes = self.rules.changes(self.piles, first).into_iter().flatten();
-        let fits = changes
-            .clone()
-            .all(|(_, heap)| (least.into()..=most.into()).contains(&heap));
+        let changes = self.rules.changes(self.piles, first);
+        let changes = || changes.iter().flatten();
+        let fits = changes().all(|(_, heap)| (least.into()..=most.into()).contains(heap));
         if fits {
-            changes.for_each(|(pile, heap)| self.piles[pile] = heap as u64);
+            changes().for_each(|&(pile, heap)| self.piles[pile] = heap as u64);
         }
         fits
     }

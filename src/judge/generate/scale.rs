@@ -39,6 +39,11 @@ impl Scale {
         }
     }
 
+    /// Whether it narrows only lengths.
+    pub(super) fn keeps_numbers(self) -> bool {
+        self.sixty_fourths >= Scale::FULL.sixty_fourths
+    }
+
     pub(super) fn number(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
         let spread = range.end() - range.start();
         let dropped =

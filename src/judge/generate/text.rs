@@ -5,11 +5,16 @@ use crate::problem::Problem;
 
 /// The most bytes that a number and its separator take.
 const NUMBER_SPACE: usize = 21;
+const SHORT_NUMBERS: u64 = 1024;
+const EIGHT_DIGITS: u64 = 100_000_000;
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 
 /// An input, or a stretch of one, as text.
 pub(crate) struct InputText<'a> {
     framing: Framing,
     layout: &'a Layout,
+    /// Whether a case is a single line of a fixed length.
+    is_one_line: bool,
     /// Only the first `len` are text. The rest is room that need not be cleared again.
     bytes: Vec<u8>,
     len: usize,
@@ -20,6 +25,8 @@ impl<'a> InputText<'a> {
         InputText {
             framing: problem.framing,
             layout: &problem.layout,
+            is_one_line: matches!(problem.layout.shape(), Shape::Fixed { .. })
+                && problem.layout.lines().count() == 1,
             bytes: Vec::new(),
             len: 0,
         }
@@ -62,7 +69,16 @@ impl<'a> InputText<'a> {
     }
 
     /// Writes a case from all its numbers.
+    #[inline]
     pub(crate) fn case(&mut self, case: &[u64]) {
+        if self.is_one_line && !case.is_empty() {
+            self.numbers(case);
+            return self.end_line();
+        }
+        self.lines(case);
+    }
+
+    fn lines(&mut self, case: &[u64]) {
         if let Shape::Counted { .. } = self.layout.shape()
             && case.len() > COUNT_LEN
         {
@@ -105,15 +121,21 @@ impl<'a> InputText<'a> {
     /// Writes each number with a space after it.
     #[inline(always)]
     pub(crate) fn numbers(&mut self, numbers: &[u64]) {
+        self.numbers_up_to(numbers.iter().fold(0, |any, number| any | number), numbers);
+    }
+
+    /// As [`InputText::numbers`], where none is above `most`.
+    #[inline(always)]
+    pub(super) fn numbers_up_to(&mut self, most: u64, numbers: &[u64]) {
         let needed = self.len + numbers.len() * NUMBER_SPACE;
         if self.bytes.len() < needed {
             self.bytes.resize(needed, 0);
         }
         let room = &mut self.bytes[self.len..];
-        self.len += if numbers.iter().fold(0, |any, number| any | number) < SHORT.len() as u64 {
-            write_each(numbers, room, write_short)
-        } else {
-            write_each(numbers, room, write_number)
+        self.len += match most {
+            ..SHORT_NUMBERS => write_each(numbers, room, write_short),
+            SHORT_NUMBERS..EIGHT_DIGITS => write_each(numbers, room, write_medium),
+            EIGHT_DIGITS.. => write_each(numbers, room, write_long),
         };
     }
 
@@ -123,24 +145,26 @@ impl<'a> InputText<'a> {
     }
 }
 
-/// Returns the bytes written.
+/// Returns the bytes written. So does `write`, which counts the space.
 #[inline(always)]
 fn write_each(
     numbers: &[u64],
     room: &mut [u8],
     write: impl Fn(u64, &mut [u8; NUMBER_SPACE]) -> usize,
 ) -> usize {
-    numbers.iter().fold(0, |len, &number| {
-        len + write(
+    let mut len = 0;
+    for &number in numbers {
+        len += write(
             number,
             room[len..].first_chunk_mut().expect("room was made"),
-        )
-    })
+        );
+    }
+    len
 }
 
 /// Each short number and a space, with their length in the last byte.
-static SHORT: [[u8; 8]; 1024] = {
-    let mut table = [[b' '; 8]; 1024];
+static SHORT: [[u8; 8]; SHORT_NUMBERS as usize] = {
+    let mut table = [[b' '; 8]; SHORT_NUMBERS as usize];
     let mut number = 0;
     while number < table.len() {
         let (digits, mut at) = ((number | 1).ilog10() as usize + 1, 0);
@@ -177,23 +201,44 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     table
 };
 
-/// Returns the bytes written, with the space. Up to eight digits take no branch on their length,
-/// unlike `itoa`'s.
+/// Up to eight digits, which take no branch on their length, unlike `itoa`'s.
 #[inline(always)]
-fn write_number(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
-    if number >= 100_000_000 {
+fn write_medium(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    let digits = write_leading(number, room);
+    room[digits] = b' ';
+    digits + 1
+}
+
+fn write_long(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    if number >= EIGHT_DIGITS * EIGHT_DIGITS {
         let mut buffer = itoa::Buffer::new();
         let digits = buffer.format(number).as_bytes();
         room[..digits.len()].copy_from_slice(digits);
         room[digits.len()] = b' ';
         return digits.len() + 1;
     }
-    let four = |part: u32| u64::from(u32::from_le_bytes(FOUR_DIGITS[part as usize]));
-    let digits = four(number as u32 / 10_000) | four(number as u32 % 10_000) << 32;
+    if number < EIGHT_DIGITS {
+        return write_medium(number, room);
+    }
+    let leading = write_leading(number / EIGHT_DIGITS, room);
+    let rest = eight_digits(number % EIGHT_DIGITS) | ZEROS;
+    room[leading..][..8].copy_from_slice(&rest.to_le_bytes());
+    room[leading + 8] = b' ';
+    leading + 9
+}
+
+/// Writes up to eight digits, with no zeros before them. Returns how many.
+#[inline(always)]
+fn write_leading(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    let digits = eight_digits(number);
     let zeros = (digits | 1 << 56).trailing_zeros() / 8;
-    room[..8]
-        .copy_from_slice(&(digits >> (8 * zeros) | u64::from_le_bytes([b'0'; 8])).to_le_bytes());
-    let digits = 8 - zeros as usize;
-    room[digits] = b' ';
-    digits + 1
+    room[..8].copy_from_slice(&(digits >> (8 * zeros) | ZEROS).to_le_bytes());
+    8 - zeros as usize
+}
+
+/// A byte from 0 to 9 for each.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let four = |part: u32| u64::from(u32::from_le_bytes(FOUR_DIGITS[part as usize]));
+    four(number as u32 / 10_000) | four(number as u32 % 10_000) << 32
 }

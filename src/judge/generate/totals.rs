@@ -5,41 +5,65 @@ use crate::format::FieldId;
 use crate::format::Framing;
 use crate::problem::Problem;
 
-/// What is left of each field's total, if it has one.
+/// What each field that has a total adds up to so far.
 pub(crate) struct Totals<'a> {
     problem: &'a Problem,
-    left: Vec<Option<i128>>,
+    sums: Vec<u128>,
+    has_any: bool,
 }
 
 impl<'a> Totals<'a> {
     pub(crate) fn new(problem: &'a Problem) -> Totals<'a> {
-        let limits = problem.limits.fields.iter();
-        let left = limits.map(|limit| limit.total.map(i128::from)).collect();
-        Totals { problem, left }
+        let limits = &problem.limits.fields;
+        Totals {
+            problem,
+            sums: vec![0; limits.len()],
+            has_any: limits.iter().any(|limit| limit.total.is_some()),
+        }
+    }
+
+    /// Whether any field has a total.
+    pub(super) fn has_any(&self) -> bool {
+        self.has_any
+    }
+
+    fn total(&self, field: FieldId) -> Option<u128> {
+        self.problem.limits.fields[field].total.map(u128::from)
     }
 
     pub(super) fn left(&self, field: FieldId) -> Option<u64> {
-        self.left[field].map(|left| left.max(0) as u64)
+        Some(self.total(field)?.saturating_sub(self.sums[field]) as u64)
     }
 
     #[inline]
     pub(super) fn add(&mut self, field: FieldId, numbers: &[u64]) {
-        if let Some(left) = &mut self.left[field] {
-            *left -= numbers.iter().copied().map(i128::from).sum::<i128>();
+        if self.has_any {
+            self.sums[field] += numbers.iter().copied().map(u128::from).sum::<u128>();
         }
     }
 
+    #[inline]
     pub(crate) fn add_case(&mut self, case: &[u64]) {
-        if self.left.iter().any(Option::is_some) {
+        if self.has_any {
             for (run, range) in self.problem.layout.runs(case) {
                 self.add(run.field, &case[range]);
             }
         }
     }
 
+    pub(super) fn merge(&mut self, other: &Totals<'_>) {
+        for (sum, other) in self.sums.iter_mut().zip(&other.sums) {
+            *sum += other;
+        }
+    }
+
     /// The first field that adds up to more than it may.
     pub(crate) fn exceeded(&self) -> Option<FieldId> {
-        (self.left.iter()).position(|left| left.is_some_and(i128::is_negative))
+        let mut fields = self.problem.layout.ids();
+        fields.find(|&field| {
+            self.total(field)
+                .is_some_and(|total| self.sums[field] > total)
+        })
     }
 }
 

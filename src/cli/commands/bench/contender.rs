@@ -23,10 +23,13 @@ pub(super) struct Contender {
 }
 
 impl Contender {
-    /// Only reading, then each kernel on one thread, then all threads.
+    /// Only reading, then each kernel on one thread, then the default; or only the default. It
+    /// leaves out the kernels and threads that would make no difference.
     pub(super) fn own(
         problem: &[String],
-        threads: usize,
+        solver: &Solver,
+        input_len: u64,
+        only_default: bool,
         limits: ResourceLimits,
     ) -> Result<Vec<Contender>> {
         let own_file = std::env::current_exe().context("cannot find this program's own file")?;
@@ -40,17 +43,28 @@ impl Contender {
             let name = format!("{kernel}, {}", plural(threads as u64, "thread"));
             Contender::new(name, &program)
         };
+        let default = (options::kernel()?, solver.threads_for(input_len));
+        if only_default {
+            return Ok(vec![solving(default.0, default.1)?]);
+        }
         let mut contenders = vec![Contender {
             gives_answers: false,
             ..Contender::new("read only".to_owned(), &subcommand(READ_ONLY))?
         }];
-        for kernel in Kernel::available() {
+        // Beside a script, the scanner's time is lost in the noise.
+        let kernels = Kernel::available()
+            .filter(|&kernel| kernel == default.0 || !solver.problem().is_scripted());
+        for kernel in kernels {
             contenders.push(solving(kernel, 1)?);
         }
-        if threads > 1 {
-            contenders.push(solving(options::kernel()?, threads)?);
+        if default.1 > 1 {
+            contenders.push(solving(default.0, default.1)?);
         }
         Ok(contenders)
+    }
+
+    pub(super) fn only_reads(&self) -> bool {
+        !self.gives_answers
     }
 
     pub(super) fn rival(line: &str, limits: ResourceLimits) -> Result<Contender> {

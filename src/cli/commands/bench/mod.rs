@@ -26,8 +26,9 @@ use crate::process::{InputFile, ResourceLimits};
 use crate::{Framing, Solver};
 
 const DEFAULT_SIZE: u64 = 512 << 20;
-/// Where a case may take a thousand times as long as one of Nim.
-const DEFAULT_SLOW_SIZE: u64 = 8 << 20;
+/// Where a case takes longer to draw, or to answer, than one of Nim.
+const DEFAULT_FIELDS_SIZE: u64 = 128 << 20;
+const DEFAULT_SCRIPT_SIZE: u64 = 16 << 20;
 
 /// Time whole runs of each kernel, and of other programs, on one input
 #[derive(clap::Args)]
@@ -39,8 +40,8 @@ pub(in crate::cli) struct Args {
     /// The input, plain, gzip or zstd; - is standard input [default: a generated one]
     file: Option<PathBuf>,
 
-    /// The size of the generated input, unless that is a single case [default: 512M, or 8M where a
-    /// case is not simply a count and its piles]
+    /// The size of the generated input, unless that is a single case [default: 512M for a count and
+    /// its piles, 16M where a script answers, and otherwise 128M]
     #[arg(long, value_parser = units::parse_size, conflicts_with = "file")]
     size: Option<u64>,
 
@@ -48,6 +49,10 @@ pub(in crate::cli) struct Args {
     /// would, but no shell runs it
     #[arg(long, value_name = "COMMAND")]
     vs: Vec<String>,
+
+    /// Time only the --vs programs and grundy's default
+    #[arg(long, requires = "vs")]
+    only_vs: bool,
 
     /// Timed runs of each contender
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
@@ -71,11 +76,8 @@ impl Args {
             time: self.time_limit,
             memory: None,
         };
-        let mut contenders =
-            Contender::own(&self.problem.arguments(), solver.thread_count(), limits)?;
-        for command in &self.vs {
-            contenders.push(Contender::rival(command, limits)?);
-        }
+        let rivals = self.vs.iter().map(|line| Contender::rival(line, limits));
+        let rivals = rivals.collect::<Result<Vec<_>>>()?;
         interrupt::watch()?;
         let (workload, name) = self.workload(&solver)?;
         let answers = Progress::default();
@@ -83,6 +85,10 @@ impl Args {
             messages::warning(format_args!("{name}:{warning}"))
         });
         let summary = summary.map_err(|error| messages::in_file(&name, error))?;
+        let arguments = self.problem.arguments();
+        let mut contenders =
+            Contender::own(&arguments, &solver, summary.bytes, self.only_vs, limits)?;
+        contenders.extend(rivals);
         let output_limit = output_limit(summary.cases, answers.done());
         let progress = Progress::start(
             Unit::Of("runs"),
@@ -92,7 +98,7 @@ impl Args {
         // The checked run is also the warm-up.
         for contender in &mut contenders {
             let failure = contender.verify(&solver, &workload, output_limit)?;
-            measurements.push(Measurement::new(&contender.name, failure));
+            measurements.push(Measurement::new(contender, failure));
             progress.add(1);
         }
         for _ in 0..self.rounds {
@@ -142,17 +148,16 @@ impl Args {
             copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
         } else {
             let problem = solver.problem();
-            let is_slow = problem.counted_game().is_none();
-            let size = (self.size).unwrap_or(if is_slow {
-                DEFAULT_SLOW_SIZE
+            let (default_size, profile) = match problem.counted_game() {
+                Some(_) => (DEFAULT_SIZE, Profile::Uniform),
+                None if problem.is_scripted() => (DEFAULT_SCRIPT_SIZE, Profile::Bulk),
+                None => (DEFAULT_FIELDS_SIZE, Profile::Bulk),
+            };
+            let size = self.size.unwrap_or(default_size);
+            let profile = if problem.framing == Framing::One {
+                Profile::Max
             } else {
-                DEFAULT_SIZE
-            });
-            let profile = match problem.framing {
-                Framing::One => Profile::Max,
-                // Building losses can take far longer than the runs.
-                _ if is_slow => Profile::Random,
-                _ => Profile::Uniform,
+                profile
             };
             let progress = Progress::start(Unit::Bytes, Some(size));
             let recipe = Recipe {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use indicatif::{BinaryBytes, HumanCount};
 use serde_json::json;
 
+use super::contender::Contender;
 use crate::Summary;
 use crate::cli::messages::{BAD, HEADING};
 use crate::cli::units::per_second;
@@ -14,9 +15,11 @@ use crate::text::{Escaped, plural};
 
 /// The columns of a terminal that the table fits in.
 const WIDTH: usize = 80;
-const HEADINGS: [&str; 6] = [
+const COLUMNS: usize = 7;
+const HEADINGS: [&str; COLUMNS] = [
     "median",
     "spread",
+    "CPU",
     "MiB/s",
     "cases/s",
     "peak MiB",
@@ -27,8 +30,10 @@ const MEBIBYTE: f64 = (1 << 20) as f64;
 pub(super) struct Measurement {
     name: String,
     pub(super) failure: Option<TestFailure>,
-    /// Sorted.
+    only_reads: bool,
+    /// Both are sorted.
     times: Vec<Duration>,
+    cpu_times: Vec<Duration>,
     memory: u64,
 }
 
@@ -36,13 +41,17 @@ struct Timing {
     median: Duration,
     fastest: Duration,
     slowest: Duration,
+    /// The median.
+    cpu: Duration,
 }
 
 impl Measurement {
-    pub(super) fn new(name: &str, failure: Option<TestFailure>) -> Measurement {
+    pub(super) fn new(contender: &Contender, failure: Option<TestFailure>) -> Measurement {
         Measurement {
-            name: name.to_owned(),
+            name: contender.name.clone(),
             failure,
+            only_reads: contender.only_reads(),
+            cpu_times: Vec::new(),
             times: Vec::new(),
             memory: 0,
         }
@@ -50,10 +59,12 @@ impl Measurement {
 
     pub(super) fn record(&mut self, run: &RunReport) {
         self.failure = run.failure.map(TestFailure::Run);
-        self.times.insert(
-            self.times.partition_point(|&time| time < run.wall_time),
-            run.wall_time,
-        );
+        for (times, time) in [
+            (&mut self.times, run.wall_time),
+            (&mut self.cpu_times, run.cpu_time),
+        ] {
+            times.insert(times.partition_point(|&other| other < time), time);
+        }
         self.memory = self.memory.max(run.memory);
     }
 
@@ -65,9 +76,10 @@ impl Measurement {
             .zip(self.times.last())
             .filter(|_| self.failure.is_none())?;
         let median =
-            (self.times[(self.times.len() - 1) / 2] + self.times[self.times.len() / 2]) / 2;
+            |times: &[Duration]| (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2;
         Some(Timing {
-            median,
+            median: median(&self.times),
+            cpu: median(&self.cpu_times),
             fastest,
             slowest,
         })
@@ -78,7 +90,6 @@ pub(super) struct Results<'a> {
     pub(super) problem: &'a str,
     pub(super) summary: Summary,
     pub(super) rounds: u32,
-    /// The first only reads.
     pub(super) measurements: Vec<Measurement>,
 }
 
@@ -89,12 +100,12 @@ impl Results<'_> {
             .iter()
             .map(|measurement| self.cells(measurement))
             .collect();
-        let widths: [usize; 6] = std::array::from_fn(|column| {
+        let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
             let cells = rows.iter().flatten().map(|cells| cells[column].len());
             2 + cells.fold(HEADINGS[column].len(), usize::max)
         });
         let name_width = WIDTH.saturating_sub(widths.iter().sum());
-        let row = |name: &str, cells: &[String; 6]| {
+        let row = |name: &str, cells: &[String; COLUMNS]| {
             let cells = cells
                 .iter()
                 .zip(widths)
@@ -130,11 +141,12 @@ impl Results<'_> {
     }
 
     /// One for each heading.
-    fn cells(&self, measurement: &Measurement) -> Option<[String; 6]> {
+    fn cells(&self, measurement: &Measurement) -> Option<[String; COLUMNS]> {
         let Timing {
             median,
             fastest,
             slowest,
+            cpu,
         } = measurement.timing()?;
         let mebibytes = per_second(self.summary.bytes, median) / MEBIBYTE;
         Some([
@@ -143,6 +155,7 @@ impl Results<'_> {
                 "{:.0}%",
                 (slowest - fastest).div_duration_f64(median) * 100.0
             ),
+            format!("{:.0} ms", cpu.as_secs_f64() * 1e3),
             format!("{mebibytes:.*}", usize::from(mebibytes < 100.0)),
             HumanCount(per_second(self.summary.cases, median) as u64).to_string(),
             match measurement.memory {
@@ -164,6 +177,7 @@ impl Results<'_> {
                 "median_seconds": timing.map(|timing| timing.median.as_secs_f64()),
                 "min_seconds": timing.map(|timing| timing.fastest.as_secs_f64()),
                 "max_seconds": timing.map(|timing| timing.slowest.as_secs_f64()),
+                "cpu_seconds": timing.map(|timing| timing.cpu.as_secs_f64()),
                 "bytes_per_second": timing.map(|timing| per_second(bytes, timing.median)),
                 "cases_per_second": timing.map(|timing| per_second(cases, timing.median)),
                 "peak_memory_bytes": timing.map(|_| measurement.memory).filter(|&memory| memory > 0),
@@ -176,7 +190,11 @@ impl Results<'_> {
     }
 
     fn ratio(&self, median: Duration) -> Option<f64> {
-        Some(median.div_duration_f64(self.measurements[0].timing()?.median))
+        let reading = self
+            .measurements
+            .iter()
+            .find(|measurement| measurement.only_reads)?;
+        Some(median.div_duration_f64(reading.timing()?.median))
     }
 }
 
