@@ -66,6 +66,20 @@ impl fmt::Display for Escaped<'_> {
     }
 }
 
+/// As [`Escaped`], but line feeds and tabs stay.
+#[cfg(feature = "cli")]
+pub(crate) fn escape_lines(text: &[u8]) -> String {
+    let parts = text.split_inclusive(|byte| b"\n\t".contains(byte));
+    parts
+        .map(|part| match part.split_last() {
+            Some((&kept @ (b'\n' | b'\t'), rest)) => {
+                format!("{}{}", Escaped(rest), char::from(kept))
+            }
+            _ => Escaped(part).to_string(),
+        })
+        .collect()
+}
+
 /// The characters that [`quote`] keeps.
 pub(crate) const QUOTED_CHARS: usize = 32;
 

@@ -133,13 +133,10 @@ impl Task for Moves<'_, '_> {
                 firsts[at] = starts[at].wrapping_add(COUNT_LEN as u16);
                 piles[at] = ends[at].saturating_sub(firsts[at]);
             }
-            // The inner loop is unrolled.
-            for eighth in 0..8 {
-                for at in 8 * eighth..8 * eighth + 8 {
-                    let window = |bits: &Bits| bits.window(firsts[at].into()) as u32;
-                    let slots = tabled_slots(piles[at], window(odd), window(nonempty));
-                    moves[at] = lanes.keep_scalar(slots.into()) as u16;
-                }
+            for at in 0..64 {
+                let window = |bits: &Bits| bits.window(firsts[at].into()) as u32;
+                let slots = tabled_slots(piles[at], window(odd), window(nonempty));
+                moves[at] = lanes.keep_scalar(slots.into()) as u16;
             }
             for at in 0..64 {
                 moves[at] = packed_move(piles[at], moves[at]);

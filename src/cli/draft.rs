@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use tempfile::TempPath;
+
+const SENT_AT_ONCE: u64 = 4 << 20;
 
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 /// Shared by the threads that are creating a draft, so that [`remove_all_before_exit`] misses none.
@@ -20,6 +23,8 @@ fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 pub(super) struct Draft {
     path: TempPath,
     target: PathBuf,
+    /// If it replaces a file, the bytes written that are not yet on their way to the disk.
+    unsent: Option<Range<u64>>,
     /// Dropped last, once the file is gone.
     _listing: Listing,
 }
@@ -48,10 +53,25 @@ impl Draft {
             file,
             Draft {
                 path,
+                unsent: target.exists().then_some(0..0),
                 target,
                 _listing,
             },
         ))
+    }
+
+    /// Before a file replaces another, Linux sends all of it to the disk, lest a crash lose both.
+    /// Sending it as it grows does that work while other threads still have theirs.
+    pub(super) fn note_written(&mut self, _file: &File, len: usize) {
+        let Some(unsent) = &mut self.unsent else {
+            return;
+        };
+        unsent.end += len as u64;
+        if unsent.end - unsent.start >= SENT_AT_ONCE {
+            #[cfg(target_os = "linux")]
+            crate::sys::start_writeback(_file, unsent.clone());
+            unsent.start = unsent.end;
+        }
     }
 
     /// Puts the file in its target's place.

@@ -11,11 +11,14 @@ use anyhow::{Context, Result, bail};
 use super::draft::Draft;
 use super::input::{is_dash, unbuffered};
 use super::{interrupt, messages};
+use crate::text::escape_lines;
 
 pub(super) struct Output {
     pub(super) name: String,
     file: File,
     draft: Option<Draft>,
+    /// Whether it is a terminal, which must not obey what is written.
+    escapes: bool,
 }
 
 impl Output {
@@ -25,6 +28,7 @@ impl Output {
             name: "standard output".to_owned(),
             file,
             draft: None,
+            escapes: false,
         })
     }
 
@@ -35,7 +39,12 @@ impl Output {
         };
         let name = messages::path(path);
         let (file, draft) = open(path).with_context(|| format!("cannot write to {name}"))?;
-        Ok(Output { name, file, draft })
+        Ok(Output {
+            name,
+            file,
+            draft,
+            escapes: false,
+        })
     }
 
     /// Output is never compressed, whatever its name.
@@ -56,6 +65,11 @@ impl Output {
         self.file.is_terminal()
     }
 
+    /// For text that a problem file chose. Each write must be of whole characters.
+    pub(super) fn escape_if_terminal(&mut self) {
+        self.escapes = self.is_terminal();
+    }
+
     pub(super) fn failure(&self, error: io::Error) -> anyhow::Error {
         anyhow::Error::new(error).context(format!("cannot write to {}", self.name))
     }
@@ -64,11 +78,18 @@ impl Output {
         self.write_all(bytes).map_err(|error| self.failure(error))
     }
 
+    fn note_written(&mut self, len: usize) {
+        if let Some(draft) = &mut self.draft {
+            draft.note_written(&self.file, len);
+        }
+    }
+
     pub(super) fn commit(self) -> Result<()> {
         let Output {
             name,
             file,
             draft: Some(draft),
+            ..
         } = self
         else {
             return Ok(());
@@ -82,11 +103,20 @@ impl Output {
 
 impl Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
+        if self.escapes {
+            self.file.write_all(escape_lines(bytes).as_bytes())?;
+            return Ok(bytes.len());
+        }
+        self.file
+            .write(bytes)
+            .inspect(|&len| self.note_written(len))
     }
 
     fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
-        self.file.write_vectored(slices)
+        if self.escapes {
+            return slices.iter().map(|slice| self.write(slice)).sum();
+        }
+        (self.file.write_vectored(slices)).inspect(|&len| self.note_written(len))
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -81,6 +81,7 @@ impl Args {
                 self.problem
                     .protect_inputs(&paths, [self.output.as_deref().unwrap_or(Path::new("-"))])?;
                 let output = state.output.insert(Output::create(self.output.as_deref())?);
+                output.escape_if_terminal();
                 if !self.quiet {
                     output.warn_if_named_as_archive();
                 }
