@@ -47,9 +47,20 @@ fn streaming_allocates_nothing() {
         ("hdu1848", Report::Winner),
         ("hackerrank-poker-nim", Report::Value),
     ];
-    for (name, report) in problems {
+    let textbook = [
+        "wythoff",
+        "euclid",
+        "fibonacci-nim",
+        "nimble",
+        "silver-dollar",
+    ];
+    for (name, report) in problems
+        .into_iter()
+        .chain(textbook.map(|name| (name, Report::Move)))
+    {
         // The others have another layout, or a first case that grows their table.
-        for kernel in kernels().into_iter().filter(|_| !name.starts_with('h')) {
+        let is_plain = ["nim", "stones", "kayles"].contains(&name);
+        for kernel in kernels().into_iter().filter(|_| is_plain) {
             let solver = solver(name, report).kernel(kernel);
             let mut text = format!("300{}\n", " 3".repeat(300)).into_bytes();
             text.extend(workload(&solver, 100_000));
@@ -63,7 +74,11 @@ fn streaming_allocates_nothing() {
             });
             assert_eq!(used, (0, 0), "{name} on {kernel}");
         }
-        for threads in [1, 3] {
+        // Each thread that gets a case of this game makes room to sort it, once.
+        for threads in [1, 3]
+            .into_iter()
+            .filter(|&threads| threads == 1 || name != "silver-dollar")
+        {
             let solver = solver(name, report).threads(NonZeroUsize::new(threads).unwrap());
             let part = workload(&solver, 1 << 16);
             let text = |bytes: u64| part.repeat(bytes as usize >> 16);

@@ -111,6 +111,8 @@ fn single_positions_have_outcomes_values_and_moves() {
                 to: [1, 1],
             },
         ),
+        ("wythoff", &[4, 6], Move::Pair { leaves: [3, 5] }),
+        ("nimble", &[0, 1, 1], Move::Coin { from: 2, to: 1 }),
     ] {
         assert_eq!(solver(name).winning_move(piles), Ok(Some(first)));
     }

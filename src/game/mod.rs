@@ -29,6 +29,8 @@ pub(crate) mod stones;
 pub(crate) mod table;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod textbook_tests;
 mod wythoff;
 
 use std::fmt::Debug;

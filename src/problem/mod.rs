@@ -170,6 +170,7 @@ impl Problem {
     }
 
     /// Whether a case would end the input instead of getting an answer.
+    #[inline]
     pub(crate) fn is_terminator(&self, case: &[u64]) -> bool {
         let mut start = case.iter().take(self.layout.terminator_len() as usize);
         self.framing == Framing::Zero && start.all(|&number| number == 0)

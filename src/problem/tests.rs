@@ -59,7 +59,7 @@ fn an_unknown_name_gets_a_suggestion_if_one_is_near() {
         ("misere", "misere-nim"),
         ("P2252", "luogu2252"),
         ("1730", "cses1730` or `hdu1730"),
-        ("wythoff", "luogu2252` or `poj1067"),
+        ("wythof", "wythoff"),
     ] {
         assert!(
             refusal(typed).ends_with(&format!("did you mean `{meant}`?")),

@@ -1,10 +1,15 @@
 use super::Caps;
 use crate::Solver;
 use crate::problem::file::ProblemFile;
+use crate::stream::LEAST_CAPACITY;
 
 /// The answers, or the error. The script starts on line 3.
 fn run(script: &str, input: &str) -> Result<String, String> {
-    let text = format!("input = 'n; a[n]'\nscript = \'\'\'\n{script}\'\'\'");
+    run_with("input = 'n; a[n]'", 1, script, input)
+}
+
+fn run_with(keys: &str, threads: usize, script: &str, input: &str) -> Result<String, String> {
+    let text = format!("{keys}\nscript = \'\'\'\n{script}\'\'\'");
     let caps = Caps {
         steps: 1_000_000,
         memory: 8 << 20,
@@ -14,6 +19,12 @@ fn run(script: &str, input: &str) -> Result<String, String> {
         Solver::new(problem.map_err(|error| error.to_string())?),
         Vec::new(),
     );
+    let solver = solver.threads(threads.try_into().unwrap());
+    let solver = if threads > 1 {
+        solver.with_chunk_capacity(LEAST_CAPACITY)
+    } else {
+        solver
+    };
     solver
         .solve(input.as_bytes(), &mut answers, drop)
         .map_err(|error| error.to_string())?;
@@ -61,6 +72,14 @@ fn no_script_outlasts_its_caps() {
         ),
         (
             "local s = ('x'):rep(2e6) while true do local _ = s:upper() end",
+            steps,
+        ),
+        (
+            "local t = {} for i = 1, 5e4 do t[i] = i end while true do table.concat(t) for j = 1, 300 do end end",
+            steps,
+        ),
+        (
+            "local s, t = ('x'):rep(2e6), {} for i = 1, 1e4 do t[i] = s end while true do table.sort(t) end",
             steps,
         ),
         ("return ('x'):rep(1 << 30)", memory),
@@ -265,4 +284,75 @@ fn the_library_that_was_written_again_acts_as_luas_own() {
         table.move(t, 1, 3, 2) table.sort(t, function(x, y) return x > y end)
         return first .. table.concat(t) .. table.remove(t) .. #t";
     assert_eq!(answer(body).unwrap(), "3442113\n");
+}
+
+#[test]
+fn sorting_is_stable() {
+    let body = "local t = { 2, 1, 1.0, 0, 1, 0.0 } table.sort(t) return table.concat(t, ' ')";
+    assert_eq!(answer(body).unwrap(), "0 0.0 1 1.0 1 2\n");
+}
+
+#[test]
+fn a_variable_that_moves_reads_is_noticed_however_late_it_changes() {
+    for declaration in ["local most", ""] {
+        let script = format!(
+            "{declaration}
+            function wins() most = m; return grundy(n) > 0 end
+            function moves(h) for k = 1, math.min(h, most) do leave(h - k) end end"
+        );
+        for before in [1, 63, 64, 1000] {
+            let input = "9 2\n".repeat(before) + "9 3\n";
+            let error = run_with("input = 'n m'", 1, &script, &input).unwrap_err();
+            assert!(
+                error.contains(&format!("case {}: ", before + 1)) && error.contains("have changed"),
+                "{error}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_pure_script_gives_the_same_answers_and_errors_on_any_threads() {
+    let cases =
+        |count: u64| (0..count).map(|case| format!("{} {}\n", case * 7 % 101, 1 + case % 5));
+    let good: String = cases(3000).collect();
+    let bad = format!("{}200 1\n{good}201 1\n", cases(1234).collect::<String>());
+    for script in [
+        "function wins() assert(n < 200, n) return n % (m + 1) > 0 end",
+        "function answer() assert(n < 200, n) return n * m end",
+        "function piles() assert(n < 200, n) return { n, m, 3 } end",
+        "function value(heap) assert(heap < 200, heap) return heap % 3 end",
+        "function moves(heap) assert(heap < 200, heap) for k = 1, math.min(m, heap) do leave(heap - k) end end",
+    ] {
+        let run = |is_pure: bool, threads, input| {
+            let piles = if script.contains("heap") {
+                "piles = 'n'"
+            } else {
+                ""
+            };
+            run_with(
+                &format!("input = 'n m'\n{piles}\npure = {is_pure}"),
+                threads,
+                script,
+                input,
+            )
+        };
+        let (answers, error) = (
+            run(false, 1, &good).unwrap(),
+            run(false, 1, &bad).unwrap_err(),
+        );
+        assert!(error.starts_with("1235:1: case 1235: "), "{error}");
+        for threads in [1, 4] {
+            assert_eq!(run(true, threads, &good).unwrap(), answers, "{script}");
+            assert_eq!(run(true, threads, &bad).unwrap_err(), error, "{script}");
+        }
+    }
+}
+
+#[test]
+fn only_a_pure_script_has_its_results_remembered() {
+    let script = "local calls = 0 function answer() calls = calls + 1 return calls end";
+    let answers = |keys| run_with(keys, 1, script, "1 5\n1 6\n1 5\n").unwrap();
+    assert_eq!(answers("pure = true"), "1\n2\n1\n");
+    assert_eq!(answers(""), "1\n2\n3\n");
 }

@@ -63,3 +63,22 @@ fn the_table_fits_in_80_columns() {
     let words: Vec<_> = table.split_whitespace().collect();
     assert!(words.join(" ").contains(long), "{table}");
 }
+
+#[test]
+fn it_times_no_row_twice_and_only_those_asked_for() {
+    let sandbox = Sandbox::new();
+    let rows = |arguments: &str| {
+        let json = sandbox.ok(&format!("grundy bench {arguments} --rounds 1 --json"));
+        let json: serde_json::Value = serde_json::from_str(&json).unwrap();
+        json["contenders"].as_array().unwrap().clone()
+    };
+    let only = rows("nim --size 8M --only-vs --vs 'grundy solve nim'");
+    assert_eq!(only.len(), 2);
+    assert!(
+        only.iter()
+            .all(|row| row["cpu_seconds"].as_f64() > Some(0.0) && row["time_over_read"].is_null())
+    );
+    sandbox.ok("echo \"script = 'function wins() return n > 1 end'\" > p.toml");
+    assert_eq!(rows("p.toml --size 300K").len(), 2);
+    sandbox.expect("grundy bench nim --only-vs", 2, "--vs");
+}

@@ -1,6 +1,11 @@
 use crate::sandbox::{Sandbox, lowered_limits};
 
-const GAMES: [&str; 9] = [
+const GAMES: [&str; 14] = [
+    "wythoff",
+    "euclid",
+    "fibonacci-nim",
+    "nimble",
+    "silver-dollar",
     "misere-nim",
     "staircase",
     "lasker",
@@ -11,9 +16,9 @@ const GAMES: [&str; 9] = [
     "4.005",
     "sub:1,3,4",
 ];
-const PROFILES: [&str; 15] = [
+const PROFILES: [&str; 16] = [
     "mixed", "uniform", "random", "winning", "losing", "small", "max", "limits", "single", "equal",
-    "ones", "even", "sparse", "powers", "one-bit",
+    "ones", "even", "sparse", "powers", "one-bit", "bulk",
 ];
 
 fn names(sandbox: &Sandbox) -> Vec<String> {

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod bench;
+mod bulk;
 mod compression;
 mod files;
 mod folders;

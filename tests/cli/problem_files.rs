@@ -140,12 +140,12 @@ fn a_mistake_gives_the_file_the_line_and_the_case() {
 fn a_problem_with_no_game_to_show_says_why() {
     let sandbox = Sandbox::new();
     for (arguments, reason) in [
-        ("table poj1067 --upto 5", "decides each case as a whole"),
+        ("table cses2208 --upto 5", "decides each case as a whole"),
         (
             "period poj2960",
             "each case of this problem states its own game",
         ),
-        ("explain poj1704 1 2", "piles() needs a whole case"),
+        ("explain hdu1730 1 2", "piles() needs a whole case"),
         ("table cf603c --upto 5", "depend on the field `k`"),
         ("show kayles", "is a game, and has no file"),
         ("solve poj9999", "not in the catalog"),
@@ -170,7 +170,7 @@ fn list_fits_a_terminal_and_takes_a_word() {
             .all(|line| line.chars().count() <= 80)
     );
     let found = sandbox.ok("grundy list WYTHOFF | cut -d ' ' -f 1");
-    assert_eq!(found, "Problem\nluogu2252\npoj1067\n\n");
+    assert_eq!(found, "Problem\nluogu2252\npoj1067\n\n\nGame\nwythoff\n");
     sandbox.expect("grundy list chess", 1, "no problem or game has the word");
 }
 
@@ -192,6 +192,7 @@ fn stored_files_keep_their_meaning() {
             "Lost\nWon\n",
             "4051683711 420",
         ),
+        ("pure", "2 5 3\n\n\n2 6 3", "Yes\nNo\n", "2173690022 354"),
     ] {
         let file = format!("\"$ROOT/tests/stored/{name}.toml\"");
         assert_eq!(

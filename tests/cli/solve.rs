@@ -183,3 +183,24 @@ fn at_a_terminal_it_says_what_to_type() {
         shown.contains("Type each case as `m n p`, and 0 0 0 to end.") && shown.contains("Fibo")
     );
 }
+
+#[test]
+fn a_terminal_is_not_given_a_scripts_escape_sequence() {
+    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+    let sandbox = Sandbox::new();
+    let text = r#"script = 'function answer() return "a\27[2J\té" end'"#;
+    std::fs::write(sandbox.path("p.toml"), text).unwrap();
+    let solve = "echo 1 1 | grundy solve p.toml";
+    assert_eq!(sandbox.ok(solve), "a\x1B[2J\té\n");
+
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY).unwrap();
+    grantpt(&terminal)
+        .and_then(|()| unlockpt(&terminal))
+        .unwrap();
+    let name = ptsname(&terminal, []).unwrap().into_string().unwrap();
+    sandbox.ok(&format!("{solve} > {name}"));
+    let mut shown = [0; 64];
+    let len = rustix::io::read(&terminal, &mut shown).unwrap();
+    assert!(shown[..len].starts_with("a\\x1b[2J\té".as_bytes()));
+}

@@ -195,10 +195,10 @@ impl HeapGame for Table {
     }
 
     fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
-        let whole = self
-            .rules
-            .remainders(heap)
-            .find(|&left| self.value(left) == target);
+        if target == 0 && self.rules.clears(heap) {
+            return Some(Leaves::One(0));
+        }
+        let whole = (self.rules.nonempty_remainders(heap)).find(|&left| self.value(left) == target);
         let split = || {
             self.rules
                 .totals(heap)

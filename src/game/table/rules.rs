@@ -82,10 +82,13 @@ impl TakeAndBreak {
     /// The sizes that a move can leave without splitting, in rising order.
     pub(super) fn remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
         let cleared = self.clears(heap).then_some(0);
+        cleared.into_iter().chain(self.nonempty_remainders(heap))
+    }
+
+    #[inline]
+    pub(super) fn nonempty_remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
         let possible = &self.leaving_one[..self.leaving_one.partition_point(|&take| take < heap)];
-        cleared
-            .into_iter()
-            .chain(possible.iter().rev().map(move |take| heap - take))
+        possible.iter().rev().map(move |take| heap - take)
     }
 
     /// The totals that the two heaps of a split can have, in rising order.
