@@ -181,6 +181,13 @@ impl<'a> Evaluator<'a> {
         if !self.problem.has_winner() {
             return Ok(None);
         }
+        let is_remembered = self.memo.is_some()
+            && self.problem.template.report == Report::Winner
+            && !self.problem.has(Hook::Answer);
+        if is_remembered {
+            let reply = self.reply(reader, case)?;
+            return Ok(Some(matches!(reply, Reply::Answer(Answer::Winner(true)))));
+        }
         Ok(Some(
             self.answer(reader, case, Report::Winner)? == Answer::Winner(true),
         ))

@@ -26,6 +26,8 @@ use crate::stream::Solver;
 const UNSTATED_SPREAD: u64 = 1_000_000_000;
 /// How often to draw before giving up on any valid case. The later half mixes all kinds.
 const VALID_ATTEMPTS: u32 = 2000;
+/// Once this many `bulk` cases in a row have missed their outcome, only one in so many is aimed.
+const MOST_MISSES: u64 = 64;
 const UNADJUSTED_ATTEMPTS: u32 = 2;
 /// Long cases get fewer attempts at an outcome: only as many as hold this many numbers.
 const MOST_NUMBERS_TRIED: usize = 1 << 20;
@@ -35,7 +37,7 @@ pub(super) struct FieldCases<'a> {
     evaluator: Evaluator<'a>,
     ranges: Ranges<'a>,
     checker: LimitChecker<'a>,
-    pub(super) random: Random,
+    random: Random,
     pub(super) selection: Selection,
     plain: Option<PlainFields<'a>>,
     /// The first attempts at a case, in which the game aims at a loss and `adjust` is not called.
@@ -51,6 +53,8 @@ pub(super) struct FieldCases<'a> {
     /// How many valid cases to draw before settling for the other outcome.
     pub(super) attempts: u32,
     pub(super) outcomes: Outcomes,
+    /// The cases since the last that had the outcome wanted.
+    misses: u64,
 }
 
 impl<'a> FieldCases<'a> {
@@ -84,6 +88,7 @@ impl<'a> FieldCases<'a> {
             tied_rows: TiedRows::all(problem).filter(|_| is_bulk).collect(),
             attempts: selection.attempts(),
             outcomes: Outcomes::default(),
+            misses: 0,
         })
     }
 
@@ -100,6 +105,12 @@ impl<'a> FieldCases<'a> {
         self.ranges.least_sum(field)
     }
 
+    pub(super) fn restart(&mut self, random: Random) {
+        self.random = random;
+        self.outcomes = Outcomes::default();
+        self.misses = 0;
+    }
+
     pub(super) fn reader(&self) -> RulesReader<'a> {
         self.evaluator.reader()
     }
@@ -113,7 +124,13 @@ impl<'a> FieldCases<'a> {
         allowances: &[Option<u64>],
         case: &mut Vec<u64>,
     ) -> Result<Option<bool>, GenerateError> {
-        let wanted = self.outcomes.wanted(self.selection, &mut self.random);
+        let has_given_up = self.misses > MOST_MISSES
+            && !self.misses.is_multiple_of(MOST_MISSES)
+            && self.selection == Profile::Bulk.into();
+        let wanted = self
+            .outcomes
+            .wanted(self.selection, &mut self.random)
+            .filter(|_| !has_given_up);
         let wins = match (&self.plain, wanted) {
             (Some(plain), Some(wins))
                 if self.unadjusted_attempts > 0
@@ -131,6 +148,7 @@ impl<'a> FieldCases<'a> {
             _ => self.search(reader, scale, allowances, wanted, case)?,
         };
         wins.into_iter().for_each(|wins| self.outcomes.add(wins));
+        self.misses = if wins == wanted { 0 } else { self.misses + 1 };
         Ok(wins)
     }
 

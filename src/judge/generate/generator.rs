@@ -4,7 +4,6 @@ use std::io;
 
 use super::error::GenerateError;
 use super::fields::FieldCases;
-use super::outcomes::Outcomes;
 use super::piles::{PileCases, PileRanges};
 use super::profile::Selection;
 use super::scale::{Scale, UNSTATED_LENGTH};
@@ -76,10 +75,8 @@ impl<'a> Generator<'a> {
     /// Goes on with other random numbers, as if no case had been drawn.
     pub(super) fn restart(&mut self, random: Random) {
         match &mut self.cases {
-            Cases::Piles(cases, _) => {
-                (cases.random, cases.outcomes) = (random, Outcomes::default())
-            }
-            Cases::Fields(cases) => (cases.random, cases.outcomes) = (random, Outcomes::default()),
+            Cases::Piles(cases, _) => cases.restart(random),
+            Cases::Fields(cases) => cases.restart(random),
         }
     }
 

@@ -28,7 +28,7 @@ const CASES_PER_RUN_STEP: u64 = 256;
 
 #[derive(Clone)]
 pub(super) struct PileCases<'a> {
-    pub(super) random: Random,
+    random: Random,
     pub(super) selection: Selection,
     pub(super) outcomes: Outcomes,
     /// Starts with the end of the current case, which decides it.
@@ -77,6 +77,12 @@ impl<'a> PileCases<'a> {
             wanted: None,
             run_left: 0,
         }
+    }
+
+    pub(super) fn restart(&mut self, random: Random) {
+        self.random = random;
+        self.outcomes = Outcomes::default();
+        self.run_left = 0;
     }
 
     /// Starts a case and returns its number of piles. `rules` must cover the ranges.

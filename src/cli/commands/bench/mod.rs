@@ -5,7 +5,7 @@ mod results;
 
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::value_parser;
@@ -26,9 +26,9 @@ use crate::process::{InputFile, ResourceLimits};
 use crate::{Framing, Solver};
 
 const DEFAULT_SIZE: u64 = 512 << 20;
-/// Where a case takes longer to draw, or to answer, than one of Nim.
-const DEFAULT_FIELDS_SIZE: u64 = 128 << 20;
-const DEFAULT_SCRIPT_SIZE: u64 = 16 << 20;
+/// Other layouts start with this size, and get four times as much while that is quick.
+const FIRST_SIZE: u64 = 16 << 10;
+const QUICK: Duration = Duration::from_millis(750);
 
 /// Time whole runs of each kernel, and of other programs, on one input
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ pub(in crate::cli) struct Args {
     file: Option<PathBuf>,
 
     /// The size of the generated input, unless that is a single case [default: 512M for a count and
-    /// its piles, 16M where a script answers, and otherwise 128M]
+    /// its piles, and otherwise up to 256M, as far as a few seconds allow]
     #[arg(long, value_parser = units::parse_size, conflicts_with = "file")]
     size: Option<u64>,
 
@@ -148,27 +148,49 @@ impl Args {
             copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
         } else {
             let problem = solver.problem();
-            let (default_size, profile) = match problem.counted_game() {
-                Some(_) => (DEFAULT_SIZE, Profile::Uniform),
-                None if problem.is_scripted() => (DEFAULT_SCRIPT_SIZE, Profile::Bulk),
-                None => (DEFAULT_FIELDS_SIZE, Profile::Bulk),
+            let (profile, size) = match (problem.framing, problem.counted_game()) {
+                (Framing::One, _) => (Profile::Max, Some(DEFAULT_SIZE)),
+                (_, Some(_)) => (Profile::Uniform, Some(DEFAULT_SIZE)),
+                (_, None) => (Profile::Bulk, None),
             };
-            let size = self.size.unwrap_or(default_size);
-            let profile = if problem.framing == Framing::One {
-                Profile::Max
-            } else {
-                profile
+            let size = match self.size.or(size) {
+                Some(size) => size,
+                None => affordable_size(solver, profile)?,
             };
             let progress = Progress::start(Unit::Bytes, Some(size));
-            let recipe = Recipe {
-                seed: 1,
-                selection: profile.into(),
-                quantity: Quantity::Bytes(size),
-            };
-            generate(solver, recipe, &mut progress.meter(file.writer()))?;
+            generate(
+                solver,
+                recipe(profile, size),
+                &mut progress.meter(file.writer()),
+            )?;
         }
         Ok((file, name))
     }
+}
+
+fn recipe(profile: Profile, size: u64) -> Recipe {
+    Recipe {
+        seed: 1,
+        selection: profile.into(),
+        quantity: Quantity::Bytes(size),
+    }
+}
+
+/// A case may take a nanosecond a byte, or a million times that, so only a trial can tell.
+fn affordable_size(solver: &Solver, profile: Profile) -> Result<u64> {
+    let is_quick = |size| {
+        let (started, mut input) = (Instant::now(), Vec::new());
+        generate(solver, recipe(profile, size), &mut input)?;
+        // An error shows again in the real run, with its place.
+        let _ = solver.solve(&input[..], io::sink(), drop);
+        anyhow::Ok(started.elapsed() < QUICK)
+    };
+    let mut size = FIRST_SIZE;
+    // A second trial has the tables that the first one built.
+    while 4 * size <= DEFAULT_SIZE && (is_quick(size)? || size == FIRST_SIZE && is_quick(size)?) {
+        size *= 4;
+    }
+    Ok(size)
 }
 
 pub(super) fn read_only() -> Result<Status> {
