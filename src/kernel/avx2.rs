@@ -364,6 +364,15 @@ impl Lanes for Avx2 {
 
 impl Copying for Avx2 {
     #[inline(always)]
+    fn compress_marks(self, ends: Ends<'_>, marks: &mut Marks) {
+        // One test for the whole loop.
+        match self.has_fast_pext {
+            true => copy::compress_marks(self, ends, marks),
+            false => copy::compress_marks(Portable, ends, marks),
+        }
+    }
+
+    #[inline(always)]
     fn copy<const WIDTH: usize>(
         self,
         padded: &PaddedBlock,

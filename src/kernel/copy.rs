@@ -9,7 +9,7 @@ pub(super) const GROUP: usize = 16;
 /// A block, with the bytes before it.
 pub(super) type PaddedBlock = [u8; MAX_WIDTH + BLOCK];
 
-pub(super) trait Copying: Copy {
+pub(super) trait Copying: Lanes {
     /// For each bit of `ends`, no two of them adjacent, copies the `WIDTH` bytes before that byte
     /// of the block. It may fill any of the [`BLOCK`] slots with other bytes of `padded`.
     #[inline(always)]
@@ -21,6 +21,11 @@ pub(super) trait Copying: Copy {
         slots: &mut [[u8; WIDTH]],
     ) {
         one_by_one(padded, *ends, usual, slots);
+    }
+
+    #[inline(always)]
+    fn compress_marks(self, ends: Ends<'_>, marks: &mut Marks) {
+        compress_marks(self, ends, marks);
     }
 
     /// Converts the digits that each text ends with. Returns false if a
@@ -35,7 +40,7 @@ pub(super) trait Copying: Copy {
 /// See [`super::Lanes::convert`].
 #[inline(always)]
 pub(super) fn convert<N: Number, const WIDTH: usize>(
-    kernel: impl Copying + Lanes,
+    kernel: impl Copying,
     piece: Piece<'_>,
     ends: Ends<'_>,
     scratch: &mut Scratch,
@@ -56,7 +61,7 @@ pub(super) fn convert<N: Number, const WIDTH: usize>(
         );
         count += all.count_ones() as usize;
     }
-    compress_marks(kernel, ends, count, marks);
+    kernel.compress_marks(ends, marks);
     copies[count..][..GROUP].fill([b' '; WIDTH]);
 
     let groups = copies[..count.next_multiple_of(GROUP)].as_chunks().0;
@@ -67,23 +72,30 @@ pub(super) fn convert<N: Number, const WIDTH: usize>(
     fits.then_some(count)
 }
 
-/// Gives each of the `count` numbers its end's mark.
+/// Gives each number its end's mark.
 #[inline(always)]
-fn compress_marks(lanes: impl Lanes, ends: Ends<'_>, count: usize, marks: &mut Marks) {
-    // Cell `i` has the marks from `32 * i`. As cells overlap by half, a block's go to only one.
-    let (mut done, mut cells) = (0, [0u64; PIECE / 32]);
-    for (&all, &marked) in ends.all.iter().zip(ends.marked) {
-        cells[done % PIECE / 32] |= lanes.compress(marked, all) << (done % 32);
-        done += all.count_ones() as usize;
+pub(super) fn compress_marks(lanes: impl Lanes, ends: Ends<'_>, marks: &mut Marks) {
+    let mut words = [0u64; PIECE / 64 + 1];
+    let mut done = 0;
+    // A block has at most 32 ends, so the marks of two fit a word.
+    let mut add = |all: [u64; 2], marked: [u64; 2]| {
+        let first = all[0].count_ones() as usize;
+        let pair = lanes.compress(marked[0], all[0]) | lanes.compress(marked[1], all[1]) << first;
+        let word = done % PIECE / 64;
+        words[word] |= pair << (done % 64);
+        words[word + 1] = pair >> 1 >> (!done % 64);
+        done += first + all[1].count_ones() as usize;
+    };
+    let (pairs, rest) = ends.all.as_chunks();
+    for (&all, &marked) in pairs.iter().zip(ends.marked.as_chunks().0) {
+        add(all, marked);
     }
-    let mut carried = 0;
-    for (marks, &[low, high]) in marks[..count.div_ceil(64)]
-        .iter_mut()
-        .zip(cells.as_chunks().0)
-    {
-        *marks = carried | low | high << 32;
-        carried = high >> 32;
+    if let [last] = *rest {
+        add([last, 0], [ends.marked[ends.all.len() - 1], 0]);
     }
+    *marks = *words
+        .first_chunk()
+        .expect("there is a mark for each number");
 }
 
 #[inline(always)]

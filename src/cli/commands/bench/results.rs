@@ -102,7 +102,9 @@ impl Results<'_> {
             .collect();
         let widths: [usize; COLUMNS] = std::array::from_fn(|column| {
             let cells = rows.iter().flatten().map(|cells| cells[column].len());
-            2 + cells.fold(HEADINGS[column].len(), usize::max)
+            // The names on the left seldom fill their column.
+            let gap = if column == 0 { 1 } else { 2 };
+            gap + cells.fold(HEADINGS[column].len(), usize::max)
         });
         let name_width = WIDTH.saturating_sub(widths.iter().sum());
         let row = |name: &str, cells: &[String; COLUMNS]| {
@@ -157,7 +159,10 @@ impl Results<'_> {
             ),
             format!("{:.0} ms", cpu.as_secs_f64() * 1e3),
             format!("{mebibytes:.*}", usize::from(mebibytes < 100.0)),
-            HumanCount(per_second(self.summary.cases, median) as u64).to_string(),
+            match per_second(self.summary.cases, median) {
+                cases @ 1e6.. => format!("{:.1}M", cases / 1e6),
+                cases => HumanCount(cases as u64).to_string(),
+            },
             match measurement.memory {
                 0 => "-".to_owned(),
                 bytes => format!("{:.1}", bytes as f64 / MEBIBYTE),
