@@ -6,7 +6,6 @@ use rustc_hash::FxHashMap;
 const TABLE_BYTES: usize = 128;
 
 #[derive(Clone, Default)]
-#[cfg_attr(not(feature = "lua"), expect(dead_code))]
 pub(super) struct Table {
     /// By heap.
     pub(super) values: Vec<u32>,

@@ -20,6 +20,7 @@ const SAMPLED_CASES: u64 = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Quantity {
+    #[cfg_attr(not(any(feature = "cli", test)), expect(dead_code))]
     Cases(u64),
     /// Stop after the case that reaches this size, or at the problem's most cases.
     Bytes(u64),
