@@ -83,7 +83,7 @@ impl<'a> Generator<'a> {
     /// For cases that no stored seed depends on.
     pub(crate) fn reaching_all_limits(mut self) -> Generator<'a> {
         if let Cases::Fields(cases) = &mut self.cases {
-            cases.draw_tied_rows();
+            cases.candidates.draw_tied_rows();
         }
         self
     }

@@ -1,9 +1,11 @@
 //! Writes valid inputs of any size. A seed gives the same bytes for ever.
 //!
-//! `piles` draws the cases that are a count and their piles within plain ranges, and `fields` all
-//! others. `writer` turns them into text, and `blocks` does that on many threads.
+//! `piles` draws the cases that are a count and their piles within plain ranges. `fields` finds all
+//! others, among what `candidates` or `plain` draws. `writer` turns cases into text, and `blocks`
+//! does that on many threads.
 
 mod blocks;
+mod candidates;
 mod distribution;
 mod error;
 mod fields;

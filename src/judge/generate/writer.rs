@@ -122,7 +122,7 @@ impl CaseWriter<'_, '_> {
     ) -> Result<Outcomes, GenerateError> {
         let has_total = |&field: &FieldId| self.tally.totals.left(field).is_some();
         let least_sums: Vec<_> = (problem.layout.ids().filter(has_total))
-            .map(|field| (field, cases.least_sum(field)))
+            .map(|field| (field, cases.candidates.least_sum(field)))
             .collect();
         let mut allowances = vec![None; problem.layout.ids().len()];
         let (mut reader, mut case) = (cases.reader(), Vec::new());

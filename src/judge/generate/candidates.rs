@@ -1,0 +1,225 @@
+//! Draws a case of any layout, a field at a time, with no regard to its outcome.
+//!
+//! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
+
+use std::ops::RangeInclusive;
+
+use rustc_hash::FxHashSet;
+
+use super::distribution::Distribution;
+use super::scale::{Scale, UNSTATED_LENGTH};
+use super::tied_rows::TiedRows;
+use crate::format::{FieldId, MAX_CASE_LEN, RangeEnd, Ranges, Walker};
+use crate::problem::Problem;
+use crate::random::Random;
+
+/// How far above its least a number goes where a judge states no limit.
+const UNSTATED_SPREAD: u64 = 1_000_000_000;
+
+pub(super) struct Candidates<'a> {
+    problem: &'a Problem,
+    ranges: Ranges<'a>,
+    /// The rest of each column that is drawn whole, last number first.
+    columns: Vec<Vec<u64>>,
+    /// The numbers of a distinct list so far.
+    used: FxHashSet<u64>,
+    /// The lines that are drawn a row at a time.
+    tied_rows: Vec<TiedRows<'a>>,
+}
+
+impl<'a> Candidates<'a> {
+    pub(super) fn new(problem: &'a Problem, ranges: Ranges<'a>) -> Candidates<'a> {
+        Candidates {
+            problem,
+            ranges,
+            columns: vec![Vec::new(); problem.layout.ids().len()],
+            used: FxHashSet::default(),
+            tied_rows: Vec::new(),
+        }
+    }
+
+    /// Lets lines of tied columns be long. Stored seeds do without, for as long as they find a case.
+    /// Returns whether that changes anything.
+    pub(super) fn draw_tied_rows(&mut self) -> bool {
+        let before = self.tied_rows.len();
+        self.tied_rows = TiedRows::all(self.problem).collect();
+        self.tied_rows.len() > before
+    }
+
+    /// The least that a case adds to a field's total.
+    pub(super) fn least_sum(&self, field: FieldId) -> u64 {
+        self.ranges.least_sum(field)
+    }
+
+    /// Fails with a field that has nothing left to choose from.
+    pub(super) fn draw(
+        &mut self,
+        random: &mut Random,
+        distribution: Distribution,
+        scale: Scale,
+        allowances: &[Option<u64>],
+        case: &mut Vec<u64>,
+    ) -> Result<(), FieldId> {
+        let (layout, limits) = (&self.problem.layout, &self.problem.limits.fields);
+        let (mut walker, mut size) = (self.ranges.shortest_case(), 0u64);
+        case.clear();
+        self.columns.iter_mut().for_each(Vec::clear);
+        self.ranges.begin_case();
+        while let Some(run) = walker.next() {
+            let (field, start) = (run.field, case.len());
+            size = size.saturating_add(run.len.max(1));
+            self.ranges.begin_run(run);
+            let range = self.narrowed(
+                field,
+                self.ranges.of(field),
+                walker,
+                scale,
+                allowances[field],
+            );
+            let tied = self
+                .tied_rows
+                .iter()
+                .find(|rows| rows.fields.contains(&field));
+            if size > MAX_CASE_LEN || range.is_empty() && run.len > 0 && tied.is_none() {
+                return Err(field);
+            }
+            if let Some(rows) = tied {
+                if run.row == 0 && run.starts_line {
+                    let narrow = |field, range| {
+                        self.narrowed(field, range, walker, scale, allowances[field])
+                    };
+                    let drawn = rows.draw(
+                        walker.len_in_all(field),
+                        distribution,
+                        random,
+                        self.ranges.clone(),
+                        narrow,
+                    );
+                    for (column, numbers) in self.columns[field..].iter_mut().zip(drawn?) {
+                        column.extend(numbers.into_iter().rev());
+                    }
+                }
+                case.extend(self.columns[field].pop());
+            } else if run.is_list {
+                self.list(random, distribution, field, range, run.len, case)
+                    .ok_or(field)?;
+            } else if limits[field].is_distinct || limits[field].is_sorted {
+                if run.row == 0 {
+                    let (len, mut column) = (walker.len_in_all(field), Vec::new());
+                    self.list(random, distribution, field, range, len, &mut column)
+                        .ok_or(field)?;
+                    column.reverse();
+                    self.columns[field] = column;
+                }
+                case.extend(self.columns[field].pop());
+            } else if layout.is_length(field) {
+                case.push(distribution.piles(random, range));
+            } else {
+                case.push(distribution.number(random, &range, case.last()));
+            }
+            if !run.is_list {
+                walker.set(field, case[start]);
+            }
+            case[start..]
+                .iter()
+                .for_each(|&number| self.ranges.record(field, number));
+        }
+        Ok(())
+    }
+
+    /// The part of `range` to draw from. It may be empty.
+    fn narrowed(
+        &self,
+        field: FieldId,
+        range: RangeInclusive<u64>,
+        walker: Walker<'_>,
+        scale: Scale,
+        allowance: Option<u64>,
+    ) -> RangeInclusive<u64> {
+        let limit = &self.problem.limits.fields[field];
+        let (least, mut most) = range.into_inner();
+        let is_length = self.problem.layout.is_length(field);
+        if limit.high == RangeEnd::Open {
+            most = most.min(least.saturating_add(if is_length {
+                UNSTATED_LENGTH
+            } else {
+                UNSTATED_SPREAD
+            }));
+        }
+        if let Some(sum) = allowance {
+            // Distinct numbers lie on both sides of their mean.
+            let spread = if limit.is_distinct {
+                walker.list_len(field) / 2
+            } else {
+                0
+            };
+            most = most.min((sum / walker.len_in_all(field).max(1)).saturating_add(spread));
+        }
+        match is_length {
+            _ if least > most || limit.is_distinct => least..=most,
+            true => scale.length(
+                field,
+                &(least..=longest_that_fits(field, walker, least..=most)),
+            ),
+            false => scale.number(&(least..=most)),
+        }
+    }
+
+    /// Adds `len` numbers to `case`, if the range has enough.
+    fn list(
+        &mut self,
+        random: &mut Random,
+        distribution: Distribution,
+        field: FieldId,
+        range: RangeInclusive<u64>,
+        len: u64,
+        case: &mut Vec<u64>,
+    ) -> Option<()> {
+        let limit = &self.problem.limits.fields[field];
+        if len == 0
+            || len > MAX_CASE_LEN
+            || limit.is_distinct && len - 1 > range.end() - range.start()
+        {
+            return (len == 0).then_some(());
+        }
+        let start = case.len();
+        case.resize(start + len as usize, 0);
+        let numbers = &mut case[start..];
+        distribution.fill(random, &range, numbers);
+        if limit.is_distinct {
+            // Floyd's sampling needs one draw for each number, however few are left to choose from.
+            let (used, mut spare) = (&mut self.used, (range.end() - (len - 1))..=*range.end());
+            used.clear();
+            for number in &mut *numbers {
+                let newest = spare.next()?;
+                if *number <= newest && used.insert(*number) {
+                    continue;
+                }
+                *number = random.within(*range.start()..=newest);
+                if !used.insert(*number) {
+                    *number = newest;
+                    used.insert(newest);
+                }
+            }
+        }
+        if limit.is_sorted {
+            numbers.sort_unstable();
+        }
+        Some(())
+    }
+}
+
+/// The most in `range` that a length can be, for a case that can be held; or else the least.
+fn longest_that_fits(field: FieldId, mut walker: Walker<'_>, range: RangeInclusive<u64>) -> u64 {
+    let (mut fitting, mut most) = range.into_inner();
+    let mut tried = most;
+    while fitting < most {
+        walker.set(field, tried);
+        match walker.case_len() <= MAX_CASE_LEN {
+            true => fitting = tried,
+            false => most = tried - 1,
+        }
+        tried = most - (most - fitting) / 2;
+    }
+    fitting
+}
