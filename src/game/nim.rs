@@ -2,6 +2,7 @@
 
 use super::Move;
 use super::heap::{HeapGame, Leaves};
+use crate::bits::ones;
 
 pub(super) struct Nim;
 
@@ -67,8 +68,7 @@ impl Digest {
                 self.xor ^= heap;
                 self.large += u64::from(heap > 1);
             }
-            while any != 0 {
-                let bit = any.trailing_zeros() as usize;
+            for bit in ones(any).map(|bit| bit as usize) {
                 if self.holders[bit] == 0 {
                     let mut piles = (first..).zip(piles.iter().copied());
                     self.first_holder[bit] = piles
@@ -76,7 +76,6 @@ impl Digest {
                         .unwrap_or_default();
                 }
                 self.holders[bit] += u64::from(counts[bit % 8].to_le_bytes()[bit / 8]);
-                any &= any - 1;
             }
         }
     }

@@ -9,7 +9,7 @@ use super::lane_width::{Choose, LaneWidth};
 use super::mask::Mask;
 use super::masks::Find;
 use super::{Chunk, Cursor, Tokens};
-use crate::bits::low_bits;
+use crate::bits::{low_bits, ones};
 use crate::kernel::{
     BLOCK, BLOCKS, Ends, Kernel, Lanes, MAX_DIGITS, MAX_WIDTH, Number, Piece, Task,
 };
@@ -153,9 +153,7 @@ impl ReadSurplus<'_> {
                 (gaps.checked_ilog2()).map_or(start, |at| block * BLOCK + at as usize + 1)
             };
             let (ends, gaps) = (masks.ends.words()[block], !masks.digits.words()[block]);
-            let mut left = choice.surplus.word(block).ends();
-            while left != 0 {
-                let after = left.trailing_zeros() as usize;
+            for after in ones(choice.surplus.word(block).ends()).map(|bit| bit as usize) {
                 let before = low_bits(after);
                 let Some(number) =
                     value_of(&self.text[after_gap(gaps & before)..block * BLOCK + after])
@@ -164,7 +162,6 @@ impl ReadSurplus<'_> {
                 };
                 let index = earlier + (ends & before).count_ones() as usize;
                 numbers.set(index, number, end.count + self.count);
-                left &= left - 1;
             }
             (earlier, start) = (earlier + ends.count_ones() as usize, after_gap(gaps));
         }

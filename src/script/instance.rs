@@ -127,14 +127,14 @@ impl Instance {
         self.renew_steps();
         match &mut self.values {
             Values::None => return Ok(()),
-            Values::Game(game) => game.begin_case(fields),
+            Values::Game(game) => {
+                game.begin_case(fields);
+                return Ok(());
+            }
             Values::Value(value) => value.begin_case(fields),
             Values::Moves(moves) => moves.begin_case(fields),
         }
-        match self.values {
-            Values::Game(_) => Ok(()),
-            _ => self.explained(self.valuing_hook(), check_fit(fields)),
-        }
+        self.explained(self.valuing_hook(), check_fit(fields))
     }
 
     #[inline]

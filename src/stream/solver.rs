@@ -163,7 +163,8 @@ impl Solver {
     }
 
     /// The winning move from the lowest pile: one that does not split before one that does, and
-    /// then the one with the smallest numbers.
+    /// then the one with the smallest numbers. In Nimble it is from a square with an odd number of
+    /// coins, and in Wythoff's game from one pile if it can be.
     ///
     /// # Errors
     ///

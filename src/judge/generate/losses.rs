@@ -57,7 +57,7 @@ pub(super) fn is_aimed_by_rules(problem: &Problem) -> bool {
 }
 
 /// Whether the piles decide a case, and are numbers of it that can be changed at will.
-pub(super) fn has_plain_piles(problem: &Problem) -> bool {
+fn has_plain_piles(problem: &Problem) -> bool {
     let is_length = |&field| problem.layout.is_length(field);
     problem.whole_case_hook().is_none() && !problem.piles.iter().any(is_length)
 }

@@ -63,13 +63,12 @@ impl<'a> TiedRows<'a> {
                 if range.is_empty() {
                     return Err(field);
                 }
-                let mut number = [0];
-                distribution.fill(random, &range, &mut number);
-                if used.contains(&(field, number[0])) {
+                let number = distribution.number(random, &range, None);
+                if used.contains(&(field, number)) {
                     return Err(field);
                 }
-                ranges.record(field, number[0]);
-                row.extend(number);
+                ranges.record(field, number);
+                row.push(number);
             }
             let numbers = self.fields.clone().zip(row.iter().copied());
             used.extend(numbers.filter(|&(field, _)| limits[field].is_distinct));
