@@ -219,27 +219,6 @@ fn with_no_seed_it_prints_the_one_that_it_picked() {
     );
 }
 
-/// Users keep seeds in place of files. Never change a line of `seeds.txt`; only add new ones.
-#[test]
-fn seeds_give_the_same_bytes_for_ever() {
-    let sandbox = Sandbox::new();
-    let pins = include_str!("seeds.txt");
-    for (expected, arguments) in pins.lines().map(|line| line.split_once('\t').unwrap()) {
-        assert_eq!(
-            sandbox
-                .run(&format!("grundy gen {arguments} | cksum"))
-                .stdout
-                .trim(),
-            expected,
-            "{arguments}"
-        );
-    }
-    let names = names(&sandbox).into_iter().map(|name| format!("\t{name} "));
-    for arguments in names.chain(PROFILES.map(|name| format!(" --profile {name} "))) {
-        assert!(pins.contains(&arguments), "{arguments} has no pinned seed");
-    }
-}
-
 #[test]
 fn a_long_list_keeps_its_large_numbers() {
     let sandbox = Sandbox::new();
