@@ -22,8 +22,6 @@ pub(crate) struct Layout {
     pub(super) lines: Vec<Line>,
     pub(super) shape: Shape,
     has_letters: bool,
-    /// Whether a length is written as `n*2+1`, which is `n*(2+1)`.
-    pub(crate) has_misleading_length: bool,
 }
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -93,7 +91,6 @@ impl Layout {
             lines,
             shape: Shape::Other,
             has_letters: false,
-            has_misleading_length: false,
         };
         if layout.lines.iter().all(|line| line.repeats.is_none()) {
             layout.shape = layout.find_shape();

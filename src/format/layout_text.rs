@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::layout::{Field, Layout, Line, MAX_CASE_LEN, MAX_FIELDS};
-use super::{FieldType, Length, units};
+use super::layout::{Field, Layout, Line, MAX_FIELDS};
+use super::{FieldType, Length};
 use crate::error::UsageError;
 use crate::text::{Name, quote};
 
@@ -29,9 +29,7 @@ impl FromStr for Layout {
         if parser.lines.is_empty() {
             return Err(UsageError::new("the input names no field; try `n a[n]`"));
         }
-        let mut layout = Layout::new(parser.fields, parser.lines);
-        layout.has_misleading_length = parser.has_misleading_length;
-        Ok(layout)
+        Ok(Layout::new(parser.fields, parser.lines))
     }
 }
 
@@ -74,7 +72,6 @@ impl Layout {
 
 #[derive(Default)]
 struct Parser {
-    has_misleading_length: bool,
     fields: Vec<Field>,
     lines: Vec<Line>,
 }
@@ -141,59 +138,19 @@ impl Parser {
         Ok(rest)
     }
 
-    /// `2*n`, `n-1`, `2*k+1` or `2*(n-1)`. It may name one of the first `known` fields.
-    fn length(&mut self, text: &str, known: usize) -> Result<Length, String> {
-        let mut length = Length::fixed(1);
-        // The offset in parentheses, which the factor multiplies, and the one at the end.
-        let mut inner = 0;
-        let mut outer = 0;
-        let mut terms = without_parentheses(text)
-            .unwrap_or(text)
-            .split('*')
-            .map(str::trim)
-            .peekable();
-        while let Some(term) = terms.next() {
-            let shown = quote(term.as_bytes());
-            if let Some(factor) = units::whole_number(term) {
-                // `n*2+1` is read as `n*(2+1)`. Stored files rely on that, so it only gets a
-                // warning.
-                self.has_misleading_length |=
-                    length.field.is_some() && term[1..].contains(['+', '-']);
-                length.factor = length.factor.saturating_mul(factor);
-                continue;
+    /// Parses a length, such as `2*n-1`. It may name one of the first `known` fields.
+    fn length(&self, text: &str, known: usize) -> Result<Length, String> {
+        Length::parse(text, &|name| {
+            let shown = quote(name.as_bytes());
+            let mut earlier = self.fields[..known].iter();
+            match earlier.position(|field| field.name.as_str() == name) {
+                Some(field) if self.is_single(field) => Ok(field),
+                Some(_) => Err(format!("{shown} is not a single number")),
+                None => Err(format!(
+                    "expected a number or an earlier field, found {shown}"
+                )),
             }
-            let grouped = without_parentheses(term);
-            let (name, offset) = units::with_offset(grouped.unwrap_or(term)).unwrap_or_default();
-            let field = self.fields[..known]
-                .iter()
-                .position(|field| field.name.as_str() == name.trim());
-            match field {
-                None => {
-                    return Err(format!(
-                        "expected a number or an earlier field, found {shown}"
-                    ));
-                }
-                Some(field) if length.field.is_some() || !self.is_single(field) => {
-                    return Err(format!(
-                        "{shown} cannot be in this length, which takes one field that is a single number"
-                    ));
-                }
-                Some(_) if grouped.is_some() => inner = offset,
-                Some(_) if offset == 0 || terms.peek().is_none() => outer = offset,
-                Some(_) => return Err(format!("{shown} needs parentheses, or must come last")),
-            }
-            length.field = field;
-        }
-        let offset = inner.saturating_mul(length.factor.into()) + outer;
-        match (length.factor, offset.unsigned_abs().try_into()) {
-            (1..=MAX_CASE_LEN, Ok(0..=MAX_CASE_LEN)) => Ok(Length {
-                offset: offset as i64,
-                ..length
-            }),
-            _ => Err(format!(
-                "a number in a length must be from 1 to {MAX_CASE_LEN}"
-            )),
-        }
+        })
     }
 
     /// Whether a field has one value where the current line stands.
@@ -205,10 +162,4 @@ impl Parser {
                 .get(line)
                 .is_none_or(|line| line.repeats.is_none())
     }
-}
-
-/// What is inside the parentheses, if a single pair encloses all of `text`.
-fn without_parentheses(text: &str) -> Option<&str> {
-    let inside = text.trim().strip_prefix('(')?.strip_suffix(')')?;
-    Some(inside).filter(|inside| !inside.contains(['(', ')']))
 }

@@ -35,6 +35,31 @@ fn a_malformed_layout_is_refused_with_the_reason() {
 }
 
 #[test]
+fn a_length_is_ordinary_arithmetic() {
+    for (written, meant) in [
+        ("1+2*n", "2*n+1"),
+        ("n*2+1", "2*n+1"),
+        ("n*2-1", "2*n-1"),
+        ("(n+1)*2", "2*n+2"),
+        ("2 * (n - 1) + 1", "2*n-1"),
+        ("n-1-2", "n-3"),
+        ("n-(1-2)", "n+1"),
+        ("3*n-n", "2*n"),
+        ("n+2*3", "n+6"),
+        ("1+2*3", "7"),
+        ("2*10^2+1e1", "210"),
+    ] {
+        let list = layout(&format!("n; a[{written}]"));
+        assert_eq!(list.to_string(), format!("n; a[{meant}]"));
+        let rows = layout(&format!("n; x y * {written}"));
+        assert_eq!(rows.to_string(), format!("n; x y * {meant}"));
+    }
+    for written in ["9-n", "n-n", "n+", "(n", "n)", "()", "n*n", "n/2"] {
+        assert!(format!("n; a[{written}]").parse::<Layout>().is_err());
+    }
+}
+
+#[test]
 fn a_case_splits_into_its_fields_and_joins_again() {
     let cases: [(_, &[u64], &[&[u64]]); 5] = [
         ("n k", &[4, 5], &[&[4], &[5]]),
