@@ -178,9 +178,13 @@ pub(crate) enum CaseError {
     )]
     WinsDisagrees,
     #[error(
-        "this problem states no game; give it the key `game`, `piles` or `script`, or take its answers from a --reference"
+        "this problem states no game; add one, such as `game = \"nim\"`, or take its answers from a --reference"
     )]
     NoGame,
+    #[error(
+        "more than one field could be the piles; name them with --piles, or with the key `piles`"
+    )]
+    UnknownPiles,
     #[error("this game is played on {}", plural(*.0, "pile"))]
     PileCount(u64),
     #[error("time ran out")]

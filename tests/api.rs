@@ -249,8 +249,8 @@ fn a_generated_input_is_valid_and_its_answers_pass() -> Result<(), Box<dyn StdEr
 
 #[test]
 fn a_generator_gives_the_bytes_of_gen_and_says_what_is_amiss() {
-    let nim = Problem::from_toml("limits = { n = '1..20', a = '1..20' }\nmax-cases = 3").unwrap();
-    let nim = Solver::new(nim);
+    let nim = Problem::from_toml("game = 'nim'\nlimits.a = '1..20'\nmax-cases = 3");
+    let nim = Solver::new(nim.unwrap());
     let generator = Generator::new(&nim, 1).profile(Profile::Small);
     let mut input = Vec::new();
     generator.write(&mut input).unwrap();

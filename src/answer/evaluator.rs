@@ -242,9 +242,8 @@ impl<'a> Evaluator<'a> {
         case: &[u64],
         report: Report,
     ) -> Result<Answer, CaseError> {
-        if !self.problem.has_answers {
-            return Err(CaseError::NoGame);
-        } else if report != Report::Winner {
+        self.problem.check_referee()?;
+        if report != Report::Winner {
             self.check_heaps(reader, case)?;
         } else if self.problem.has(Hook::Wins) {
             let wins = self.with_script(reader, case, |script, fields| {

@@ -33,7 +33,7 @@ impl FixedCase {
         else {
             return None;
         };
-        if problem.is_scripted() {
+        if problem.is_scripted() || problem.check_referee().is_err() {
             return None;
         }
         let case = vec![0; len];

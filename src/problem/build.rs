@@ -2,10 +2,10 @@
 
 use toml::Spanned;
 
-use super::Problem;
 use super::file::ProblemFile;
 use super::game_name::{self, GameRule};
 use super::heap::HeapForm;
+use super::{Problem, Referee};
 use crate::deadline::Deadline;
 use crate::error::UsageError;
 use crate::format::{FieldId, Framing, Kind, Layout, Report, Template};
@@ -34,6 +34,7 @@ impl ProblemFile {
             let reason = "the fields that `heap` names are the piles, so leave this key out";
             self.read(&keys.piles, |_| Err::<(), _>(UsageError::new(reason)))?;
         }
+        let names_its_piles = piles.is_some() || heap_fields.is_some();
         let piles = (piles.or(heap_fields)).unwrap_or_else(|| default_piles(&layout, abilities));
         let are_distinct = abilities.is_some_and(|abilities| abilities.has_distinct_piles);
         let limits = self.limits(
@@ -44,9 +45,11 @@ impl ProblemFile {
         let deadline = Deadline::default();
         let mut problem = Problem {
             game,
-            names_its_game: keys.game.is_some(),
-            has_answers: true,
-            has_outcomes: true,
+            game_name: keys.game.as_ref().map(|name| name.get_ref().clone()),
+            referee: Referee::Nobody,
+            names_its_piles,
+            has_answers: false,
+            has_outcomes: false,
             framing: framing.unwrap_or(Framing::Eof),
             allows_blank_lines: keys.blank_lines,
             piles,
@@ -72,9 +75,10 @@ impl ProblemFile {
                 Ok(())
             }
         })?;
-        problem.has_answers = check_pile_types(&problem).is_ok();
-        let is_stated = keys.game.is_some() || keys.piles.is_some() || problem.is_scripted();
-        problem.has_outcomes = problem.has_answers && (is_stated || problem.limits.graph.is_none());
+        let has_answer_keys = keys.words.is_some() || keys.report.is_some();
+        if keys.game.is_some() || names_its_piles || has_answer_keys || problem.is_scripted() {
+            problem.imply_game();
+        }
         self.read(&keys.report, |name| {
             problem.set_report(choose("report", name, &Report::ALL, Report::name)?)
         })?;
@@ -138,7 +142,7 @@ fn check_heap(problem: &Problem) -> Result<(), UsageError> {
     Err(UsageError::new(refusal))
 }
 
-fn check_pile_types(problem: &Problem) -> Result<(), UsageError> {
+pub(super) fn check_pile_types(problem: &Problem) -> Result<(), UsageError> {
     let are_used = problem.whole_case_hook().is_none() && problem.heap_fields().is_none();
     match problem
         .piles

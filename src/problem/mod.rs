@@ -23,8 +23,8 @@ pub(crate) use self::heap::{heaps_in, with_heap};
 use crate::deadline::Deadline;
 use crate::error::{CaseError, LimitError, UsageError};
 use crate::format::{
-    COUNT_LEN, FieldId, Framing, Layout, Limits, MAX_CASE_LEN, Prefix, RangeEnd, Ranges, Report,
-    Shape, Template, Terminator,
+    COUNT_LEN, FieldId, Framing, Kind, Layout, Limits, MAX_CASE_LEN, Prefix, RangeEnd, Ranges,
+    Report, Shape, Template, Terminator,
 };
 use crate::game::{Accumulator, Game, MoveForm};
 use crate::script::{self, Caps, Hook, Script};
@@ -44,8 +44,9 @@ use crate::script::{self, Caps, Hook, Script};
 #[derive(Clone, Debug)]
 pub struct Problem {
     pub(crate) game: GameRule,
-    /// Whether the key `game` is given.
-    names_its_game: bool,
+    /// The key `game` as it is written, if it is given.
+    pub(crate) game_name: Option<String>,
+    referee: Referee,
     /// False if it states no game, and the last field cannot be the piles of the default.
     pub(crate) has_answers: bool,
     /// Whether the generator may aim at wins and losses. False with no answers, and for a graph
@@ -57,6 +58,8 @@ pub struct Problem {
     pub(crate) layout: Layout,
     /// The fields that hold the piles, unless the script lists them.
     pub(crate) piles: Vec<FieldId>,
+    /// Whether a key names those fields. If not, they are the last.
+    names_its_piles: bool,
     /// What a heap is made of, if it is searched and not looked up in a table.
     pub(crate) heap: Option<HeapForm>,
     pub(crate) template: Template,
@@ -64,6 +67,17 @@ pub struct Problem {
     pub(crate) script: Option<Script>,
     /// Its script, its tables and its clones share it.
     pub(crate) deadline: Deadline,
+}
+
+/// Who answers a problem's cases. It is worked out once, and every command goes by it.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+enum Referee {
+    /// The problem states no game, so only another program can answer.
+    Nobody,
+    /// The problem states a game, but more than one field could be its piles.
+    UnknownPiles,
+    /// The problem's own game or script.
+    Game,
 }
 
 /// The most numbers that a case may have and still get its answer, and the error for more.
@@ -110,7 +124,9 @@ impl Problem {
     /// Misère Nim has no Grundy value, and the moves of a game that splits piles are not counted.
     /// A script gives only what its functions can tell.
     pub fn with_report(mut self, report: Report) -> Result<Problem, UsageError> {
-        self.set_report(report).map(|()| self)
+        self.set_report(report)?;
+        self.imply_game();
+        Ok(self)
     }
 
     /// Changes the words for a win and for a loss of the first player.
@@ -125,7 +141,9 @@ impl Problem {
                 "the script's answer() writes the answers, so it has no use for words",
             ));
         }
-        self.template.set_words(win, lose).map(|()| self)
+        self.template.set_words(win, lose)?;
+        self.imply_game();
+        Ok(self)
     }
 
     fn set_report(&mut self, report: Report) -> Result<(), UsageError> {
@@ -198,24 +216,72 @@ impl Problem {
 
     /// Whether anything says how a case is answered. If not, it may be no game at all.
     pub(crate) fn states_a_game(&self) -> bool {
-        let Template { report, words, .. } = &self.template;
-        let has_own_answers = *report != Report::Winner || *words != Template::default().words;
-        self.has_answers && (self.names_its_game || self.is_scripted() || has_own_answers)
+        self.referee != Referee::Nobody
+    }
+
+    /// The problem with only its format and its limits, for a run that must not play the game.
+    #[allow(dead_code)]
+    pub(crate) fn without_game(mut self) -> Problem {
+        self.referee = Referee::Nobody;
+        self.has_answers = false;
+        self.has_outcomes = false;
+        self
+    }
+
+    /// Fails unless the problem can answer its own cases.
+    #[inline]
+    pub(crate) fn check_referee(&self) -> Result<(), CaseError> {
+        match self.referee {
+            Referee::Nobody => Err(CaseError::NoGame),
+            Referee::UnknownPiles => Err(CaseError::UnknownPiles),
+            Referee::Game => Ok(()),
+        }
+    }
+
+    /// Takes note of a key that only a game has. If no game is named, it is Nim, unless the last
+    /// field cannot be piles.
+    fn imply_game(&mut self) {
+        if self.referee == Referee::Nobody && build::check_pile_types(self).is_ok() {
+            self.referee = if self.has_obvious_piles() {
+                Referee::Game
+            } else {
+                Referee::UnknownPiles
+            };
+            self.has_answers = true;
+            self.has_outcomes = self.referee == Referee::Game;
+        }
+    }
+
+    /// Whether no other field could be meant as the piles: they are the only list, or every other
+    /// field has a use of its own.
+    fn has_obvious_piles(&self) -> bool {
+        let layout = &self.layout;
+        let is_list = |&field: &FieldId| layout.kind(field) != Kind::Number;
+        let is_used = |field: FieldId| {
+            self.limits.is_size(layout, field)
+                || matches!(&self.game, GameRule::FromFields(amounts) if amounts.has_field(field))
+                || (self.script.iter()).any(|script| {
+                    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
+                    let mut words = script.source.text.split(|c| !is_in_name(c));
+                    script.has_values() && words.any(|word| word == layout.name(field).as_str())
+                })
+        };
+        let mut others = layout.ids().filter(|field| !self.piles.contains(field));
+        self.names_its_piles
+            || self.whole_case_hook().is_some()
+            || layout.ids().filter(is_list).eq(self.piles.iter().copied())
+            || others.all(is_used)
     }
 
     /// A warning for each key that does not do what it seems to.
     pub(crate) fn misleading_keys(&self) -> impl Iterator<Item = &'static str> {
         let keys = [
             (
-                self.layout.has_misleading_length,
-                "a length such as `n*2+1` is read as `n*(2+1)`; for an offset, write `2*n+1`",
-            ),
-            (
                 self.has(Hook::Answer) && self.template.words != Template::default().words,
                 "`words` has no effect, as the script's answer() writes the answers",
             ),
             (
-                self.has_script_values() && self.names_its_game,
+                self.has_script_values() && self.game_name.is_some(),
                 "`game` has no effect, as the script gives heaps their values",
             ),
         ];
@@ -278,7 +344,7 @@ impl Problem {
         let is_one_number =
             |heap: &HeapForm| heap.names.len() == 1 && heap.has_only_numbers(&self.layout);
         match (&self.script, &self.game) {
-            _ if !self.has_answers => Err(UsageError::new(CaseError::NoGame.to_string())),
+            _ if !self.states_a_game() => Err(UsageError::new(CaseError::NoGame.to_string())),
             _ if !self.heap.as_ref().is_none_or(is_one_number) => Err(UsageError::new(
                 "a heap of this problem is more than one number, so its values make no sequence",
             )),
@@ -288,7 +354,7 @@ impl Problem {
             (_, GameRule::FromFields(_)) => Err(UsageError::new(
                 "each case of this problem states its own game; name one, such as sub:1,3,4",
             )),
-            _ if is_decided && !self.names_its_game => Err(UsageError::new(
+            _ if is_decided && self.game_name.is_none() => Err(UsageError::new(
                 "this problem's script decides each case as a whole, and gives heaps no values",
             )),
             (_, GameRule::Fixed(game)) => Ok(game.clone()),
@@ -318,7 +384,9 @@ impl Problem {
 
     /// Whether a case can be told to be won or lost. With only an `answer`, it cannot.
     pub(crate) fn has_winner(&self) -> bool {
-        self.has_outcomes && (!self.has(Hook::Answer) || self.has(Hook::Wins))
+        self.has_outcomes
+            && self.referee == Referee::Game
+            && (!self.has(Hook::Answer) || self.has(Hook::Wins))
     }
 
     /// Whether it has a script that may run on any thread, and have its results remembered.
@@ -341,7 +409,7 @@ impl Problem {
         let is_counted =
             matches!(self.layout.shape(), Shape::Counted { .. }) && self.piles == [COUNT_LEN];
         self.fixed_game()
-            .filter(|_| is_counted && !self.is_scripted())
+            .filter(|_| is_counted && self.referee == Referee::Game && !self.is_scripted())
     }
 
     /// What a case that spans chunks is kept in, if it need not be held whole.

@@ -69,7 +69,7 @@ fn every_profile_keeps_to_odd_limits() {
         "kayles --min-heap 0 --max-heap 0 --max-piles 1 --framing count",
         "cses1730 --min-heap 5 --max-heap 7 --max-cases 3",
         "acwing893 --limit s=1..3 --limit n=0..4 --max-heap 9",
-        "nim --input 'a b; c x[c] * b' --framing zero --limit a=0..b --limit b=0..3 --limit c=0..a --limit x=c..5",
+        "nim --input 'a b; c x[c] * b' --piles x --framing zero --limit a=0..b --limit b=0..3 --limit c=0..a --limit x=c..5",
     ];
     for (setup, profile) in setups
         .into_iter()
@@ -237,7 +237,7 @@ fn wythoffs_game_gets_the_losses_that_floats_miss() {
 #[test]
 fn a_distinct_column_that_another_bounds_reaches_its_limits() {
     let sandbox = Sandbox::new();
-    sandbox.ok(r#"printf 'input = "n; l r * n"\n[limits]\nn = "10..20"\nr = { range = "l..l+5", distinct = true }' > p.toml"#);
+    sandbox.ok(r#"printf 'input = "n; l r * n"\npiles = "r"\n[limits]\nn = "10..20"\nr = { range = "l..l+5", distinct = true }' > p.toml"#);
     sandbox.ok("grundy gen p.toml --seed 1 --profile random | grundy validate p.toml");
     let stress =
         "grundy stress p.toml --seed 1 --limit n=1..1000 --cases 120 -- grundy solve p.toml";

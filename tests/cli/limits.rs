@@ -39,7 +39,7 @@ fn a_grid_is_drawn_as_large_as_can_be_held() {
     let sandbox = Sandbox::new();
     write_problem(
         &sandbox,
-        "framing='one'|input='n m; a[m] * n'|[limits]|n='1..1e5'|m='1..1e5'|a='1..1'",
+        "framing='one'|input='n m; a[m] * n'|piles='a'|[limits]|n='1..1e5'|m='1..1e5'|a='1..1'",
     );
     let script = "grundy gen p.toml --seed 1 --profile max --outcome lose | head -1";
     assert_eq!(sandbox.ok(script), "100000 99\n");
@@ -82,7 +82,7 @@ fn a_suite_takes_each_length_to_its_limit() {
     let sandbox = Sandbox::new();
     write_problem(
         &sandbox,
-        "input='m; l h[l] * m'|[limits]|m='1..700'|l={range='1..900',total=1000}",
+        "input='m; l h[l] * m'|piles='h'|[limits]|m='1..700'|l={range='1..900',total=1000}",
     );
     let report =
         sandbox.ok("grundy suite p.toml tests --seed 1 && cat tests/*.in | cut -d ' ' -f 1");

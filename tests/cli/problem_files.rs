@@ -285,3 +285,54 @@ fn a_scripts_comments_and_its_changes_to_the_library_do_no_harm() {
         "aa\n"
     );
 }
+
+#[test]
+fn a_file_that_states_no_game_is_not_played_as_nim() {
+    let sandbox = Sandbox::new();
+    for file in [
+        "",
+        "input = 'x y'",
+        "script = 'function valid() return true end'",
+    ] {
+        std::fs::write(sandbox.path("p.toml"), file).unwrap();
+        sandbox.ok("grundy gen p.toml --seed 1 -o in && grundy validate p.toml in");
+        for (command, code) in [
+            ("solve p.toml in", 2),
+            ("check p.toml in in", 3),
+            ("explain p.toml 1 2", 2),
+            ("table p.toml", 2),
+        ] {
+            let ran = sandbox.run(&format!("grundy {command}"));
+            assert_eq!((ran.code, &*ran.stdout), (code, ""), "{command}");
+            assert!(ran.stderr.contains("`game = \"nim\"`"), "{ran:#?}");
+        }
+    }
+    for key in ["game = 'nim'", "piles = 'a'", "report = 'winner'"] {
+        std::fs::write(sandbox.path("p.toml"), key).unwrap();
+        assert_eq!(sandbox.ok("echo 2 5 5 | grundy solve p.toml"), "No\n");
+    }
+}
+
+#[test]
+fn the_piles_must_be_named_unless_only_one_field_can_be_meant() {
+    let sandbox = Sandbox::new();
+    for (case, problem) in [
+        ("5 5", "nim --input 'a b'"),
+        ("1 5 5", "nim --input 'n; a[n]; k'"),
+        ("1 5 5", "nim --input 'n; a b * n'"),
+        ("1 5 5", "wythoff --input 'k a b'"),
+    ] {
+        let ran = sandbox.run(&format!("echo {case} | grundy solve {problem}"));
+        assert_eq!((ran.code, &*ran.stdout), (2, ""), "{problem}");
+        assert!(ran.stderr.contains("--piles"), "{ran:#?}");
+    }
+    for (case, problem) in [
+        ("5 5", "nim --input 'a b' --piles a,b"),
+        ("2 9 5 5", "nim --input 'n k a[n]'"),
+        ("2 3", "sub:1..k --input 'k n'"),
+        ("3 5", "wythoff --input 'a b'"),
+    ] {
+        let script = format!("echo {case} | grundy solve {problem}");
+        assert_eq!(sandbox.ok(&script), "No\n");
+    }
+}

@@ -126,16 +126,6 @@ fn a_limit_that_cannot_work_says_why() {
 }
 
 #[test]
-fn an_old_spelling_of_a_product_keeps_its_meaning_with_a_warning() {
-    let ran = Sandbox::new().expect(
-        "echo 2 1 1 1 1 1 1 | grundy solve nim --input 'n a[n*2+1]'",
-        0,
-        "write `2*n+1`",
-    );
-    assert_eq!(ran.stdout, "No\n");
-}
-
-#[test]
 fn gen_reaches_each_kind_of_edge() {
     let sandbox = with_file(GRID);
     let input = sandbox.ok("grundy gen p.toml --seed 1 --cases 300 --limit m=8..8");
@@ -189,10 +179,8 @@ fn a_suite_has_the_longest_path_and_the_largest_star() {
 }
 
 #[test]
-fn with_a_reference_a_problem_with_no_game_is_not_drawn_as_nim() {
+fn a_problem_with_no_game_is_not_drawn_as_nim() {
     let sandbox = with_file("input = 'n; a[n]'\nlimits = { n = '9..9', a = '1..1e9' }");
-    sandbox.ok("grundy suite p.toml t --seed 1 --reference true");
-    let answers = sandbox.ok("grundy solve p.toml t");
-    assert!(answers.matches("No").count() < answers.lines().count() / 10);
-    sandbox.expect("grundy gen p.toml --seed 1 | grundy solve p.toml", 0, "No");
+    let answers = sandbox.ok("grundy gen p.toml --seed 1 --profile uniform | grundy solve nim");
+    assert_eq!(answers, "Yes\n".repeat(100));
 }

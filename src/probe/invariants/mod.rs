@@ -134,15 +134,19 @@ pub fn reader(data: &[u8]) {
 fn typed_problem(choice: u8) -> Problem {
     const FILES: [&str; 4] = [
         "input = 'n m w; r * n; x[n-1] k'
+         piles = 'k'
          limits = { w = { words = ['A', 'Bo', 'é'] }, r = { letters = '.#0', length = 'm' }, x = '-99..99' }",
         "input = 'x n; s[n] k'
+         piles = 'k'
          framing = 'zero'
          limits = { x = '-2^63..2^63-1', n = '0..3', s = { letters = '!-~', length = '1..2000' } }",
         "input = 's; k'
+         piles = 'k'
          framing = 'count'
          limits = { s = { letters = 'ab', length = '1..5000', total = 9000 } }",
         "input = 'n; u v x * n-1; k'
          limits = { u = '1..n', x = '-9..9' }
+         piles = 'k'
          graph = { edges = ['u', 'v'], shape = 'tree' }",
     ];
     static PARSED: LazyLock<[Problem; FILES.len()]> =
@@ -219,7 +223,7 @@ pub fn problem_file(data: &[u8]) {
     if solver.problem().script.is_none() {
         assert_eq!((verdict.unwrap(), &warnings[..]), (1, &[][..]));
     }
-    if solver.problem().script.is_none() && solver.problem().has_answers {
+    if solver.problem().script.is_none() && solver.problem().check_referee().is_ok() {
         assert_eq!(error, None);
         let verdict = Checker::new(&solver).check(text.bytes(), &answers[..]);
         assert!(verdict.unwrap().error.is_none());
@@ -371,7 +375,7 @@ const PROBLEMS: [(&str, Option<Report>); 25] = [
     ("acwing893", Some(Report::Move)),
     ("hdu1730", None),
     ("poj2960", None),
-    ("input = 'a[3]'\nframing = 'zero'", None),
+    ("input = 'a[3]'\ngame = 'nim'\nframing = 'zero'", None),
 ];
 
 fn problem(choice: u8) -> Problem {

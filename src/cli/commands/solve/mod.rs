@@ -64,6 +64,7 @@ impl Args {
             true => self.problem.quiet_problem()?,
             false => self.problem.problem()?,
         };
+        problem.check_referee()?;
         let mut solver = self.problem.solver_for(problem)?.strict(self.strict);
         if let Some(jobs) = self.jobs {
             solver = solver.threads(jobs);
