@@ -38,14 +38,12 @@ impl StoredTest {
             reader.read_to_end(&mut bytes).map(|_| bytes)
         })?;
         let mut answers = Vec::new();
-        for path in ANSWER_ENDINGS.map(|ending| answer_path(listed, ending)) {
-            if path.exists() {
-                let text = read_file(&path, |reader| read_text(reader, u64::MAX))?;
-                answers.push(AnswerFile {
-                    name: name_below(listed, &path),
-                    text,
-                });
-            }
+        for path in answer_files(listed) {
+            let text = read_file(&path, |reader| read_text(reader, u64::MAX))?;
+            answers.push(AnswerFile {
+                name: name_below(listed, &path),
+                text,
+            });
         }
         Ok(StoredTest {
             name: name_below(listed, &listed.path),
@@ -71,9 +69,18 @@ pub(super) fn name_below(listed: &Listed, path: &Path) -> String {
     messages::path(&listed.subfolder.join(path.file_name().unwrap_or_default()))
 }
 
+/// The answer files that are beside a test.
+pub(super) fn answer_files(listed: &Listed) -> Vec<PathBuf> {
+    let paths = ANSWER_ENDINGS.map(|ending| answer_path(listed, ending));
+    paths.into_iter().filter(|path| path.exists()).collect()
+}
+
+/// Opens a test or an answer file, which may be compressed.
+pub(super) fn open(path: &Path) -> Result<impl Read + use<>> {
+    let reader = File::open(path).and_then(Decompressed::new);
+    reader.with_context(|| format!("cannot read {}", messages::path(path)))
+}
+
 fn read_file(path: &Path, read: fn(&mut dyn Read) -> io::Result<Vec<u8>>) -> Result<Vec<u8>> {
-    let bytes = File::open(path)
-        .and_then(Decompressed::new)
-        .and_then(|mut reader| read(&mut reader));
-    bytes.with_context(|| format!("cannot read {}", messages::path(path)))
+    read(&mut open(path)?).with_context(|| format!("cannot read {}", messages::path(path)))
 }

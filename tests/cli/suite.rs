@@ -24,7 +24,9 @@ fn the_tests_are_few_valid_answered_and_fixed_by_the_seed() {
         ));
         let names = sandbox.names_in(&index.to_string());
         assert!(
-            (20..=60).contains(&names.len()) && names[..2] == ["01.ans", "01.in"],
+            (20..=60).contains(&names.len())
+                && names[..2] == ["02.ans", "02.in"]
+                && names[names.len() - 2..] == ["sample01.ans", "sample01.in"],
             "{names:?}"
         );
     }
@@ -95,7 +97,7 @@ fn a_test_is_added_for_a_wrong_solution_that_survives() {
     assert_eq!(row("longest time").len(), 6);
     assert!(
         sandbox
-            .ok("grundy validate nim tests/*.in && cat $(ls tests/*.in | tail -n 1)")
+            .ok("grundy validate nim tests/*.in && cat $(ls tests/[0-9]*.in | tail -n 1)")
             .contains(" 77")
     );
 }

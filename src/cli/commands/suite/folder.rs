@@ -38,9 +38,12 @@ pub(super) fn write(folder: &Path, tests: &[SuiteTest]) -> Result<()> {
         let folder = fs::canonicalize(folder)?;
         let mut drafts = Vec::new();
         for (number, test) in (1..).zip(tests) {
+            // `export` publishes the test that is named as a sample. Hydro finds a test only if
+            // its name ends in its number.
+            let group = if number == 1 { "sample" } else { "" };
             for (extension, text) in [("in", &test.input.text), ("ans", &test.answer)] {
                 let (mut file, draft) =
-                    Draft::create(folder.join(format!("{number:02}.{extension}")))?;
+                    Draft::create(folder.join(format!("{group}{number:02}.{extension}")))?;
                 file.write_all(text)?;
                 drafts.push(draft);
             }

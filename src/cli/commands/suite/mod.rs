@@ -31,7 +31,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     problem: ProblemOptions,
 
-    /// Where to write 01.in, 01.ans and so on. It must hold no tests
+    /// Where to write sample01.in, 02.in and so on, with their .ans files. It must hold no tests
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 
