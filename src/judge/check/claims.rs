@@ -4,25 +4,31 @@ use std::io::{self, Read};
 
 use bstr::ByteSlice;
 
-use super::verdict::{Mismatch, OutputErrorKind, Strictness};
+use super::compare::{CASE_COUNTS, Mismatch, match_words};
+use super::verdict::Strictness;
 use super::words::{LONGEST_WORD, WordReader, is_same_but_for_case, split};
 use crate::answer::{Answer, AnswerBuffer};
 use crate::format::Report;
 use crate::game::{Move, MoveForm};
 use crate::problem::Problem;
-use crate::text::{QUOTED_CHARS, describe_word, is_ascii_blank, quote};
+use crate::script::ListedMove;
+use crate::text::{is_ascii_blank, quote};
 
-pub(super) struct Claims<'a, R> {
-    pub(super) problem: &'a Problem,
-    pub(super) words: WordReader<R>,
-    /// A claim as it should be laid out.
+const COUNT: &str = "the number of winning moves";
+
+pub(super) struct Claims<'a> {
+    problem: &'a Problem,
+    pub(super) words: WordReader<&'a mut dyn Read>,
+    /// The latest claim, as it should be laid out.
     exact: AnswerBuffer<'a>,
-    ignore_case: bool,
+    strictness: Strictness,
     /// The words for a win and for a loss, with single spaces as in `phrase`.
     verdicts: [String; 2],
+    /// Room for the prefix or the verdict that is being read.
     phrase: Vec<u8>,
 }
 
+/// Why a claim is not accepted.
 pub(super) enum ClaimError {
     Read(io::Error),
     Mismatch(Mismatch),
@@ -34,45 +40,41 @@ impl From<io::Error> for ClaimError {
     }
 }
 
-impl<'a, R: Read> Claims<'a, R> {
+impl<'a> Claims<'a> {
     pub(super) fn new(
         problem: &'a Problem,
-        words: WordReader<R>,
+        output: &'a mut dyn Read,
         strictness: Strictness,
-    ) -> Claims<'a, R> {
-        let verdicts = problem
-            .template
-            .words
-            .each_ref()
-            .map(|word| word.split_ascii_whitespace().collect::<Vec<_>>().join(" "));
-        Claims {
+    ) -> io::Result<Claims<'a>> {
+        let tidy = |word: &String| word.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+        Ok(Claims {
             problem,
-            words,
+            words: WordReader::new(output, strictness.checks_spacing)?,
             exact: AnswerBuffer::new(problem, 0),
-            ignore_case: strictness.ignores_case,
-            verdicts,
+            strictness,
+            verdicts: problem.template.words.each_ref().map(tidy),
             phrase: Vec::new(),
-        }
+        })
     }
 
-    /// `splits` says that the right move is a split, for an output whose lines do not tell.
+    /// Reads the answer to a case. `splits` says that the right move is a split, for an output whose
+    /// lines do not tell.
     pub(super) fn next(&mut self, case: u64, splits: bool) -> Result<Answer, ClaimError> {
         self.prefix(case)?;
         let claim = match self.problem.template.report {
             Report::Winner => Answer::Winner(self.winner()?),
             Report::Value => Answer::Value(self.natural("a Grundy value")?),
             Report::Move => Answer::Move(self.attempt(splits)?),
-            Report::Count => Answer::Count(self.natural("the number of winning moves")?),
-            Report::MoveAndCount => Answer::MoveAndCount(
-                self.attempt(splits)?,
-                self.natural("the number of winning moves")?,
-            ),
+            Report::Count => Answer::Count(self.natural(COUNT)?),
+            Report::MoveAndCount => {
+                Answer::MoveAndCount(self.attempt(splits)?, self.natural(COUNT)?)
+            }
         };
         self.expect_spacing(|exact| exact.push(case, claim));
         Ok(claim)
     }
 
-    pub(super) fn expect_spacing(&mut self, write: impl FnOnce(&mut AnswerBuffer<'a>)) {
+    fn expect_spacing(&mut self, write: impl FnOnce(&mut AnswerBuffer<'a>)) {
         if self.words.checks_spacing() {
             self.exact.clear();
             write(&mut self.exact);
@@ -80,56 +82,79 @@ impl<'a, R: Read> Claims<'a, R> {
         }
     }
 
-    pub(super) fn end(&mut self) -> Result<(), ClaimError> {
-        match self.words.next()? {
-            [] => Ok(()),
-            word => Err(malformed("the end of the output", word)),
-        }
-    }
-
     /// Reads the answer to a case whose only right one is `text`.
     pub(super) fn expect(&mut self, case: u64, text: &[u8]) -> Result<(), ClaimError> {
         self.prefix(case)?;
         self.expect_spacing(|exact| exact.push_text(case, text));
-        let mut words = split(text);
-        let is_one_word = words.clone().nth(1).is_none();
-        words.by_ref().zip(1..).try_for_each(|(right, number)| {
-            let found = self.words.next_up_to(right.len() + LONGEST_WORD)?;
-            if found == right || self.ignore_case && is_same_but_for_case(found, right) {
-                return Ok(());
-            }
-            // A long word is shown from near where it goes wrong.
-            let same = right
-                .iter()
-                .zip(found)
-                .take_while(|(right, found)| right == found)
-                .count();
-            let from = if same < QUOTED_CHARS { 0 } else { same };
-            let mut expected = quote(&right[from..]);
-            if from > 0 {
-                expected += &format!(" from byte {}", from + 1);
-            }
-            if !is_one_word {
-                expected += &format!(" as word {number} of the answer");
-            }
-            if found.is_empty() {
-                return Err(malformed(&expected, found));
-            }
-            let note = if is_same_but_for_case(found, right) {
-                " (letter case counts)"
-            } else {
-                ""
-            };
-            let found = format!("{}{note}", quote(&found[from..]));
-            Err(ClaimError::Mismatch(Mismatch {
-                kind: OutputErrorKind::WrongAnswer,
-                expected: Some(expected),
-                found,
-            }))
-        })
+        let Some((number, mut mismatch)) = match_words(&mut self.words, text, self.strictness)?
+        else {
+            return Ok(());
+        };
+        if let (Some(expected), Some(_)) = (&mut mismatch.expected, split(text).nth(1)) {
+            *expected += &format!(" as word {number} of the answer");
+        }
+        Err(ClaimError::Mismatch(mismatch))
     }
 
-    pub(super) fn prefix(&mut self, case: u64) -> Result<(), ClaimError> {
+    /// Reads the answer to a case of a script's `moves`, where `right` is one right answer.
+    /// `moves_of` gives the moves of the heap with an index.
+    pub(super) fn expect_listed_move(
+        &mut self,
+        case: u64,
+        right: &[u8],
+        moves_of: impl FnOnce(usize) -> Vec<ListedMove>,
+    ) -> Result<(), ClaimError> {
+        self.prefix(case)?;
+        let heap = self.integer("a heap's index or -1")?;
+        let mut claim = heap.to_string().into_bytes();
+        let mut fault = if heap == -1 {
+            (split(right).next() != Some(b"-1")).then_some(", but there is a winning move")
+        } else {
+            let moves = usize::try_from(heap).map(moves_of).unwrap_or_default();
+            self.listed_move(&moves, &mut claim)?
+        };
+        if fault.is_none() && self.problem.template.report.has_count() {
+            let count = format!("\n{}", self.integer(COUNT)?);
+            claim.extend(count.bytes());
+            fault = (!right.ends_with_str(count)).then_some("");
+        }
+        self.expect_spacing(|exact| exact.push_text(case, &claim));
+        let mismatch = |how| Mismatch::wrong(Some(quote(right)), quote(&claim) + how);
+        fault.map_or(Ok(()), |how| Err(ClaimError::Mismatch(mismatch(how))))
+    }
+
+    /// Adds words to `claim` for as long as it may become one of `moves`. Where one move starts
+    /// another, the end of the line tells them apart. Returns what is wrong with it.
+    fn listed_move(
+        &mut self,
+        moves: &[ListedMove],
+        claim: &mut Vec<u8>,
+    ) -> Result<Option<&'static str>, ClaimError> {
+        let texts: Vec<_> = moves.iter().map(ListedMove::text).collect();
+        let longest = texts.iter().map(Vec::len).max().unwrap_or(0);
+        // The moves that match so far, each with its remaining words.
+        let mut possible: Vec<_> = (texts.iter().zip(moves))
+            .map(|(text, listed)| (split(text).skip(1), listed.wins))
+            .collect();
+        while !possible.is_empty() {
+            let ended = (possible.iter()).filter(|(words, _)| words.clone().next().is_none());
+            let may_go_on = ended.clone().count() < possible.len();
+            if let Some(wins) = ended.map(|&(_, wins)| wins).max()
+                && !(may_go_on && self.words.line_goes_on()?)
+            {
+                return Ok((!wins).then_some(", a losing move"));
+            }
+            let word = self.words.next_up_to(longest + LONGEST_WORD)?;
+            if word.is_empty() {
+                return Err(malformed("what the move leaves", word));
+            }
+            claim.extend([b" ", word].into_iter().flatten());
+            possible.retain_mut(|(words, _)| words.next() == Some(word));
+        }
+        Ok(Some(", an illegal move"))
+    }
+
+    fn prefix(&mut self, case: u64) -> Result<(), ClaimError> {
         let prefix = &self.problem.template.prefix;
         self.phrase.clear();
         prefix.write(case, |part| self.phrase.extend(part.bytes()));
@@ -141,24 +166,17 @@ impl<'a, R: Read> Claims<'a, R> {
                 // With no blank after the prefix, the answer goes on in the same word.
                 None => self.words.next_up_to(right.len())?,
             };
-            match (found == right, is_same_but_for_case(found, right)) {
-                (true, _) => {}
-                (_, true) if self.ignore_case => {}
-                (_, true) => return Err(wrong_letter_case(found)),
-                _ => {
-                    return Err(match other_number(right, found, case) {
-                        Some(number) => {
-                            let mut shown = String::new();
-                            prefix.write(number, |part| shown += part);
-                            wrong(format!(
-                                "{}, which is not this case's number",
-                                quote(shown.trim().as_bytes())
-                            ))
-                        }
-                        None => malformed(&quote(right), found),
-                    });
-                }
+            if found == right || self.strictness.ignores_case && is_same_but_for_case(found, right)
+            {
+                continue;
             }
+            return Err(if is_same_but_for_case(found, right) {
+                wrong(quote(found) + CASE_COUNTS)
+            } else if has_other_number(right, found, case) {
+                wrong(quote(found) + ", which is not this case's number")
+            } else {
+                malformed(&quote(right), found)
+            });
         }
         Ok(())
     }
@@ -170,23 +188,15 @@ impl<'a, R: Read> Claims<'a, R> {
             self.phrase.push(b' ');
             self.phrase.extend_from_slice(self.words.next()?);
         }
-        let [win, loss] = &self.verdicts;
-        if let Some(index) = self
-            .verdicts
-            .iter()
-            .position(|verdict| verdict.as_bytes() == self.phrase)
-        {
-            return Ok(index == 0);
+        let ([win, loss], phrase) = (&self.verdicts, &self.phrase);
+        if phrase == win.as_bytes() || phrase == loss.as_bytes() {
+            return Ok(phrase == win.as_bytes());
         }
-        let lowered = self.phrase.to_str_lossy().to_lowercase();
-        match self
-            .verdicts
-            .iter()
-            .position(|verdict| verdict.to_lowercase() == lowered)
-        {
-            Some(index) if self.ignore_case => Ok(index == 0),
-            Some(_) => Err(wrong_letter_case(&self.phrase)),
-            None => Err(malformed(&format!("\"{win}\" or \"{loss}\""), &self.phrase)),
+        let is_like = |verdict: &String| is_same_but_for_case(verdict.as_bytes(), phrase);
+        match self.verdicts.iter().position(is_like) {
+            Some(index) if self.strictness.ignores_case => Ok(index == 0),
+            Some(_) => Err(wrong(quote(phrase) + CASE_COUNTS)),
+            None => Err(malformed(&format!("\"{win}\" or \"{loss}\""), phrase)),
         }
     }
 
@@ -196,19 +206,10 @@ impl<'a, R: Read> Claims<'a, R> {
             return Ok(false);
         }
         let phrase = self.phrase.to_str_lossy().to_lowercase();
-        let verdicts = self
-            .verdicts
-            .each_ref()
-            .map(|verdict| verdict.to_lowercase());
-        let starts_with_it = |verdict: &String| {
-            verdict
-                .strip_prefix(&phrase)
-                .is_some_and(|rest| rest.starts_with(' '))
-        };
-        match (
-            verdicts.contains(&phrase),
-            verdicts.iter().any(starts_with_it),
-        ) {
+        let verdicts = self.verdicts.each_ref().map(|words| words.to_lowercase());
+        let rests = (verdicts.iter()).filter_map(|verdict| verdict.strip_prefix(&phrase));
+        let starts_one = rests.clone().any(|rest| rest.starts_with(' '));
+        match (verdicts.contains(&phrase), starts_one) {
             (true, false) => Ok(false),
             (false, true) => self.words.has_more(),
             // One verdict starts the other, or this is neither, and a message is to show its line.
@@ -216,122 +217,100 @@ impl<'a, R: Read> Claims<'a, R> {
         }
     }
 
+    /// Reads a move, or the claim that there is none.
     fn attempt(&mut self, splits: bool) -> Result<Option<Move>, ClaimError> {
-        let form = self.problem.move_form();
-        let is_stones = form == Some(MoveForm::Stones);
+        let form = self.problem.move_form().unwrap_or(MoveForm::Take);
         let first = self.integer("a pile's index or -1")?;
-        if first == -1 && !is_stones {
+        if first == -1 && form != MoveForm::Stones {
             return Ok(None);
         }
         let what = match form {
-            Some(MoveForm::Stones) => "a pile's index or -1",
-            Some(MoveForm::Coin) => "a pile's index",
+            MoveForm::Stones => "a pile's index or -1",
+            MoveForm::Coin => "a pile's index",
             _ => "the size that the move leaves",
         };
-        let may_split = form == Some(MoveForm::TakeOrSplit);
-        let is_on_one_line = may_split && self.words.line_goes_on()?;
+        let is_on_one_line = form == MoveForm::TakeOrSplit && self.words.line_goes_on()?;
         let second = self.integer(what)?;
-        // A move that has a line to itself ends with that line.
-        let has_third = is_stones
-            || form == Some(MoveForm::Pair)
-            || may_split
-                && match self.words.numbers_left_on_line()? {
-                    Some(0) if is_on_one_line => false,
-                    Some(1) => true,
-                    _ => splits,
-                };
-        let third = if has_third {
-            Some(self.integer(what)?)
-        } else {
-            None
+        let has_third = match form {
+            // A move that has a line to itself ends with that line.
+            MoveForm::TakeOrSplit => match self.words.numbers_left_on_line()? {
+                Some(0) if is_on_one_line => false,
+                left => left == Some(1) || splits,
+            },
+            _ => matches!(form, MoveForm::Stones | MoveForm::Pair),
         };
+        let third = has_third.then(|| self.integer(what)).transpose()?;
         if (first, second, third) == (-1, -1, Some(-1)) {
             return Ok(None);
         }
-        let attempt = || {
-            let pile = first.try_into().ok()?;
-            Some(match third {
-                None if form == Some(MoveForm::Coin) => Move::Coin {
-                    from: pile,
-                    to: second.try_into().ok()?,
-                },
-                Some(third) if form == Some(MoveForm::Pair) => Move::Pair {
-                    leaves: (pile == 0)
-                        .then_some([second.try_into().ok()?, third.try_into().ok()?])?,
-                },
-                None => Move::Take {
-                    pile,
-                    leaves: second.try_into().ok()?,
-                },
-                Some(third) if is_stones => Move::Stones {
-                    from: pile,
-                    to: [second.try_into().ok()?, third.try_into().ok()?],
-                },
-                Some(third) => Move::Split {
-                    pile,
-                    leaves: [
-                        second.min(third).try_into().ok()?,
-                        second.max(third).try_into().ok()?,
-                    ],
-                },
+        to_move(form, first, second, third)
+            .map(Some)
+            .ok_or_else(|| {
+                let third = third.map(|third| format!(" {third}")).unwrap_or_default();
+                wrong(format!(
+                    "the numbers {first} {second}{third}, an illegal move"
+                ))
             })
-        };
-        attempt().map(Some).ok_or_else(|| {
-            let third = third.map(|third| format!(" {third}")).unwrap_or_default();
-            wrong(format!(
-                "the numbers {first} {second}{third}, an illegal move"
-            ))
-        })
     }
 
     fn natural<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T, ClaimError> {
         let number = self.integer(what)?;
-        number
-            .try_into()
-            .map_err(|_| wrong(format!("\"{number}\"")))
+        T::try_from(number).map_err(|_| wrong(format!("\"{number}\"")))
     }
 
-    pub(super) fn integer(&mut self, what: &str) -> Result<i128, ClaimError> {
+    fn integer(&mut self, what: &str) -> Result<i128, ClaimError> {
         let word = self.words.next()?;
         integer(word).ok_or_else(|| malformed(what, word))
     }
 }
 
-/// The number that `found` has where `right` has the case's.
-fn other_number(right: &[u8], found: &[u8], case: u64) -> Option<u64> {
-    let (start, end) = right.rsplit_once_str(itoa::Buffer::new().format(case))?;
-    integer(found.strip_prefix(start)?.strip_suffix(end)?)?
-        .try_into()
-        .ok()
+/// The move that some numbers stand for, if they are in range for one.
+fn to_move(form: MoveForm, first: i128, second: i128, third: Option<i128>) -> Option<Move> {
+    let index = |number| usize::try_from(number).ok();
+    let size = |number| u64::try_from(number).ok();
+    let pile = index(first)?;
+    Some(match (form, third) {
+        (MoveForm::Coin, _) => Move::Coin {
+            from: pile,
+            to: index(second)?,
+        },
+        (MoveForm::Stones, Some(third)) => Move::Stones {
+            from: pile,
+            to: [index(second)?, index(third)?],
+        },
+        (MoveForm::Pair, Some(third)) => Move::Pair {
+            leaves: (pile == 0).then_some([size(second)?, size(third)?])?,
+        },
+        (_, Some(third)) => Move::Split {
+            pile,
+            leaves: [size(second.min(third))?, size(second.max(third))?],
+        },
+        (_, None) => Move::Take {
+            pile,
+            leaves: size(second)?,
+        },
+    })
 }
 
-/// As judges print one: no `+`, no leading zero, no `-0`.
+/// Whether `found` is `right` with another number in place of the case's.
+fn has_other_number(right: &[u8], found: &[u8], case: u64) -> bool {
+    let around = right.rsplit_once_str(&case.to_string());
+    let number = around.and_then(|(start, end)| found.strip_prefix(start)?.strip_suffix(end));
+    number.and_then(integer).is_some()
+}
+
+/// Parses an integer as judges print one: no `+`, no leading zero, no `-0`.
 fn integer(word: &[u8]) -> Option<i128> {
-    let is_canonical = matches!(word, [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]);
-    word.to_str().ok().filter(|_| is_canonical)?.parse().ok()
+    match word {
+        [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => word.to_str().ok()?.parse().ok(),
+        _ => None,
+    }
 }
 
 pub(super) fn wrong(found: String) -> ClaimError {
-    ClaimError::Mismatch(Mismatch {
-        kind: OutputErrorKind::WrongAnswer,
-        expected: None,
-        found,
-    })
+    ClaimError::Mismatch(Mismatch::wrong(None, found))
 }
 
-fn wrong_letter_case(word: &[u8]) -> ClaimError {
-    wrong(format!("{} (letter case counts)", quote(word)))
-}
-
-pub(super) fn malformed(expected: &str, word: &[u8]) -> ClaimError {
-    let found = if word.is_empty() {
-        "the end of the output".into()
-    } else {
-        describe_word(word)
-    };
-    ClaimError::Mismatch(Mismatch {
-        kind: OutputErrorKind::Malformed,
-        expected: Some(expected.into()),
-        found,
-    })
+fn malformed(expected: &str, word: &[u8]) -> ClaimError {
+    ClaimError::Mismatch(Mismatch::malformed(expected, word))
 }

@@ -1,47 +1,107 @@
-//! Checks an output against a right one word by word, knowing nothing of the problem.
+//! Compares an output with a right text word by word, knowing nothing of the problem.
 
-use std::io::{self, Read};
-
-use bstr::ByteSlice;
+use std::io::{self, BufRead, BufReader, Read};
 
 use super::verdict::{OutputError, OutputErrorKind, Strictness};
 use super::words::{LONGEST_WORD, WordReader, is_same_but_for_case, split};
-use crate::text::{BYTE_ORDER_MARK, quote};
+use crate::stream::Decoded;
+use crate::text::{QUOTED_CHARS, describe_word, quote};
 
+/// The note on a word that is right but for its letter case.
+pub(super) const CASE_COUNTS: &str = " (letter case counts)";
+
+/// A place where an output is not as it should be, with both sides as a message shows them.
+pub(super) struct Mismatch {
+    pub(super) kind: OutputErrorKind,
+    /// What should have been there, if not simply the case's right answer.
+    pub(super) expected: Option<String>,
+    pub(super) found: String,
+}
+
+impl Mismatch {
+    /// A word that has the wrong form. An empty one is the end of the output.
+    pub(super) fn malformed(expected: &str, word: &[u8]) -> Mismatch {
+        let found = match word {
+            [] => "the end of the output".into(),
+            word => describe_word(word),
+        };
+        Mismatch {
+            kind: OutputErrorKind::Malformed,
+            expected: Some(expected.into()),
+            found,
+        }
+    }
+
+    /// An answer that has the right form, but is wrong.
+    pub(super) fn wrong(expected: Option<String>, found: String) -> Mismatch {
+        Mismatch {
+            kind: OutputErrorKind::WrongAnswer,
+            expected,
+            found,
+        }
+    }
+
+    pub(super) fn at(self, place: &str, case: Option<u64>) -> OutputError {
+        let (kind, expected) = (self.kind, self.expected.unwrap_or_default());
+        let reason = format!("{place}: expected {expected}, found {}", self.found);
+        OutputError { kind, case, reason }
+    }
+}
+
+/// The first thing wrong with `output`, if `reference` is the only right one. It holds one line of
+/// the reference in memory.
 pub(crate) fn compare(
-    reference: &[u8],
+    reference: impl Read,
     output: impl Read,
     strictness: Strictness,
 ) -> io::Result<Option<OutputError>> {
-    let reference = reference.strip_prefix(BYTE_ORDER_MARK).unwrap_or(reference);
+    let mut reference = BufReader::new(Decoded::new(reference));
     let mut words = WordReader::new(output, strictness.checks_spacing)?;
-    let error = |place: &str, right: &[u8], found: &[u8]| {
-        let kind = match right.is_empty() || found.is_empty() {
-            true => OutputErrorKind::Malformed,
-            false => OutputErrorKind::WrongAnswer,
-        };
-        let [right, found] = [right, found].map(|word| match word {
-            [] => "the end of the output".to_owned(),
-            word => quote(word),
-        });
-        let reason = format!("{place} the reference's answer: expected {right}, found {found}");
-        Ok(Some(OutputError {
-            kind,
-            case: None,
-            reason,
-        }))
-    };
-    for (line, text) in (1u64..).zip(reference.lines_with_terminator()) {
-        words.expect_spacing(text);
-        for (word, right) in (1u64..).zip(split(text)) {
-            let found = words.next_up_to(right.len() + LONGEST_WORD)?;
-            if found != right && !(strictness.ignores_case && is_same_but_for_case(found, right)) {
-                return error(&format!("word {word} of line {line} of"), right, found);
-            }
+    let (mut text, mut line) = (Vec::new(), 0u64);
+    while reference.read_until(b'\n', &mut text)? > 0 {
+        line += 1;
+        words.expect_spacing(&text);
+        if let Some((word, mismatch)) = match_words(&mut words, &text, strictness)? {
+            let place = format!("word {word} of line {line} of the reference's answer");
+            return Ok(Some(mismatch.at(&place, None)));
         }
+        text.clear();
     }
-    match words.next()? {
-        [] => Ok(words.spacing_error()),
-        surplus => error("after", b"", surplus),
+    let surplus = match words.next()? {
+        [] => return Ok(words.spacing_error()),
+        word => Mismatch::malformed("the end of the output", word),
+    };
+    Ok(Some(surplus.at("after the reference's answer", None)))
+}
+
+/// Reads the words of `text` from an output. Returns the first that differs, with its number from 1.
+pub(super) fn match_words(
+    words: &mut WordReader<impl Read>,
+    text: &[u8],
+    strictness: Strictness,
+) -> io::Result<Option<(u64, Mismatch)>> {
+    for (number, right) in (1..).zip(split(text)) {
+        let found = words.next_up_to(right.len() + LONGEST_WORD)?;
+        if found == right || strictness.ignores_case && is_same_but_for_case(found, right) {
+            continue;
+        }
+        // A long word is shown from where it goes wrong.
+        let same = right.iter().zip(found).take_while(|(a, b)| a == b).count();
+        let (from, expected) = match same {
+            ..QUOTED_CHARS => (0, quote(right)),
+            _ => (
+                same,
+                format!("{} from byte {}", quote(&right[same..]), same + 1),
+            ),
+        };
+        let shown = match found {
+            [] if number == 1 => return Ok(Some((1, Mismatch::malformed(&expected, found)))),
+            // An output that ends within a list has given a list, which is wrong.
+            [] => "the end of the output".into(),
+            _ if is_same_but_for_case(found, right) => quote(&found[from..]) + CASE_COUNTS,
+            _ => quote(&found[from..]),
+        };
+        return Ok(Some((number, Mismatch::wrong(Some(expected), shown))));
     }
+    Ok(None)
 }

@@ -1,9 +1,7 @@
 //! Checks an output against its input, in constant memory and with no answer file.
 
-mod case;
 mod claims;
 mod compare;
-mod listed_move;
 mod output;
 mod spacing;
 #[cfg(test)]
@@ -87,7 +85,7 @@ impl<'a> Checker<'a> {
         mut input: impl Read,
         mut output: impl Read,
     ) -> Result<Verdict, CheckError> {
-        check(self.solver, &mut input, &mut output, None, self.strictness)
+        self.check_all(&mut input, &mut output, None)
     }
 
     /// As [`Checker::check`], and it checks the jury's `answer` too.
@@ -101,56 +99,47 @@ impl<'a> Checker<'a> {
         mut output: impl Read,
         mut answer: impl Read,
     ) -> Result<Verdict, CheckError> {
-        check(
-            self.solver,
-            &mut input,
-            &mut output,
-            Some(&mut answer),
-            self.strictness,
-        )
+        self.check_all(&mut input, &mut output, Some(&mut answer))
+    }
+
+    /// Reads all of the input and the jury's answer, since their errors outrank the output's.
+    fn check_all<'b>(
+        &'b self,
+        input: &mut dyn Read,
+        output: &'b mut dyn Read,
+        jury: Option<&'b mut dyn Read>,
+    ) -> Result<Verdict, CheckError> {
+        let (problem, strictness) = (self.solver.problem(), self.strictness);
+        let output = OutputChecker::new(CheckError::ReadOutput, problem, output, strictness)?;
+        let mut checkers = vec![output];
+        if let Some(jury) = jury {
+            let loose = strictness.loose();
+            checkers.push(OutputChecker::new(
+                CheckError::ReadAnswer,
+                problem,
+                jury,
+                loose,
+            )?);
+        }
+        let (cases, warning) = if problem.layout.has_only_naturals() {
+            check_batches(self.solver, input, &mut checkers)?
+        } else {
+            check_cases(self.solver, input, &mut checkers)?
+        };
+        let error = checkers.remove(0).finish();
+        match checkers.pop().map_or(Ok(None), OutputChecker::finish)? {
+            Some(error) => Err(CheckError::Jury(error)),
+            None => error.map(|error| Verdict {
+                cases,
+                error,
+                warning,
+            }),
+        }
     }
 }
 
-/// Reads all of the input and the jury's answer, since their errors outrank the output's.
-fn check<'a>(
-    solver: &'a Solver,
-    input: &mut dyn Read,
-    output: &'a mut dyn Read,
-    jury: Option<&'a mut dyn Read>,
-    strictness: Strictness,
-) -> Result<Verdict, CheckError> {
-    let problem = solver.problem();
-    let mut checkers = vec![OutputChecker::new(
-        CheckError::ReadOutput,
-        problem,
-        output,
-        strictness,
-    )?];
-    let loose = Strictness {
-        checks_spacing: false,
-        ..strictness
-    };
-    checkers.extend(
-        jury.map(|jury| OutputChecker::new(CheckError::ReadAnswer, problem, jury, loose))
-            .transpose()?,
-    );
-    let (cases, warning) = match problem.layout.has_only_naturals() {
-        true => check_batches(solver, input, &mut checkers)?,
-        false => check_cases(solver, input, &mut checkers)?,
-    };
-    let mut errors = checkers.into_iter().map(OutputChecker::finish);
-    let error = errors.next().expect("the output has a checker");
-    if let Some(error) = errors.next().transpose()?.flatten() {
-        return Err(CheckError::Jury(error));
-    }
-    Ok(Verdict {
-        cases,
-        error: error?,
-        warning,
-    })
-}
-
-/// Returns the number of cases, and the input's first warning.
+/// Checks outputs a chunk of the input at a time. Returns the number of cases, and the input's first
+/// warning.
 fn check_batches(
     solver: &Solver,
     input: impl Read,
@@ -158,20 +147,12 @@ fn check_batches(
 ) -> Result<(u64, Option<Warning>), CheckError> {
     let mut evaluator = solver.evaluator();
     for_each_batch(solver.config(), input, |batch| {
-        batch.visit_resumed(|part| {
-            checkers
-                .iter_mut()
-                .try_for_each(|checker| checker.check_part(&part))
-        })?;
-        for checker in &mut *checkers {
+        checkers.iter_mut().try_for_each(|checker| {
+            batch.visit_resumed(|part| checker.check_part(&part))?;
             if !checker.skip(batch.answers())? {
                 batch.visit_whole(|case| checker.check_whole(&mut evaluator, &case))?;
             }
-        }
-        batch.visit_opened(|part| {
-            checkers
-                .iter_mut()
-                .try_for_each(|checker| checker.check_part(&part))
+            batch.visit_opened(|part| checker.check_part(&part))
         })
     })
 }
@@ -186,12 +167,10 @@ fn check_cases(
     let mut evaluator = solver.evaluator();
     let mut warning = None;
     while reader.advance(&mut warning)? {
-        let case = reader.cases();
-        let place = reader.began;
         let whole = WholeCase {
-            case,
+            case: reader.cases(),
             numbers: &reader.case,
-            place: &|| place,
+            place: &|| reader.began,
         };
         if checkers.iter().all(|checker| checker.error.is_some()) {
             let reply = evaluator.reply(&mut evaluator.reader(), whole.numbers);

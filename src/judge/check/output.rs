@@ -2,29 +2,39 @@
 
 use std::io::{self, Read};
 
-use super::case;
-use super::claims::{ClaimError, Claims};
-use super::verdict::Mismatch;
-use super::words::WordReader;
-use super::{CheckError, OutputError, Strictness};
-use crate::answer::{Answer, Evaluator, Reply};
+use super::claims::{ClaimError, Claims, wrong};
+use super::compare::Mismatch;
+use super::verdict::{CheckError, OutputError, OutputErrorKind, Strictness};
+use crate::answer::{Answer, AnswerBuffer, Evaluator, Reply};
 use crate::error::{Error, InputError, Place};
+use crate::format::{COUNT_LEN, Kind, Splitter};
 use crate::game::{Accumulator, Move};
 use crate::problem::Problem;
+use crate::script::Hook;
 use crate::stream::{PartialCase, WholeCase};
+use crate::text::Escaped;
+
+/// The most numbers of a list that a message shows.
+const SHOWN: usize = 24;
 
 pub(super) struct OutputChecker<'a> {
+    /// Makes the error for a failed read, which says whose output this is.
     read_error: fn(io::Error) -> CheckError,
     problem: &'a Problem,
-    claims: Claims<'a, &'a mut dyn Read>,
-    /// The output's answer to a case that spans chunks. It is read before the case's piles, since
-    /// those are not kept and its move needs one of them.
+    claims: Claims<'a>,
+    open: OpenCase,
+    pub(super) error: Option<OutputError>,
+}
+
+/// What is kept of a case that spans chunks.
+#[derive(Default)]
+struct OpenCase {
+    /// The output's answer. It is read before the case's piles, since its move needs one of them.
     claim: Option<Result<Answer, ClaimError>>,
     /// The size of the pile that `claim` moves from, once it has been read.
     heap: Option<u64>,
-    /// That case's first piles.
+    /// The first piles, for a message.
     shown: Vec<u64>,
-    pub(super) error: Option<OutputError>,
 }
 
 impl<'a> OutputChecker<'a> {
@@ -34,24 +44,19 @@ impl<'a> OutputChecker<'a> {
         reader: &'a mut dyn Read,
         strictness: Strictness,
     ) -> Result<OutputChecker<'a>, CheckError> {
-        let words = WordReader::new(reader, strictness.checks_spacing).map_err(read_error)?;
         Ok(OutputChecker {
             read_error,
-            claims: Claims::new(problem, words, strictness),
             problem,
-            shown: Vec::new(),
-            claim: None,
-            heap: None,
+            claims: Claims::new(problem, reader, strictness).map_err(read_error)?,
+            open: OpenCase::default(),
             error: None,
         })
     }
 
     /// Skips `answers` if the output has them next. Returns whether their cases are done with.
     pub(super) fn skip(&mut self, answers: &[u8]) -> Result<bool, CheckError> {
-        if self.error.is_some() {
-            return Ok(true);
-        }
-        (self.claims.words.skip_lines(answers)).map_err(self.read_error)
+        let words = &mut self.claims.words;
+        Ok(self.error.is_some() || words.skip_lines(answers).map_err(self.read_error)?)
     }
 
     pub(super) fn check_whole(
@@ -59,143 +64,160 @@ impl<'a> OutputChecker<'a> {
         evaluator: &mut Evaluator<'_>,
         whole: &WholeCase<'_>,
     ) -> Result<(), CheckError> {
-        let problem = self.problem;
-        let case = whole.case;
-        let reader = &mut evaluator.reader();
         if self.error.is_some() {
             return Ok(());
         }
+        let (problem, case, numbers) = (self.problem, whole.case, whole.numbers);
+        let reader = &mut evaluator.reader();
         let in_case = |error| Error::Input(InputError::in_case((whole.place)(), case, error));
-        let reply = evaluator.reply(reader, whole.numbers).map_err(in_case)?;
-        let (result, right) = match reply {
+        let result = match evaluator.reply(reader, numbers).map_err(in_case)? {
             Reply::Text(text) if problem.reports_listed_move() => {
-                let right = text.to_vec();
-                let mut failure = None;
+                let (right, mut failure) = (text.to_vec(), Ok(()));
                 let result = self.claims.expect_listed_move(case, &right, |heap| {
-                    let moves = evaluator
-                        .with_moves(reader, whole.numbers, |position| position.moves(heap));
+                    let moves =
+                        evaluator.with_moves(reader, numbers, |position| position.moves(heap));
                     moves
-                        .map_err(|error| failure = Some(error))
+                        .map_err(|error| failure = Err(error))
                         .unwrap_or_default()
                 });
-                failure.map_or(Ok(()), |error| Err(in_case(error)))?;
-                (result, None)
+                failure.map(|()| result).map_err(in_case)?
             }
-            Reply::Text(text) => (self.claims.expect(case, text), None),
+            Reply::Text(text) => self.claims.expect(case, text),
             Reply::Answer(right) => {
                 let splits = matches!(right.first_move(), Some(Move::Split { .. }));
                 let claim = self.claims.next(case, splits);
-                let wins_by = |attempt| {
-                    let wins = evaluator.with_position(reader, whole.numbers, |rules, piles| {
+                judge(problem, case, right, claim, |attempt| {
+                    let wins = evaluator.with_position(reader, numbers, |rules, piles| {
                         rules.wins_by(piles, attempt)
                     });
                     wins.ok().flatten()
-                };
-                let judge = |claim| case::judge(problem, case, right, claim, wins_by);
-                (claim.and_then(judge), Some(right))
+                })
             }
         };
-        if let Some(mismatch) = self.mismatch_of(result)? {
-            self.reject(
-                mismatch,
-                case,
-                (whole.place)(),
-                &case::position(problem, whole.numbers),
-                right,
-            );
-        }
-        Ok(())
+        result
+            .or_else(|error| self.reject(error, case, (whole.place)(), position(problem, numbers)))
     }
 
     pub(super) fn check_part(&mut self, part: &PartialCase<'_>) -> Result<(), CheckError> {
+        let open = &mut self.open;
         if part.is_first && self.error.is_none() {
-            self.claim = Some(self.claims.next(part.case, false));
-            self.heap = None;
-            self.shown.clear();
+            *open = OpenCase::default();
+            open.claim = Some(self.claims.next(part.case, false));
         }
-        self.shown
-            .extend(part.piles.iter().take(case::SHOWN - self.shown.len()));
-        if let Some(Ok(claim)) = self.claim {
-            let index = claim
-                .first_move()
-                .and_then(|attempt| attempt.pile().checked_sub(part.first_pile as usize));
-            self.heap = self.heap.or_else(|| part.piles.get(index?).copied());
+        (open.shown).extend(part.piles.iter().take(SHOWN - open.shown.len()));
+        if let Some(Ok(claim)) = open.claim
+            && let Some(attempt) = claim.first_move()
+            && let Some(index) = attempt.pile().checked_sub(part.first_pile as usize)
+        {
+            open.heap = part.piles.get(index).copied();
         }
-        let Some(((piles, place), claim)) =
-            part.all.and_then(|all| Some((all, self.claim.take()?)))
-        else {
-            return Ok(());
-        };
-        let right = Answer::of_accumulated(self.problem.template.report, piles);
-        let wins_by = |attempt| match (piles, attempt) {
-            (Accumulator::Digest(digest), Move::Take { leaves, .. }) => {
-                digest.wins_by(self.heap?, leaves)
+        if let Some((piles, place)) = part.all
+            && let Some(claim) = open.claim.take()
+        {
+            let right = Answer::of_accumulated(self.problem.template.report, piles);
+            let wins_by = |attempt| match (piles, attempt) {
+                (Accumulator::Digest(all), Move::Take { leaves, .. }) => {
+                    all.wins_by(open.heap?, leaves)
+                }
+                _ => None,
+            };
+            if let Err(error) = judge(self.problem, part.case, right, claim, wins_by) {
+                let shown = list(&open.shown, part.first_pile as usize + part.piles.len());
+                return self.reject(error, part.case, place, format!("piles {shown}"));
             }
-            _ => None,
-        };
-        let result =
-            claim.and_then(|claim| case::judge(self.problem, part.case, right, claim, wins_by));
-        if let Some(mismatch) = self.mismatch_of(result)? {
-            let position = case::piles(&self.shown, part.first_pile + part.piles.len() as u64);
-            self.reject(mismatch, part.case, place, &position, Some(right));
         }
         Ok(())
     }
 
+    #[cold]
     fn reject(
         &mut self,
-        mismatch: Mismatch,
+        error: ClaimError,
         case: u64,
         place: Place,
-        position: &str,
-        right: Option<Answer>,
-    ) {
-        let Mismatch {
-            kind,
-            expected,
-            found,
-        } = mismatch;
-        let line = place.line;
-        let expected = expected
-            .or_else(|| Some(case::show(self.problem, case, right?)))
-            .unwrap_or_default();
-        let reason = format!(
-            "case {case} (input line {line}, {position}): expected {expected}, found {found}"
-        );
-        self.error = Some(OutputError {
-            kind,
-            case: Some(case),
-            reason,
-        });
+        position: String,
+    ) -> Result<(), CheckError> {
+        let place = format!("case {case} (input line {}, {position})", place.line);
+        match error {
+            ClaimError::Read(error) => return Err((self.read_error)(error)),
+            ClaimError::Mismatch(mismatch) => self.error = Some(mismatch.at(&place, Some(case))),
+        }
+        Ok(())
     }
 
+    /// Checks that the output ends, and returns its first error.
     pub(super) fn finish(mut self) -> Result<Option<OutputError>, CheckError> {
         if self.error.is_some() {
             return Ok(self.error);
         }
-        let end = self.claims.end();
-        let Some(Mismatch {
-            kind,
-            expected,
-            found,
-        }) = self.mismatch_of(end)?
-        else {
-            return Ok(self.claims.words.spacing_error());
+        let mut surplus = match self.claims.words.next().map_err(self.read_error)? {
+            [] => return Ok(self.claims.words.spacing_error()),
+            word => Mismatch::malformed("the end of the output", word),
         };
-        let expected = expected.unwrap_or_default();
-        let reason = format!("after the last case: expected {expected}, found {found}");
-        Ok(Some(OutputError {
-            kind,
-            case: None,
-            reason,
-        }))
-    }
-
-    fn mismatch_of(&self, result: Result<(), ClaimError>) -> Result<Option<Mismatch>, CheckError> {
-        match result {
-            Ok(()) => Ok(None),
-            Err(ClaimError::Mismatch(mismatch)) => Ok(Some(mismatch)),
-            Err(ClaimError::Read(error)) => Err((self.read_error)(error)),
+        // A script's answer may be a list of any length, so more words make a wrong list.
+        if self.problem.has(Hook::Answer) {
+            surplus.kind = OutputErrorKind::WrongAnswer;
         }
+        Ok(Some(surplus.at("after the last case", None)))
     }
+}
+
+/// Accepts a claim or says what is wrong with it. `wins_by` is as
+/// [`Rules::wins_by`](crate::game::Rules::wins_by).
+fn judge(
+    problem: &Problem,
+    case: u64,
+    right: Answer,
+    claim: Result<Answer, ClaimError>,
+    wins_by: impl FnOnce(Move) -> Option<bool>,
+) -> Result<(), ClaimError> {
+    let show = |answer| {
+        let mut output = AnswerBuffer::new(problem, 0);
+        output.push(case, answer);
+        format!("\"{}\"", Escaped(output.text().trim_ascii_end()))
+    };
+    let mut result = claim.and_then(|claim| {
+        let how = match claim.first_move() {
+            _ if claim == right => return Ok(()),
+            attempt if attempt == right.first_move() => "",
+            None => ", but there is a winning move",
+            Some(attempt) => match (wins_by(attempt), problem.has_several_right_answers()) {
+                (None, _) => ", an illegal move",
+                (Some(false), _) => ", a losing move",
+                (Some(true), false) => ", a winning move but not the smallest",
+                (Some(true), true) if claim.count() == right.count() => return Ok(()),
+                (Some(true), true) => "",
+            },
+        };
+        Err(wrong(show(claim) + how))
+    });
+    if let Err(ClaimError::Mismatch(mismatch)) = &mut result {
+        mismatch.expected.get_or_insert_with(|| show(right));
+    }
+    result
+}
+
+/// A case as a message shows it: `piles [3 6 9]`, or `n = 2, a = [1 5]`.
+fn position(problem: &Problem, case: &[u64]) -> String {
+    let layout = &problem.layout;
+    if layout.label(0).is_none() || problem.counted_game().is_some() {
+        return format!("piles {}", list(&case[COUNT_LEN..], case.len() - COUNT_LEN));
+    }
+    let mut splitter = Splitter::new(layout);
+    let fields = splitter.split(case);
+    let field = |field| {
+        let (name, mut items) = (layout.name(field), fields.items(field));
+        match layout.kind(field) {
+            Kind::Number => format!("{name} = {}", items.next().expect("there is one")),
+            _ => format!("{name} = {}", list(items, fields.get(field).len())),
+        }
+    };
+    layout.ids().map(field).collect::<Vec<_>>().join(", ")
+}
+
+/// The start of a list of `len` items.
+fn list(items: impl IntoIterator<Item = impl ToString>, len: usize) -> String {
+    let shown = items.into_iter().take(SHOWN).map(|item| item.to_string());
+    let rest = (len > SHOWN).then(|| format!("... {len} in all"));
+    format!("[{}]", shown.chain(rest).collect::<Vec<_>>().join(" "))
 }

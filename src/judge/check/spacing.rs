@@ -10,7 +10,8 @@ const WORD: u8 = b'w';
 /// No more of a run of blanks is kept, since no judge has one so long.
 const LONGEST_GAP: usize = 4096;
 
-/// Its verdict means something only if the two texts have the same words.
+/// A comparison of two texts' blank space. Its verdict means something only if they have the same
+/// words.
 #[derive(Default)]
 pub(super) struct SpacingChecker {
     expected: Outline,
@@ -34,10 +35,10 @@ impl Outline {
         for &byte in text {
             let is_blank = is_ascii_blank(byte);
             self.gap_len = if is_blank { self.gap_len + 1 } else { 0 };
-            match is_blank {
-                true if self.gap_len <= LONGEST_GAP => self.bytes.push(byte),
-                false if !self.is_in_word => self.bytes.push(WORD),
-                _ => {}
+            if (1..=LONGEST_GAP).contains(&self.gap_len) {
+                self.bytes.push(byte);
+            } else if !is_blank && !self.is_in_word {
+                self.bytes.push(WORD);
             }
             self.is_in_word = !is_blank;
         }
@@ -122,35 +123,4 @@ impl SpacingChecker {
 
 fn line_feeds(text: &[u8]) -> u64 {
     memchr::memchr_iter(b'\n', text).count() as u64
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_difference_is_named_however_the_text_is_cut() {
-        for (expected, output, start) in [
-            ("1 2\n3\n", "10 5\n3\n", "ok"),
-            ("1 2\n3\n", "1 2 3\n", "line 1 has a missing line break"),
-            ("1 2\n3\n", "1 2\n3", "line 2 has a missing line break"),
-            ("1 2\n3\n", "1\n2\n3\n", "line 1 has a spare line break"),
-            ("1 2\n3\n", "\n1 2\n3\n", "line 1 has a spare blank line"),
-            ("1 2\n3\n", "1 2\n\n3\n", "line 2 has a spare blank line"),
-            ("1 2\n3\n", "1 2\n3\n\n", "line 3 has a spare blank line"),
-            ("1\n\n3\n", "1\n3\n", "line 2 has a missing blank line"),
-            ("1 2\n3\n", "1 2\r\n3\r\n", "line 1 has a CRLF"),
-            ("1 2\n3\n", "1 2\n3 \n", "line 2 has blank space at its end"),
-            ("1 2\n3\n", "1\t2\n3\n", "line 1 has other blank space"),
-            ("1 2\n3\n", "1 2\n 3\n", "line 2 has other blank space"),
-        ] {
-            for len in 1..=output.len() {
-                let mut checker = SpacingChecker::default();
-                checker.expect(expected.as_bytes());
-                (output.as_bytes().chunks(len)).for_each(|part| checker.find(part));
-                let verdict = checker.finish().map_or("ok".into(), |error| error.reason);
-                assert!(verdict.starts_with(start), "{output:?}: {verdict}");
-            }
-        }
-    }
 }

@@ -1,5 +1,6 @@
 use std::io;
 
+use super::spacing::SpacingChecker;
 use super::*;
 use crate::{Problem, Report};
 
@@ -215,4 +216,30 @@ fn spacing_is_checked_past_any_buffer_and_with_any_winning_move() {
     assert_eq!(error(&right), None);
     let late = error(&format!("{} \n", right.trim_end())).unwrap();
     assert!(late.starts_with("line 60000 has blank space"), "{late}");
+}
+
+#[test]
+fn each_difference_in_spacing_is_named_however_the_text_is_cut() {
+    for (expected, output, start) in [
+        ("1 2\n3\n", "10 5\n3\n", "ok"),
+        ("1 2\n3\n", "1 2 3\n", "line 1 has a missing line break"),
+        ("1 2\n3\n", "1 2\n3", "line 2 has a missing line break"),
+        ("1 2\n3\n", "1\n2\n3\n", "line 1 has a spare line break"),
+        ("1 2\n3\n", "\n1 2\n3\n", "line 1 has a spare blank line"),
+        ("1 2\n3\n", "1 2\n\n3\n", "line 2 has a spare blank line"),
+        ("1 2\n3\n", "1 2\n3\n\n", "line 3 has a spare blank line"),
+        ("1\n\n3\n", "1\n3\n", "line 2 has a missing blank line"),
+        ("1 2\n3\n", "1 2\r\n3\r\n", "line 1 has a CRLF"),
+        ("1 2\n3\n", "1 2\n3 \n", "line 2 has blank space at its end"),
+        ("1 2\n3\n", "1\t2\n3\n", "line 1 has other blank space"),
+        ("1 2\n3\n", "1 2\n 3\n", "line 2 has other blank space"),
+    ] {
+        for len in 1..=output.len() {
+            let mut checker = SpacingChecker::default();
+            checker.expect(expected.as_bytes());
+            (output.as_bytes().chunks(len)).for_each(|part| checker.find(part));
+            let verdict = checker.finish().map_or("ok".into(), |error| error.reason);
+            assert!(verdict.starts_with(start), "{output:?}: {verdict}");
+        }
+    }
 }

@@ -11,6 +11,14 @@ pub(crate) struct Strictness {
     pub(crate) checks_spacing: bool,
 }
 
+impl Strictness {
+    /// The same, but with any blank space, which is all that is asked of a jury's answer.
+    pub(crate) fn loose(mut self) -> Strictness {
+        self.checks_spacing = false;
+        self
+    }
+}
+
 /// What a [`Checker`](super::Checker) says of an output.
 #[derive(Clone, Debug)]
 #[must_use]
@@ -73,12 +81,4 @@ pub enum CheckError {
     /// The reader of the jury's answer failed.
     #[error("cannot read the jury's answer")]
     ReadAnswer(#[source] io::Error),
-}
-
-/// What is wrong with one answer.
-pub(super) struct Mismatch {
-    pub(super) kind: OutputErrorKind,
-    /// What should have been there, if not simply the right answer.
-    pub(super) expected: Option<String>,
-    pub(super) found: String,
 }

@@ -34,13 +34,13 @@ pub(super) fn check(
             ..criteria.strictness
         };
         if let Some(error) =
-            compare(&expected, jury, loose).context("cannot read the jury's answer")?
+            compare(&expected[..], jury, loose).context("cannot read the jury's answer")?
         {
             return Err(CheckError::Jury(error).into());
         }
     }
     let error =
-        compare(&expected, output, criteria.strictness).context("cannot read the output")?;
+        compare(&expected[..], output, criteria.strictness).context("cannot read the output")?;
     Ok(Verdict {
         cases,
         error,
