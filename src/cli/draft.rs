@@ -1,93 +1,159 @@
-//! A temporary file beside its target, which no error or signal leaves behind.
+//! Files and folders that appear whole or not at all. Each is written under a temporary name, which
+//! no error or signal leaves behind.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
-use tempfile::TempPath;
-
+/// The bytes of a draft that are sent to the disk in one call.
 const SENT_AT_ONCE: u64 = 4 << 20;
 
+/// The path of every [`Temporary`].
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-/// Shared by the threads that are creating a draft, so that [`remove_all_before_exit`] misses none.
+/// A lock that threads share while they create files, so that [`remove_all_before_exit`] misses none.
 static CREATING: RwLock<()> = RwLock::new(());
 
 fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Dropping it removes the file.
-pub(super) struct Draft {
-    path: TempPath,
-    target: PathBuf,
-    /// If it replaces a file, the bytes written that are not yet on their way to the disk.
-    unsent: Option<Range<u64>>,
-    /// Dropped last, once the file is gone.
-    _listing: Listing,
+/// A file or a folder that is removed when this is dropped, or when a signal ends the process.
+struct Temporary(PathBuf);
+
+impl Temporary {
+    /// Calls `create` with an unused path in `folder`.
+    fn new<T>(folder: &Path, create: fn(&Path) -> io::Result<T>) -> io::Result<(T, Temporary)> {
+        let _signals_wait = CREATING.read();
+        let mut builder = tempfile::Builder::new();
+        let (created, path) = builder.prefix(".grundy-").make_in(folder, create)?.keep()?;
+        paths().insert(path.clone());
+        Ok((created, Temporary(path)))
+    }
 }
 
-struct Listing(PathBuf);
-
-impl Drop for Listing {
+impl Drop for Temporary {
     fn drop(&mut self) {
+        remove(&self.0);
         paths().remove(&self.0);
     }
 }
 
-impl Draft {
-    /// `target` is absolute, and not a link.
-    pub(super) fn create(target: PathBuf) -> io::Result<(File, Draft)> {
-        let _signals_wait = delay_exit();
-        let (file, path) = tempfile::Builder::new()
-            .prefix(".grundy-")
-            .make_in(target.parent().unwrap_or(&target), |path| {
-                File::create_new(path)
-            })?
-            .into_parts();
-        paths().insert(path.to_path_buf());
-        let _listing = Listing(path.to_path_buf());
-        Ok((
-            file,
-            Draft {
-                path,
-                unsent: target.exists().then_some(0..0),
-                target,
-                _listing,
-            },
-        ))
-    }
-
-    /// Before a file replaces another, Linux writes all of it to disk, so that a crash cannot lose
-    /// both. Starting that as the file grows overlaps it with the other threads' work.
-    pub(super) fn note_written(&mut self, _file: &File, len: usize) {
-        let Some(unsent) = &mut self.unsent else {
-            return;
-        };
-        unsent.end += len as u64;
-        if unsent.end - unsent.start >= SENT_AT_ONCE {
-            #[cfg(target_os = "linux")]
-            crate::sys::start_writeback(_file, unsent.clone());
-            unsent.start = unsent.end;
-        }
-    }
-
-    /// Puts the file in its target's place.
-    pub(super) fn commit(self) -> io::Result<()> {
-        self.path.persist(self.target).map_err(|error| error.error)
-    }
-}
-
-/// While this is held, a signal does not end the process.
-pub(super) fn delay_exit() -> impl Sized {
-    CREATING.read()
+fn remove(path: impl AsRef<Path>) {
+    let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(path));
 }
 
 /// Removes every draft, and lets no other begin or end: the process is about to die.
 pub(super) fn remove_all_before_exit() {
     let locks = (CREATING.write(), paths());
-    locks.1.iter().for_each(|path| drop(fs::remove_file(path)));
+    locks.1.iter().for_each(remove);
     std::mem::forget(locks);
+}
+
+/// A file that is being written beside its target. Dropping it removes the file.
+pub(super) struct Draft {
+    temporary: Temporary,
+    target: PathBuf,
+    /// If it replaces a file: its own handle, and the bytes that are not yet on their way to the disk.
+    unsynced: Option<(File, Range<u64>)>,
+}
+
+impl Draft {
+    /// Starts a draft of `target`, which is absolute, and not a link.
+    pub(super) fn create(target: PathBuf) -> io::Result<(File, Draft)> {
+        let folder = target.parent().unwrap_or(&target);
+        let (file, temporary) = Temporary::new(folder, |path| File::create_new(path))?;
+        let handle = target.exists().then(|| file.try_clone()).transpose()?;
+        let draft = Draft {
+            temporary,
+            target,
+            unsynced: handle.map(|file| (file, 0..0)),
+        };
+        Ok((file, draft))
+    }
+
+    /// Starts the disk on what was written, so that [`Draft::commit`] has little to wait for.
+    pub(super) fn note_written(&mut self, len: usize) {
+        if let Some((_file, unsent)) = &mut self.unsynced {
+            unsent.end += len as u64;
+            if unsent.end - unsent.start >= SENT_AT_ONCE {
+                #[cfg(target_os = "linux")]
+                crate::sys::start_writeback(_file, unsent.clone());
+                unsent.start = unsent.end;
+            }
+        }
+    }
+
+    /// Puts the file in its target's place. One that replaces another is synced first, so that a
+    /// power cut cannot lose both.
+    pub(super) fn commit(self) -> io::Result<()> {
+        self.unsynced.map_or(Ok(()), |(file, _)| file.sync_all())?;
+        fs::rename(&self.temporary.0, self.target)
+    }
+}
+
+/// The future contents of a folder that is new or empty. Dropping it removes them.
+pub(super) struct DraftFolder {
+    temporary: Temporary,
+    target: PathBuf,
+}
+
+impl DraftFolder {
+    pub(super) fn create(target: &Path) -> io::Result<DraftFolder> {
+        let target = once_created(target);
+        // The nearest folder that exists is on the same file system as the target will be.
+        let nearest = target.ancestors().find(|path| path.exists());
+        let (_, temporary) = Temporary::new(nearest.unwrap_or(&target), |new| fs::create_dir(new))?;
+        let draft = DraftFolder { temporary, target };
+        draft.ensure_empty().map(|()| draft)
+    }
+
+    fn ensure_empty(&self) -> io::Result<()> {
+        // The draft itself is the one entry that the target may have.
+        let own = usize::from(
+            self.temporary
+                .0
+                .parent()
+                .is_some_and(|path| path == self.target),
+        );
+        if self.target.exists() && fs::read_dir(&self.target)?.count() > own {
+            return Err(io::Error::other("the folder is not empty"));
+        }
+        Ok(())
+    }
+
+    /// Creates a file to write and read, and the folders that lead to it.
+    pub(super) fn create_file(&self, path: &str) -> io::Result<File> {
+        let _signals_wait = CREATING.read();
+        let path = self.temporary.0.join(path);
+        fs::create_dir_all(path.with_file_name(""))?;
+        File::create_new(path)
+    }
+
+    /// Moves the contents into the target. That stays the same folder, as a shell may be in it.
+    pub(super) fn commit(self) -> io::Result<()> {
+        let _signals_wait = CREATING.read();
+        fs::create_dir_all(&self.target)?;
+        self.ensure_empty()?;
+        fs::read_dir(&self.temporary.0)?.try_for_each(|entry| {
+            let entry = entry?;
+            fs::rename(entry.path(), self.target.join(entry.file_name()))
+        })
+    }
+}
+
+/// An absolute path for what `path` will name once its missing folders are created. Until then,
+/// `missing/../old` seems not to exist.
+pub(super) fn once_created(path: &Path) -> PathBuf {
+    let mut resolved = std::env::current_dir().unwrap_or_default();
+    for part in path.components() {
+        if part == Component::ParentDir && !resolved.exists() {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+        }
+    }
+    resolved
 }

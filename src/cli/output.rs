@@ -3,12 +3,14 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs::{self, File, OpenOptions};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, IoSlice, IsTerminal, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use same_file::Handle;
 
-use super::draft::Draft;
+use super::draft::{Draft, once_created};
 use super::input::{is_dash, unbuffered};
 use super::{interrupt, messages};
 use crate::text::escape_lines;
@@ -23,22 +25,16 @@ pub(super) struct Output {
 
 impl Output {
     pub(super) fn stdout() -> Result<Output> {
-        let file = unbuffered(io::stdout()).context("cannot write to standard output")?;
-        Ok(Output {
-            name: "standard output".to_owned(),
-            file,
-            draft: None,
-            escapes: false,
-        })
+        Output::create(None)
     }
 
-    /// No path, or `-`, is standard output.
+    /// Opens a file to write. No path, or `-`, is standard output.
     pub(super) fn create(path: Option<&Path>) -> Result<Output> {
-        let Some(path) = path.filter(|path| !is_dash(path)) else {
-            return Output::stdout();
+        let (name, opened) = match path {
+            Some(path) if !is_dash(path) => (messages::path(path), open(path)),
+            _ => ("standard output".into(), open_stdout()),
         };
-        let name = messages::path(path);
-        let (file, draft) = open(path).with_context(|| format!("cannot write to {name}"))?;
+        let (file, draft) = opened.with_context(|| format!("cannot write to {name}"))?;
         Ok(Output {
             name,
             file,
@@ -47,16 +43,18 @@ impl Output {
         })
     }
 
+    /// Whether [`Output::commit`] will replace whatever is at the path. A stream is only added to.
+    pub(super) fn is_draft(&self) -> bool {
+        self.draft.is_some()
+    }
+
     /// Output is never compressed, whatever its name.
     pub(super) fn warn_if_named_as_archive(&self) {
         let endings = [".gz", ".zst", ".xz", ".bz2", ".zip"];
-        if endings
-            .iter()
-            .any(|ending| self.name.to_lowercase().ends_with(ending))
-        {
-            messages::warning(format_args!(
-                "{} will hold plain text; to compress it, use a pipe",
-                self.name
+        let (name, lowered) = (&self.name, self.name.to_lowercase());
+        if endings.iter().any(|ending| lowered.ends_with(ending)) {
+            messages::warning(format!(
+                "{name} will hold plain text; to compress it, use a pipe"
             ));
         }
     }
@@ -78,26 +76,10 @@ impl Output {
         self.write_all(bytes).map_err(|error| self.failure(error))
     }
 
-    fn note_written(&mut self, len: usize) {
-        if let Some(draft) = &mut self.draft {
-            draft.note_written(&self.file, len);
-        }
-    }
-
     pub(super) fn commit(self) -> Result<()> {
-        let Output {
-            name,
-            file,
-            draft: Some(draft),
-            ..
-        } = self
-        else {
-            return Ok(());
-        };
-        drop(file);
-        draft
-            .commit()
-            .with_context(|| format!("cannot write to {name}"))
+        drop(self.file);
+        let committed = self.draft.map_or(Ok(()), Draft::commit);
+        committed.with_context(|| format!("cannot write to {}", self.name))
     }
 }
 
@@ -107,21 +89,27 @@ impl Write for Output {
             self.file.write_all(escape_lines(bytes).as_bytes())?;
             return Ok(bytes.len());
         }
-        self.file
-            .write(bytes)
-            .inspect(|&len| self.note_written(len))
+        self.write_vectored(&[IoSlice::new(bytes)])
     }
 
     fn write_vectored(&mut self, slices: &[IoSlice<'_>]) -> io::Result<usize> {
         if self.escapes {
             return slices.iter().map(|slice| self.write(slice)).sum();
         }
-        (self.file.write_vectored(slices)).inspect(|&len| self.note_written(len))
+        let len = self.file.write_vectored(slices)?;
+        if let Some(draft) = &mut self.draft {
+            draft.note_written(len);
+        }
+        Ok(len)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.file.flush()
     }
+}
+
+fn open_stdout() -> io::Result<(File, Option<Draft>)> {
+    Ok((unbuffered(io::stdout())?, None))
 }
 
 fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
@@ -132,25 +120,16 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
         Err(error) => return Err(error),
     };
     let mut target = std::path::absolute(path)?;
-    while !names_a_descriptor(&target)
+    while !is_descriptor(&target)
         && let Ok(link) = fs::read_link(&target)
     {
         target = target.with_file_name(link);
     }
     let replaced = match existing {
         Some((old, file)) if !old.is_file() => return Ok((file, None)),
-        Some((_, file)) if names_a_descriptor(&target) => {
-            // The position of standard output must move on, for whatever is written there next.
-            let is_stdout = identity(path) == stream_identity(io::stdout());
-            return Ok((
-                if is_stdout {
-                    unbuffered(io::stdout())?
-                } else {
-                    file
-                },
-                None,
-            ));
-        }
+        // The position of standard output must move on, for whatever is written there next.
+        Some(_) if is_descriptor(&target) && target.ends_with("1") => return open_stdout(),
+        Some((_, file)) if is_descriptor(&target) => return Ok((file, None)),
         existing => existing.map(|(old, _)| old),
     };
 
@@ -172,19 +151,11 @@ fn copy_owner(old: &fs::Metadata, file: &File) {
         .or_else(|_| fchown(file, None, Some(old.gid())));
 }
 
-/// Replacing the file behind such a name would undo the shell's `>>`.
-fn names_a_descriptor(path: &Path) -> bool {
-    let is_number = path
-        .file_name()
-        .is_some_and(|name| name.as_encoded_bytes().iter().all(u8::is_ascii_digit));
-    let lists_descriptors = |folder: PathBuf| {
-        folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
-    };
-    is_number
-        && path
-            .with_file_name("")
-            .canonicalize()
-            .is_ok_and(lists_descriptors)
+/// Whether a path is like `/dev/fd/3` or `/proc/self/fd/3`. Replacing the file behind such a name
+/// would undo the shell's `>>`.
+fn is_descriptor(path: &Path) -> bool {
+    let folder = path.with_file_name("");
+    folder == Path::new("/dev/fd") || folder.starts_with("/proc") && folder.ends_with("fd")
 }
 
 /// Fails if an output is one of the inputs, under any name. `-` is the standard stream.
@@ -192,62 +163,37 @@ pub(super) fn protect_inputs<'a>(
     inputs: &[&Path],
     outputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let identify_input = |path: &Path| {
-        if is_dash(path) {
-            stream_identity(io::stdin())
-        } else {
-            identity(path)
-        }
-    };
-    let identify_output = |path: &Path| match is_dash(path) {
-        true => stream_identity(io::stdout()),
-        false => identity(path),
-    };
     // With no file to overwrite, which is usual, many inputs need not be looked at.
     let inputs = LazyCell::new(|| {
-        let identified = inputs
+        let identify = |&path| Some((identity(path, Handle::stdin)?, path));
+        inputs
             .iter()
-            .filter_map(|&path| Some((identify_input(path)?, path)));
-        identified.collect::<HashMap<_, _>>()
+            .filter_map(identify)
+            .collect::<HashMap<_, _>>()
     });
-    for identity in outputs.into_iter().filter_map(identify_output) {
-        if let Some(&input) = inputs.get(&identity) {
-            let input = if is_dash(input) {
-                "on standard input".to_owned()
-            } else {
-                messages::path(input)
-            };
-            bail!("refusing to overwrite the input {input}");
+    for output in outputs {
+        match identity(output, Handle::stdout).and_then(|output| inputs.get(&output)) {
+            Some(input) if is_dash(input) => {
+                bail!("refusing to overwrite the input on standard input")
+            }
+            Some(input) => bail!("refusing to overwrite the input {}", messages::path(input)),
+            None => {}
         }
     }
     Ok(())
 }
 
-/// What all names of one regular file share.
-#[cfg(unix)]
-fn identity(path: &Path) -> Option<(u64, u64)> {
-    inode(&fs::metadata(path).ok()?)
-}
-
-#[cfg(unix)]
-fn stream_identity(stream: impl std::os::fd::AsFd) -> Option<(u64, u64)> {
-    inode(&unbuffered(stream).ok()?.metadata().ok()?)
-}
-
-#[cfg(unix)]
-fn inode(metadata: &fs::Metadata) -> Option<(u64, u64)> {
-    use std::os::unix::fs::MetadataExt;
-    metadata.is_file().then(|| (metadata.dev(), metadata.ino()))
-}
-
-#[cfg(not(unix))]
-fn identity(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().filter(|path| path.is_file())
-}
-
-#[cfg(not(unix))]
-fn stream_identity<S>(_: S) -> Option<PathBuf> {
-    None
+/// A number that all names of one regular file share. It is a hash of the file's [`Handle`], since
+/// that keeps the file open, and there may be more inputs than descriptors.
+fn identity(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<u64> {
+    let handle = match once_created(path) {
+        _ if is_dash(path) => stream().ok()?,
+        // Opening a FIFO would block.
+        path if path.is_file() => Handle::from_path(path).ok()?,
+        _ => return None,
+    };
+    let is_regular = handle.as_file().metadata().ok()?.is_file();
+    is_regular.then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(handle))
 }
 
 /// Writes finished text to standard output, with its colours only where they are wanted.
@@ -265,7 +211,5 @@ pub(super) fn print(text: impl AsRef<[u8]>) -> Result<()> {
 
 /// Whether whoever reads the output has had enough, as `head` does.
 pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<io::Error>()
-        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
 }

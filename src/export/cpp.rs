@@ -1,7 +1,5 @@
 //! Pieces of C++ that are safe whatever a problem file says: names, strings and arithmetic.
 
-use std::fmt::{self, Write};
-
 use crate::text::Name;
 
 /// Keywords, macros and the validator's own names. Those with a `_` need no entry.
@@ -30,23 +28,39 @@ pub(super) fn identifier(name: Name) -> String {
 
 /// A string literal. It escapes `?`, which could start a trigraph, and `{`, since a Kattis package
 /// takes `{{` for the start of a constant.
-pub(super) fn string(text: &[u8]) -> String {
-    let mut literal = String::from('"');
-    for &byte in text {
-        let _ = match byte {
-            b'"' | b'\\' | b'?' => write!(literal, "\\{}", char::from(byte)),
-            b' '..=b'~' if byte != b'{' => write!(literal, "{}", char::from(byte)),
-            _ => write!(literal, "\\{byte:03o}"),
-        };
-    }
-    literal + "\""
+pub(super) fn string(text: impl AsRef<[u8]>) -> String {
+    let escape = |&byte| match byte {
+        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
+        b' '..=b'~' if byte != b'{' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    let escaped: String = text.as_ref().iter().map(escape).collect();
+    format!("\"{escaped}\"")
+}
+
+/// A loop that runs `body` for each value of `counter` below `end`.
+pub(super) fn count_to(counter: &str, end: &Integer, body: &str) -> String {
+    let (counter_type, end) = (end.integer_type.name(), &end.code);
+    format!("for ({counter_type} {counter} = 0; {counter} < {end}; {counter}++) {{\n{body}}}\n")
+}
+
+/// Indents each line by the braces that are open.
+pub(super) fn indent(code: &str) -> String {
+    let mut depth = 0;
+    let indent_line = |line: &str| {
+        depth -= usize::from(line.starts_with('}'));
+        let indented = "    ".repeat(depth) + line;
+        depth += usize::from(line.ends_with('{'));
+        indented.trim_end().to_owned() + "\n"
+    };
+    code.lines().map(indent_line).collect()
 }
 
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(super) enum IntegerType {
     Signed,
     Unsigned,
-    /// Only where 64 bits could overflow, since compilers for 32 bits lack it.
+    /// 128 bits. It is used only where 64 bits could overflow, since compilers for 32 bits lack it.
     Wide,
 }
 
@@ -66,40 +80,33 @@ impl IntegerType {
         })
     }
 
-    /// For testlib's overloads, among which an `int` is ambiguous.
-    pub(super) fn typed_literal(self, number: i128) -> String {
-        let literal = self.literal(number);
-        match literal.ends_with(|last: char| last.is_ascii_digit()) {
-            true => literal + "LL",
-            false => literal,
-        }
-    }
-
-    pub(super) fn literal(self, number: i128) -> String {
-        if number == i64::MIN.into() {
-            "LLONG_MIN".into()
-        } else if number == u64::MAX.into() {
-            "ULLONG_MAX".into()
-        } else if self == IntegerType::Unsigned || number > i64::MAX.into() {
-            format!("{number}ULL")
-        } else {
-            number.to_string()
-        }
-    }
-}
-
-impl fmt::Display for IntegerType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
+    pub(super) fn name(self) -> &'static str {
+        match self {
             IntegerType::Signed => "long long",
             IntegerType::Unsigned => "unsigned long long",
             IntegerType::Wide => "__int128",
-        })
+        }
+    }
+
+    /// A literal of just this type, for testlib's overloads, among which an `int` is ambiguous.
+    pub(super) fn typed_literal(self, number: i128) -> String {
+        match (self, i64::try_from(number)) {
+            (_, Ok(i64::MIN)) => "LLONG_MIN".into(),
+            (IntegerType::Unsigned, _) | (_, Err(_)) => format!("{number}ULL"),
+            _ => format!("{number}LL"),
+        }
     }
 }
 
-/// An expression that cannot overflow, with the least and the most that it can be.
-#[derive(Clone)]
+/// A literal with a suffix only where it needs one.
+fn literal(number: i128) -> String {
+    match i64::try_from(number) {
+        Ok(i64::MIN) | Err(_) => IntegerType::Signed.typed_literal(number),
+        Ok(_) => number.to_string(),
+    }
+}
+
+/// An expression that cannot overflow, with its smallest and largest value.
 pub(super) struct Integer {
     pub(super) code: String,
     pub(super) integer_type: IntegerType,
@@ -108,7 +115,7 @@ pub(super) struct Integer {
 
 impl Integer {
     pub(super) fn constant(number: i128) -> Integer {
-        Integer::variable(IntegerType::Signed.literal(number), [number; 2])
+        Integer::variable(literal(number), [number; 2])
     }
 
     pub(super) fn variable(code: String, ends: [i128; 2]) -> Integer {
@@ -120,72 +127,36 @@ impl Integer {
     }
 
     /// `factor * self + offset`
-    pub(super) fn scaled(self, factor: u64, offset: i128) -> Integer {
+    pub(super) fn scaled(mut self, factor: u64, offset: i128) -> Integer {
         let product = self.ends.map(|end| end * i128::from(factor));
-        let ends = product.map(|end| end + offset);
-        let fits = |ends| self.integer_type.holds(ends);
-        let mut scaled = if fits(product) && fits(ends) && fits([offset.abs(); 2]) {
-            self
-        } else {
-            self.widened()
-        };
+        self.ends = product.map(|end| end + offset);
+        let steps = [product, self.ends, [offset.abs(); 2]];
+        if !steps.into_iter().all(|ends| self.integer_type.holds(ends)) {
+            self.widen();
+        }
         if factor != 1 {
-            scaled.code = format!("{factor} * {}", scaled.code);
+            self.code = format!("{factor} * {}", self.code);
         }
         if offset != 0 {
             let sign = if offset < 0 { '-' } else { '+' };
-            scaled.code += &format!(" {sign} {}", IntegerType::Signed.literal(offset.abs()));
+            self.code += &format!(" {sign} {}", literal(offset.abs()));
         }
-        Integer { ends, ..scaled }
+        self
     }
 
     /// `self <= other`, widened so that C++ converts no negative number to an unsigned one.
-    pub(super) fn at_most(self, other: Integer) -> String {
-        let are_alike =
-            self.integer_type == other.integer_type || other.integer_type == IntegerType::Wide;
-        let lesser = if are_alike { self } else { self.widened() };
-        format!("{} <= {}", lesser.code, other.code)
-    }
-
-    /// The cast is on the first operand, which makes all of a sum wide.
-    fn widened(self) -> Integer {
-        match self.integer_type {
-            IntegerType::Wide => self,
-            _ => Integer {
-                code: format!("(__int128){}", self.code),
-                integer_type: IntegerType::Wide,
-                ..self
-            },
+    pub(super) fn at_most(mut self, other: Integer) -> String {
+        if ![self.integer_type, IntegerType::Wide].contains(&other.integer_type) {
+            self.widen();
         }
-    }
-}
-
-/// Lines of code, indented by their braces.
-#[derive(Default)]
-pub(super) struct Code {
-    pub(super) text: String,
-    depth: usize,
-}
-
-impl Code {
-    pub(super) fn line(&mut self, line: impl AsRef<str>) {
-        let line = line.as_ref();
-        let indent = if line.is_empty() { 0 } else { 4 * self.depth };
-        let _ = writeln!(self.text, "{:indent$}{line}", "");
+        format!("{} <= {}", self.code, other.code)
     }
 
-    pub(super) fn open(&mut self, head: impl fmt::Display) {
-        self.line(format!("{head} {{"));
-        self.depth += 1;
-    }
-
-    pub(super) fn close(&mut self) {
-        self.depth -= 1;
-        self.line("}");
-    }
-
-    /// `message` has no `%`, as it holds only fields' names and numbers.
-    pub(super) fn ensure(&mut self, condition: impl fmt::Display, message: impl fmt::Display) {
-        self.line(format!("ensuref({condition}, \"{message}\");"));
+    /// Casts the first operand, which makes all of a sum wide.
+    fn widen(&mut self) {
+        if self.integer_type != IntegerType::Wide {
+            self.code.insert_str(0, "(__int128)");
+            self.integer_type = IntegerType::Wide;
+        }
     }
 }

@@ -1,125 +1,97 @@
-//! A statement to finish: its Input and Output sections say what the problem file does.
+//! A statement to finish, in LaTeX: its Input and Output sections say what the problem file does.
 
 use std::ops::Range;
 
-use super::markup::{Markup, math_name, math_number};
 use crate::format::graph::LastNode;
-use crate::format::{
-    FieldId, FieldType, Framing, GraphShape, Kind, Layout, Length, RangeEnd, Report,
-};
+use crate::format::{FieldId, FieldType, Framing, GraphShape, Kind, Length, RangeEnd, Report};
 use crate::game::MoveForm;
 use crate::problem::Problem;
 use crate::script::Hook;
 
-pub(super) fn statement(problem: &Problem, title: &str, markup: Markup) -> String {
-    let writer = Writer {
-        problem,
-        layout: &problem.layout,
-        markup,
-    };
-    let paragraphs = [
-        markup.title(title),
-        Some("TODO: tell the story, and the rules of the game.".into()),
-        Some(markup.heading("Input")),
-        Some(writer.framing()),
-        Some(markup.list(problem.layout.lines().map(|fields| writer.line(fields)))),
-        Some(writer.promises()).filter(|promises| !promises.is_empty()),
-        Some(markup.heading("Output")),
-        Some(writer.output()),
-    ];
-    paragraphs
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join("\n\n")
-        + "\n"
+/// All of the statement that follows its title.
+pub(super) fn statement(problem: &Problem) -> String {
+    let writer = Writer(problem);
+    let lines: String = problem.layout.lines().map(|ids| writer.line(ids)).collect();
+    format!(
+        "TODO: tell the story, and the rules of the game.\n\n\
+         \\section*{{Input}}\n\n{}\n\n\
+         \\begin{{itemize}}\n{lines}\\end{{itemize}}\n{}\n\
+         \\section*{{Output}}\n\n{}\n",
+        writer.framing(),
+        writer.promises(),
+        writer.output()
+    )
 }
 
-struct Writer<'a> {
-    problem: &'a Problem,
-    layout: &'a Layout,
-    markup: Markup,
-}
+struct Writer<'a>(&'a Problem);
 
 impl Writer<'_> {
     fn framing(&self) -> String {
-        let most = match self.problem.limits.max_cases {
+        let count = match self.0.limits.max_cases {
             u64::MAX => "at least $1$".to_owned(),
-            most => format!("from $1$ to ${}$", math_number(most.into())),
+            max => format!("from $1$ to ${}$", number(max.into())),
         };
-        let cases = match self.problem.framing {
+        let mut cases = match self.0.framing {
             Framing::One => return "The input consists of:".into(),
-            Framing::Count => format!("The first line has the number of cases, which is {most}."),
-            Framing::Eof => {
-                format!("The cases run to the end of the input. Their number is {most}.")
-            }
+            Framing::Count => "The first line says how many cases follow".into(),
+            Framing::Eof => "The cases run to the end of the input".into(),
             Framing::Zero => format!(
-                "The cases are followed by a line with {}, which is not a case. Their number is {most}.",
-                self.markup.literal(&self.layout.describe_terminator())
+                "The cases are followed by a line with {}, which is not a case",
+                literal(&self.0.layout.describe_terminator())
             ),
         };
-        let blank_lines = if self.problem.allows_blank_lines {
-            " There may be blank lines between them."
-        } else {
-            ""
-        };
-        format!("{cases}{blank_lines} Each case consists of:")
+        if self.0.allows_blank_lines {
+            cases += ". There may be blank lines between the cases";
+        }
+        format!("{cases}. The number of cases is {count}. Each case consists of:")
     }
 
+    /// The item that describes one line of the layout.
     fn line(&self, fields: Range<FieldId>) -> String {
-        let lines = match self.layout.repeats(fields.start) {
+        let lines = match self.0.layout.repeats(fields.start) {
             Some(repeats) => format!("${}$ lines, each with", self.length(repeats)),
             None => "One line with".into(),
         };
         let fields: Vec<_> = fields.map(|field| self.field(field)).collect();
-        format!("{lines} {}.", fields.join(", then "))
+        format!("  \\item {lines} {}.\n", fields.join(", then "))
     }
 
     fn field(&self, field: FieldId) -> String {
-        let name = self.name(field);
-        let limit = self.problem.limits.fields[field];
-        let is_list = self.layout.kind(field).is_list();
-        let item = if is_list { format!("{name}_i") } else { name };
-        let (one, several, condition) = match self.layout.field_type(field) {
-            FieldType::Natural | FieldType::Signed => {
-                ("an integer", "integers", self.range(field, &item))
-            }
+        let (layout, limit) = (&self.0.layout, self.0.limits.fields[field]);
+        let is_list = layout.kind(field).is_list();
+        let item = self.name(field) + if is_list { "_i" } else { "" };
+        let (article, noun, mut condition) = match layout.field_type(field) {
+            FieldType::Natural | FieldType::Signed => ("an", "integer", self.range(field, &item)),
             FieldType::Word(words) => {
-                let words: Vec<_> = words.iter().map(|word| self.markup.literal(word)).collect();
-                ("a word", "words", words.join(" or "))
+                let words: Vec<_> = words.iter().map(|word| literal(word)).collect();
+                ("a", "word", words.join(" or "))
             }
             FieldType::Letters(alphabet, _) => {
-                let letters = self
-                    .markup
-                    .literal(&String::from_utf8_lossy(&alphabet.letters));
+                let letters = literal(&String::from_utf8_lossy(&alphabet.letters));
                 let length = self.range(field, &format!("|{item}|"));
-                (
-                    "a string",
-                    "strings",
-                    format!("of the characters {letters}, with {length}"),
-                )
+                let condition = format!("of the characters {letters}, with {length}");
+                ("a", "string", condition)
             }
         };
-        let amount = match self.layout.length(field).filter(|_| is_list) {
-            Some(length) => format!("${}$ {several}", self.length(length)),
-            None => one.into(),
-        };
-        let order = match (limit.is_sorted, limit.is_distinct) {
+        condition += match (limit.is_sorted, limit.is_distinct) {
             (true, true) => ", in increasing order",
             (true, false) => ", in non-decreasing order",
             (false, true) => ", all different",
             (false, false) => "",
         };
-        let across = if self.layout.kind(field) == Kind::Column && !order.is_empty() {
-            " from line to line"
-        } else {
-            ""
-        };
-        format!("{amount} ${item}$ ({condition}{order}{across})")
+        if layout.kind(field) == Kind::Column && (limit.is_sorted || limit.is_distinct) {
+            condition += " from line to line";
+        }
+        match layout.length(field) {
+            Some(len) if is_list => {
+                format!("${}$ {noun}s ${item}$ ({condition})", self.length(len))
+            }
+            _ => format!("{article} {noun} ${item}$ ({condition})"),
+        }
     }
 
     fn range(&self, field: FieldId, item: &str) -> String {
-        let limit = self.problem.limits.fields[field];
+        let limit = self.0.limits.fields[field];
         let low = self.end(field, limit.low);
         match limit.high {
             RangeEnd::Open => format!("${item} \\ge {low}$"),
@@ -129,13 +101,10 @@ impl Writer<'_> {
     }
 
     fn end(&self, field: FieldId, end: RangeEnd) -> String {
-        match end.field(self.layout, field) {
+        let field_type = self.0.layout.field_type(field);
+        match end.field(&self.0.layout, field) {
             Some((other, offset)) => with_offset(self.name(other), offset),
-            None => math_number(
-                self.layout
-                    .field_type(field)
-                    .integer(end.number().unwrap_or(u64::MAX)),
-            ),
+            None => number(field_type.integer(end.number().unwrap_or(u64::MAX))),
         }
     }
 
@@ -148,45 +117,42 @@ impl Writer<'_> {
         with_offset(product, length.offset.into())
     }
 
+    /// A field's name, as mathematics.
     fn name(&self, field: FieldId) -> String {
-        math_name(self.layout.name(field))
+        match self.0.layout.name(field).as_str() {
+            letter if letter.len() == 1 && letter != "_" => letter.into(),
+            word => format!("\\mathit{{{}}}", word.replace('_', "\\_")),
+        }
     }
 
-    /// What holds for a whole case, or a whole input.
+    /// A line for each thing that holds for a whole case, or a whole input.
     fn promises(&self) -> String {
-        let totals = self.layout.ids().filter_map(|field| {
-            let most = math_number(self.problem.limits.fields[field].total?.into());
-            let bar = if self.layout.field_type(field).is_number() {
-                ""
-            } else {
-                "|"
-            };
-            Some(format!(
-                "The sum of ${bar}{}{bar}$ over the whole input is at most ${most}$.",
-                self.name(field)
-            ))
-        });
-        let valid = (self.problem.has(Hook::Valid))
-            .then(|| "TODO: state what the problem file's valid() demands.".into());
-        self.graph()
-            .into_iter()
-            .chain(totals)
-            .chain(valid)
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut text = self.graph().unwrap_or_default();
+        for (field, limit) in self.0.limits.fields.iter().enumerate() {
+            let Some(total) = limit.total else { continue };
+            let (mut name, max) = (self.name(field), number(total.into()));
+            if !self.0.layout.field_type(field).is_number() {
+                name = format!("|{name}|");
+            }
+            text += &format!("The sum of ${name}$ over the whole input is at most ${max}$.\n");
+        }
+        if self.0.has(Hook::Valid) {
+            text += "TODO: state what the problem file's valid() demands.\n";
+        }
+        text
     }
 
     fn graph(&self) -> Option<String> {
-        let graph = self.problem.limits.graph?;
-        let from = self.name(graph.from);
-        let first = graph.first_node;
+        let graph = self.0.limits.graph?;
+        let (from, first) = (self.name(graph.from), graph.first_node);
         let (Some(to), LastNode::Stated(last)) = (graph.to, graph.last_node) else {
+            let (second, third) = (first + 1, first + 2);
             return Some(format!(
-                "The numbers ${from}$ describe a tree with the root ${first}$: they are the parents of the nodes ${}$, ${}$ and so on, and each is an earlier node.",
-                first + 1,
-                first + 2
+                "The numbers ${from}$ describe a tree with the root ${first}$: they are the parents \
+                 of the nodes ${second}$, ${third}$ and so on, and each is an earlier node.\n"
             ));
         };
+        let (to, last) = (self.name(to), self.end(graph.from, last));
         let shape = match graph.shape {
             GraphShape::Simple => "a graph with no loops and no repeated edges",
             GraphShape::Connected => "a connected graph with no loops and no repeated edges",
@@ -194,60 +160,45 @@ impl Writer<'_> {
             GraphShape::Dag => "a directed graph with no cycles and no repeated edges",
         };
         Some(format!(
-            "The pairs $({from}, {})$ are the edges of {shape}, on the nodes ${first}$ to ${}$.",
-            self.name(to),
-            self.end(graph.from, last)
+            "The pairs $({from}, {to})$ are the edges of {shape}, on the nodes ${first}$ to ${last}$.\n"
         ))
     }
 
     fn output(&self) -> String {
-        let template = &self.problem.template;
-        if self.problem.has(Hook::Answer) || !self.problem.states_a_game() {
+        let template = &self.0.template;
+        if self.0.has(Hook::Answer) || !self.0.states_a_game() {
             return "TODO: say what to print.".into();
         }
-        let [win, loss] = template
-            .words
-            .each_ref()
-            .map(|word| self.markup.literal(word));
-        let answer = match template.report {
+        let [win, loss] = template.words.each_ref().map(|word| literal(word));
+        let mut text = match template.report {
             Report::Winner => format!("{win} if the first player wins, and {loss} if not."),
             Report::Value => "the Grundy value of the position.".into(),
             Report::Count => "the number of winning moves.".into(),
-            Report::Move => self.first_move(),
-            Report::MoveAndCount => format!(
-                "{} On the next line, print the number of winning moves.",
-                self.first_move()
-            ),
+            Report::Move | Report::MoveAndCount => self.first_move(),
         };
+        if template.report == Report::MoveAndCount {
+            text += " On the next line, print the number of winning moves.";
+        }
         let mut prefix = String::new();
         template.prefix.write(1, |part| prefix += part);
-        let lines: Vec<_> = prefix
-            .lines()
-            .map(|line| self.markup.literal(line))
-            .collect();
-        let prefix = match (&lines[..], &template.prefix.end) {
-            ([], _) => String::new(),
-            (_, None) => format!(
-                " Start each answer with {}.",
-                lines.join(", a line break, ")
-            ),
-            (_, Some(_)) => format!(
-                " Start the first answer with {}, and the others likewise with their numbers.",
-                lines.join(", a line break, ")
-            ),
-        };
-        let start = if self.problem.framing == Framing::One {
-            "Print"
-        } else {
-            "For each case, print"
-        };
-        format!("{start} {answer}{prefix}")
+        let lines: Vec<_> = prefix.lines().map(literal).collect();
+        let prefix = lines.join(", a line break, ");
+        if template.prefix.end.is_some() {
+            text += &format!(" Start the first answer with {prefix},");
+            text += " and the others likewise with their numbers.";
+        } else if !prefix.is_empty() {
+            text += &format!(" Start each answer with {prefix}.");
+        }
+        match self.0.framing {
+            Framing::One => format!("Print {text}"),
+            _ => format!("For each case, print {text}"),
+        }
     }
 
-    /// The judge compares with one answer, so the statement must say which.
+    /// Says which winning move to print, since the judge compares with one answer.
     fn first_move(&self) -> String {
         const SMALLEST: &str = "the lexicographically smallest";
-        let form = self.problem.move_form();
+        let form = self.0.move_form();
         let (numbers, first) = match form {
             Some(MoveForm::Take | MoveForm::Shift) => (
                 "the index of the pile, from $0$, and the size that it is left with",
@@ -278,21 +229,47 @@ impl Writer<'_> {
                 "the first: that of the lowest heap, and then (TODO: state the order of the problem file's moves())",
             ),
         };
-        let none = self.markup.literal(if form == Some(MoveForm::Stones) {
-            "-1 -1 -1"
-        } else {
-            "-1"
-        });
+        let none = literal(form.map_or("-1", MoveForm::no_move));
         format!(
             "a winning move, or {none} if there is none. A move is {numbers}. If several moves win, print {first}."
         )
     }
 }
 
+/// Plain text as LaTeX.
+pub(super) fn escape(text: &str) -> String {
+    let escape = |character| match character {
+        '#' | '$' | '%' | '&' | '_' | '{' | '}' => format!("\\{character}"),
+        '\\' => "\\textbackslash{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        // Each of these could make a ligature with its neighbour.
+        '-' | '`' | '\'' | '<' | '>' | ',' => format!("{character}{{}}"),
+        _ => character.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+/// One line of an input or an output, shown as it is.
+fn literal(text: &str) -> String {
+    format!("\\texttt{{{}}}", escape(text))
+}
+
+/// A number as a statement has it: `1000`, `10^{9}` or `2 \cdot 10^{5}`.
+fn number(number: i128) -> String {
+    let digits = number.to_string();
+    let leading = digits.trim_end_matches('0');
+    match digits.len() - leading.len() {
+        zeros @ 5.. if leading == "1" || leading == "-1" => format!("{leading}0^{{{zeros}}}"),
+        zeros @ 5.. => format!("{leading} \\cdot 10^{{{zeros}}}"),
+        _ => digits,
+    }
+}
+
 fn with_offset(term: String, offset: i128) -> String {
     match offset {
         0 => term,
-        ..0 => format!("{term} - {}", math_number(-offset)),
-        _ => format!("{term} + {}", math_number(offset)),
+        ..0 => format!("{term} - {}", number(-offset)),
+        _ => format!("{term} + {}", number(offset)),
     }
 }

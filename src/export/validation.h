@@ -93,6 +93,8 @@ private:
 static InStream inf;
 
 inline void registerValidation(int, char*[]) {}
+// Messages name the line, and so need no case.
+inline void setTestCase(int) {}
 
 inline void ensuref(bool condition, const char* format, ...) {
     if (condition) return;

@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::process::{Command, Stdio};
 
-use crate::sandbox::{Sandbox, lowered_limits};
+use crate::sandbox::{Sandbox, lowered_limits, wait_until};
 
-const PACKAGE: &str = "--tests t --accepted right.c -o package";
+const PACKAGE: &str = "--tests t --sample 1.in --accepted right.c -o package";
 
-/// With the suite of a problem in `t`, and a solution.
+/// A sandbox with two tests of a problem in `t`, and a solution.
 fn sandbox(problem: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.ok(&format!(
@@ -68,9 +68,16 @@ fn damaged(text: &str, places: usize) -> Vec<String> {
 /// Compares the two validators on the inputs in `t`, and on damaged copies of the shorter ones.
 fn assert_validators_agree(sandbox: &Sandbox, problem: &str, places: usize) {
     let name = problem.split(' ').next().unwrap();
+    let has_answers = sandbox.run(&format!("grundy solve {name} t/1.in")).code == 0;
+    let reference = if has_answers {
+        ""
+    } else {
+        "--reference 'echo 1'"
+    };
     sandbox.expect(
-        &format!("for f in t/*.in; do grundy solve {name} $f > ${{f%in}}ans || echo > ${{f%in}}ans; done
-        grundy export {problem} --to kattis --first-move {PACKAGE} && c++ -std=c++11 -o validator package/input_validators/validator/validator.cpp"),
+        &format!("grundy export {problem} --to kattis --first-move {reference} --tests t --sample t/1.in --accepted right.c -o package &&
+        cd package/input_validators/validator && grep -v '^ *#error' validator.cpp > filled.cpp &&
+        c++ -std=c++11 -Wall -Werror -o ../../../validator filled.cpp"),
         0,
         "Wrote",
     );
@@ -139,7 +146,7 @@ fn the_validator_agrees_with_validate_on_the_catalog() {
     for name in Sandbox::new().problems() {
         let (sandbox, problem) = (Sandbox::new(), format!("{name} {}", lowered_limits(&name)));
         sandbox.expect(
-            &format!("echo > right.c; grundy suite {problem} t --seed 1"),
+            &format!("echo > right.c; grundy suite {problem} t --seed 1; mv t/sample01.in t/1.in"),
             0,
             "Wrote",
         );
@@ -150,32 +157,247 @@ fn the_validator_agrees_with_validate_on_the_catalog() {
 #[test]
 fn a_package_has_all_its_parts_and_the_same_bytes_each_time() {
     let sandbox = sandbox("lightoj1253");
-    let export = "grundy export lightoj1253 --tests t --accepted right.c --wrong 'a b.c' --slow right.c --title 'A: \"#1\"'";
-    sandbox.ok(&format!("cp right.c 'a b.c'; for to in kattis domjudge; do {export} --to $to -o $to; done; {export} --to kattis -o again; diff -r kattis again"));
+    let export = "grundy export lightoj1253 --tests t --sample t/1.in --accepted right.c --wrong 'a b.c' --slow right.c \
+                  --crashing right.c --title \"Euclid's: #1-2\"";
+    sandbox.ok(&format!(
+        "cp right.c 'a b.c'; for to in kattis domjudge bapctools; do {export} --to $to -o $to; done; diff -r kattis domjudge"
+    ));
+    sandbox.ok(&format!(
+        "{export} --to kattis --latex -o latex; diff -r bapctools latex"
+    ));
+    let files = |folder| {
+        sandbox.ok(&format!(
+            "cd {folder}; find . -type f | LC_ALL=C sort | cut -c 3- | xargs"
+        ))
+    };
     assert_eq!(
-        sandbox.ok("cd kattis; find . -type f | LC_ALL=C sort | cut -c 3- | xargs"),
+        files("kattis"),
+        "data/sample/1.ans data/sample/1.in data/secret/2.ans data/secret/2.in domjudge-problem.ini \
+         input_validators/validator/validation.h input_validators/validator/validator.cpp problem.yaml \
+         problem_statement/problem.en.tex submissions/accepted/right.c submissions/run_time_error/right.c \
+         submissions/time_limit_exceeded/right.c submissions/wrong_answer/a_b.c\n"
+    );
+    assert_eq!(
+        files("bapctools"),
         "data/sample/1.ans data/sample/1.in data/sample/test_group.yaml data/secret/2.ans data/secret/2.in \
          data/secret/test_group.yaml input_validators/validator/validation.h input_validators/validator/validator.cpp \
-         problem.yaml statement/problem.en.md submissions/accepted/right.c submissions/time_limit_exceeded/right.c \
-         submissions/wrong_answer/a_b.c\n"
+         problem.yaml statement/problem.en.tex submissions/accepted/right.c submissions/rejected/a_b.c \
+         submissions/run_time_error/right.c submissions/time_limit_exceeded/right.c\n"
+    );
+    for (file, start) in [
+        ("kattis/problem.yaml", "name: \"Euclid's: #1-2\"\nuuid: "),
+        (
+            "bapctools/problem.yaml",
+            "problem_format_version: 2025-09\nname: \"Euclid's: #1-2\"\n",
+        ),
+        (
+            "kattis/problem_statement/*",
+            "%% plainproblemname: Euclid's: #1-2\n\\problemname{Euclid'{}s: \\#1-{}2}\n",
+        ),
+        ("bapctools/statement/*", "\\problemname{}\n"),
+    ] {
+        let text = sandbox.ok(&format!("cat {file}"));
+        assert!(text.starts_with(start), "{text}");
+    }
+    sandbox.expect(
+        "cat bapctools/statement/*",
+        0,
+        "\\item One line with $k$ integers $a_i$ ($1 \\le a_i \\le 10^{9}$).",
+    );
+    sandbox.expect("grep -ril grundy kattis bapctools", 1, "");
+}
+
+#[test]
+fn a_package_has_limits_that_judges_can_keep() {
+    let sandbox = sandbox("nim");
+    let export = |keys: &str| {
+        fs::write(sandbox.path("p.toml"), format!("game = 'nim'\n{keys}")).unwrap();
+        sandbox.ok(&format!(
+            "rm -rf package; grundy export p.toml --to bapctools {PACKAGE}; cat package/problem.yaml"
+        ))
+    };
+    let low = export("time-limit = '0.5s'\nmemory-limit = '64M'");
+    assert!(low.contains("raised to 256 MiB"), "{low}");
+    assert!(
+        low.ends_with("  time_limit: 0.5\n  time_resolution: 0.5\n  memory: 256\n"),
+        "{low}"
+    );
+    let high = export("time-limit = '2s'\nmemory-limit = '512M'");
+    assert!(
+        !high.contains("raised") && high.ends_with("  time_limit: 2.0\n  memory: 512\n"),
+        "{high}"
+    );
+}
+
+#[test]
+fn the_uuid_follows_the_problem_and_not_its_title() {
+    let sandbox = sandbox("nim");
+    let uuid = |keys: &str, options: &str| {
+        fs::write(sandbox.path("mine.toml"), keys).unwrap();
+        sandbox.ok(&format!(
+            "rm -rf package; grundy export mine.toml --to kattis {PACKAGE} {options} > log && grep uuid package/problem.yaml"
+        ))
+    };
+    let nim = uuid("game = 'nim'", "");
+    assert_eq!(
+        nim,
+        uuid("game = 'nim' # Again", "--title Other --max-cases 5")
+    );
+    let mut all = vec![
+        nim,
+        uuid("game = 'misere-nim'", ""),
+        uuid("game = 'nim'", "--report value"),
+        uuid("script = 'function value(h) return h % 2 end'", ""),
+        uuid("script = 'function value(h) return h % 3 end'", ""),
+        uuid("", "--reference 'echo 1'"),
+    ];
+    sandbox.ok("echo >> right.c");
+    all.push(uuid("", "--reference 'echo 2'"));
+    all.sort();
+    all.dedup();
+    assert_eq!(all.len(), 7);
+}
+
+#[test]
+fn only_tests_that_are_meant_as_samples_are_published() {
+    let sandbox = sandbox("nim");
+    let export =
+        "rm -rf package; grundy export nim --to kattis --tests t --accepted right.c -o package";
+    let add = |names: &str| {
+        sandbox.ok(&format!(
+            "for f in {names}; do mkdir -p t/$(dirname $f); cp t/1.in t/$f.in; done"
+        ))
+    };
+    add("anti-hash example sampled_max resample no-samples/1 secret/sample01 data/Secret/sample/1");
+    sandbox.expect(export, 2, "with --sample TEST");
+    sandbox.expect(
+        &format!("{export} --sample right.c"),
+        2,
+        "right.c is not a test in t",
     );
     sandbox.expect(
-        "cat kattis/problem.yaml",
+        &format!("{export} --sample example.in t/2.in"),
         0,
-        "problem_format_version: 2025-09\nname: \"A: \\\"#1\\\"\"\nuuid: ",
+        "will see 2.in, example.in.\n",
+    );
+    add("Sample1 01-sample data/sample/1 SAMPLES2/big sample01");
+    sandbox.expect(export, 0, "Wrote 5 samples, 9 secret tests");
+    assert_eq!(
+        sandbox.ok("cd package/data/sample; ls *.in | LC_ALL=C sort | xargs"),
+        "01-sample.in SAMPLES2-big.in Sample1.in data-sample-1.in sample01.in\n"
     );
     sandbox.expect(
-        "cat kattis/statement/*",
-        0,
-        "- One line with $k$ integers $a_i$ ($1 \\le a_i \\le 10^{9}$).",
+        &export.replace("--tests t", "--tests t/secret"),
+        2,
+        "has only samples",
     );
+}
+
+#[test]
+fn a_folder_with_files_is_refused_under_any_name() {
+    let sandbox = sandbox("nim");
+    let export =
+        "grundy export nim --to kattis --tests $t --sample 1.in --accepted $t/../right.c -o";
+    sandbox.ok("mkdir old empty; echo mine > old/problem.yaml; ln -s old link");
+    for folder in [
+        "old",
+        "missing/../old",
+        "a/b/../../link/.",
+        "old/missing/..",
+        ".",
+    ] {
+        sandbox.expect(
+            &format!("t=t; {export} {folder}"),
+            2,
+            "the folder is not empty",
+        );
+    }
+    assert_eq!(sandbox.ok("ls -A old; cat old/*"), "problem.yaml\nmine\n");
+    sandbox.ok(&format!(
+        "t=../t; cd empty; {export} . && test -f problem.yaml"
+    ));
+    sandbox.ok(&format!(
+        "t=t; {export} new/deep && test -f new/deep/problem.yaml"
+    ));
+    assert_eq!(sandbox.ok("find . -name '.grundy*' -o -name missing"), "");
+}
+
+#[test]
+fn a_signal_leaves_no_part_of_a_package() {
+    let sandbox = sandbox("nim");
+    sandbox.ok("mkfifo t/3.in; mkdir out");
+    let export =
+        format!("exec grundy export nim --to kattis {PACKAGE}").replace("package", "out/package");
+    let mut child = sandbox.command(&export).spawn().unwrap();
+    wait_until(|| sandbox.run("ls out/.grundy*/data/secret/2.ans").code == 0);
+    sandbox.ok(&format!("kill -TERM {}", child.id()));
+    child.wait().unwrap();
+    assert!(sandbox.names_in("out").is_empty());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn tests_stream_into_a_package() {
+    let sandbox = sandbox("nim");
+    let line = format!("20{}", " 10000000".repeat(20));
+    sandbox.ok(&format!(
+        "yes {line} | head -n 200000 > t/3.in; grundy solve nim t/3.in -o t/3.ans
+        ulimit -d 30000; grundy export nim --to kattis {PACKAGE} && cmp t/3.in package/data/secret/3.in"
+    ));
+}
+
+#[test]
+fn files_as_windows_saves_them_are_normalised() {
+    let sandbox = sandbox("nim");
+    let source = "\u{FEFF}int main() {\r\n}";
+    let wide: Vec<_> = source.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(sandbox.path("right.c"), source).unwrap();
+    fs::write(sandbox.path("wide.c"), wide).unwrap();
+    sandbox.ok(r"echo 1 1 > t/2.in; printf '\357\273\277Yes \r\n' > t/2.ans");
+    sandbox.ok(&format!(
+        "grundy export nim --to kattis {PACKAGE} --wrong wide.c"
+    ));
+    assert_eq!(
+        sandbox.ok("cat package/submissions/*/* package/data/secret/2.ans"),
+        "int main() {\n}\nint main() {\n}\nYes\n"
+    );
+}
+
+#[test]
+fn no_answer_goes_into_a_package_unchecked() {
+    let sandbox = sandbox("nim");
+    sandbox.ok("echo 'input = \"n a[n]\"' > sum.toml; echo 7 > t/1.ans; echo 8 > t/2.ans");
+    let export = format!("grundy export sum.toml --to kattis {PACKAGE}");
+    sandbox.expect(&export, 2, "--reference");
     sandbox.expect(
-        "cat domjudge/problem_statement/*",
-        0,
-        "\\problemname{A: \"\\#1\"}",
+        &format!("{export} --reference 'echo 7'"),
+        2,
+        "the answer file 2.ans is wrong",
     );
-    sandbox.ok(&format!("{export} --to kattis --latex -o latex; cmp latex/statement/problem.en.tex domjudge/problem_statement/*"));
-    sandbox.expect("grep -ril grundy kattis domjudge", 1, "");
+    sandbox.ok("rm t/*.ans");
+    sandbox.expect(&format!("{export} --reference true"), 2, "print");
+    let nim = export.replace("sum.toml", "nim");
+    sandbox.expect(&format!("{nim} --reference 'echo 7'"), 2, "contradicts");
+    let script =
+        format!(r#"{export} --reference 'printf "7\r\n"' > log; cat package/data/*/*.ans"#);
+    assert_eq!(sandbox.ok(&script), "7\n7\n");
+}
+
+#[test]
+fn a_validator_that_lacks_valid_does_not_compile() {
+    let sandbox = sandbox("hdu1730");
+    let export = format!("grundy export hdu1730 --to kattis {PACKAGE}");
+    sandbox.expect(&export, 0, "the validator does not compile yet");
+    if has_compiler() {
+        let compile = "c++ -E package/input_validators/validator/validator.cpp > /dev/null";
+        sandbox.expect(compile, 1, "TODO: replace this line");
+    }
+    let ran = sandbox.expect(
+        "grundy export hdu1730 --to testlib",
+        0,
+        "does not compile yet",
+    );
+    assert!(ran.stdout.contains("#error") && ran.stdout.contains("setTestCase(++cases);"));
 }
 
 #[test]
@@ -203,19 +425,9 @@ fn nothing_weaker_is_exported_in_silence() {
         2,
         "cannot write the package",
     );
-    assert!(!sandbox.path("package").exists());
+    assert_eq!(sandbox.ok("find . -name package -o -name '.grundy*'"), "");
 
     sandbox.ok(&format!(
-        "{export} --report move --first-move; grep -q 'If several moves win' package/statement/*"
+        "{export} --report move --first-move; grep -q 'If several moves win' package/problem_statement/*"
     ));
-    sandbox.expect(&export, 2, "package is not empty");
-    let ran = sandbox.expect(
-        "grundy export uva10561 --to testlib",
-        0,
-        "// TODO: check here",
-    );
-    assert!(
-        ran.stderr
-            .contains("warning: the validator lacks the script's valid()")
-    );
 }

@@ -41,6 +41,7 @@ fn an_input_is_never_overwritten() {
         "soft -o ./a.ans",
         "-o a.ans < a.ans",
         "a.ans --out-dir .",
+        "a.ans --out-dir missing/..",
         "a.ans >> a.ans",
     ] {
         sandbox.expect(
@@ -240,4 +241,45 @@ fn a_name_of_dots_is_answered_in_the_folder() {
         "cp {SAMPLE} ..in; cp ..in ...in.gz; grundy solve nim ..in ...in.gz --out-dir out"
     ));
     assert_eq!(sandbox.names_in("out"), ["...ans", "..ans"]);
+}
+
+#[test]
+fn check_writes_its_report_over_no_test_or_output() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(
+        "mkdir t; for n in 1 2; do echo 1 $n > t/$n.in; echo Yes > t/$n.ans; done; cp -r t kept",
+    );
+    sandbox.expect("grundy check nim t/*", 3, "refusing to overwrite t/2.in");
+    let check = "grundy check nim t/1.in t/1.ans t/1.ans";
+    sandbox.expect(
+        &format!("{check} t/2.ans"),
+        3,
+        "refusing to overwrite t/2.ans",
+    );
+    sandbox.ok("diff -r t kept; : > report");
+    for option in ["", "-appes", "", "--framing count", ""] {
+        sandbox.run(&format!("{check} report {option}"));
+    }
+    assert_eq!(sandbox.ok("cat report"), "ok 1 case\n");
+    let script = format!("echo old > log; {check} /dev/stdout >> log; cat log");
+    sandbox.expect(&script, 0, "old\nok 1 case\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_replaces_another_only_once_it_is_on_the_disk() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("echo 'int fsync(int file) { return -1; }' > bad.c; cc -shared -o bad.so bad.c; echo old > a");
+    let solve = format!("LD_PRELOAD=./bad.so grundy solve nim {SAMPLE} -o");
+    sandbox.expect(&format!("{solve} a"), 2, "cannot write to a");
+    assert_eq!(
+        sandbox.ok(&format!("{solve} new; cat a new")),
+        "old\nNo\nYes\n"
+    );
+}
+
+#[test]
+fn standard_output_goes_on_after_what_was_written_to_it_by_name() {
+    let script = format!("(grundy solve nim {SAMPLE} -o /dev/stdout; echo end) > log; cat log");
+    assert_eq!(Sandbox::new().ok(&script), "No\nYes\nend\n");
 }

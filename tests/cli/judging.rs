@@ -306,3 +306,21 @@ fn a_kattis_caller_is_told_why_the_check_failed() {
         assert!(sandbox.ok("cat judgemessage.txt").contains(reason));
     }
 }
+
+#[test]
+fn a_list_of_the_wrong_length_is_a_wrong_answer() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("echo 3 5 > in");
+    for (output, options, code, start) in [
+        ("3 4 5", "", 0, "ok"),
+        ("3 4", "", 1, "wrong answer"),
+        ("3 5", "", 1, "wrong answer"),
+        ("3 4 5 6", "", 1, "wrong answer"),
+        ("", "", 2, "wrong output format"),
+        ("3 4", "--reference 'echo 3 4 5'", 1, "wrong answer"),
+        ("3 4", "--reference 'echo 3 4'", 3, "contradicts"),
+    ] {
+        let script = format!("echo {output} | grundy check hdu2149 in - {options}");
+        sandbox.expect(&script, code, start);
+    }
+}

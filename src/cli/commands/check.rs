@@ -1,0 +1,258 @@
+//! `grundy check`
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Protocol, Status};
+use crate::Solver;
+use crate::cli::compression::Decompressed;
+use crate::cli::input::{Input, is_dash, read_text};
+use crate::cli::messages;
+use crate::cli::options::{JudgingOptions, ProblemOptions, TestlibOptions};
+use crate::cli::output::Output;
+use crate::cli::progress::{Progress, Unit};
+use crate::judge::check::{CheckError, OutputErrorKind, Verdict, compare};
+use crate::text::plural;
+
+/// Judge an output, with no need for an answer file
+#[derive(clap::Args)]
+#[command(
+    override_usage = "grundy check [OPTIONS] <PROBLEM> <INPUT> <OUTPUT> [ANSWER [REPORT [-appes]]]\n       \
+                      grundy check [OPTIONS] --protocol kattis <PROBLEM> <INPUT> <ANSWER> <FEEDBACK_DIR> [FLAG]... < OUTPUT",
+    after_help = "Example:\n  echo 2 45 45 > tie.in; echo No | grundy check nim tie.in -\n\n\
+                  Exit codes: 0 ok, 1 wrong answer, 2 wrong output format, 3 an error in the input, the\n\
+                  answer or the usage. For kattis, 42 accepts and 43 rejects."
+)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// The files named in the usage. INPUT and ANSWER may be gzip or zstd; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    judging: JudgingOptions,
+
+    /// Whose arguments and exit codes to use
+    #[arg(long, default_value = "testlib")]
+    protocol: Protocol,
+
+    /// testlib's `-appes`, which asks for REPORT in XML. To clap it is `-a` with a value.
+    #[arg(short = 'a', short_alias = 'A', value_parser = ["ppes"], ignore_case = true, hide = true)]
+    appes: Option<String>,
+
+    #[command(flatten)]
+    testlib: TestlibOptions,
+}
+
+/// A checker's verdict, and its reason on a single line.
+type Judgement = (Grade, String);
+
+#[derive(Clone, Copy, Eq, PartialEq)]
+enum Grade {
+    Accepted,
+    WrongAnswer,
+    WrongFormat,
+    /// An error that is not the contestant's fault.
+    Fail,
+}
+
+impl Grade {
+    /// testlib's words for each grade, in a message and in XML.
+    const NAMES: [[&str; 2]; 4] = [
+        ["ok", "accepted"],
+        ["wrong answer", "wrong-answer"],
+        ["wrong output format", "presentation-error"],
+        ["FAIL", "fail"],
+    ];
+}
+
+impl Args {
+    pub(super) fn run(self) -> Status {
+        let judgement = self.judge_and_report().unwrap_or_else(fail);
+        messages::line(format_args!("{}", message(&judgement)));
+        match (judgement.0, self.protocol) {
+            (Grade::Fail, _) => Status::TESTLIB_FAIL,
+            (Grade::Accepted, Protocol::Kattis) => Status::KATTIS_ACCEPT,
+            (_, Protocol::Kattis) => Status::KATTIS_REJECT,
+            (Grade::Accepted, Protocol::Testlib) => Status::SUCCESS,
+            (Grade::WrongAnswer, Protocol::Testlib) => Status::NEGATIVE,
+            (Grade::WrongFormat, Protocol::Testlib) => Status::TESTLIB_MALFORMED,
+        }
+    }
+
+    fn judge_and_report(&self) -> Result<Judgement> {
+        // The files to read are the input, the output, and perhaps the jury's answer.
+        let files: Vec<_> = self.files.iter().map(PathBuf::as_path).collect();
+        let (read, report, flags) = match (self.protocol, &files[..]) {
+            (Protocol::Testlib, [_, _] | [_, _, _]) => (files.clone(), None, &[][..]),
+            (Protocol::Testlib, [read @ .., report]) if read.len() == 3 => {
+                (read.to_vec(), Some(report.to_path_buf()), &[][..])
+            }
+            (Protocol::Testlib, _) => bail!("expected the files INPUT OUTPUT [ANSWER [REPORT]]"),
+            (Protocol::Kattis, [input, answer, feedback, flags @ ..]) => {
+                let report = feedback.join("judgemessage.txt");
+                (vec![input, Path::new("-"), answer], Some(report), flags)
+            }
+            _ => bail!("expected INPUT ANSWER FEEDBACK_DIR, with the output on standard input"),
+        };
+        self.problem.protect_inputs(&read, report.as_deref())?;
+        let Some(path) = report else {
+            return self.judge(&read, flags);
+        };
+        let mut report = Output::create(Some(&path))?;
+        // A glob such as `tests/*` puts a test in this place.
+        ensure!(
+            self.protocol == Protocol::Kattis || !report.is_draft() || !holds_data(&path),
+            "refusing to overwrite {}, which is not a report; give one test's files, as INPUT OUTPUT [ANSWER [REPORT]]",
+            report.name
+        );
+        let judgement = self.judge(&read, flags).unwrap_or_else(fail);
+        let text = if self.appes.is_some() { xml } else { message };
+        report.write_or_fail((text(&judgement) + "\n").as_bytes())?;
+        report.commit().map(|()| judgement)
+    }
+
+    /// `flags` are those that Kattis gives a validator.
+    fn judge(&self, files: &[&Path], flags: &[&Path]) -> Result<Judgement> {
+        let dashes = files.iter().filter(|path| is_dash(path)).count();
+        ensure!(dashes <= 1, "only one file can be standard input");
+        let mut judging = self.judging.clone();
+        for flag in flags {
+            match flag.to_str() {
+                Some("case_sensitive") => judging.ignore_case = false,
+                Some("space_change_sensitive") => judging.strict = true,
+                _ => bail!("unknown validator flag {}", messages::path(flag)),
+            }
+        }
+        // A checker's callers expect a single line.
+        let solver = self.problem.solver_for(self.problem.quiet_problem()?)?;
+        let checker = judging.checker(&solver)?;
+        let input = Input::open(files[0])?;
+        let name = input.name.clone();
+        let unreadable = || format!("cannot read {name}");
+        let jury = files
+            .get(2)
+            .map_or(Ok(None), |path| self.open_answer(path))?;
+        let output = match Input::open(files[1]) {
+            Err(error)
+                if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::NotFound) =>
+            {
+                return Ok((Grade::WrongFormat, messages::describe(&error)));
+            }
+            output => output?,
+        };
+        let is_typed = input.is_terminal() || output.is_terminal();
+        let progress = Progress::unless(is_typed, Unit::Bytes, input.len());
+        let mut input = Decompressed::new(progress.meter(input)).with_context(unreadable)?;
+        let verdict = if judging.reference.is_some() {
+            let text = read_text(&mut input, u64::MAX).with_context(unreadable)?;
+            check_by_reference(&solver, &judging, (&name, &text), output, jury)?
+        } else {
+            let verdict = match jury {
+                Some(jury) => checker.check_with_answer(&mut input, output, jury),
+                None => checker.check(&mut input, output),
+            };
+            verdict.map_err(|error| messages::checking(&name, error))?
+        };
+        input.finish().with_context(unreadable)?;
+
+        let (grade, mut reason) = match verdict.error.map(|error| (error.kind, error.to_string())) {
+            None => (Grade::Accepted, plural(verdict.cases, "case")),
+            Some((OutputErrorKind::WrongAnswer, reason)) => (Grade::WrongAnswer, reason),
+            Some((_, reason)) => (Grade::WrongFormat, reason),
+        };
+        if let Some(warning) = verdict.warning {
+            reason += &format!(" (warning: {name}:{warning})");
+        }
+        Ok((grade, reason))
+    }
+
+    fn open_answer(&self, path: &Path) -> Result<Option<impl Read + use<>>> {
+        const UNREADABLE: &str = "cannot read the jury's answer";
+        let mut answer = BufReader::new(Decompressed::new(Input::open(path)?).context(UNREADABLE)?);
+        // A Kattis package must have the file, even where its validator needs none.
+        let is_absent =
+            self.protocol == Protocol::Kattis && answer.fill_buf().context(UNREADABLE)?.is_empty();
+        Ok((!is_absent).then_some(answer))
+    }
+}
+
+/// As [`Checker::check`](crate::Checker::check), with the input and the reference's answer in memory.
+fn check_by_reference(
+    solver: &Solver,
+    judging: &JudgingOptions,
+    (name, input): (&str, &[u8]),
+    output: impl Read,
+    jury: Option<impl Read>,
+) -> Result<Verdict> {
+    let strictness = judging.checker(solver)?.strictness;
+    let mut warning = None;
+    // A malformed input is no fault of the reference.
+    let mut reader = solver.cases(input);
+    while (reader.advance(&mut warning)).map_err(|error| messages::in_file(name, error))? {}
+    let right = reference_answer(solver, judging, input)?;
+    if let Some(jury) = jury {
+        let error = compare(&*right, jury, strictness.loose()).map_err(CheckError::ReadAnswer)?;
+        error.map_or(Ok(()), |error| Err(CheckError::Jury(error)))?;
+    }
+    Ok(Verdict {
+        cases: reader.cases(),
+        error: compare(&*right, output, strictness).map_err(CheckError::ReadOutput)?,
+        warning,
+    })
+}
+
+/// What `--reference` prints for an input. It fails if that contradicts the problem's game.
+#[cfg(unix)]
+pub(super) fn reference_answer(
+    solver: &Solver,
+    judging: &JudgingOptions,
+    input: &[u8],
+) -> Result<Vec<u8>> {
+    let criteria = crate::cli::running::RunOptions::default().criteria(solver, judging)?;
+    let answer = crate::harness::oracle::Oracle::new(&criteria)?.answer(input)?;
+    match criteria.error_of_reference(input, &answer.text) {
+        Some(error) => bail!("the reference contradicts the problem's game: {error}"),
+        None => Ok(answer.text),
+    }
+}
+
+#[cfg(not(unix))]
+pub(super) fn reference_answer(_: &Solver, _: &JudgingOptions, _: &[u8]) -> Result<Vec<u8>> {
+    bail!("--reference needs Unix; on Windows, run it under WSL")
+}
+
+fn fail(error: anyhow::Error) -> Judgement {
+    (Grade::Fail, messages::describe(&error))
+}
+
+fn message((grade, reason): &Judgement) -> String {
+    format!("{} {reason}", Grade::NAMES[*grade as usize][0])
+}
+
+/// The report that `-appes` asks for. It is all ASCII, so testlib's encoding is right for it.
+fn xml((grade, reason): &Judgement) -> String {
+    let escape = |character: char| match character {
+        ' '..='~' if !"<>&\"".contains(character) => character.to_string(),
+        _ => format!("&#{};", u32::from(character)),
+    };
+    format!(
+        r#"<?xml version="1.0" encoding="windows-1251"?><result outcome = "{}">{}</result>"#,
+        Grade::NAMES[*grade as usize][1],
+        reason.chars().map(escape).collect::<String>()
+    )
+}
+
+/// Whether a file has something in it other than a report.
+fn holds_data(path: &Path) -> bool {
+    let head = File::open(path).and_then(|file| read_text(file, 32));
+    let head = head.unwrap_or_default();
+    let starts_with = |word| head.starts_with(format!("{word} ").as_bytes());
+    let is_report = starts_with("<?xml") || Grade::NAMES.iter().any(|names| starts_with(names[0]));
+    !head.is_empty() && !is_report
+}
