@@ -127,9 +127,15 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     }
     let replaced = match existing {
         Some((old, file)) if !old.is_file() => return Ok((file, None)),
-        // The position of standard output must move on, for whatever is written there next.
-        Some(_) if is_descriptor(&target) && target.ends_with("1") => return open_stdout(),
-        Some((_, file)) if is_descriptor(&target) => return Ok((file, None)),
+        Some((_, file)) if is_descriptor(&target) => {
+            // The position of standard output must move on, for whatever is written there next.
+            let [named, stdout] = [path, "-".as_ref()].map(|path| identity(path, Handle::stdout));
+            return if named == stdout {
+                open_stdout()
+            } else {
+                Ok((file, None))
+            };
+        }
         existing => existing.map(|(old, _)| old),
     };
 

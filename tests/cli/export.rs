@@ -384,6 +384,17 @@ fn no_answer_goes_into_a_package_unchecked() {
 }
 
 #[test]
+fn a_package_has_the_first_move_whichever_a_reference_prints() {
+    let sandbox = sandbox("nim");
+    let script = format!(
+        "echo 3 3 5 7 | tee t/1.in > t/2.in
+        grundy export nim --report move --first-move --reference 'echo 2 6' --to kattis {PACKAGE} > log
+        cat package/data/secret/2.ans"
+    );
+    assert_eq!(sandbox.ok(&script), "0 2\n");
+}
+
+#[test]
 fn a_validator_that_lacks_valid_does_not_compile() {
     let sandbox = sandbox("hdu1730");
     let export = format!("grundy export hdu1730 --to kattis {PACKAGE}");

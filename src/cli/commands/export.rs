@@ -334,19 +334,17 @@ impl PackageWriter<'_> {
             }
         }
         let mut answer = self.add(&format!("{path}.ans"), io::empty())?;
-        if let Some(command) = &self.options.reference {
-            let judging = JudgingOptions {
-                ignore_case: false,
-                strict: false,
-                reference: Some(command.clone()),
-            };
-            let text = reference_answer(self.solver, &judging, &read_text(input, u64::MAX)?);
-            let text = text.with_context(|| format!("cannot answer {}", name_of(test)))?;
-            answer.write_all(&normalise(&*text)?).context(UNWRITABLE)?;
-        } else {
-            self.solver
-                .solve_file(&input, &answer, drop)
-                .map_err(in_test)?;
+        let reference = self.run_reference(&input);
+        match reference.with_context(|| format!("cannot answer {}", name_of(test)))? {
+            // A game's own answer is preferred, as a reference may print any winning move.
+            Some(text) if self.solver.problem().check_referee().is_err() => {
+                answer.write_all(&text).context(UNWRITABLE)?
+            }
+            _ => drop(
+                self.solver
+                    .solve_file(&input, &answer, drop)
+                    .map_err(in_test)?,
+            ),
         }
 
         let files = ANSWER_ENDINGS.map(|ending| stored_test::answer_path(test, ending));
@@ -363,6 +361,21 @@ impl PackageWriter<'_> {
             }
         }
         Ok(answer.metadata()?.len())
+    }
+
+    /// What the reference prints for an input, if there is one. The file is left at its start.
+    fn run_reference(&self, mut input: &File) -> Result<Option<Vec<u8>>> {
+        let Some(command) = &self.options.reference else {
+            return Ok(None);
+        };
+        let judging = JudgingOptions {
+            ignore_case: false,
+            strict: false,
+            reference: Some(command.clone()),
+        };
+        let text = reference_answer(self.solver, &judging, &read_text(input, u64::MAX)?)?;
+        input.rewind()?;
+        Ok(Some(normalise(&*text)?))
     }
 }
 
