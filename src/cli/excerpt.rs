@@ -1,6 +1,6 @@
-//! Shows a program's input or output in a few lines.
+//! Lays out text for a terminal: a few lines of a program's input or output, and tables.
 
-use std::fmt::Write;
+use std::io::Write;
 
 use bstr::ByteSlice;
 
@@ -14,17 +14,7 @@ const SHOWN_WIDTH: usize = 200;
 
 /// A blank line, a heading, and the start of `content`.
 pub(super) fn section(heading: &str, content: &[u8]) -> String {
-    let nothing = if content.is_empty() { " (nothing)" } else { "" };
-    let mut text = format!("\n{HEADING}{heading}:{HEADING:#}{nothing}\n");
-    let mut lines = content.lines();
-    for line in lines.by_ref().take(SHOWN_LINES) {
-        let (shown, rest) = cut(line);
-        let _ = writeln!(text, "  {}{rest}", Escaped(shown));
-    }
-    if let hidden @ 1.. = lines.count() {
-        let _ = writeln!(text, "  ... and {}", plural(hidden as u64, "more line"));
-    }
-    text
+    some_lines(heading, content, |index| index < SHOWN_LINES)
 }
 
 /// Whether [`section`] leaves out some of `content`.
@@ -33,18 +23,46 @@ pub(super) fn is_cut(content: &[u8]) -> bool {
     lines.any(|(index, line)| index == SHOWN_LINES || line.len() > SHOWN_WIDTH)
 }
 
-/// A section with the last lines of standard error, if there are any.
-pub(super) fn stderr(tail: &[u8]) -> String {
-    let tail = tail.trim_ascii_end();
-    if tail.is_empty() {
+/// A section with the lines of standard error that are likeliest to name a fault, if it has any.
+/// Those are the first and the last, and the ones that a sanitizer or Java marks.
+pub(super) fn stderr(stderr: &[u8]) -> String {
+    // Stack traces are indented with tabs.
+    let text = stderr.trim_ascii_end().replace("\t", "    ");
+    if text.is_empty() {
         return String::new();
     }
-    let start = (tail.rfind_iter("\n").nth(SHOWN_LINES - 1)).map_or(0, |line_end| line_end + 1);
-    // Stack traces are indented with tabs.
-    section("End of stderr", &tail[start..].replace("\t", "    "))
+    let find = |words| text.lines().position(|line| line.contains_str(words));
+    let marked = ["ERROR: ", "Exception in thread", "SUMMARY: "].map(find);
+    // After a sanitizer's summary comes only its map of memory.
+    let last = marked[2].map_or(text.lines().count(), |_| usize::MAX);
+    let is_shown = |index: usize| {
+        index.min(last - 1 - index) < SHOWN_LINES / 2 || marked.contains(&Some(index))
+    };
+    some_lines("Stderr", &text, is_shown)
 }
 
-/// In quotes on one line, so that all blank space can be seen.
+/// A blank line, a heading, and the lines whose index `is_shown`. It counts the others.
+fn some_lines(heading: &str, content: &[u8], is_shown: impl Fn(usize) -> bool) -> String {
+    let nothing = if content.is_empty() { " (nothing)" } else { "" };
+    let mut text = format!("\n{HEADING}{heading}:{HEADING:#}{nothing}\n");
+    let gap = |hidden| match hidden {
+        0 => String::new(),
+        _ => format!("  ... and {}\n", plural(hidden, "more line")),
+    };
+    let mut hidden = 0;
+    for (index, line) in content.lines().enumerate() {
+        if is_shown(index) {
+            let (shown, rest) = cut(line);
+            text += &format!("{}  {}{rest}\n", gap(hidden), Escaped(shown));
+            hidden = 0;
+        } else {
+            hidden += 1;
+        }
+    }
+    text + &gap(hidden)
+}
+
+/// The start of `content` in quotes on one line, so that all blank space can be seen.
 pub(super) fn literal(content: &[u8]) -> String {
     let (shown, rest) = cut(content);
     format!("\"{}\"{rest}", Escaped(shown))
@@ -57,11 +75,22 @@ fn cut(text: &[u8]) -> (&[u8], &'static str) {
     }
 }
 
-/// As [`literal`], in the judge's layout.
+/// A case as a [`literal`], in the judge's layout.
 pub(super) fn case(problem: &Problem, case: &[u64]) -> String {
     let mut text = InputText::new(problem);
     if !case.is_empty() {
         text.case(case);
     }
     literal(text.bytes().trim_ascii_end())
+}
+
+/// Aligns lines whose cells are separated by tabs. The first line is the heading.
+pub(super) fn table(lines: &str, alignment: tabwriter::Alignment) -> String {
+    let mut writer = tabwriter::TabWriter::new(Vec::new()).alignment(alignment);
+    (writer.write_all(lines.as_bytes())).expect("it writes to memory");
+    let text = writer.into_inner().expect("it writes to memory");
+    let text = text
+        .to_str_lossy()
+        .replacen('\n', &format!("{HEADING:#}\n"), 1);
+    format!("{HEADING}{text}")
 }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::{self, Metadata};
-use std::io::{self, IsTerminal};
+use std::io::{self, ErrorKind::PermissionDenied, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
+use walkdir::{DirEntry, WalkDir};
 
 use super::input::{Input, is_dash};
 use super::messages;
@@ -27,12 +27,12 @@ impl Listed {
         is_dash(&self.path) && io::stdin().is_terminal()
     }
 
-    /// Also known where standard input is a file.
+    /// The input's length, which is also known where standard input is a file.
     pub(super) fn expected_len(&self) -> Option<u64> {
-        match is_dash(&self.path) {
-            true => Input::open(&self.path).ok()?.len(),
-            false => self.len,
+        if is_dash(&self.path) {
+            return Input::open(&self.path).ok()?.len();
         }
+        self.len
     }
 }
 
@@ -41,86 +41,81 @@ pub(super) fn list(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<Listed>> {
     let mut inputs = Vec::new();
     let stdin = [PathBuf::from("-")];
     for path in if paths.is_empty() { &stdin } else { paths } {
-        let metadata = (!is_dash(path)).then(|| path.metadata().ok()).flatten();
-        match metadata {
-            Some(metadata) if metadata.is_dir() => inputs.extend(search(path, endings)?),
-            metadata => inputs.push(Listed {
+        if !is_dash(path) && path.is_dir() {
+            let found = search(path, endings)?;
+            let [name, endings] = [messages::path(path), endings.join(" or ")];
+            ensure!(
+                !found.is_empty(),
+                "the folder {name} has no file that ends in {endings}"
+            );
+            inputs.extend(found);
+        } else {
+            inputs.push(Listed {
                 path: path.clone(),
                 subfolder: PathBuf::new(),
-                len: metadata.and_then(regular_len),
-            }),
+                len: regular_len(path),
+            });
         }
     }
     Ok(inputs)
 }
 
-fn regular_len(metadata: Metadata) -> Option<u64> {
-    metadata.is_file().then_some(metadata.len())
+fn regular_len(path: &Path) -> Option<u64> {
+    let metadata = path.metadata().ok()?;
+    (metadata.is_file() && !is_dash(path)).then_some(metadata.len())
 }
 
-fn search(folder: &Path, endings: &[&str]) -> Result<Vec<Listed>> {
-    let root = folder.canonicalize().with_context(|| cannot_read(folder))?;
-    let mut inputs = Vec::new();
+/// The files under a folder with one of `endings`, in natural order: `2.in` is before `10.in`.
+pub(super) fn search(folder: &Path, endings: &[&str]) -> Result<Vec<Listed>> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let root = real(folder);
     let mut searched = HashSet::new();
-    let mut unvisited = entries_last_first(folder)?;
-    while let Some(path) = unvisited.pop() {
-        // A link that leads nowhere is listed like a file, and fails when it is opened.
-        let metadata = match path.metadata() {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-                return Err(error).with_context(|| cannot_read(&path));
+    // Each folder is searched once. A link to one inside `root` is skipped, since the search
+    // reaches that folder by its real name.
+    let is_new = |entry: &DirEntry| match entry.file_type().is_dir().then(|| real(entry.path())) {
+        Some(real) if entry.path_is_symlink() && real.starts_with(&root) => false,
+        Some(real) => searched.insert(real),
+        None => true,
+    };
+    let name = |entry: &DirEntry| entry.file_name().to_string_lossy().into_owned();
+    let walk = WalkDir::new(folder).min_depth(1).follow_links(true);
+    let walk = walk.sort_by(move |a, b| alphanumeric_sort::compare_str(name(a), name(b)));
+    let mut inputs = Vec::new();
+    for entry in walk.into_iter().filter_entry(is_new) {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            Err(error) => {
+                let path = error.path().unwrap_or(folder).to_owned();
+                match error.into_io_error() {
+                    // A link that leads nowhere is listed like a file, and fails when it is opened.
+                    Some(error) if path.is_symlink() && error.kind() != PermissionDenied => path,
+                    Some(error) => bail!("cannot read {}: {error}", messages::path(&path)),
+                    // The only other error is a link that leads back to one of its own parents.
+                    None if real(&path).starts_with(&root) => continue,
+                    None => {
+                        let link = messages::path(&path);
+                        messages::warning(format!("{link} is not searched, as it leads back up"));
+                        continue;
+                    }
+                }
             }
-            metadata => metadata.ok(),
         };
-        if !metadata.as_ref().is_some_and(Metadata::is_dir) {
-            let name = path.as_os_str().as_encoded_bytes();
-            if endings
-                .iter()
-                .any(|ending| name.ends_with(ending.as_bytes()))
-            {
-                let below = path.strip_prefix(folder).ok().and_then(Path::parent);
-                inputs.push(Listed {
-                    subfolder: below.map(Path::to_owned).unwrap_or_default(),
-                    len: metadata.and_then(regular_len),
-                    path,
-                });
-            }
-            continue;
-        }
-        // Each folder is searched once. A link to one inside `root` is skipped, since the search
-        // reaches that folder by its real name.
-        let target = path.canonicalize().with_context(|| cannot_read(&path))?;
-        let has_own_name = path.is_symlink() && target.starts_with(&root);
-        if root.starts_with(&target) && root != target {
-            let [link, folder] = [&path, folder].map(messages::path);
-            messages::warning(format_args!(
-                "{link} is not searched, as it leads above {folder}"
-            ));
-        } else if !has_own_name && searched.insert(target) {
-            unvisited.extend(entries_last_first(&path)?);
+        if has_ending(&path, endings) {
+            let below = path.strip_prefix(folder).ok().and_then(Path::parent);
+            inputs.push(Listed {
+                subfolder: below.map(Path::to_owned).unwrap_or_default(),
+                len: regular_len(&path),
+                path,
+            });
         }
     }
-    ensure!(
-        !inputs.is_empty(),
-        "the folder {} has no file that ends in {}",
-        messages::path(folder),
-        endings.join(" or ")
-    );
     Ok(inputs)
 }
 
-/// In the reverse of their natural order, which has `2.in` before `10.in`.
-fn entries_last_first(folder: &Path) -> Result<Vec<PathBuf>> {
-    let names = fs::read_dir(folder)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect());
-    let mut names: Vec<_> = names.with_context(|| cannot_read(folder))?;
-    names.sort_by(|a: &OsString, b| {
-        alphanumeric_sort::compare_str(b.to_string_lossy(), a.to_string_lossy())
-    });
-    Ok(names.iter().map(|name| folder.join(name)).collect())
-}
-
-fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", messages::path(path))
+pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
+    let name = path.as_os_str().as_encoded_bytes();
+    (endings.iter()).any(|ending| name.ends_with(ending.as_bytes()))
 }
 
 /// `tests/big.in.gz` is answered in `big.ans`.

@@ -1,21 +1,21 @@
-//! What the subcommands that run and judge a program share.
+//! The set-up that `stress`, `suite` and `test` share, and their advice on a failure.
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
+use bstr::ByteSlice;
 
-use super::options::{JudgingOptions, option};
-use super::{command_line, excerpt, messages, units};
-use crate::harness::oracle::{Criteria, OracleError, reference_limits};
-use crate::harness::stress::StressError;
-use crate::process::{Program, ResourceLimits, RunFailure};
-use crate::{Problem, Solver};
+use super::options::{JudgingOptions, LimitOptions, ProblemOptions, option};
+use super::{command_line, excerpt, interrupt, units};
+use crate::Solver;
+use crate::harness::tester::{Criteria, Failure, ReferenceError, Tester, read_all};
+use crate::process::{ResourceLimits, RunFailure};
 
 /// A smaller `--memory-limit` was surely meant in megabytes: no program runs in so few bytes.
 const LIKELY_MEGABYTES: u64 = 1 << 15;
 
-#[derive(clap::Args, Default)]
-pub(super) struct RunOptions {
+#[derive(clap::Args)]
+pub(super) struct HarnessOptions {
     /// Wall time for one run, less any wait for a busy core [default: the judge's, else 5s]
     #[arg(long, value_name = "D", value_parser = units::parse_duration)]
     time_limit: Option<Duration>,
@@ -23,78 +23,123 @@ pub(super) struct RunOptions {
     /// Peak resident memory for one run [default: the judge's, else 1G]
     #[arg(long, value_name = "SIZE", value_parser = units::parse_size)]
     memory_limit: Option<u64>,
+
+    #[command(flatten)]
+    judging: JudgingOptions,
+
+    /// Trust --reference: do not play the problem's own game to check it, or to aim at outcomes
+    #[arg(long, requires = "reference")]
+    no_outcomes: bool,
+
+    #[command(flatten)]
+    limits: LimitOptions,
 }
 
-impl RunOptions {
-    pub(super) fn limits(&self, problem: &Problem) -> ResourceLimits {
-        ResourceLimits {
-            time: self.time_limit.unwrap_or(problem.limits.time),
-            memory: Some(self.memory_limit.unwrap_or(problem.limits.memory)),
-        }
-    }
+/// Where a command's tests come from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Tests {
+    Drawn,
+    Stored,
+}
 
-    pub(super) fn criteria<'a>(
-        &self,
-        solver: &'a Solver,
-        judging: &JudgingOptions,
-    ) -> Result<Criteria<'a>> {
-        let command =
-            (judging.reference.as_ref()).map(|line| command_line::split("--reference", line));
+impl HarnessOptions {
+    /// Loads the problem, and gets ready to run programs.
+    pub(super) fn set_up(&self, options: &ProblemOptions, tests: Tests) -> Result<Criteria> {
         if let Some(bytes @ ..LIKELY_MEGABYTES) = self.memory_limit {
-            messages::warning(format_args!(
-                "--memory-limit {bytes} is in bytes; for megabytes, write {bytes}M"
-            ));
+            bail!("--memory-limit {bytes} is in bytes; for megabytes, write {bytes}M");
         }
-        let limits = reference_limits(self.limits(solver.problem()));
-        Ok(Criteria {
-            solver,
-            reference: (command.transpose()?).map(|command| Program::new(command, limits)),
-            strictness: judging.checker(solver)?.strictness,
-        })
+        let mut problem = self.limits.apply(options.problem()?)?;
+        if self.no_outcomes {
+            problem = problem.without_game();
+        }
+        // Stored tests may have their answers beside them.
+        let has_answer_files = tests == Tests::Stored && !problem.states_a_game();
+        if self.judging.reference.is_none() && !has_answer_files {
+            problem.check_referee()?;
+        }
+        let mut open_fields = Vec::new();
+        let solver = if tests == Tests::Drawn {
+            open_fields = problem.limits.close_open_ranges(&problem.layout);
+            options.solver_for(problem)?.reusing_scripts()
+        } else {
+            options.solver_for(problem)?
+        };
+        let mut criteria = criteria(solver, &self.judging)?;
+        criteria.limits.time = self.time_limit.unwrap_or(criteria.limits.time);
+        criteria.limits.memory = self.memory_limit.or(criteria.limits.memory);
+        criteria.open_fields = open_fields;
+        interrupt::watch()?;
+        Ok(criteria)
     }
 
     /// The arguments that parse back to these options.
     pub(super) fn arguments(&self) -> impl Iterator<Item = String> {
         let seconds = self.time_limit.map(|limit| limit.as_secs_f64());
-        let options = [
+        let own = [
             option("time-limit", seconds),
             option("memory-limit", self.memory_limit),
+            self.no_outcomes.then(|| "--no-outcomes".to_owned()),
         ];
-        options.into_iter().flatten()
+        let others = self.limits.arguments().chain(self.judging.arguments());
+        others.chain(own.into_iter().flatten())
     }
 }
 
-/// Adds the input to a failure of the reference, as the user has not seen that input.
-pub(super) fn explain(error: StressError) -> anyhow::Error {
-    let StressError::Oracle(OracleError::Reference {
-        failure,
-        input,
-        stderr_tail,
-    }) = &error
-    else {
-        return error.into();
+/// The criteria that the problem and `judging` give, with the judge's limits.
+fn criteria(solver: Solver, judging: &JudgingOptions) -> Result<Criteria> {
+    let split = |line| command_line::split("--reference", line);
+    let problem = solver.problem();
+    Ok(Criteria {
+        limits: ResourceLimits {
+            time: problem.limits.time,
+            memory: Some(problem.limits.memory),
+        },
+        strictness: judging.checker(&solver)?.strictness,
+        reference: judging.reference.as_deref().map(split).transpose()?,
+        reference_has_printed: false.into(),
+        open_fields: Vec::new(),
+        solver,
+    })
+}
+
+/// What `--reference` prints for one input. It fails if that contradicts the problem's game.
+pub(super) fn reference_answer(
+    solver: &Solver,
+    judging: &JudgingOptions,
+    input: &[u8],
+) -> Result<Vec<u8>> {
+    let criteria = criteria(solver.with_problem(solver.problem().clone()), judging)?;
+    let mut tester = Tester::new(&criteria)?;
+    tester.input.replace(input)?;
+    tester.solve()?;
+    Ok(read_all(tester.answer()?)?)
+}
+
+/// Adds the input to an error of the reference, as the user may not have seen that input.
+pub(super) fn explain(error: anyhow::Error) -> anyhow::Error {
+    let Some(reference) = error.downcast_ref::<ReferenceError>() else {
+        return error;
     };
-    let advice = match failure {
-        RunFailure::Time(_) => "; lower the limits, as with --limit, or raise --time-limit",
+    let advice = match reference.failure {
+        Failure::Run(RunFailure::Time(_)) => {
+            "; lower the limits, as with --limit, or raise --time-limit"
+        }
+        Failure::Output(_) => "; if the reference is right, mend the game, or give --no-outcomes",
         _ => "",
     };
-    let sections = excerpt::section("Input", input) + &excerpt::stderr(stderr_tail);
-    anyhow!("{error}{advice}\n{}", sections.trim_end())
+    let details = excerpt::section("Input", &reference.input) + &excerpt::stderr(&reference.stderr);
+    anyhow!("{error}{advice}\n{}", details.trim_end())
 }
 
-/// Warns if a reference's `answer` is wrong for the game that the problem states. `test` names the
-/// input. Returns whether it did.
-pub(super) fn warn_of_reference(
-    criteria: &Criteria<'_>,
-    test: &str,
-    input: &[u8],
-    answer: &[u8],
-) -> bool {
-    let error = criteria.error_of_reference(input, answer);
-    if let Some(error) = &error {
-        messages::warning(format_args!(
-            "on {test}, the reference disagrees with the problem's own game: {error}"
-        ));
+/// A line of advice, if a failure may be due to how the program was started.
+pub(super) fn hint(failure: &Failure, stderr: &[u8], is_tiny_input: bool) -> &'static str {
+    match failure {
+        Failure::Run(RunFailure::Memory(_)) if is_tiny_input => {
+            "It needs that much for a tiny input, as Java may just to start. If the judge allows your language more, say so, as in --memory-limit 256M.\n"
+        }
+        _ if stderr.contains_str("java.lang.StackOverflowError") => {
+            "Java sets the size of its own stack. If the judge gives it more, say so, as in `java -Xss256m Main`.\n"
+        }
+        _ => "",
     }
-    error.is_some()
 }

@@ -1,29 +1,16 @@
 //! A test in a folder: its input, and the answer files beside it.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::compression::Decompressed;
 use super::folder::{self, Listed, answer_name};
-use super::input::read_text;
 use super::messages;
 
 pub(super) const ANSWER_ENDINGS: [&str; 2] = [".ans", ".out"];
-
-pub(super) struct StoredTest {
-    /// Its path below the folder.
-    pub(super) name: String,
-    pub(super) input: Vec<u8>,
-    pub(super) answers: Vec<AnswerFile>,
-}
-
-pub(super) struct AnswerFile {
-    pub(super) name: String,
-    pub(super) text: Vec<u8>,
-}
 
 /// The inputs under a folder. It fails if there are none.
 pub(super) fn list(folder: &Path) -> Result<Vec<Listed>> {
@@ -31,29 +18,7 @@ pub(super) fn list(folder: &Path) -> Result<Vec<Listed>> {
     folder::list(&[folder.to_owned()], &folder::INPUT_ENDINGS)
 }
 
-impl StoredTest {
-    pub(super) fn read(listed: &Listed) -> Result<StoredTest> {
-        let input = read_file(&listed.path, |reader| {
-            let mut bytes = Vec::new();
-            reader.read_to_end(&mut bytes).map(|_| bytes)
-        })?;
-        let mut answers = Vec::new();
-        for path in answer_files(listed) {
-            let text = read_file(&path, |reader| read_text(reader, u64::MAX))?;
-            answers.push(AnswerFile {
-                name: name_below(listed, &path),
-                text,
-            });
-        }
-        Ok(StoredTest {
-            name: name_below(listed, &listed.path),
-            input,
-            answers,
-        })
-    }
-}
-
-/// Its path below the folder, with no ending.
+/// A test's path below its folder, with no ending.
 pub(super) fn stem(listed: &Listed) -> String {
     name_below(listed, &answer_path(listed, ""))
 }
@@ -79,8 +44,4 @@ pub(super) fn answer_files(listed: &Listed) -> Vec<PathBuf> {
 pub(super) fn open(path: &Path) -> Result<impl Read + use<>> {
     let reader = File::open(path).and_then(Decompressed::new);
     reader.with_context(|| format!("cannot read {}", messages::path(path)))
-}
-
-fn read_file(path: &Path, read: fn(&mut dyn Read) -> io::Result<Vec<u8>>) -> Result<Vec<u8>> {
-    read(&mut open(path)?).with_context(|| format!("cannot read {}", messages::path(path)))
 }

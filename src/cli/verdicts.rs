@@ -2,18 +2,15 @@
 
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use tabwriter::Alignment;
 
-use super::command_line;
 use super::messages::{BAD, HEADING};
-use crate::harness::oracle::{Criteria, TestFailure};
-use crate::harness::solution::{Role, Solution};
+use super::{command_line, excerpt, running};
+use crate::harness::solution::{Record, Role, Solution};
+use crate::harness::tester::{Criteria, Failure};
 use crate::judge::check::OutputErrorKind;
-use crate::process::{Program, ResourceLimits, RunFailure};
-use crate::text::Escaped;
-
-const COLUMN: usize = 8;
-const TIME_HEADING: &str = "longest time";
+use crate::process::{RunFailure, Runner};
 
 #[derive(clap::Args)]
 pub(super) struct SolutionOptions {
@@ -31,127 +28,109 @@ pub(super) struct SolutionOptions {
     slow: Vec<String>,
 }
 
-pub(super) struct Solutions<'a> {
-    pub(super) all: Vec<Solution<'a>>,
-    /// For each, as it is to be shown.
-    pub(super) commands: Vec<String>,
-}
-
 impl SolutionOptions {
-    /// `command` is one more right solution, unless it is empty.
-    pub(super) fn start<'a>(
-        &self,
-        command: &[OsString],
-        criteria: &'a Criteria<'a>,
-        limits: ResourceLimits,
-    ) -> Result<Solutions<'a>> {
-        let mut solutions = Solutions {
-            all: Vec::new(),
-            commands: Vec::new(),
+    /// The solutions, ready to run. `command` is one more right one, unless it is empty.
+    pub(super) fn start(&self, command: &[OsString], criteria: &Criteria) -> Result<Vec<Solution>> {
+        let start = |name, role, command| {
+            anyhow::Ok(Solution {
+                name,
+                role,
+                runner: Runner::new(command, criteria.limits, &[])?,
+                record: Record::default(),
+            })
         };
-        let mut add = |name, role, words, shown| {
-            solutions.commands.push(shown);
-            Solution::new(criteria, name, Program::new(words, limits), role)
-                .map(|solution| solutions.all.push(solution))
-        };
+        let mut solutions = Vec::new();
         if !command.is_empty() {
-            add(
-                "solution".into(),
-                Role::Right,
-                command.to_vec(),
-                command_line::join(command.to_vec()),
-            )?;
+            solutions.push(start("solution".into(), Role::Right, command.to_vec())?);
         }
-        for (role, lines) in [
-            (Role::Right, &self.right),
-            (Role::Wrong, &self.wrong),
-            (Role::Slow, &self.slow),
+        for (role, name, lines) in [
+            (Role::Right, "right", &self.right),
+            (Role::Wrong, "wrong", &self.wrong),
+            (Role::Slow, "slow", &self.slow),
         ] {
             for (number, line) in (1..).zip(lines) {
-                let words = command_line::split(&format!("--{}", role.name()), line)?;
-                add(
-                    format!("{} {number}", role.name()),
-                    role,
-                    words,
-                    Escaped(line.as_bytes()).to_string(),
-                )?;
+                let command = command_line::split(&format!("--{name}"), line)?;
+                solutions.push(start(format!("{name} {number}"), role, command)?);
             }
         }
         Ok(solutions)
     }
 }
 
-impl Solutions<'_> {
-    pub(super) fn are_as_declared(&self) -> bool {
-        self.all.iter().all(Solution::is_as_declared)
-    }
-
-    /// A row for each test, and a column for each solution.
-    pub(super) fn table(&self, titles: &[String]) -> String {
-        let width =
-            (titles.iter().map(|title| title.chars().count())).fold(TIME_HEADING.len(), usize::max);
-        let row = |title: &str, cell: &dyn Fn(&Solution<'_>) -> String| {
-            let cells = self
-                .all
-                .iter()
-                .map(|solution| format!(" {:>COLUMN$}", cell(solution)));
-            let line = format!("{title:width$}{}", cells.collect::<String>());
-            line.trim_end().to_owned()
-        };
-        let heading = row("test", &|solution| solution.name.clone());
-        let mut lines = vec![format!("{HEADING}{heading}{HEADING:#}")];
-        for (index, title) in titles.iter().enumerate() {
-            lines.push(row(title, &|solution| {
-                abbreviation(solution.failures[index].as_ref()).to_owned()
-            }));
-        }
-        if !self.all.is_empty() {
-            lines.push(row(TIME_HEADING, &|solution| {
-                format!("{} ms", solution.longest_time.as_millis())
-            }));
-        }
-        lines.join("\n") + "\n"
-    }
-
-    /// What became of each. `name_of` gives a test's name by its index.
-    pub(super) fn conclusions(&self, name_of: impl Fn(usize) -> String) -> String {
-        let mut text = String::new();
-        for (solution, command) in self.all.iter().zip(&self.commands) {
-            let conclusion = match (
-                solution.forbidden_failure(),
-                solution.first_failure(),
-                solution.role,
-            ) {
-                (Some((test, failure)), ..) => {
-                    format!("{BAD}failed{BAD:#} test {}: {failure}", name_of(test))
-                }
-                (_, None, Role::Right) => "passed every test.".into(),
-                (_, None, _) => format!("{BAD}survived{BAD:#} every test."),
-                (_, Some((test, _)), Role::Slow) => {
-                    format!("ran out of time on test {}.", name_of(test))
-                }
-                (_, Some((test, _)), _) => format!("was caught by test {}.", name_of(test)),
-            };
-            text += &format!("{} ({command}) {conclusion}\n", solution.name);
-            if let Some((test, failure)) = &solution.note {
-                text += &format!(
-                    "  {HEADING}Note:{HEADING:#} on test {}, {failure}\n",
-                    name_of(*test)
-                );
-            }
-        }
-        text
-    }
+/// A solution's command, as a shell would write it.
+pub(super) fn command(solution: &Solution) -> String {
+    command_line::join(solution.runner.command.clone())
 }
 
-pub(super) fn abbreviation(failure: Option<&TestFailure>) -> &'static str {
-    match failure {
+/// Fails if a wrong solution has not worked on any test, as it then says nothing about the tests.
+pub(super) fn ensure_wrong_ones_work(solutions: &[Solution]) -> Result<()> {
+    for solution in solutions {
+        if let (Role::Wrong, Some((_, failure))) = (solution.role, solution.first_failure())
+            && !solution.record.has_worked
+        {
+            bail!(
+                "{} ({}) crashed or printed nothing on every test, so check its command: {failure}{}",
+                solution.name,
+                command(solution),
+                format!("\n{}", excerpt::stderr(&solution.record.stderr)).trim_end()
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A table with a row for each test, and a column for each solution.
+pub(super) fn table(solutions: &[Solution], titles: &[String]) -> String {
+    let row = |title: &str, cell: &dyn Fn(&Solution) -> String| {
+        let cells = solutions.iter().map(|one| format!("\t{}", cell(one)));
+        format!("{title}{}\n", cells.collect::<String>())
+    };
+    let mut text = row("test", &|solution| solution.name.clone());
+    for (test, title) in titles.iter().enumerate() {
+        text += &row(title, &|solution| verdict(solution, test).to_owned());
+    }
+    if !solutions.is_empty() {
+        let longest = |one: &Solution| format!("{} ms", one.record.longest_time.as_millis());
+        text += &row("longest time", &longest);
+    }
+    excerpt::table(&text, Alignment::Left) + "\n"
+}
+
+/// What became of each solution. `names` are the tests', and `every` stands for them all.
+pub(super) fn conclusions(solutions: &[Solution], names: &[String], every: &str) -> String {
+    let mut text = String::new();
+    for solution in solutions {
+        let conclusion = match (solution.forbidden_failure(), solution.first_failure()) {
+            (Some((test, failure)), _) => {
+                let never_fitted = solution.record.failures.iter().all(Option::is_some);
+                let hint = running::hint(failure, &solution.record.stderr, never_fitted);
+                format!("{BAD}failed{BAD:#} test {}: {failure}\n{hint}", names[test])
+            }
+            (_, None) if solution.role == Role::Right => format!("passed {every}.\n"),
+            (_, None) => format!("{BAD}survived{BAD:#} {every}.\n"),
+            (_, Some((test, _))) if solution.role == Role::Slow => {
+                format!("ran out of time on test {}.\n", names[test])
+            }
+            (_, Some((test, _))) => format!("was caught by test {}.\n", names[test]),
+        };
+        text += &format!("{} ({}) {conclusion}", solution.name, command(solution));
+        if let Some((test, note)) = &solution.record.note {
+            let name = &names[*test];
+            text += &format!("  {HEADING}Note:{HEADING:#} on test {name}, {note}\n");
+        }
+    }
+    text
+}
+
+/// The judges' abbreviation for how a solution did on the test with this index.
+pub(super) fn verdict(solution: &Solution, test: usize) -> &'static str {
+    match &solution.record.failures[test] {
         None => "AC",
-        Some(TestFailure::Output(error)) if error.kind == OutputErrorKind::WrongAnswer => "WA",
-        Some(TestFailure::Output(_)) => "PE",
-        Some(TestFailure::Run(RunFailure::Crash(_)) | TestFailure::Sanitizer(_)) => "RTE",
-        Some(TestFailure::Run(RunFailure::Time(_))) => "TLE",
-        Some(TestFailure::Run(RunFailure::Memory(_))) => "MLE",
-        Some(TestFailure::Run(RunFailure::Output(_))) => "OLE",
+        Some(Failure::Output(error)) if error.kind() == OutputErrorKind::WrongAnswer => "WA",
+        Some(Failure::Output(_)) => "PE",
+        Some(Failure::Run(RunFailure::Crash(_)) | Failure::Sanitizer(_)) => "RTE",
+        Some(Failure::Run(RunFailure::Time(_))) => "TLE",
+        Some(Failure::Run(RunFailure::Memory(_))) => "MLE",
+        Some(Failure::Run(RunFailure::Output(_))) => "OLE",
     }
 }

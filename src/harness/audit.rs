@@ -1,119 +1,184 @@
-//! What a set of tests, as a whole, leaves untested.
+//! What is wrong with a set of tests, and what the set as a whole leaves untested.
 
 use std::collections::HashMap;
-use std::fmt;
-use std::hash::{BuildHasher, RandomState};
+use std::fs::File;
+use std::hash::{DefaultHasher, Hasher};
+use std::io::{BufRead, BufReader, BufWriter, Read, Seek, Write};
 
-use crate::error::{Error, InputError};
-use crate::format::{FieldId, FieldType, Framing, RangeEnd};
-use crate::solver::Solver;
+use anyhow::Result;
+use serde::Serialize;
+
+use super::tester::Criteria;
+use crate::error::{Error, InputError, Place, Warning, WarningKind};
+use crate::format::{FieldId, FieldType, Framing, MAX_FIELDS, RangeEnd};
+use crate::judge::generate::{InputText, most_cases};
+use crate::judge::validate::{ValidateError, Validator};
+use crate::process::InputFile;
 
 pub(crate) struct Audit<'a> {
-    solver: &'a Solver,
-    knows_outcomes: bool,
+    criteria: &'a Criteria,
     /// Each input's name, by its hash.
     names: HashMap<u64, String>,
-    hasher: RandomState,
-    /// The least and the most of each field.
-    seen: Vec<Option<[u64; 2]>>,
+    /// The least and the largest number of each field.
+    seen: [Option<[u64; 2]>; MAX_FIELDS],
     most_cases: u64,
-    has_win: bool,
-    has_loss: bool,
-    notes: Vec<AuditNote>,
+    /// The outcomes that no case has had yet; `true` is a win.
+    missing_outcomes: Vec<bool>,
+    notes: Vec<Note>,
 }
 
-pub(crate) enum AuditNote {
-    Invalid {
-        test: String,
-        error: InputError,
-    },
-    Duplicate {
-        test: String,
-        of: String,
-    },
-    Bound {
-        what: String,
-        bound: i128,
-        nearest: Option<i128>,
-    },
-    /// No case has this outcome; `true` is a win.
-    Outcome(bool),
+#[derive(Serialize)]
+pub(crate) struct Note {
+    pub(crate) kind: NoteKind,
+    pub(crate) message: String,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum NoteKind {
+    /// An input cannot be read, or breaks a limit.
+    Invalid,
+    /// An answer file has no input.
+    Orphan,
+    /// An input has other blank space than the judge's layout has.
+    Layout,
+    Duplicate,
+    /// No test reaches a bound.
+    Bound,
+    /// No case has one of the outcomes.
+    Outcome,
 }
 
 impl<'a> Audit<'a> {
-    pub(crate) fn new(solver: &'a Solver, knows_outcomes: bool) -> Audit<'a> {
+    pub(crate) fn new(criteria: &'a Criteria) -> Audit<'a> {
+        let outcomes = criteria.problem().has_winner().then_some([true, false]);
         Audit {
-            solver,
-            knows_outcomes,
+            criteria,
             names: HashMap::new(),
-            hasher: RandomState::new(),
-            seen: vec![None; solver.problem().layout.ids().len()],
+            seen: [None; MAX_FIELDS],
             most_cases: 0,
-            has_win: false,
-            has_loss: false,
+            missing_outcomes: outcomes.into_iter().flatten().collect(),
             notes: Vec::new(),
         }
     }
 
-    pub(crate) fn add_invalid(&mut self, test: &str, error: InputError) {
-        let test = test.to_owned();
-        self.notes.push(AuditNote::Invalid { test, error });
+    pub(crate) fn note(&mut self, kind: NoteKind, message: String) {
+        self.notes.push(Note { kind, message });
     }
 
-    /// Returns the number of cases. The input may break the limits, but must parse.
-    pub(crate) fn add(&mut self, test: &str, input: &[u8]) -> Result<u64, Error> {
-        let mut reader = self.solver.cases(input);
-        let mut evaluator = self.solver.evaluator();
+    /// Audits one test. Returns its number of cases, unless it is invalid in more than its layout.
+    pub(crate) fn add(&mut self, test: &str, input: &InputFile) -> Result<Option<u64>> {
+        if let Some(first) = self.validate(input.reader()?)? {
+            let fault = self.fault_beyond_layout(input, &first)?;
+            if fault
+                .as_ref()
+                .is_none_or(|(place, _)| *place != first.place)
+            {
+                self.note(NoteKind::Layout, format!("loose layout in {test}:{first}"));
+            }
+            if let Some((_, fault)) = fault {
+                self.note(NoteKind::Invalid, format!("invalid input {test}:{fault}"));
+                return Ok(None);
+            }
+        }
+        if let Some(other) = self.names.insert(hash(input.reader()?)?, test.to_owned()) {
+            let message = format!("{test} is the same input as {other}");
+            self.note(NoteKind::Duplicate, message);
+        }
+
+        let solver = &self.criteria.solver;
+        let mut reader = solver.cases(input.reader()?);
+        let mut evaluator = solver.evaluator();
         while reader.advance(&mut None)? {
-            for (run, range) in self.solver.problem().layout.runs(&reader.case) {
+            for (run, range) in solver.problem().layout.runs(&reader.case) {
                 let seen = &mut self.seen[run.field];
                 for &number in &reader.case[range] {
                     let [least, most] = seen.unwrap_or([number; 2]);
                     *seen = Some([least.min(number), most.max(number)]);
                 }
             }
-            if self.knows_outcomes && !(self.has_win && self.has_loss) {
-                let wins = (evaluator.wins(&mut evaluator.reader(), &reader.case))
-                    .map_err(|error| reader.blame(error))?;
-                self.has_win |= wins == Some(true);
-                self.has_loss |= wins == Some(false);
+            if !self.missing_outcomes.is_empty() {
+                // A case that the game cannot answer may have either outcome.
+                let wins = evaluator.wins(&mut evaluator.reader(), &reader.case);
+                (self.missing_outcomes).retain(|&missing| wins == Ok(Some(!missing)));
             }
         }
         self.most_cases = self.most_cases.max(reader.cases());
-
-        let first = self
-            .names
-            .entry(self.hasher.hash_one(input))
-            .or_insert(test.to_owned());
-        if first != test {
-            let test = test.to_owned();
-            let of = first.clone();
-            self.notes.push(AuditNote::Duplicate { test, of });
-        }
-        Ok(reader.cases())
+        Ok(Some(reader.cases()))
     }
 
-    pub(crate) fn finish(mut self) -> Vec<AuditNote> {
-        let problem = self.solver.problem();
-        problem
-            .layout
-            .ids()
-            .for_each(|field| self.note_bounds(field));
-        let allowed = crate::judge::generate::most_cases(problem);
-        if problem.framing != Framing::One
-            && allowed == Some(problem.limits.max_cases)
-            && self.most_cases < problem.limits.max_cases
-        {
-            self.notes.push(AuditNote::Bound {
-                what: "the number of cases".into(),
-                bound: problem.limits.max_cases.into(),
-                nearest: Some(self.most_cases.into()),
-            });
+    /// The first thing that is wrong with an input.
+    fn validate(&self, input: impl Read) -> Result<Option<InputError>, Error> {
+        match Validator::new(&self.criteria.solver).validate(input) {
+            Ok(_) => Ok(None),
+            Err(ValidateError::Invalid(error)) => Ok(Some(error)),
+            Err(ValidateError::Failed(error)) => Err(error),
         }
-        for (wins, is_present) in [(true, self.has_win), (false, self.has_loss)] {
-            if self.knows_outcomes && !is_present {
-                self.notes.push(AuditNote::Outcome(wins));
+    }
+
+    /// What is still wrong with an input once its cases are written out in the exact layout. The
+    /// validator's error on the input as it is, `first`, may hide that.
+    fn fault_beyond_layout(
+        &self,
+        input: &InputFile,
+        first: &InputError,
+    ) -> Result<Option<(Place, String)>> {
+        let solver = &self.criteria.solver;
+        let mut reader = solver.cases(input.reader()?);
+        let mut warnings = Vec::new();
+        let mut text = InputText::new(solver.problem());
+        let mut body = BufWriter::new(tempfile::tempfile()?);
+        loop {
+            text.clear();
+            match reader.advance(&mut warnings) {
+                Ok(true) => text.case(&reader.case),
+                Ok(false) => break,
+                Err(Error::Input(error)) => return Ok(Some((error.place, error.to_string()))),
+                Err(error) => return Err(error.into()),
             }
+            body.write_all(text.bytes())?;
+        }
+        let is_about_lines = |warning: &Warning| {
+            [WarningKind::StartsMidLine, WarningKind::SpansLines].contains(&warning.kind())
+        };
+        if let Some(warning) = warnings.iter().find(|warning| !is_about_lines(warning)) {
+            return Ok(Some((warning.place, warning.to_string())));
+        }
+        text.end_input();
+        body.write_all(text.bytes())?;
+        body.rewind()?;
+        text.clear();
+        text.begin_input(reader.cases());
+        let Some(mut error) = self.validate(text.bytes().chain(body.get_ref()))? else {
+            return Ok(None);
+        };
+        if (&error.kind, error.case) == (&first.kind, first.case) {
+            return Ok(Some((first.place, first.to_string())));
+        }
+        // The place is one in the copy, so it is moved to where that case starts in the input.
+        let mut reader = solver.cases(input.reader()?);
+        while Some(reader.cases()) < error.case && reader.advance(&mut None)? {}
+        error.place = reader.began;
+        Ok(Some((error.place, error.to_string())))
+    }
+
+    pub(crate) fn finish(mut self) -> Vec<Note> {
+        if self.names.is_empty() {
+            return self.notes;
+        }
+        let problem = self.criteria.problem();
+        for field in problem.layout.ids() {
+            self.note_bounds(field);
+        }
+        let allowed = problem.limits.max_cases;
+        if problem.framing != Framing::One && most_cases(problem) == Some(allowed) {
+            let nearest = self.most_cases.into();
+            self.note_bound("the number of cases", allowed.into(), Some(nearest));
+        }
+        for wins in self.missing_outcomes.clone() {
+            let outcome = if wins { "won" } else { "lost" };
+            let message = format!("no case is {outcome} by the first player");
+            self.note(NoteKind::Outcome, message);
         }
         self.notes
     }
@@ -121,61 +186,39 @@ impl<'a> Audit<'a> {
     /// Notes each end of a field's range that no test reaches. An end that is open, or is another
     /// field, is skipped; one that other limits put out of reach is moved in to what they allow.
     fn note_bounds(&mut self, field: FieldId) {
-        let problem = self.solver.problem();
-        let limit = problem.limits.fields[field];
+        let problem = self.criteria.problem();
         let field_type = problem.layout.field_type(field);
-        let Ok(ranges) = problem.case_ranges() else {
-            return;
-        };
         let name = problem.layout.name(field);
-        let what = match field_type {
-            FieldType::Word(_) => return,
-            FieldType::Letters(..) => format!("the length of `{name}`"),
-            _ => format!("`{name}`"),
+        let (what, ranges) = match (field_type, problem.case_ranges()) {
+            (FieldType::Word(_), _) | (_, Err(_)) => return,
+            (FieldType::Letters(..), Ok(ranges)) => (format!("the length of `{name}`"), ranges),
+            (_, Ok(ranges)) => (format!("`{name}`"), ranges),
         };
-        let [least, most] = ranges.possible(field);
-        let seen = self.seen[field];
-        for (end, bound, nearest) in [
-            (limit.low, least, seen.map(|seen| seen[0].max(least))),
-            (limit.high, most, seen.map(|seen| seen[1].min(most))),
-        ] {
-            if matches!(end, RangeEnd::Number(_)) && nearest != Some(bound) {
-                self.notes.push(AuditNote::Bound {
-                    what: what.clone(),
-                    bound: field_type.integer(bound),
-                    nearest: nearest.map(|nearest| field_type.integer(nearest)),
-                });
+        let limit = problem.limits.fields[field];
+        let bounds = ranges.possible(field);
+        for (side, end) in [limit.low, limit.high].into_iter().enumerate() {
+            if let RangeEnd::Number(_) = end {
+                let nearest = self.seen[field].map(|seen| field_type.integer(seen[side]));
+                self.note_bound(&what, field_type.integer(bounds[side]), nearest);
             }
+        }
+    }
+
+    fn note_bound(&mut self, what: &str, bound: i128, nearest: Option<i128>) {
+        if nearest != Some(bound) {
+            let nearest = nearest.map(|nearest| format!("; the nearest is {nearest}"));
+            let message = format!("no test has {what} at its bound of {bound}");
+            self.note(NoteKind::Bound, message + &nearest.unwrap_or_default());
         }
     }
 }
 
-impl AuditNote {
-    pub(crate) fn kind(&self) -> &'static str {
-        match self {
-            AuditNote::Invalid { .. } => "invalid",
-            AuditNote::Duplicate { .. } => "duplicate",
-            AuditNote::Bound { .. } => "bound",
-            AuditNote::Outcome(_) => "outcome",
-        }
+fn hash(file: &File) -> std::io::Result<u64> {
+    let mut hasher = DefaultHasher::new();
+    let mut reader = BufReader::new(file);
+    while !reader.fill_buf()?.is_empty() {
+        hasher.write(reader.buffer());
+        reader.consume(reader.buffer().len());
     }
-}
-
-impl fmt::Display for AuditNote {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            AuditNote::Invalid { test, error } => write!(f, "invalid input {test}:{error}"),
-            AuditNote::Duplicate { test, of } => write!(f, "{test} is the same input as {of}"),
-            AuditNote::Bound {
-                what,
-                bound,
-                nearest,
-            } => {
-                write!(f, "no test has {what} at its bound of {bound}")?;
-                nearest.map_or(Ok(()), |nearest| write!(f, "; the nearest is {nearest}"))
-            }
-            AuditNote::Outcome(true) => write!(f, "no case is won by the first player"),
-            AuditNote::Outcome(false) => write!(f, "no case is lost by the first player"),
-        }
-    }
+    Ok(hasher.finish())
 }

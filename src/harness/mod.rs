@@ -1,16 +1,13 @@
 //! Runs programs on inputs, and judges them: for `stress`, `suite` and `test`.
 //!
-//! A `test_input` comes from `small_inputs`, or from a `test_kind`, such as the `extremes` and the
-//! `aimed` ones. The `oracle` answers it, and a `tester` holds one program to that answer.
+//! An `input` is drawn from one of the `recipes`. The `tester` finds its right answer, and holds a
+//! program to that. `stress` goes round the recipes with one program, and `suite` tries every
+//! `solution` on one test of each. The `audit` looks at tests that come from elsewhere.
 
-mod aimed;
 pub(crate) mod audit;
-mod extremes;
-pub(crate) mod oracle;
-mod small_inputs;
+mod input;
+mod recipes;
 pub(crate) mod solution;
 pub(crate) mod stress;
 pub(crate) mod suite;
-mod test_input;
-mod test_kind;
 pub(crate) mod tester;

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::oracle::{Criteria, OracleError, TestFailure};
-use super::tester::{Test, Tester};
-use crate::process::Program;
+use anyhow::Result;
 
-#[derive(Clone, Copy, Eq, PartialEq)]
+use super::tester::{Failure, Tester, is_blank};
+use crate::process::{RunFailure, Runner};
+
+#[derive(Clone, Copy, Eq, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(crate) enum Role {
     /// It must pass every test.
     Right,
@@ -16,84 +18,68 @@ pub(crate) enum Role {
     Slow,
 }
 
-pub(crate) struct Solution<'a> {
+pub(crate) struct Solution {
     pub(crate) name: String,
     pub(crate) role: Role,
-    pub(crate) program: Program,
-    criteria: &'a Criteria<'a>,
-    tester: Tester<'a>,
-    /// For each test that it has been run on, in order.
-    pub(crate) failures: Vec<Option<TestFailure>>,
-    /// Its most severe failure of those that are only notes, with the test's index.
-    pub(crate) note: Option<(usize, TestFailure)>,
+    pub(crate) runner: Runner,
+    pub(crate) record: Record,
+}
+
+/// What a solution has done on the tests so far.
+#[derive(Default)]
+pub(crate) struct Record {
+    /// The failure on each test, in order.
+    pub(crate) failures: Vec<Option<Failure>>,
+    /// The most severe of the failures that do not count, with its test's index.
+    pub(crate) note: Option<(usize, Failure)>,
     pub(crate) longest_time: Duration,
+    /// What it wrote to standard error on the first test that it failed.
+    pub(crate) stderr: Vec<u8>,
+    /// Whether any run has neither crashed nor ended with a missing output.
+    pub(crate) has_worked: bool,
 }
 
-impl Role {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Role::Right => "right",
-            Role::Wrong => "wrong",
-            Role::Slow => "slow",
+impl Solution {
+    /// Runs it on the test that `tester` holds, which has this many cases.
+    pub(crate) fn run(&mut self, tester: &mut Tester<'_>, cases: u64) -> Result<()> {
+        let mut result = tester.run(&mut self.runner, cases)?;
+        // A test catches a solution by a time-out only if that repeats.
+        if self.has_survived() && matches!(&result, (.., Some(failure)) if failure.is_timeout()) {
+            result = tester.run(&mut self.runner, cases)?;
         }
-    }
-}
-
-impl<'a> Solution<'a> {
-    pub(crate) fn new(
-        criteria: &'a Criteria<'a>,
-        name: String,
-        program: Program,
-        role: Role,
-    ) -> Result<Solution<'a>, OracleError> {
-        Ok(Solution {
-            name,
-            role,
-            criteria,
-            tester: Tester::new(criteria, &program, None)?,
-            program,
-            failures: Vec::new(),
-            note: None,
-            longest_time: Duration::ZERO,
-        })
-    }
-
-    pub(crate) fn run(&mut self, test: Test<'_>) -> Result<(), OracleError> {
-        let mut result = self.tester.run(test)?;
-        // A time-out that would decide the solution's verdict must repeat.
-        if result.failure.as_ref().is_some_and(TestFailure::is_timeout)
-            && self.first_failure().is_none()
+        let (run, output, mut failure) = result;
+        if self.first_failure().is_none() {
+            self.record.stderr = run.stderr;
+        }
+        let record = &mut self.record;
+        record.longest_time = record.longest_time.max(run.time);
+        record.has_worked |= match failure {
+            Some(Failure::Run(RunFailure::Crash(_))) => false,
+            Some(Failure::Output(_)) => !is_blank(output)?,
+            _ => true,
+        };
+        if let Some(note) = failure.take_if(|failure| !tester.criteria.counts(failure))
+            && Some(note.severity()) > record.note.as_ref().map(|(_, old)| old.severity())
         {
-            result = self.tester.run(test)?;
+            record.note = Some((record.failures.len(), note));
         }
-        self.longest_time = self.longest_time.max(result.run.time);
-        if let Some(new) = result
-            .failure
-            .take_if(|failure| !self.criteria.counts(failure))
-            && self
-                .note
-                .as_ref()
-                .is_none_or(|(_, old)| old.severity() < new.severity())
-        {
-            self.note = Some((self.failures.len(), new));
-        }
-        self.failures.push(result.failure);
+        record.failures.push(failure);
         Ok(())
     }
 
-    /// Each with its test's index.
-    fn all_failures(&self) -> impl Iterator<Item = (usize, &TestFailure)> {
-        let failures = self.failures.iter().enumerate();
+    /// Its failures, each with its test's index.
+    fn failures(&self) -> impl Iterator<Item = (usize, &Failure)> {
+        let failures = self.record.failures.iter().enumerate();
         failures.filter_map(|(test, failure)| Some((test, failure.as_ref()?)))
     }
 
-    pub(crate) fn first_failure(&self) -> Option<(usize, &TestFailure)> {
-        self.all_failures().next()
+    pub(crate) fn first_failure(&self) -> Option<(usize, &Failure)> {
+        self.failures().next()
     }
 
     /// The first failure that its role does not allow.
-    pub(crate) fn forbidden_failure(&self) -> Option<(usize, &TestFailure)> {
-        self.all_failures().find(|(_, failure)| match self.role {
+    pub(crate) fn forbidden_failure(&self) -> Option<(usize, &Failure)> {
+        self.failures().find(|(_, failure)| match self.role {
             Role::Right => true,
             Role::Wrong => false,
             Role::Slow => !failure.is_timeout(),
@@ -101,7 +87,7 @@ impl<'a> Solution<'a> {
     }
 
     /// Whether it has yet to fail as its role demands.
-    pub(crate) fn has_survived(&self) -> bool {
+    pub(super) fn has_survived(&self) -> bool {
         self.role != Role::Right && self.first_failure().is_none()
     }
 

@@ -15,7 +15,7 @@ use rustix::net::{
     SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 
-use super::ResourceLimits;
+use super::{ResourceLimits, RunReport};
 
 const STREAMS_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
@@ -63,7 +63,7 @@ pub(super) fn receive_request(socket: &UnixStream) -> io::Result<Request> {
     })
 }
 
-/// The first message.
+/// Sends the limits, which are the first message.
 pub(super) fn send_limits(socket: &UnixStream, limits: ResourceLimits) -> io::Result<()> {
     send(socket, [nanos(limits.time), limits.memory.unwrap_or(0)])
 }
@@ -76,48 +76,34 @@ pub(super) fn receive_limits(socket: &UnixStream) -> io::Result<ResourceLimits> 
     })
 }
 
-/// The answer to each request for a run.
-pub(super) enum Response {
-    NotStarted(io::Error),
-    Ended(Ending),
-}
-
-pub(super) struct Ending {
-    pub(super) status: ExitStatus,
-    pub(super) wall_time: Duration,
-    pub(super) time: Duration,
-    pub(super) cpu_time: Duration,
-    pub(super) memory: u64,
-}
+/// The answer to a request for a run: what the supervisor measured, or why nothing started.
+pub(super) type Response = io::Result<RunReport>;
 
 pub(super) fn send_response(socket: &UnixStream, response: Response) -> io::Result<()> {
     let numbers = match response {
-        Response::NotStarted(error) => {
+        Ok(run) => {
+            let [wall, fair, cpu] = [run.wall_time, run.time, run.cpu_time].map(nanos);
+            [0, run.status.into_raw() as u64, wall, fair, cpu, run.memory]
+        }
+        Err(error) => {
             let code = error.raw_os_error().unwrap_or(Errno::INVAL.raw_os_error());
             [code as u64, 0, 0, 0, 0, 0]
         }
-        Response::Ended(ending) => [
-            0,
-            ending.status.into_raw() as u64,
-            nanos(ending.wall_time),
-            nanos(ending.time),
-            nanos(ending.cpu_time),
-            ending.memory,
-        ],
     };
     send(socket, numbers)
 }
 
 pub(super) fn receive_response(socket: &UnixStream) -> io::Result<Response> {
     Ok(match receive(socket)? {
-        [0, status, wall_time, time, cpu_time, memory] => Response::Ended(Ending {
+        [0, status, wall_time, time, cpu_time, memory] => Ok(RunReport {
             status: ExitStatus::from_raw(status as i32),
             wall_time: Duration::from_nanos(wall_time),
             time: Duration::from_nanos(time),
             cpu_time: Duration::from_nanos(cpu_time),
             memory,
+            ..RunReport::default()
         }),
-        [code, ..] => Response::NotStarted(io::Error::from_raw_os_error(code as i32)),
+        [code, ..] => Err(io::Error::from_raw_os_error(code as i32)),
     })
 }
 

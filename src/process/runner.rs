@@ -4,10 +4,12 @@
 //! `/dev/stdout` loses nothing.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::ffi::OsString;
+use std::fs::{File, Permissions};
+use std::io::{self, PipeReader, PipeWriter, Read, Seek, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
@@ -16,11 +18,13 @@ use std::time::Duration;
 
 use bstr::ByteSlice;
 
-use super::protocol::{self, Response};
-use super::{InputFile, Program, RunError, RunFailure, RunReport, supervisor};
+use super::{ResourceLimits, RunError, RunFailure, RunReport, protocol, supervisor};
 use crate::sys;
 
-const STDERR_TAIL: usize = 2000;
+/// The bytes that are kept from each end of standard error: enough for a sanitizer's whole report.
+const STDERR_END: usize = 32 << 10;
+/// The most bytes of a sanitizer's line that are reported.
+const LONGEST_REPORT: usize = 2000;
 const SANITIZER_WORDS: [&str; 2] = [": runtime error: ", "Sanitizer: "];
 /// The most to read from one pipe before looking at the other: all that a widened one holds.
 const READ_SIZE: u64 = 1 << 20;
@@ -29,7 +33,7 @@ const READ_INTERVAL: Duration = Duration::from_millis(1);
 /// A program that wrote this much in an interval might fill a pipe, so it is read without delay.
 const FAST_OUTPUT: usize = 8 << 10;
 
-/// By process id.
+/// The live supervisors, by process id.
 static SUPERVISORS: Mutex<BTreeMap<u32, SupervisorHandle>> = Mutex::new(BTreeMap::new());
 
 fn supervisors() -> MutexGuard<'static, BTreeMap<u32, SupervisorHandle>> {
@@ -56,9 +60,48 @@ pub(crate) fn stop_all_before_exit() {
     std::mem::forget(supervisors);
 }
 
+/// A program's standard input: a file that it can only read, and that has no name to leave behind.
+pub(crate) struct InputFile {
+    writer: File,
+    reader: File,
+}
+
+impl InputFile {
+    pub(crate) fn new() -> Result<InputFile, RunError> {
+        let create = || {
+            let file = tempfile::NamedTempFile::new()?;
+            let reader = File::open(file.path())?;
+            let writer = file.into_file();
+            // Otherwise `/dev/stdin` could be opened for writing.
+            writer.set_permissions(Permissions::from_mode(0o400))?;
+            Ok(InputFile { writer, reader })
+        };
+        create().map_err(RunError::TemporaryFile)
+    }
+
+    pub(crate) fn replace(&mut self, mut text: impl Read) -> Result<(), RunError> {
+        (self.writer.rewind())
+            .and_then(|()| io::copy(&mut text, &mut self.writer))
+            .and_then(|len| self.writer.set_len(len))
+            .map_err(RunError::Copy)
+    }
+
+    pub(crate) fn writer(&mut self) -> &mut File {
+        &mut self.writer
+    }
+
+    /// The read-only handle, rewound to the start.
+    pub(crate) fn reader(&self) -> io::Result<&File> {
+        (&self.reader).rewind()?;
+        Ok(&self.reader)
+    }
+}
+
 /// Runs one program, any number of times.
 pub(crate) struct Runner {
-    program: Program,
+    /// The program and its arguments. No shell sees them.
+    pub(crate) command: Vec<OsString>,
+    limits: ResourceLimits,
     supervisor: u32,
     socket: Arc<UnixStream>,
 }
@@ -70,26 +113,32 @@ impl Drop for Runner {
 }
 
 impl Runner {
-    pub(crate) fn new(program: &Program) -> Result<Runner, RunError> {
+    /// A runner whose program gets this process's environment, and `variables` on top of that.
+    pub(crate) fn new(
+        command: Vec<OsString>,
+        limits: ResourceLimits,
+        variables: &[(&str, &str)],
+    ) -> Result<Runner, RunError> {
         let start = || {
             let mut supervisors = supervisors();
             let (socket, other_end) = UnixStream::pair()?;
-            protocol::send_limits(&socket, program.limits)?;
+            protocol::send_limits(&socket, limits)?;
             let process = Command::new(std::env::current_exe()?)
                 .arg(supervisor::FLAG)
-                .args(&program.command)
-                .envs(program.environment.iter().cloned())
+                .args(&command)
+                .envs(variables.iter().copied())
                 .stdin(OwnedFd::from(other_end))
                 .stdout(Stdio::null())
                 // It must outlive a signal to grundy's group, to clean up.
                 .process_group(0)
                 .spawn()?;
+            let socket = Arc::new(socket);
             let runner = Runner {
-                program: program.clone(),
+                command,
+                limits,
                 supervisor: process.id(),
-                socket: Arc::new(socket),
+                socket: Arc::clone(&socket),
             };
-            let socket = Arc::clone(&runner.socket);
             supervisors.insert(runner.supervisor, SupervisorHandle { process, socket });
             Ok(runner)
         };
@@ -105,22 +154,34 @@ impl Runner {
         output_limit: u64,
     ) -> Result<RunReport, RunError> {
         let input = input.reader().map_err(RunError::TemporaryFile)?;
-        let [stdout, stderr] = self
-            .start(input.as_fd(), output.is_some())
-            .map_err(RunError::Supervisor)?;
+        let version = || {
+            input
+                .metadata()
+                .map(|it| (it.len(), it.modified().ok()))
+                .ok()
+        };
+        let old_version = version();
+        let pipes = self.start(input.as_fd(), output.is_some());
+        let [out_pipe, err_pipe] = pipes.map_err(RunError::Supervisor)?;
         let mut text = Vec::new();
-        let mut stderr_tail = Vec::new();
+        let mut stderr = Vec::new();
         let mut output_len = 0;
         let mut is_fast = false;
         let mut sanitizer_report = None;
         loop {
-            let has_ended = self.pause(is_fast.then_some([&stdout, &stderr]))?;
+            let has_ended = self.pause(is_fast.then_some([&out_pipe, &err_pipe]))?;
             text.clear();
-            let read = read_ready(&stdout, &mut text)? + read_ready(&stderr, &mut stderr_tail)?;
-            is_fast = read >= FAST_OUTPUT;
-            sanitizer_report = sanitizer_report.or_else(|| sanitizer_line(&stderr_tail));
-            stderr_tail.drain(..stderr_tail.len().saturating_sub(STDERR_TAIL));
-            if let Some(output) = output.as_mut().filter(|_| output_len <= output_limit) {
+            let stderr_len = read_ready(&err_pipe, &mut stderr)?;
+            is_fast = stderr_len + read_ready(&out_pipe, &mut text)? >= FAST_OUTPUT;
+            if stderr_len > 0 && sanitizer_report.is_none() {
+                sanitizer_report = sanitizer_line(&stderr);
+            }
+            if stderr.len() > 2 * STDERR_END {
+                stderr.drain(STDERR_END..stderr.len() - STDERR_END);
+            }
+            if let Some(output) = &mut output
+                && output_len <= output_limit
+            {
                 output.write_all(&text).map_err(RunError::TemporaryFile)?;
                 output_len += text.len() as u64;
                 if output_len > output_limit {
@@ -131,25 +192,22 @@ impl Runner {
                 break;
             }
         }
-        let ending = match protocol::receive_response(&self.socket).map_err(RunError::Supervisor)? {
-            Response::Ended(ending) => ending,
-            Response::NotStarted(error) => {
-                let program = self.program.command[0].clone();
-                return Err(RunError::Start { program, error });
-            }
+        let program = self.command[0].clone();
+        let run = match protocol::receive_response(&self.socket).map_err(RunError::Supervisor)? {
+            // Only root can do this, by opening `/dev/stdin` again.
+            Ok(_) if version() != old_version => return Err(RunError::Overwrote(program)),
+            Ok(run) => run,
+            Err(error) => return Err(RunError::Start { program, error }),
         };
         let failure = (output_len > output_limit)
             .then_some(RunFailure::Output(output_limit))
-            .or(self.program.limits.exceeded_by(ending.time, ending.memory))
-            .or((!ending.status.success()).then_some(RunFailure::Crash(ending.status)));
+            .or(self.limits.exceeded_by(run.time, run.memory))
+            .or((!run.status.success()).then_some(RunFailure::Crash(run.status)));
         Ok(RunReport {
             failure,
-            wall_time: ending.wall_time,
-            time: ending.time,
-            cpu_time: ending.cpu_time,
-            memory: ending.memory,
-            stderr_tail,
+            stderr,
             sanitizer_report,
+            ..run
         })
     }
 
@@ -157,9 +215,10 @@ impl Runner {
     fn start(&self, input: BorrowedFd<'_>, keeps_output: bool) -> io::Result<[PipeReader; 2]> {
         let (stdout, stdout_writer) = pipe()?;
         let (stderr, stderr_writer) = pipe()?;
-        let output: OwnedFd = match keeps_output {
-            true => stdout_writer.into(),
-            false => File::options().write(true).open("/dev/null")?.into(),
+        let output: OwnedFd = if keeps_output {
+            stdout_writer.into()
+        } else {
+            File::options().write(true).open("/dev/null")?.into()
         };
         protocol::request_run(&self.socket, [input, output.as_fd(), stderr_writer.as_fd()])?;
         Ok([stdout, stderr])
@@ -182,7 +241,7 @@ fn sanitizer_line(stderr: &[u8]) -> Option<Vec<u8>> {
         .min()?;
     let start = stderr[..at].rfind_byte(b'\n').map_or(0, |end| end + 1);
     let end = at + stderr[at..].find_byte(b'\n')?;
-    Some(stderr[start..end.min(start + STDERR_TAIL)].to_vec())
+    Some(stderr[start..end.min(start + LONGEST_REPORT)].to_vec())
 }
 
 /// A pipe whose reading end never blocks.

@@ -11,11 +11,10 @@ use std::time::{Duration, Instant};
 use rustix::process::{Resource, getpid, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
-use super::ResourceLimits;
 use super::child::Child;
-use super::protocol::{self, Ending, Request, Response};
+use super::protocol::{self, Request, Response};
 use super::usage::{self, Usage};
-use crate::sys::Reaped;
+use super::{ResourceLimits, RunReport};
 
 /// The first argument of a supervisor. The program's command follows it.
 pub(crate) const FLAG: &str = "--internal-supervisor";
@@ -23,15 +22,15 @@ pub(crate) const FLAG: &str = "--internal-supervisor";
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(5);
 /// The stack of a program that has no memory limit.
 const DEFAULT_STACK: u64 = 1 << 30;
-/// Covers the kernel's rounding of resident sizes.
+/// The bytes by which the kernel may round a resident size.
 const OWN_MEMORY_MARGIN: u64 = 512 << 10;
 
 struct Supervisor {
     socket: UnixStream,
     limits: ResourceLimits,
-    /// Readable once a child has ended.
+    /// A stream that is readable once a child has ended.
     child_signal: UnixStream,
-    /// Readable once this process is asked to end.
+    /// A stream that is readable once this process is asked to end.
     exit_signal: UnixStream,
     cores: u32,
     /// This process's peak. A child inherits it at `fork`, so only a higher peak is the child's.
@@ -59,7 +58,15 @@ impl Supervisor {
         // Orphans become this process's children, so that none can escape by leaving its group.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
-        raise_stack_limit(limits.memory.unwrap_or(DEFAULT_STACK));
+        // Most judges let the stack use all the memory allowed.
+        let stack = getrlimit(Resource::Stack).current.unwrap_or(u64::MAX);
+        set_limit(
+            Resource::Stack,
+            stack.max(limits.memory.unwrap_or(DEFAULT_STACK)),
+        );
+        // A core dump would make a crash a time-out, and leave a file. No dump fits in one byte,
+        // and unlike 0, that limit also stops Linux from piping a dump to a crash reporter.
+        set_limit(Resource::Core, 1);
         Ok(Supervisor {
             socket,
             limits,
@@ -94,26 +101,25 @@ impl Supervisor {
         let started = Instant::now();
         let child = match Child::spawn(&mut command) {
             Ok(child) => child,
-            Err(error) => return Ok(Some(Response::NotStarted(error))),
+            Err(error) => return Ok(Some(Err(error))),
         };
         let mut usage = Usage::default();
         let times = self.watch(&child, started, &mut usage);
         let ending = child.kill();
         let orphans_memory = kill_orphans()?;
-        let Reaped {
-            status,
-            memory,
-            cpu_time,
-        } = ending?;
-        let memory =
-            Some(memory.max(orphans_memory)).filter(|&memory| self.exceeds_own_memory(memory));
+        let ending = ending?;
+        let memory = ending.memory.max(orphans_memory);
+        if self.exceeds_own_memory(memory) {
+            usage.memory = usage.memory.max(memory);
+        }
         Ok(times?.map(|[wall_time, time]| {
-            Response::Ended(Ending {
-                status,
+            Ok(RunReport {
+                status: ending.status,
                 wall_time,
                 time,
-                cpu_time,
-                memory: memory.unwrap_or(0).max(usage.memory),
+                cpu_time: ending.cpu_time,
+                memory: usage.memory,
+                ..RunReport::default()
             })
         }))
     }
@@ -173,14 +179,12 @@ fn kill_orphans() -> io::Result<u64> {
     }
 }
 
-/// Most judges let the stack use all the memory allowed. The program inherits this limit.
-fn raise_stack_limit(bytes: u64) {
-    let mut limit = getrlimit(Resource::Stack);
-    if limit.current.is_some_and(|current| current < bytes) {
-        limit.current = Some(bytes.min(limit.maximum.unwrap_or(u64::MAX)));
-        // A system that refuses keeps its own limit.
-        let _ = setrlimit(Resource::Stack, limit);
-    }
+/// Sets a soft limit, which the program inherits, as far as the hard limit allows.
+fn set_limit(resource: Resource, bytes: u64) {
+    let mut limit = getrlimit(resource);
+    limit.current = Some(bytes.min(limit.maximum.unwrap_or(u64::MAX)));
+    // A system that refuses keeps its own limit.
+    let _ = setrlimit(resource, limit);
 }
 
 fn signal_stream(signals: &[i32]) -> io::Result<UnixStream> {

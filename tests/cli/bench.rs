@@ -50,18 +50,19 @@ fn every_catalog_problem_can_be_timed() {
 }
 
 #[test]
-fn the_table_fits_in_80_columns() {
+fn a_long_command_does_not_widen_the_table() {
     let long = "grundy solve nim --quiet --framing eof --report winner --words Yes,No --table-limit 1000 -j 1";
     let script = format!("grundy bench nim --size 1M --rounds 2 --vs '{long}' --vs 'echo Maybe'");
     let table = Sandbox::new()
-        .expect(&script, 1, "no time: malformed output")
+        .expect(&script, 1, "echo Maybe\nno time: malformed output")
         .stdout;
+    let rows = table.lines().filter(|line| line.contains(" ms "));
+    assert!(table.contains(long), "{table}");
     assert!(
-        table.lines().skip(1).all(|line| line.len() <= 80),
+        rows.map(|row| row.replace(long, ""))
+            .all(|row| row.len() <= 80),
         "{table}"
     );
-    let words: Vec<_> = table.split_whitespace().collect();
-    assert!(words.join(" ").contains(long), "{table}");
 }
 
 #[test]

@@ -77,17 +77,62 @@ fn a_reference_that_fails_is_blamed() {
 }
 
 #[test]
-fn a_reference_that_contradicts_a_stated_game_gets_a_warning() {
+fn a_reference_that_contradicts_a_stated_game_is_an_error() {
     let sandbox = Sandbox::new();
-    let reference = "--seed 1 --reference 'sed s/.*/Yes/'";
-    let warning = "the reference disagrees with the problem's own game";
-    sandbox.expect(&format!("grundy suite nim a {reference}"), 0, warning);
-    sandbox.expect(
-        &format!("grundy stress nim {reference} -- grundy solve nim"),
-        1,
-        warning,
-    );
+    sandbox.ok("mkdir t; echo 1 1 > t/1.in");
+    let reference = "--reference 'grundy solve misere-nim'";
+    for script in [
+        format!("grundy suite nim a {reference}"),
+        format!("grundy test nim t --write-answers {reference}"),
+        format!("{STRESS} nim {reference} -- grundy solve nim"),
+        format!("{STRESS} nim {reference} -- grundy solve misere-nim"),
+    ] {
+        sandbox.expect(
+            &script,
+            2,
+            "the reference contradicts the problem's own game",
+        );
+    }
+    assert!(sandbox.names_in("a").is_empty());
+    assert_eq!(sandbox.names_in("t"), ["1.in"]);
+
     sandbox.ok(&format!(
-        "echo 'input = \"n a[n]\"' > p.toml; grundy suite p.toml b {reference}"
+        "{STRESS} nim --cases 99 {reference} --no-outcomes -- grundy solve misere-nim &&
+        echo 'input = \"n a[n]\"' > p.toml && grundy suite p.toml b {reference}"
     ));
+}
+
+#[test]
+fn a_reference_that_never_prints_is_an_error() {
+    let sandbox = with_problem();
+    sandbox.ok("mkdir t; printf '1\\n1\\n' > t/1.in");
+    for script in [
+        "grundy suite run.toml a --reference true",
+        "grundy test run.toml t --write-answers --reference echo",
+        "grundy stress run.toml --cases 9 --reference true -- true",
+        "grundy stress run.toml --cases 9 --reference true -- echo 1",
+    ] {
+        sandbox.expect(script, 2, "the reference printed nothing");
+    }
+    assert!(sandbox.names_in("a").is_empty());
+    assert_eq!(sandbox.names_in("t"), ["1.in"]);
+    sandbox.ok("grundy suite run.toml b --seed 1 --reference 'sed -n /10/p'");
+}
+
+#[test]
+fn another_winning_move_than_the_references_is_right() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("mkdir t; echo 3 1 1 1 > t/1.in");
+    let solve = "grundy solve nim --report move";
+    sandbox.ok(&format!(
+        "grundy test nim t --report move --reference '{solve}' -- sh -c '{solve} | sed s/1/2/'"
+    ));
+}
+
+#[test]
+fn a_problem_with_no_game_needs_a_reference() {
+    let sandbox = with_problem();
+    for script in ["grundy suite run.toml t", "grundy stress run.toml -- cat"] {
+        sandbox.expect(script, 2, "states no game");
+    }
 }

@@ -90,7 +90,7 @@ fn memory_is_the_programs_own_whatever_started_grundy() {
 fn a_full_disk_is_not_the_programs_fault_and_leaves_no_file() {
     let sandbox = Sandbox::new();
     let script = format!("ulimit -f 0; {STRESS} nim -- grundy solve nim");
-    sandbox.expect(&script, 2, "cannot use a temporary file");
+    sandbox.expect(&script, 2, "cannot copy the input to a temporary file");
 
     let (win, lose) = ("y".repeat(60), "n".repeat(60));
     let stress = format!(
@@ -114,7 +114,7 @@ fn an_ignored_sigchld_is_harmless() {
 #[test]
 fn the_end_of_endless_debug_output_is_shown() {
     let script = r#"grundy stress nim --time-limit 300ms -- sh -c 'yes "$(printf "a\tb")" >&2'"#;
-    let ran = Sandbox::new().expect(script, 1, "End of stderr:\n");
+    let ran = Sandbox::new().expect(script, 1, "Stderr:\n");
     assert!(ran.stdout.contains("  a    b\n  a    b\n"), "{ran:#?}");
 }
 
@@ -161,6 +161,43 @@ fn arguments_reach_the_program_untouched() {
 fn slips_on_the_command_line_get_a_hint() {
     let sandbox = Sandbox::new();
     sandbox.expect("grundy stress nim ./solution", 2, "comes after `--`");
-    let ran = sandbox.run("grundy stress nim --memory-limit 256 --cases 1 -- grundy solve nim");
-    assert!(ran.stderr.contains("write 256M"), "{}", ran.stderr);
+    let script = "grundy stress nim --memory-limit 256 -- grundy solve nim";
+    sandbox.expect(script, 2, "write 256M");
+}
+
+#[test]
+fn the_lines_of_stderr_that_name_the_fault_are_shown() {
+    let sandbox = Sandbox::new();
+    let stress = format!("{STRESS} nim -- sh crash");
+    let sanitizer = "seq 50000; echo ==1==ERROR: AddressSanitizer: overflow; seq 300; echo SUMMARY: in a.c:3; yes legend | head -n 40";
+    sandbox.ok(&format!("echo '({sanitizer}) >&2; exit 1' > crash"));
+    let report = sandbox.expect(&stress, 1, "Stderr:\n  1\n  2\n").stdout;
+    assert!(
+        report.contains(
+            "AddressSanitizer: overflow\n  ... and 300 more lines\n  SUMMARY: in a.c:3\n"
+        ) && !report.contains("legend"),
+        "{report}"
+    );
+
+    let java = "echo Exception in thread main java.lang.StackOverflowError; yes at Main.f | head -n 1024; echo the end";
+    sandbox.ok(&format!("echo '({java}) >&2; exit 1' > crash"));
+    let report = sandbox.expect(&stress, 1, "-Xss").stdout;
+    assert!(report.contains("Stderr:\n  Exception in") && report.contains("  the end\n"));
+    sandbox.expect("grundy suite nim t --right 'sh crash'", 1, "-Xss");
+}
+
+#[test]
+fn too_much_memory_for_a_tiny_input_gets_a_hint() {
+    let script = format!("{STRESS} nim -- ./contestant nim 66-mib");
+    Sandbox::with_contestant().expect(&script, 1, "--memory-limit 256M");
+}
+
+#[test]
+fn a_crash_dumps_no_core() {
+    let sandbox = Sandbox::new();
+    let program = "sh -c 'ulimit -c > limit; kill -ABRT $$'";
+    let script = format!("ulimit -Sc $(ulimit -Hc); {STRESS} nim -- {program}");
+    sandbox.expect(&script, 1, "SIGABRT");
+    assert_eq!(sandbox.ok("cat limit"), "0\n");
+    assert_eq!(sandbox.names_in("."), ["limit", "testdata", "tmp"]);
 }

@@ -285,3 +285,16 @@ fn a_huge_failure_is_shortened_and_running_out_of_time_is_said() {
     let ran = Sandbox::new().expect(script, 1, "Shrinking ran out of time");
     assert!(ran.stdout.len() < 5000 && ran.stdout.contains("replay with --save DIR"));
 }
+
+#[test]
+fn a_hang_that_does_not_repeat_is_a_failure() {
+    // The tenth run is of small cases, and the twentieth of a batch that might just be too large.
+    for run in [10, 20] {
+        let program = format!(
+            "sh -c 'echo >> runs; [ $(wc -l < runs) = {run} ] && exec sleep 600; exec grundy solve nim'"
+        );
+        let script = format!("grundy stress nim --seed 1 --cases 1e7 --time-limit 1s -- {program}");
+        let ran = Sandbox::new().expect(&script, 1, "did not repeat");
+        assert!(ran.stdout.contains("time limit exceeded"), "{ran:#?}");
+    }
+}

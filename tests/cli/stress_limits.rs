@@ -57,7 +57,7 @@ fn limits_that_were_not_reached_are_named() {
     assert!(
         sandbox
             .ok(&script)
-            .ends_with("Not tried: the most cases (won), the most cases (lost).\n")
+            .contains("Not tried: the most cases (won), the most cases (lost).\n")
     );
 }
 

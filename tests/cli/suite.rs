@@ -134,3 +134,15 @@ fn a_folder_of_compressed_tests_is_refused() {
     let script = "mkdir t; echo 1 7 | gzip > t/01.in.gz; grundy suite nim t";
     Sandbox::new().expect(script, 2, "already holds tests");
 }
+
+#[test]
+fn a_wrong_solution_that_never_works_is_an_error() {
+    let sandbox = Sandbox::new();
+    for wrong in ["'sh nosuch.sh'", "true"] {
+        let message = "crashed or printed nothing on every test";
+        sandbox.expect(&format!("{SUITE} nim t --wrong {wrong}"), 2, message);
+        assert!(sandbox.names_in("t").is_empty());
+        let script = format!("mkdir -p u; echo 1 1 > u/1.in; grundy test nim u --wrong {wrong}");
+        sandbox.expect(&script, 2, message);
+    }
+}

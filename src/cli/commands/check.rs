@@ -14,6 +14,8 @@ use crate::cli::messages;
 use crate::cli::options::{JudgingOptions, ProblemOptions, TestlibOptions};
 use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
+#[cfg(unix)]
+pub(super) use crate::cli::running::reference_answer;
 use crate::judge::check::{CheckError, OutputErrorKind, Verdict, compare};
 use crate::text::plural;
 
@@ -205,21 +207,6 @@ fn check_by_reference(
         error: compare(&*right, output, strictness).map_err(CheckError::ReadOutput)?,
         warning,
     })
-}
-
-/// What `--reference` prints for an input. It fails if that contradicts the problem's game.
-#[cfg(unix)]
-pub(super) fn reference_answer(
-    solver: &Solver,
-    judging: &JudgingOptions,
-    input: &[u8],
-) -> Result<Vec<u8>> {
-    let criteria = crate::cli::running::RunOptions::default().criteria(solver, judging)?;
-    let answer = crate::harness::oracle::Oracle::new(&criteria)?.answer(input)?;
-    match criteria.error_of_reference(input, &answer.text) {
-        Some(error) => bail!("the reference contradicts the problem's game: {error}"),
-        None => Ok(answer.text),
-    }
 }
 
 #[cfg(not(unix))]

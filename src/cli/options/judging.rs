@@ -2,7 +2,6 @@
 
 use anyhow::{Result, anyhow};
 
-use crate::Problem;
 use crate::judge::check::Checker;
 use crate::solver::Solver;
 
@@ -23,12 +22,6 @@ pub(in crate::cli) struct JudgingOptions {
 }
 
 impl JudgingOptions {
-    /// With a reference, a problem that states no game is not taken for Nim.
-    pub(in crate::cli) fn apply(&self, mut problem: Problem) -> Problem {
-        problem.has_outcomes &= self.reference.is_none() || problem.states_a_game();
-        problem
-    }
-
     pub(in crate::cli) fn checker<'a>(&self, solver: &'a Solver) -> Result<Checker<'a>> {
         let checker = Checker::new(solver).strict(self.strict);
         checker

@@ -1,148 +1,190 @@
-//! Tries one input, and runs the program again as often as it takes to be sure of a failure.
+//! Tries one input, and runs the program again as often as it takes to understand a failure.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::campaign::{Campaign, Evidence, Repeats};
-use super::loose::LooseSpacing;
-use crate::harness::oracle::{Oracle, OracleError};
-use crate::harness::test_input::TestInput;
-use crate::harness::tester::{Test, Tester};
+use anyhow::Result;
+use bstr::ByteSlice;
+
+use super::{Campaign, lock};
+use crate::harness::input::TestInput;
+use crate::harness::tester::{Failure, Tester, read_all};
 use crate::judge::generate::most_cases;
+use crate::process::{RunReport, Runner};
 
 /// How many parts to cut a batch into, when it may simply have been too large.
 const PARTS: usize = 8;
-/// If the parts together take less than the limit divided by this, the batch's size cannot explain
-/// its time-out.
-const QUICK_DIVISOR: u32 = 16;
+/// If the parts together take less than this share of the time limit, the batch's size cannot
+/// explain its time-out.
+const QUICK_SHARE: f64 = 1.0 / 16.0;
 
 pub(super) struct Examiner<'a> {
-    campaign: &'a Campaign<'a>,
-    oracle: Oracle<'a>,
     tester: Tester<'a>,
+    runner: Runner,
+    /// The lock that is held while the program runs, so that examiners who share one take turns.
+    turn: &'a Mutex<()>,
     /// The total time spent on right answers, including any that the deadline interrupted.
-    pub(super) oracle_time: Duration,
-}
-
-/// One run.
-pub(super) struct Attempt {
-    pub(super) time: Duration,
-    pub(super) oracle_time: Duration,
-    pub(super) memory: u64,
-    /// Present for any failure, even one that is only a note.
-    pub(super) evidence: Option<Evidence>,
+    pub(super) answer_time: Duration,
 }
 
 pub(super) enum Conclusion {
-    Passed(Attempt),
-    /// It timed out once, and then passed.
-    Stalled,
+    /// The input passed, perhaps with a failure that is only a note.
+    Passed(RunReport, Option<Evidence>),
     /// It passed in parts, and no judge's limit says that it should pass whole.
     TooLarge,
-    Failed(Evidence, Repeats),
+    Failed(Evidence),
+}
+
+/// A failure, with all that is needed to show it.
+pub(crate) struct Evidence {
+    pub(crate) failure: Failure,
+    pub(crate) repeats: Repeats,
+    pub(crate) input: TestInput,
+    pub(crate) layout: Option<LooseLayout>,
+    pub(crate) answer: Vec<u8>,
+    pub(crate) output: Vec<u8>,
+    pub(crate) stderr: Vec<u8>,
+}
+
+/// Whether a second run on the same input failed too.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) enum Repeats {
+    Yes,
+    No,
+    NotTried,
+}
+
+/// A way in which judges' real files depart from the layout that their statements give.
+#[derive(Clone, Copy)]
+pub(crate) struct LooseLayout {
+    pub(crate) name: &'static str,
+    change: fn(&[u8]) -> Vec<u8>,
+}
+
+impl LooseLayout {
+    pub(super) const ALL: [LooseLayout; 5] = [
+        Self::new("CRLF line breaks", |text| text.replace("\n", "\r\n")),
+        Self::new("blank lines", |text| text.replace("\n", "\n\n")),
+        Self::new("trailing spaces", |text| text.replace("\n", " \n")),
+        Self::new("no last line break", |text| text.trim_ascii_end().to_vec()),
+        Self::new("a case over several lines", |text| text.replace(" ", "\n")),
+    ];
+
+    const fn new(name: &'static str, change: fn(&[u8]) -> Vec<u8>) -> LooseLayout {
+        LooseLayout { name, change }
+    }
+
+    pub(super) fn apply(self, exact: &[u8]) -> Vec<u8> {
+        (self.change)(exact)
+    }
+}
+
+impl Evidence {
+    /// The input as the program got it.
+    pub(crate) fn sent_text(&self) -> Vec<u8> {
+        let exact = &self.input.text;
+        (self.layout).map_or_else(|| exact.clone(), |layout| layout.apply(exact))
+    }
 }
 
 impl<'a> Examiner<'a> {
-    /// Examiners that share a mutex never run the program at the same time.
-    pub(super) fn new(
-        campaign: &'a Campaign<'a>,
-        mutex: Option<&'a Mutex<()>>,
-    ) -> Result<Examiner<'a>, OracleError> {
+    pub(super) fn new(campaign: &Campaign<'a>, turn: &'a Mutex<()>) -> Result<Examiner<'a>> {
         Ok(Examiner {
-            campaign,
-            oracle: Oracle::new(campaign.criteria)?,
-            tester: Tester::new(campaign.criteria, campaign.program, mutex)?,
-            oracle_time: Duration::ZERO,
+            tester: Tester::new(campaign.criteria)?,
+            runner: Runner::new(campaign.command.to_vec(), campaign.criteria.limits, &[])?,
+            turn,
+            answer_time: Duration::ZERO,
         })
     }
 
+    /// Runs the program once. There is evidence for any failure, even one that is only a note.
     pub(super) fn attempt(
         &mut self,
         input: &TestInput,
-        spacing: Option<LooseSpacing>,
-    ) -> Result<Attempt, OracleError> {
+        layout: Option<LooseLayout>,
+    ) -> Result<(RunReport, Option<Evidence>)> {
+        let tester = &mut self.tester;
+        tester.input.replace(&input.text[..])?;
         let started = Instant::now();
-        let expected = self.oracle.answer(&input.text);
-        self.oracle_time += started.elapsed();
-        let expected = expected?;
-        let loose = spacing.map(|spacing| spacing.apply(&input.text));
-        let result = self.tester.run(Test {
-            input: loose.as_ref().unwrap_or(&input.text),
-            cases: input.contents.size.cases,
-            expected: &expected.text,
-        })?;
-        Ok(Attempt {
-            time: result.run.time,
-            oracle_time: expected.time,
-            memory: result.run.memory,
-            evidence: result.failure.map(|failure| Evidence {
-                failure,
-                input: input.clone(),
-                spacing,
-                expected: expected.text,
-                output: result.output,
-                stderr_tail: result.run.stderr_tail,
-            }),
-        })
+        let solved = tester.solve();
+        self.answer_time += started.elapsed();
+        solved?;
+        if let Some(layout) = layout {
+            tester.input.replace(&layout.apply(&input.text)[..])?;
+        }
+        let _turn = lock(self.turn);
+        let (run, output, failure) = tester.run(&mut self.runner, input.case_count())?;
+        let Some(failure) = failure else {
+            return Ok((run, None));
+        };
+        let evidence = Evidence {
+            failure,
+            repeats: Repeats::NotTried,
+            input: input.clone(),
+            layout,
+            answer: read_all(tester.answer()?)?,
+            output: read_all(output)?,
+            stderr: run.stderr.clone(),
+        };
+        Ok((run, Some(evidence)))
     }
 
     /// `quickest` is the least time that the program has taken, or `None` if this is its first run.
     pub(super) fn examine(
         &mut self,
         input: &TestInput,
-        spacing: Option<LooseSpacing>,
+        layout: Option<LooseLayout>,
         quickest: Option<Duration>,
-    ) -> Result<Conclusion, OracleError> {
-        let criteria = self.campaign.criteria;
+    ) -> Result<Conclusion> {
+        let criteria = self.tester.criteria;
         let counts = |evidence: &mut Evidence| criteria.counts(&evidence.failure);
-        let mut attempt = self.attempt(input, spacing)?;
-        let Some(first) = attempt.evidence.take_if(counts) else {
-            return Ok(Conclusion::Passed(attempt));
+        let (run, mut note) = self.attempt(input, layout)?;
+        let Some(mut evidence) = note.take_if(counts) else {
+            return Ok(Conclusion::Passed(run, note));
         };
-        let _guard = criteria.problem().deadline.suspend();
-        let is_timeout = first.failure.is_timeout();
-        if is_timeout && quickest.is_none() {
-            return Ok(Conclusion::Failed(first, Repeats::NotTried));
+        // After a time-out on the very first case, another run would only wait again.
+        if evidence.failure.is_timeout() && quickest.is_none() {
+            return Ok(Conclusion::Failed(evidence));
         }
-        let may_be_too_large = first.failure.is_over_a_limit()
-            && input.contents.size.cases > 1
-            && spacing.is_none()
+        let _no_deadline = criteria.deadline().suspend();
+        let (run, mut again) = self.attempt(input, layout)?;
+        evidence.repeats = Repeats::No;
+        if let Some(again) = again.take_if(counts) {
+            evidence = again;
+            evidence.repeats = Repeats::Yes;
+        }
+        // The size of a batch explains no failure if a second run was far within the limits.
+        let is_near_a_limit = criteria.limits.exceeded_by(2 * run.time, 2 * run.memory);
+        let may_be_too_large = evidence.failure.is_over_a_limit()
+            && is_near_a_limit.is_some()
+            && input.case_count() > 1
+            && layout.is_none()
             && most_cases(criteria.problem()).is_none();
-        if may_be_too_large
-            && let Some(conclusion) = self.examine_parts(input, is_timeout, quickest)?
-        {
-            return Ok(conclusion);
+        if may_be_too_large {
+            return self.examine_parts(evidence, quickest);
         }
-        Ok(
-            match self.attempt(input, spacing)?.evidence.take_if(counts) {
-                Some(again) => Conclusion::Failed(again, Repeats::Yes),
-                None if is_timeout => Conclusion::Stalled,
-                None => Conclusion::Failed(first, Repeats::No),
-            },
-        )
+        Ok(Conclusion::Failed(evidence))
     }
 
-    /// Gives `None` if the parts pass so quickly that the size cannot explain a time-out.
-    fn examine_parts(
-        &mut self,
-        input: &TestInput,
-        is_timeout: bool,
-        quickest: Option<Duration>,
-    ) -> Result<Option<Conclusion>, OracleError> {
-        let problem = self.campaign.criteria.problem();
-        let limit = self.campaign.program.limits.time;
+    /// Tells a batch that was too large from one with a case that fails.
+    fn examine_parts(&mut self, whole: Evidence, quickest: Option<Duration>) -> Result<Conclusion> {
+        let criteria = self.tester.criteria;
+        let limit = criteria.limits.time;
         let start = quickest.unwrap_or_default();
-        let cases = input.cases(self.campaign.criteria.solver);
+        let cases = whole.input.cases(&criteria.solver);
         let mut work = Duration::ZERO;
         for part in cases.chunks(cases.len().div_ceil(PARTS)) {
-            let time = match self.examine(&TestInput::of(problem, part), None, quickest)? {
-                Conclusion::Passed(attempt) => attempt.time,
-                Conclusion::Stalled | Conclusion::TooLarge => limit,
-                failed @ Conclusion::Failed(..) => return Ok(Some(failed)),
+            let part = TestInput::of(criteria.problem(), part);
+            let time = match self.examine(&part, None, quickest)? {
+                Conclusion::Passed(run, _) => run.time,
+                Conclusion::TooLarge => limit,
+                failed @ Conclusion::Failed(_) => return Ok(failed),
             };
             work = work.saturating_add(time.saturating_sub(start));
         }
-        let is_slow = work > limit.saturating_sub(start) / QUICK_DIVISOR;
-        Ok((!is_timeout || is_slow).then_some(Conclusion::TooLarge))
+        if whole.failure.is_timeout() && work <= limit.saturating_sub(start).mul_f64(QUICK_SHARE) {
+            return Ok(Conclusion::Failed(whole));
+        }
+        Ok(Conclusion::TooLarge)
     }
 }

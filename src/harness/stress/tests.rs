@@ -1,11 +1,16 @@
 //! On random layouts, what is drawn and each step of shrinking it are valid, and damage is not.
+//! Batches grow as far as the program allows.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
-use super::reduce::reduce;
+use super::schedule::Pace;
+use super::shrink::reduce;
 use crate::format::{FieldType, Item};
+use crate::harness::input::Size;
 use crate::judge::generate::{Case, InputText, Profile, Sampler, Scale};
 use crate::judge::validate::Validator;
+use crate::process::ResourceLimits;
 use crate::random::Random;
 use crate::{Problem, Solver};
 
@@ -88,12 +93,12 @@ fn error(solver: &Solver, text: &str) -> Option<String> {
 
 fn shrunk(solver: &Solver, case: Vec<u64>, mut fails: impl FnMut(&str) -> bool) -> String {
     let mut smallest = text(solver, std::slice::from_ref(&case));
-    let attempt = |cases: &[Vec<u64>]| {
+    let mut attempt = |cases: &[Vec<u64>]| {
         let text = text(solver, cases);
         assert_eq!(error(solver, &text), None, "{text}");
-        Ok::<_, ()>(fails(&text).then(|| smallest = text).is_some())
+        Ok(fails(&text).then(|| smallest = text).is_some())
     };
-    assert_eq!(reduce(solver, vec![case], None, None, attempt), Ok(true));
+    reduce(solver, vec![case], None, Duration::MAX, &mut attempt).unwrap();
     smallest
 }
 
@@ -226,4 +231,30 @@ fn a_node_with_three_neighbours_shrinks_to_four_nodes() {
             assert!(smallest.starts_with("4 3\n"), "{shape}: {smallest}");
         }
     }
+}
+
+/// The cases in the 30th batch, given the milliseconds of each run by its index and its cases.
+fn final_cases(milliseconds: impl Fn(u64, u64) -> u64) -> u64 {
+    let time = Duration::from_secs(1);
+    let mut pace = Pace::new(ResourceLimits { time, memory: None });
+    for run in 0..30 {
+        let Size { cases, numbers } = pace.next_size();
+        let cases = cases.min(numbers / 10).max(1);
+        let time = Duration::from_millis(milliseconds(run, cases));
+        pace.record(Size::new(cases, 10 * cases), time, 0);
+    }
+    pace.next_size().max(pace.next_size()).cases
+}
+
+#[test]
+fn a_slow_or_jittery_start_does_not_stop_growth() {
+    assert!(final_cases(|_, _| 800) > 100_000);
+    assert!(final_cases(|run, _| if run == 0 { 100 } else { 300 }) > 100_000);
+    assert!(final_cases(|run, _| if run < 4 { 100 } else { 600 }) > 100_000);
+    assert!(final_cases(|run, _| 100 + run % 3 * 200) > 100_000);
+}
+
+#[test]
+fn slow_work_does() {
+    assert!((64..=256).contains(&final_cases(|_, cases| 50 + cases)));
 }

@@ -1,30 +1,33 @@
 //! `grundy bench`
 
 mod contender;
-mod results;
 
+use std::ffi::OsString;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::value_parser;
+use indicatif::{BinaryBytes, HumanCount};
+use serde_json::json;
 
 use self::contender::Contender;
-pub(super) use self::contender::READ_ONLY;
-use self::results::{Measurement, Results};
 use super::Status;
 use crate::cli::compression::Decompressed;
 use crate::cli::input::Input;
-use crate::cli::options::ProblemOptions;
+use crate::cli::options::{self, KERNEL_VARIABLE, ProblemOptions};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
-use crate::cli::{interrupt, messages, units};
+use crate::cli::{command_line, interrupt, messages, units};
 use crate::harness::tester::output_limit;
 use crate::judge::generate::{Generator, Profile};
-use crate::process::{InputFile, ResourceLimits};
-use crate::{Framing, Solver};
+use crate::process::{InputFile, ResourceLimits, Runner};
+use crate::text::{Escaped, plural};
+use crate::{Framing, Kernel, Solver, Summary};
 
+/// The hidden subcommand that only reads.
+pub(super) const READ_ONLY: &str = "read-only";
 const SEED: u64 = 1;
 const DEFAULT_SIZE: u64 = 512 << 20;
 /// Unless a case is a count and its piles, the size starts here, and grows fourfold for as long as
@@ -72,62 +75,101 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let solver = self.problem.solver_for(self.problem.problem()?)?;
-        let limits = ResourceLimits {
-            time: self.time_limit,
-            memory: None,
-        };
-        let rivals = self.vs.iter().map(|line| Contender::rival(line, limits));
-        let rivals = rivals.collect::<Result<Vec<_>>>()?;
         interrupt::watch()?;
+        let rival = |line: &String| self.contender(line, command_line::split("--vs", line)?, &[]);
+        let rivals = self.vs.iter().map(rival).collect::<Result<Vec<_>>>()?;
         let (workload, name) = self.workload(&solver)?;
         let answers = Progress::default();
         let summary = solver.solve(workload.reader()?, answers.meter(io::sink()), |warning| {
             messages::warning(format_args!("{name}:{warning}"))
         });
         let summary = summary.map_err(|error| messages::in_file(&name, error))?;
-        let arguments = self.problem.arguments();
-        let mut contenders =
-            Contender::own(&arguments, &solver, summary.bytes, self.only_vs, limits)?;
+        let mut contenders = self.own_contenders(&solver, summary.bytes)?;
         contenders.extend(rivals);
+
         let output_limit = output_limit(summary.cases, answers.done());
-        let progress = Progress::start(
-            Unit::Of("runs"),
-            Some(contenders.len() as u64 * (u64::from(self.rounds) + 1)),
-        );
-        let mut measurements = Vec::new();
-        // The checked run is also the warm-up.
-        for contender in &mut contenders {
-            let failure = contender.verify(&solver, &workload, output_limit)?;
-            measurements.push(Measurement::new(contender, failure));
-            progress.add(1);
-        }
-        for _ in 0..self.rounds {
-            for (contender, measurement) in contenders.iter_mut().zip(&mut measurements) {
-                if measurement.failure.is_none() {
-                    measurement.record(&contender.run(&workload, None, output_limit)?);
+        let runs = contenders.len() as u64 * (u64::from(self.rounds) + 1);
+        let progress = Progress::start(Unit::Of("runs"), Some(runs));
+        for round in 0..=self.rounds {
+            for contender in &mut contenders {
+                // The checked run is also the warm-up.
+                match round {
+                    0 => contender.check(&solver, &workload, output_limit)?,
+                    _ => contender.time(&workload)?,
                 }
                 progress.add(1);
             }
         }
         drop(progress);
 
-        let results = Results {
-            problem: &self.problem.name,
-            summary,
-            rounds: self.rounds,
-            measurements,
+        print(self.report(&contenders, summary))?;
+        let have_passed = contenders.iter().all(|one| one.failure.is_none());
+        Ok(Status::success_if(have_passed))
+    }
+
+    fn contender(
+        &self,
+        name: &str,
+        command: Vec<OsString>,
+        variables: &[(&str, &str)],
+    ) -> Result<Contender> {
+        let time = self.time_limit;
+        let runner = Runner::new(command, ResourceLimits { time, memory: None }, variables)?;
+        Ok(Contender::new(name, runner))
+    }
+
+    /// Only reading, then each kernel on one thread, then the default; or only the default. It
+    /// leaves out the kernels and threads that would make no difference.
+    fn own_contenders(&self, solver: &Solver, input_len: u64) -> Result<Vec<Contender>> {
+        let own_file = std::env::current_exe().context("cannot find this program's own file")?;
+        let subcommand = |name: &str| vec![own_file.clone().into(), OsString::from(name)];
+        let solving = |kernel: Kernel, threads: usize| {
+            let mut command = subcommand("solve");
+            command.extend(self.problem.arguments().into_iter().map(OsString::from));
+            command.extend(["-q".into(), format!("-j{threads}").into()]);
+            let name = format!("{kernel}, {}", plural(threads as u64, "thread"));
+            self.contender(&name, command, &[(KERNEL_VARIABLE, &kernel.to_string())])
         };
-        print(if self.json {
-            results.json()
-        } else {
-            results.table()
-        })?;
-        Ok(Status::success_if(
-            results
-                .measurements
-                .iter()
-                .all(|measurement| measurement.failure.is_none()),
-        ))
+        let (default, threads) = (options::kernel()?, solver.threads_for(input_len));
+        let mut contenders = Vec::new();
+        if !self.only_vs {
+            contenders.push(self.contender("read only", subcommand(READ_ONLY), &[])?);
+            contenders[0].only_reads = true;
+            // Beside a script, the scanner's time is lost in the noise.
+            let matters = |&kernel: &Kernel| kernel == default || !solver.problem().is_scripted();
+            for kernel in Kernel::available().filter(matters) {
+                contenders.push(solving(kernel, 1)?);
+            }
+        }
+        if self.only_vs || threads > 1 {
+            contenders.push(solving(default, threads)?);
+        }
+        Ok(contenders)
+    }
+
+    fn report(&self, contenders: &[Contender], summary: Summary) -> String {
+        let reading = contenders.iter().find(|contender| contender.only_reads);
+        let results = contenders.iter().map(|one| one.result(summary, reading));
+        if self.json {
+            let report = json!({
+                "cpu": cpu_name(),
+                "problem": self.problem.name,
+                "bytes": summary.bytes,
+                "cases": summary.cases,
+                "rounds": self.rounds,
+                "contenders": Vec::from_iter(results),
+            });
+            return format!("{report:#}\n");
+        }
+        format!(
+            "{}\n{}: {}, {} cases, {}\n\n{}",
+            cpu_name(),
+            Escaped(self.problem.name.as_bytes()),
+            BinaryBytes(summary.bytes),
+            HumanCount(summary.cases),
+            plural(self.rounds.into(), "round"),
+            contender::table(results),
+        )
     }
 
     /// The input, and its name for messages.
@@ -138,9 +180,8 @@ impl Args {
             let input = Input::open(path)?;
             name.clone_from(&input.name);
             let progress = Progress::unless(input.is_terminal(), Unit::Bytes, input.len());
-            let copied = Decompressed::new(progress.meter(input))
-                .and_then(|mut text| io::copy(&mut text, file.writer()));
-            copied.with_context(|| format!("cannot copy {name} to a temporary file"))?;
+            let text = Decompressed::new(progress.meter(input));
+            file.replace(text.with_context(|| format!("cannot read {name}"))?)?;
         } else {
             let problem = solver.problem();
             let (profile, size) = match (problem.framing, problem.counted_game()) {
@@ -167,10 +208,8 @@ fn affordable_size(solver: &Solver) -> Result<u64> {
         progress.add(1);
         let started = Instant::now();
         let mut input = Vec::new();
-        Generator::new(solver, SEED)
-            .profile(Profile::Bulk)
-            .size(size)
-            .write(&mut input)?;
+        let generator = Generator::new(solver, SEED).profile(Profile::Bulk);
+        generator.size(size).write(&mut input)?;
         // An error shows again in the real run, with its place.
         let _ = solver.solve(&input[..], io::sink(), drop);
         anyhow::Ok(started.elapsed() < QUICK)
@@ -189,4 +228,15 @@ pub(super) fn read_only() -> Result<Status> {
     // Some CPUs copy four times slower to just past a page boundary, where large buffers start.
     while input.read(&mut buffer[1024..])? > 0 {}
     Ok(Status::SUCCESS)
+}
+
+fn cpu_name() -> String {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let model = info
+        .lines()
+        .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    model.map_or(
+        format!("an unnamed {} CPU", std::env::consts::ARCH),
+        |(_, name)| name.trim().to_owned(),
+    )
 }

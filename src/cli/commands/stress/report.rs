@@ -4,107 +4,81 @@ use std::time::Duration;
 
 use indicatif::BinaryBytes;
 
-use crate::cli::excerpt;
 use crate::cli::messages::{BAD, HEADING};
+use crate::cli::{excerpt, running};
 use crate::format::{FieldId, FieldType};
-use crate::harness::oracle::{Criteria, Severity, TestFailure};
-use crate::harness::stress::{Campaign, Evidence, SearchResult};
+use crate::harness::stress::{Evidence, SearchResult};
+use crate::harness::tester::{Criteria, Failure, Severity};
 use crate::judge::generate::{Outcomes, UNSTATED_SPREAD};
 use crate::text::plural;
 
-/// A shorter search gets no advice on speed.
+/// The shortest search that gets advice on speed.
 const NOTABLE_TIME: Duration = Duration::from_millis(900);
 
-pub(super) fn failure(evidence: &Evidence) -> String {
+pub(super) fn failure(evidence: &Evidence, criteria: &Criteria) -> String {
+    let input = evidence.sent_text();
     let mut text = format!("{BAD}{}{BAD:#}\n", evidence.failure);
-    if let Some(spacing) = evidence.spacing {
-        let input = excerpt::literal(&evidence.sent_text());
-        text += &format!("It fails on an input with {spacing}: {input}\n");
+    text += running::hint(
+        &evidence.failure,
+        &evidence.stderr,
+        !excerpt::is_cut(&input),
+    );
+    if let Some(layout) = evidence.layout {
+        let input = excerpt::literal(&input);
+        text += &format!("It fails on an input with {}: {input}\n", layout.name);
+    } else if matches!(evidence.failure, Failure::Output(_)) && evidence.output.is_empty() {
+        text += "The program printed nothing. Does it still use a file, as with freopen, or HackerRank's OUTPUT_PATH?\n";
     }
-    text += &excerpt::section("Input", &evidence.sent_text());
-    text += &excerpt::section("Expected", &evidence.expected);
+    text += &excerpt::section("Input", &input);
+    text += &excerpt::section("Expected", &evidence.answer);
     text += &excerpt::section("Actual", &evidence.output);
-    text += &excerpt::stderr(&evidence.stderr_tail);
-    if matches!(evidence.failure, TestFailure::Output(_))
-        && evidence.output.is_empty()
-        && evidence.spacing.is_none()
-    {
-        text += "\nThe program printed nothing. Does it still use a file, as with freopen, or HackerRank's OUTPUT_PATH?\n";
-    }
-    text
+    text + &excerpt::stderr(&evidence.stderr) + &unstated_bounds(evidence, criteria)
 }
 
 /// A failure that does not count.
-pub(super) fn note(evidence: &Evidence) -> String {
-    let headline = match evidence.spacing {
-        Some(spacing) => format!("the program fails on an input with {spacing}"),
-        None if evidence.failure.severity() == Severity::Sanitizer => {
-            "the answers are right, but a sanitizer found a fault".to_owned()
+pub(super) fn note(evidence: &Evidence, criteria: &Criteria) -> String {
+    let failure = &evidence.failure;
+    let headline = match evidence.layout {
+        Some(layout) => &format!("the program fails on an input with {}", layout.name),
+        None if failure.severity() == Severity::Sanitizer => {
+            "the answers are right, but a sanitizer found a fault"
         }
-        None => "the answers are right, but not laid out as the judge's are".to_owned(),
+        None => "the answers are right, but not laid out as the judge's are",
     };
     let input = excerpt::literal(&evidence.sent_text());
-    let failure = &evidence.failure;
-    format!("{HEADING}Note:{HEADING:#} {headline}.\n  input {input}\n  {failure}\n")
+    let bounds = unstated_bounds(evidence, criteria);
+    format!("{HEADING}Note:{HEADING:#} {headline}.\n  input {input}\n  {failure}\n{bounds}")
 }
 
-/// A line for each of `open_fields` that is past what a contestant might take for its bound.
-pub(super) fn unstated_bounds(
-    evidence: &Evidence,
-    criteria: &Criteria<'_>,
-    open_fields: &[FieldId],
-) -> String {
+/// A line for each field with no stated bound that is past what a contestant might take for one.
+fn unstated_bounds(evidence: &Evidence, criteria: &Criteria) -> String {
     let layout = &criteria.problem().layout;
     let line = |&field: &FieldId| {
-        let largest = layout
-            .field_type(field)
-            .integer(evidence.input.contents.largest[field]?);
+        let largest = evidence.input.contents.largest[field]?;
+        let largest = layout.field_type(field).integer(largest);
         let name = layout.name(field);
         (largest > UNSTATED_SPREAD.into()).then(|| {
             format!("\nThe judge states no bound on `{name}`, so its tests may never reach {largest}; --limit sets one.\n")
         })
     };
-    open_fields.iter().filter_map(line).collect()
+    criteria.open_fields.iter().filter_map(line).collect()
 }
 
-/// What to do, if the program mostly waited for grundy.
-pub(super) fn advice_on_own_time(
-    result: &SearchResult,
-    criteria: &Criteria<'_>,
-    time: Duration,
-) -> Option<String> {
-    let remedy = match criteria.reference {
-        _ if !criteria.problem().has_outcomes => return None,
-        Some(_) => "--no-outcomes",
-        None => "a faster program as --reference, with --no-outcomes",
-    };
-    let is_most = result.own_time > (time / 2).max(2 * result.program_time);
-    (is_most && time >= NOTABLE_TIME).then(|| {
-        format!("{HEADING}Note:{HEADING:#} grundy's own answers took most of the time. For more cases, use {remedy}, or lower the limits.\n")
-    })
-}
-
-pub(super) fn coverage(result: &SearchResult, campaign: &Campaign<'_>) -> String {
-    let criteria = campaign.criteria;
+/// What a search that took this much time has covered, and what it has not.
+pub(super) fn coverage(result: &SearchResult, criteria: &Criteria, time: Duration) -> String {
     let passed = &result.passed;
     let layout = &criteria.problem().layout;
-    let mut text = format!(
-        "Covered: up to {} in an input",
-        plural(passed.most_cases, "case")
-    );
+    let most_cases = plural(result.most_cases, "case");
+    let mut text = format!("Covered: up to {most_cases} in an input");
     for field in layout.ids() {
-        let Some(largest) = passed.largest[field] else {
-            continue;
+        let largest = match (layout.field_type(field), passed.largest[field]) {
+            (FieldType::Word(_), _) | (_, None) => continue,
+            (FieldType::Letters(..), Some(largest)) => plural(largest, "letter"),
+            (field_type, Some(largest)) => field_type.integer(largest).to_string(),
         };
-        let name = layout.name(field);
-        let field_type = layout.field_type(field);
-        text += &match field_type {
-            FieldType::Word(_) => String::new(),
-            FieldType::Letters(..) => format!(", {name} up to {}", plural(largest, "letter")),
-            _ => format!(", {name} up to {}", field_type.integer(largest)),
-        };
+        text += &format!(", {} up to {largest}", layout.name(field));
     }
-    if criteria.knows_outcomes() {
+    if criteria.problem().has_winner() {
         let Outcomes { wins, losses } = passed.outcomes;
         text += &match passed.size.cases - wins - losses {
             0 => format!("; {wins} won and {losses} lost"),
@@ -114,39 +88,31 @@ pub(super) fn coverage(result: &SearchResult, campaign: &Campaign<'_>) -> String
     text += ".\n";
     if let Some(small) = &result.small {
         let cases = plural(small.cases, "case");
-        text += &match small.is_complete {
-            true => format!("Smallest first: all {cases}.\n"),
-            false => format!(
-                "Smallest first: {cases}, up to {}.\n",
-                excerpt::case(criteria.problem(), &small.last_case)
-            ),
+        let show = |case| excerpt::case(criteria.problem(), case);
+        text += &match small.up_to.as_deref().map(show) {
+            None => format!("Smallest first: all {cases}.\n"),
+            Some(last) => format!("Smallest first: {cases}, up to {last}.\n"),
         };
     }
-    let limits = campaign.program.limits;
+    let memory_limit = BinaryBytes(criteria.limits.memory.unwrap_or(u64::MAX));
     let memory = match result.peak_memory {
         0 => "too brief to measure".to_owned(),
-        peak => format!(
-            "{} of {}",
-            BinaryBytes(peak),
-            BinaryBytes(limits.memory.unwrap_or(u64::MAX))
-        ),
+        peak => format!("{} of {memory_limit}", BinaryBytes(peak)),
     };
-    text += &format!(
-        "Slowest run: {} ms of {} ms. Peak memory: {memory}.\n",
-        result.slowest.as_millis(),
-        limits.time.as_millis()
-    );
-    let mut untried: Vec<_> = (result.untried.iter())
-        .map(|extreme| criteria.label(&extreme.name, extreme.selection.outcome))
-        .collect();
-    untried.dedup();
-    untried.extend(
-        result
-            .lacked_time_for_spacing
-            .then(|| "the loose layouts".to_owned()),
-    );
-    if !untried.is_empty() {
-        text += &format!("Not tried: {}.\n", untried.join(", "));
+    let [slowest, limit] = [result.slowest, criteria.limits.time].map(|time| time.as_millis());
+    text += &format!("Slowest run: {slowest} ms of {limit} ms. Peak memory: {memory}.\n");
+    if !result.untried.is_empty() {
+        text += &format!("Not tried: {}.\n", result.untried.join(", "));
+    }
+    let has_waited = result.own_time > (time / 2).max(2 * result.program_time);
+    if has_waited && criteria.plays_game() && time >= NOTABLE_TIME {
+        let remedy = match criteria.reference {
+            Some(_) => "--no-outcomes",
+            None => "a faster program as --reference, with --no-outcomes",
+        };
+        text += &format!(
+            "{HEADING}Note:{HEADING:#} grundy's own answers took most of the time. For more cases, use {remedy}, or lower the limits.\n"
+        );
     }
     text
 }

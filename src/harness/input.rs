@@ -1,6 +1,8 @@
-//! A valid input in memory, with statistics of its cases.
+//! A valid input in memory, and how cases are put together into one.
 
-use crate::format::{COUNT_LEN, Framing, MAX_FIELDS, Shape};
+use anyhow::Result;
+
+use crate::format::{Framing, MAX_FIELDS};
 use crate::judge::generate::{Case, InputText, Outcomes, Totals};
 use crate::problem::Problem;
 use crate::solver::Solver;
@@ -10,12 +12,12 @@ pub(super) const LARGE_INPUT: u64 = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct TestInput {
-    /// In the judge's exact layout.
+    /// The input in the judge's exact layout.
     pub(crate) text: Vec<u8>,
     pub(crate) contents: Contents,
 }
 
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Size {
     pub(crate) cases: u64,
     pub(crate) numbers: u64,
@@ -25,9 +27,7 @@ pub(crate) struct Size {
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
     pub(crate) size: Size,
-    /// The most cases in a single input.
-    pub(crate) most_cases: u64,
-    /// The largest number of each field, or 0 if it has had none.
+    /// The largest number of each field that has had any.
     pub(crate) largest: [Option<u64>; MAX_FIELDS],
     pub(crate) outcomes: Outcomes,
 }
@@ -40,6 +40,15 @@ pub(super) struct InputBuilder<'a> {
     contents: Contents,
 }
 
+/// Cuts a sequence of cases into inputs of any size, and loses no case between two of them.
+pub(super) struct Batches<I> {
+    pub(super) cases: I,
+    /// The next case, if it is drawn but did not fit.
+    pub(super) pending: Option<Case>,
+    /// The last case that was put in an input.
+    pub(super) last: Vec<u64>,
+}
+
 impl Size {
     pub(super) const fn new(cases: u64, numbers: u64) -> Size {
         Size { cases, numbers }
@@ -49,12 +58,16 @@ impl Size {
         Size::new(change(self.cases), change(self.numbers))
     }
 
-    pub(super) fn least(self, other: Size) -> Size {
+    pub(super) fn min(self, other: Size) -> Size {
         Size::new(self.cases.min(other.cases), self.numbers.min(other.numbers))
     }
 
-    pub(super) fn most(self, other: Size) -> Size {
+    pub(super) fn max(self, other: Size) -> Size {
         Size::new(self.cases.max(other.cases), self.numbers.max(other.numbers))
+    }
+
+    pub(super) fn with_at_most(self, cases: u64) -> Size {
+        Size::new(self.cases.min(cases), self.numbers)
     }
 }
 
@@ -62,7 +75,6 @@ impl Contents {
     pub(super) fn add(&mut self, other: &Contents) {
         self.size.cases += other.size.cases;
         self.size.numbers += other.size.numbers;
-        self.most_cases = self.most_cases.max(other.most_cases);
         for (largest, &other) in self.largest.iter_mut().zip(&other.largest) {
             *largest = other.max(*largest);
         }
@@ -71,23 +83,25 @@ impl Contents {
 }
 
 impl TestInput {
-    /// The cases must be valid together.
+    /// An input of at least one case. The cases must be valid together.
     pub(super) fn of(problem: &Problem, cases: &[Vec<u64>]) -> TestInput {
         let mut builder = InputBuilder::new(problem, Size::default());
         cases.iter().for_each(|case| builder.push(case, None));
-        builder.finish()
+        builder.finish().expect("there is a case")
+    }
+
+    pub(super) fn case_count(&self) -> u64 {
+        self.contents.size.cases
     }
 
     /// Each case's numbers. They are seldom wanted, so only the text is kept.
     pub(super) fn cases(&self, solver: &Solver) -> Vec<Vec<u64>> {
         let mut reader = solver.cases(&self.text[..]);
-        let next = || {
-            reader
-                .advance(&mut None)
-                .expect("the input is valid")
-                .then(|| reader.case.clone())
-        };
-        std::iter::from_fn(next).collect()
+        let mut cases = Vec::new();
+        while reader.advance(&mut None).expect("the input is valid") {
+            cases.push(reader.case.clone());
+        }
+        cases
     }
 }
 
@@ -100,7 +114,7 @@ impl<'a> InputBuilder<'a> {
         };
         InputBuilder {
             problem,
-            capacity: capacity.least(Size::new(most_cases, u64::MAX)),
+            capacity: capacity.with_at_most(most_cases),
             totals: Totals::new(problem),
             body: InputText::new(problem),
             contents: Contents::default(),
@@ -115,11 +129,17 @@ impl<'a> InputBuilder<'a> {
             || !self.is_full()
                 && numbers + case.numbers.len() as u64 <= self.capacity.numbers
                 && self.totals.exceeded().is_none();
-        match fits {
-            true => self.push(&case.numbers, case.wins),
-            false => self.capacity.cases = cases,
+        if fits {
+            self.push(&case.numbers, case.wins);
+        } else {
+            self.capacity.cases = cases;
         }
         fits
+    }
+
+    /// Adds cases until one does not fit.
+    pub(super) fn extend<'c>(&mut self, cases: impl IntoIterator<Item = &'c Case>) {
+        cases.into_iter().all(|case| self.try_push(case));
     }
 
     pub(super) fn is_full(&self) -> bool {
@@ -134,33 +154,50 @@ impl<'a> InputBuilder<'a> {
         let contents = &mut self.contents;
         contents.size.cases += 1;
         contents.size.numbers += case.len() as u64;
-        contents.most_cases += 1;
         if let Some(wins) = wins {
             contents.outcomes.add(wins);
         }
-        let mut record = |field: usize, numbers: &[u64]| {
-            let largest = &mut contents.largest[field];
-            *largest = numbers.iter().copied().max().max(*largest);
-        };
-        // For a short counted case, walking the layout would cost as much as drawing it.
-        if let Shape::Counted { .. } = self.problem.layout.shape() {
-            record(0, &case[..COUNT_LEN]);
-            record(1, &case[COUNT_LEN..]);
-        } else {
-            (self.problem.layout.runs(case))
-                .for_each(|(run, range)| record(run.field, &case[range]));
+        for (run, range) in self.problem.layout.runs(case) {
+            let largest = &mut contents.largest[run.field];
+            *largest = case[range].iter().copied().max().max(*largest);
         }
     }
 
-    pub(super) fn finish(mut self) -> TestInput {
+    /// The input, unless it has no case.
+    pub(super) fn finish(mut self) -> Option<TestInput> {
         let mut header = InputText::new(self.problem);
         header.begin_input(self.contents.size.cases);
         self.body.end_input();
         let mut text = self.body.into_bytes();
         text.splice(..0, header.bytes().iter().copied());
-        TestInput {
+        (self.contents.size.cases > 0).then_some(TestInput {
             text,
             contents: self.contents,
+        })
+    }
+}
+
+impl<I: Iterator<Item = Result<Case>>> Batches<I> {
+    pub(super) fn new(cases: I) -> Batches<I> {
+        Batches {
+            cases,
+            pending: None,
+            last: Vec::new(),
         }
+    }
+
+    /// An input of at least one case, and otherwise of no more than `size`, unless no case is left.
+    pub(super) fn next(&mut self, problem: &Problem, size: Size) -> Result<Option<TestInput>> {
+        let mut builder = InputBuilder::new(problem, size);
+        let cases = self.pending.take().map(Ok).into_iter();
+        for case in cases.chain(&mut self.cases) {
+            let case = case?;
+            if !builder.try_push(&case) {
+                self.pending = Some(case);
+                break;
+            }
+            self.last = case.numbers;
+        }
+        Ok(builder.finish())
     }
 }

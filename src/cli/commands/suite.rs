@@ -1,0 +1,140 @@
+//! `grundy suite`
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use super::Status;
+use crate::Solver;
+use crate::cli::draft::Draft;
+use crate::cli::folder::{INPUT_ENDINGS, has_ending};
+use crate::cli::options::{ProblemOptions, fresh_seed};
+use crate::cli::output::print;
+use crate::cli::progress::{Progress, Unit};
+use crate::cli::running::{self, HarnessOptions, Tests};
+use crate::cli::stored_test::ANSWER_ENDINGS;
+use crate::cli::verdicts::{self, SolutionOptions};
+use crate::cli::{messages, units, verification};
+use crate::harness::solution::Solution;
+use crate::harness::suite::{SuiteTest, suite};
+use crate::judge::verify::{Finding, verify};
+use crate::text::plural;
+
+const VERIFY_TIME: Duration = Duration::from_secs(1);
+
+/// Write a judge's set of tests, and try it on solutions; exit 1 if it misjudges one
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  grundy suite nim secret --right 'grundy solve nim' --wrong 'grundy solve misere-nim'"
+)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// Where to write sample01.in, 02.in and so on, with their .ans files. It must hold no tests
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    /// The same seed gives the same tests [default: a new one]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+
+    #[command(flatten)]
+    solutions: SolutionOptions,
+
+    /// How long to search for an input that fails a wrong or slow solution that has survived
+    #[arg(long, value_name = "D", value_parser = units::parse_duration, default_value = "10s")]
+    duration: Duration,
+
+    #[command(flatten)]
+    harness: HarnessOptions,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let criteria = self.harness.set_up(&self.problem, Tests::Drawn)?;
+        let mut solutions = self.solutions.start(&[], &criteria)?;
+        prepare(&self.folder)?;
+        warn_of_formula(&criteria.solver);
+
+        let seed = self.seed.unwrap_or_else(fresh_seed);
+        let progress = Progress::start(Unit::Of("runs"), None);
+        let on_run = &|| progress.add(1);
+        let tests = suite(&criteria, seed, &mut solutions, self.duration, on_run);
+        let tests = tests.map_err(running::explain)?;
+        drop(progress);
+        verdicts::ensure_wrong_ones_work(&solutions)?;
+        // Other tests may have come while the solutions ran.
+        prepare(&self.folder)?;
+        let folder = messages::path(&self.folder);
+        write(&self.folder, &tests)
+            .with_context(|| format!("cannot write the tests in {folder}"))?;
+
+        let numbers: Vec<_> = (1..=tests.len()).map(|at| format!("{at:02}")).collect();
+        let title = |(number, test): (_, &SuiteTest)| format!("{number} {}", test.title);
+        let titles: Vec<_> = numbers.iter().zip(&tests).map(title).collect();
+        print(format!(
+            "{}{}Wrote {} in {folder}, with seed {seed}.\n",
+            verdicts::table(&solutions, &titles),
+            verdicts::conclusions(&solutions, &numbers, "every test"),
+            plural(tests.len() as u64, "test"),
+        ))?;
+        let are_as_declared = solutions.iter().all(Solution::is_as_declared);
+        Ok(Status::success_if(are_as_declared))
+    }
+}
+
+/// Creates the folder if need be, and refuses one that holds tests.
+fn prepare(folder: &Path) -> Result<()> {
+    let name = messages::path(folder);
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {name}"))?;
+    let unreadable = || format!("cannot read {name}");
+    for entry in fs::read_dir(folder).with_context(unreadable)? {
+        let path = entry.with_context(unreadable)?.path();
+        if has_ending(&path, &INPUT_ENDINGS) || has_ending(&path, &ANSWER_ENDINGS) {
+            let test = messages::path(&path);
+            bail!("{name} already holds tests, such as {test}");
+        }
+    }
+    Ok(())
+}
+
+/// Writes the tests. None appears until all are written.
+fn write(folder: &Path, tests: &[SuiteTest]) -> std::io::Result<()> {
+    let folder = fs::canonicalize(folder)?;
+    let mut drafts = Vec::new();
+    for (number, test) in (1..).zip(tests) {
+        // `export` publishes the test that is named as a sample. Hydro finds a test only if its
+        // name ends in its number.
+        let group = if number == 1 { "sample" } else { "" };
+        for (extension, text) in [("in", &test.input), ("ans", &test.answer)] {
+            let path = folder.join(format!("{group}{number:02}.{extension}"));
+            let (mut file, draft) = Draft::create(path)?;
+            file.write_all(text)?;
+            drafts.push(draft);
+        }
+    }
+    drafts.into_iter().try_for_each(Draft::commit)
+}
+
+/// Runs `verify` briefly. A disagreement is only a warning, so that a stored problem file keeps
+/// giving its tests.
+fn warn_of_formula(solver: &Solver) {
+    let problem = solver.problem();
+    match verification::locate(problem, verify(solver, VERIFY_TIME)) {
+        Ok(findings) => match findings.last() {
+            None | Some((_, Finding::Agreement(_))) => {}
+            Some((check, finding)) => messages::warning(format_args!(
+                "{} The tests' answers may be wrong; see `grundy verify`.",
+                verification::describe(problem, *check, finding)
+            )),
+        },
+        Err(error) => messages::warning(format_args!(
+            "`grundy verify` fails {}",
+            messages::describe(&error)
+        )),
+    }
+}

@@ -1,0 +1,267 @@
+//! `grundy test`
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use serde_json::json;
+
+use super::Status;
+use crate::cli::draft::Draft;
+use crate::cli::folder::{self, Listed};
+use crate::cli::messages::{self, BAD, HEADING};
+use crate::cli::options::ProblemOptions;
+use crate::cli::output::print;
+use crate::cli::progress::{Progress, Unit};
+use crate::cli::running::{self, HarnessOptions, Tests};
+use crate::cli::stored_test::{self, ANSWER_ENDINGS, answer_files, answer_path, name_below};
+use crate::cli::verdicts::{self, SolutionOptions};
+use crate::harness::audit::{Audit, Note, NoteKind};
+use crate::harness::solution::Solution;
+use crate::harness::tester::{Failure, Tester};
+use crate::text::plural;
+
+/// Run solutions on a folder of tests, and audit it; exit 1 if a test or a solution is wrong
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  mkdir mine; echo 2 45 45 > mine/1.in; grundy test nim mine -- grundy solve nim",
+    mut_arg("strict", |arg| arg.help("Make each note a failure: the audit's, a wrong layout, or a sanitizer's report"))
+)]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// Every *.in, *.in.gz and *.in.zst under it is a test; a .ans or .out beside one is checked
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+
+    #[command(flatten)]
+    solutions: SolutionOptions,
+
+    /// Write each .ans file that is missing
+    #[arg(long)]
+    write_answers: bool,
+
+    /// Print JSON, for scripts
+    #[arg(long)]
+    json: bool,
+
+    /// One more right solution, run as given and never through a shell
+    #[arg(last = true)]
+    command: Vec<OsString>,
+
+    #[command(flatten)]
+    harness: HarnessOptions,
+}
+
+/// What the tests so far have shown. A test's name is its path below the folder.
+#[derive(Default)]
+struct Findings {
+    is_strict: bool,
+    solutions: Vec<Solution>,
+    /// The names of the tests that the solutions ran on.
+    names: Vec<String>,
+    /// The number of cases in each of those.
+    cases: Vec<u64>,
+    /// The names of the invalid tests.
+    skipped: Vec<String>,
+    answer_files: u64,
+    wrong_answers: Vec<(String, Failure)>,
+    /// The answer files that were missing, by name. Each is in place only once all tests have run.
+    drafts: Vec<(String, Draft)>,
+    notes: Vec<Note>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let criteria = self.harness.set_up(&self.problem, Tests::Stored)?;
+        let tests = stored_test::list(&self.folder)?;
+        let mut audit = Audit::new(&criteria);
+        self.pair_answers(&tests, &mut audit)?;
+        let mut tester = Tester::new(&criteria)?;
+        let mut findings = Findings {
+            is_strict: criteria.strictness.checks_spacing,
+            solutions: self.solutions.start(&self.command, &criteria)?,
+            ..Findings::default()
+        };
+        let progress = Progress::start(Unit::Of("tests"), Some(tests.len() as u64));
+        for test in &tests {
+            let name = name_below(test, &test.path);
+            let result = self.run_test(test, &name, &mut tester, &mut audit, &mut findings);
+            result.map_err(|error| match error.downcast() {
+                Ok(error) => messages::in_file(&name, error),
+                Err(error) => running::explain(error).context(format!("on {name}")),
+            })?;
+            progress.add(1);
+        }
+        drop(progress);
+        if !findings.names.is_empty() {
+            criteria.ensure_reference_printed()?;
+        }
+        verdicts::ensure_wrong_ones_work(&findings.solutions)?;
+
+        findings.notes = audit.finish();
+        let report = if self.json {
+            findings.json()
+        } else {
+            findings.text()
+        };
+        let status = Status::success_if(findings.is_success());
+        for (name, draft) in findings.drafts {
+            (draft.commit()).with_context(|| format!("cannot write to {name}"))?;
+        }
+        print(report).map(|()| status)
+    }
+
+    /// Refuses two inputs that would share an answer file, and notes each such file that has none.
+    fn pair_answers(&self, tests: &[Listed], audit: &mut Audit<'_>) -> Result<()> {
+        let mut inputs = HashMap::new();
+        for test in tests {
+            if let Some(other) = inputs.insert(answer_path(test, ""), &test.path)
+                && (self.write_answers || !answer_files(test).is_empty())
+            {
+                let [other, test] = [other, &test.path].map(|path| messages::path(path));
+                bail!("{other} and {test} would share one answer file; rename one of them");
+            }
+        }
+        for answer in folder::search(&self.folder, &ANSWER_ENDINGS)? {
+            // A compiler's `a.out` is no answer.
+            if !inputs.contains_key(&answer_path(&answer, "")) && !answer.path.ends_with("a.out") {
+                let name = name_below(&answer, &answer.path);
+                audit.note(NoteKind::Orphan, format!("{name} has no input"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Audits and answers one test, checks its answer files, and runs the solutions on it.
+    fn run_test(
+        &self,
+        test: &Listed,
+        name: &str,
+        tester: &mut Tester<'_>,
+        audit: &mut Audit<'_>,
+        findings: &mut Findings,
+    ) -> Result<()> {
+        let criteria = tester.criteria;
+        tester.input.replace(stored_test::open(&test.path)?)?;
+        let Some(cases) = audit.add(name, &tester.input)? else {
+            findings.skipped.push(name.to_owned());
+            return Ok(());
+        };
+        let mut files = answer_files(test).into_iter();
+        if criteria.plays_game() || criteria.reference.is_some() {
+            tester.solve()?;
+        } else {
+            let file = files.next().context(
+                "there is no .ans or .out file, and the problem states no game; add `game = \"nim\"` to its file, or give a --reference",
+            )?;
+            tester.take_answer(stored_test::open(&file)?)?;
+        }
+        for file in files {
+            findings.answer_files += 1;
+            if let Some(failure) = tester.judge(stored_test::open(&file)?)?
+                && criteria.counts(&failure)
+            {
+                let name = name_below(test, &file);
+                findings.wrong_answers.push((name, failure));
+            }
+        }
+        let target = answer_path(test, ".ans");
+        if self.write_answers && target.symlink_metadata().is_err() {
+            let name = name_below(test, &target);
+            let draft =
+                Draft::create(std::path::absolute(target)?).and_then(|(mut file, draft)| {
+                    io::copy(&mut tester.answer()?, &mut file).map(|_| draft)
+                });
+            let draft = draft.with_context(|| format!("cannot write to {name}"))?;
+            findings.drafts.push((name, draft));
+        }
+        for solution in &mut findings.solutions {
+            solution.run(tester, cases)?;
+        }
+        findings.names.push(name.to_owned());
+        findings.cases.push(cases);
+        Ok(())
+    }
+}
+
+impl Findings {
+    fn is_failure(&self, note: &Note) -> bool {
+        self.is_strict || matches!(note.kind, NoteKind::Invalid | NoteKind::Orphan)
+    }
+
+    fn is_success(&self) -> bool {
+        self.solutions.iter().all(Solution::is_as_declared)
+            && self.wrong_answers.is_empty()
+            && !self.notes.iter().any(|note| self.is_failure(note))
+    }
+
+    fn text(&self) -> String {
+        let mut text = String::new();
+        let skipped = self.skipped.join(", ");
+        if !self.solutions.is_empty() && !self.names.is_empty() {
+            let every = if skipped.is_empty() {
+                "every test"
+            } else {
+                "every valid test"
+            };
+            text += &verdicts::table(&self.solutions, &self.names);
+            text += &verdicts::conclusions(&self.solutions, &self.names, every);
+        }
+        for (file, failure) in &self.wrong_answers {
+            text += &format!("{BAD}{file} is wrong:{BAD:#} {failure}\n");
+        }
+        for note in &self.notes {
+            let (style, label) = if self.is_failure(note) {
+                (BAD, "Failure")
+            } else {
+                (HEADING, "Note")
+            };
+            text += &format!("{style}{label}:{style:#} {}\n", note.message);
+        }
+        if !skipped.is_empty() {
+            text += &format!("Not run, as they are invalid: {skipped}.\n");
+        }
+        text += &format!(
+            "Read {} with {}, and checked {}",
+            plural(self.names.len() as u64, "test"),
+            plural(self.cases.iter().sum(), "case"),
+            plural(self.answer_files, "answer file"),
+        );
+        match self.drafts.len() {
+            0 => text + ".\n",
+            written => format!("{text}; wrote {written}.\n"),
+        }
+    }
+
+    fn json(&self) -> String {
+        let tests = self.names.iter().enumerate().map(|(test, name)| {
+            let verdicts = (self.solutions.iter()).map(|one| verdicts::verdict(one, test));
+            json!({ "name": name, "cases": self.cases[test], "verdicts": Vec::from_iter(verdicts) })
+        });
+        let solutions = self.solutions.iter().map(|solution| {
+            json!({
+                "name": solution.name,
+                "command": verdicts::command(solution),
+                "role": solution.role,
+                "as_declared": solution.is_as_declared(),
+                "longest_seconds": solution.record.longest_time.as_secs_f64(),
+            })
+        });
+        let wrong_answers = (self.wrong_answers.iter())
+            .map(|(file, failure)| json!({ "file": file, "message": failure.to_string() }));
+        let report = json!({
+            "success": self.is_success(),
+            "tests": Vec::from_iter(tests),
+            "solutions": Vec::from_iter(solutions),
+            "skipped": self.skipped,
+            "wrong_answer_files": Vec::from_iter(wrong_answers),
+            "written": Vec::from_iter(self.drafts.iter().map(|(name, _)| name)),
+            "notes": self.notes,
+        });
+        format!("{report:#}\n")
+    }
+}

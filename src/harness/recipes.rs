@@ -1,0 +1,340 @@
+//! The table of recipes for tests, which `stress` goes round and `suite` writes.
+//!
+//! A new kind of test is a new row in [`table`].
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use anyhow::Result;
+
+use super::input::{InputBuilder, LARGE_INPUT, Size, TestInput};
+use super::tester::Criteria;
+use crate::answer::Evaluator;
+use crate::format::{FieldId, Kind, Shape};
+use crate::game::Game;
+use crate::judge::generate::{
+    Case, EDGE_WIDTH, GenerateError, MACHINE_EDGES, Profile, Sampler, Scale, Selection, Style,
+    WRAP, has_few_cases, most_cases,
+};
+use crate::judge::small_cases::SmallCases;
+use crate::problem::Problem;
+
+/// Lists that are long enough for both outcomes in most games. In a longer list, one odd number
+/// seldom changes who wins.
+const SHORT: Scale = Scale::short(4);
+/// The longest list in a test of many cases.
+const MEDIUM_LIST: u64 = 100;
+/// The numbers in an ordinary test.
+const ORDINARY_INPUT: u64 = 50_000;
+/// The numbers in the test with the most cases, where a judge's limit is beyond reach.
+const HUGE_INPUT: u64 = 1 << 22;
+/// The most lengths that get a test of their own, so that a suite stays small.
+const MOST_LENGTHS: usize = 3;
+/// The draws at a case's outcome, which the limits may well rule out.
+const ATTEMPTS: u32 = 100;
+/// The most cases that are drawn for one input. It then repeats them, as each may be slow to find.
+const MOST_DRAWN: usize = 1024;
+/// The small cases end after this many invalid or unwanted ones in a row.
+const MOST_MISSES: u32 = 1 << 16;
+
+/// A sequence of valid cases.
+pub(super) type Cases<'a> = Box<dyn Iterator<Item = Result<Case>> + Send + 'a>;
+
+/// How to make one kind of test: which cases to draw, and how many of them.
+#[derive(Clone)]
+pub(super) struct Recipe {
+    name: String,
+    pub(super) purpose: Purpose,
+    pub(super) selection: Selection,
+    style: Option<Style>,
+    scale: Scale,
+    pub(super) size: Size,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// To cover one profile.
+    Ordinary,
+    /// To expose one mistake.
+    Aimed,
+    /// To send the cases that the user has chosen. It is an error if none is found.
+    Chosen,
+    /// To reach the largest numbers: of the cases drawn, those with the largest go first.
+    LargestNumbers,
+    /// To reach the most cases: lists are as short as that takes.
+    MostCases,
+    /// To reach the longest lists.
+    LargestCase,
+}
+
+/// The recipes that suit a problem, all with the outcome `wanted` if there is one.
+pub(super) fn table(criteria: &Criteria, wanted: Option<bool>) -> Result<Vec<Recipe>> {
+    use {Profile::*, Purpose::*};
+
+    let problem = criteria.problem();
+    let Problem { layout, limits, .. } = problem;
+    let ranges = problem.case_ranges()?;
+    let largest = |field: FieldId| {
+        let zero = layout.field_type(field).zero();
+        let [least, most] = ranges.possible(field);
+        least.abs_diff(zero).max(most.abs_diff(zero))
+    };
+    let wrapping_length = |field: FieldId| {
+        let is_summed = layout.kind(field) != Kind::Number && layout.is_natural(field);
+        let needed = WRAP.div_ceil(largest(field).checked_sub(1).filter(|&most| most > 0)?);
+        let longest = ranges.longest_case().list_len(field).min(LARGE_INPUT);
+        (is_summed && needed <= longest).then_some(needed)
+    };
+    let is_free = |&field: &FieldId| limits.is_free_number(layout, field);
+    let numbers = || layout.ids().filter(is_free);
+    let has_boundaries = criteria.plays_game() && numbers().next().is_some();
+    let has_edges = numbers().any(|field| largest(field) >= MACHINE_EDGES[0] - EDGE_WIDTH);
+    let wrapping = numbers().filter_map(wrapping_length).min();
+    let sums = Scale::short(wrapping.unwrap_or(0) + 3);
+    let has_lists = layout.has_letters() || layout.ids().any(|id| layout.kind(id) != Kind::Number);
+    let has_pairs = has_lists || layout.ids().len() > 1;
+    let has_long_lists = limits.has_length_past(layout, MEDIUM_LIST);
+    let has_bits = matches!(
+        problem.counted_game(),
+        Some(Game::Nim | Game::MisereNim | Game::Staircase | Game::Stones)
+    ) || layout.has_letters();
+    let is_few = has_few_cases(problem);
+    let medium = Scale::short(if is_few { ORDINARY_INPUT } else { MEDIUM_LIST });
+
+    let mut table = Vec::new();
+    let mut add = |recipe: Recipe, with_each_outcome: bool| {
+        let outcomes = match wanted {
+            None if with_each_outcome && problem.has_winner() => &[Some(true), Some(false)],
+            // With no outcome to choose, two draws still cover more than one.
+            None if with_each_outcome && !recipe.is_at_a_limit() => &[None, None],
+            _ => &[wanted][..],
+        };
+        table.extend(outcomes.iter().map(|&outcome| recipe.with_outcome(outcome)));
+    };
+
+    let is_fixed = matches!(layout.shape(), Shape::Fixed { .. });
+    let candidates = Size::new(if is_fixed && is_few { 256 } else { 16 }, LARGE_INPUT);
+    let recipe = Recipe::new("the largest numbers", Limits, SHORT, candidates);
+    add(recipe.for_purpose(LargestNumbers), true);
+
+    let aimed = [
+        (has_boundaries, "boundaries", Boundaries, Scale::FULL),
+        (has_edges, "machine edges", MachineEdges, SHORT),
+        (wrapping.is_some(), "sums that wrap", WrappingSums, sums),
+    ];
+    let ordinary = [
+        (true, "all kinds", Mixed, medium),
+        (true, "small cases", Small, medium),
+        (has_lists, "the shortest cases", Single, medium),
+        (has_bits, "one bit from a loss", OneBit, medium),
+        (has_pairs, "equal numbers", Equal, medium),
+        (true, "powers of two", Powers, medium),
+        (true, "ones", Ones, medium),
+        (true, "even numbers", Even, medium),
+        (has_lists, "mostly the smallest", Sparse, medium),
+        (has_long_lists, "short lists", Mixed, SHORT),
+    ];
+    for (purpose, rows) in [(Aimed, &aimed[..]), (Ordinary, &ordinary)] {
+        for &(_, name, profile, scale) in rows.iter().filter(|(suits, ..)| *suits) {
+            let recipe = Recipe::new(name, profile, scale, ordinary_size(problem));
+            // Aiming at an outcome edits the numbers, and their sum would no longer wrap.
+            add(
+                recipe.for_purpose(purpose),
+                is_few && profile != WrappingSums,
+            );
+        }
+    }
+
+    // With no cap on the cases, only one large case is sure to be a fair test.
+    let cases = most_cases(problem).unwrap_or(1);
+    if cases > 1 {
+        let recipe = Recipe::new("the most cases", Mixed, SHORT, Size::new(cases, HUGE_INPUT));
+        add(recipe.for_purpose(MostCases), true);
+    }
+    let large = |name: &str, scale, cases| {
+        Recipe::new(name, Max, scale, Size::new(cases, LARGE_INPUT)).for_purpose(LargestCase)
+    };
+    add(large("the largest case", Scale::FULL, cases), true);
+    let lengths: Vec<_> = layout.ids().filter(|&id| layout.is_length(id)).collect();
+    if lengths.len() > 1 {
+        for &field in lengths.iter().take(MOST_LENGTHS) {
+            let mut scale = Scale::short(1);
+            scale.uncapped = Some(field);
+            let name = format!("the largest {} alone", layout.name(field));
+            add(large(&name, scale, 1), false);
+        }
+    }
+    if wanted.is_none() {
+        for style in Style::all(layout, limits) {
+            let mut recipe = large(style.name(), Scale::FULL, cases);
+            recipe.style = Some(style);
+            add(recipe, false);
+        }
+    }
+    Ok(table)
+}
+
+/// The size of a test that is at no limit. Where each case is costly and the judge states no cap on
+/// their number, it has few.
+pub(super) fn ordinary_size(problem: &Problem) -> Size {
+    let is_costly = most_cases(problem).is_none() && problem.has_costly_cases();
+    Size::new(if is_costly { 50 } else { 1000 }, ORDINARY_INPUT)
+}
+
+impl Recipe {
+    pub(super) fn new(name: &str, profile: Profile, scale: Scale, size: Size) -> Recipe {
+        Recipe {
+            name: name.to_owned(),
+            purpose: Purpose::Ordinary,
+            selection: profile.into(),
+            style: None,
+            scale,
+            size,
+        }
+    }
+
+    pub(super) fn for_purpose(self, purpose: Purpose) -> Recipe {
+        Recipe { purpose, ..self }
+    }
+
+    pub(super) fn with_outcome(&self, outcome: Option<bool>) -> Recipe {
+        let mut recipe = self.clone();
+        recipe.selection.outcome = outcome;
+        recipe
+    }
+
+    pub(super) fn is_at_a_limit(&self) -> bool {
+        use Purpose::*;
+        matches!(self.purpose, LargestNumbers | MostCases | LargestCase)
+    }
+
+    /// Draws cases until they have its size, or until none with its outcome is found.
+    pub(super) fn cases(self, criteria: &Criteria, seed: u64) -> Cases<'_> {
+        let mut sampler = match Sampler::for_tests(&criteria.solver, seed, self.selection) {
+            Ok(sampler) => sampler,
+            Err(error) => return Box::new(std::iter::once(Err(error.into()))),
+        };
+        if self.purpose != Purpose::Chosen {
+            sampler.limit_attempts(ATTEMPTS);
+        }
+        if let Some(style) = self.style {
+            sampler.set_style(style);
+        }
+        let mut numbers = 0;
+        Box::new((0..self.size.cases).map_while(move |_| {
+            let mut case = Case::default();
+            match (numbers < self.size.numbers).then(|| sampler.draw(self.scale, &mut case))? {
+                Ok(true) => numbers += case.numbers.len() as u64,
+                Ok(false) if self.purpose != Purpose::Chosen => return None,
+                Ok(false) => return Some(Err(GenerateError::Outcome.into())),
+                Err(error) => return Some(Err(error.into())),
+            }
+            Some(Ok(case))
+        }))
+    }
+
+    /// Makes one input, or gives `None` if the limits rule out its outcome.
+    pub(super) fn build(&self, criteria: &Criteria, seed: u64) -> Result<Option<TestInput>> {
+        if self.purpose == Purpose::LargestNumbers {
+            return self.largest_first(criteria, seed);
+        }
+        let count = |input: &Option<TestInput>| input.as_ref().map(TestInput::case_count);
+        let mut fullest = self.clone().fill(criteria, seed)?;
+        // A total may leave room for only the shortest lists, or only the smallest numbers.
+        for scale in [Scale::short(2), Scale::short(1), Scale::LEAST] {
+            if self.purpose == Purpose::MostCases && count(&fullest) < Some(self.size.cases) {
+                let mut shorter = self.clone();
+                shorter.scale = scale;
+                fullest = std::cmp::max_by_key(shorter.fill(criteria, seed)?, fullest, count);
+            }
+        }
+        Ok(fullest)
+    }
+
+    fn fill(self, criteria: &Criteria, seed: u64) -> Result<Option<TestInput>> {
+        let mut builder = InputBuilder::new(criteria.problem(), self.size);
+        let mut cases = self.cases(criteria, seed).take(MOST_DRAWN);
+        let mut drawn = Vec::new();
+        while !builder.is_full()
+            && let Some(case) = cases.next().transpose()?
+        {
+            builder.try_push(&case);
+            drawn.push(case);
+        }
+        builder.extend(drawn.iter().cycle());
+        Ok(builder.finish())
+    }
+
+    fn largest_first(&self, criteria: &Criteria, seed: u64) -> Result<Option<TestInput>> {
+        let mut of_max = self.clone();
+        of_max.selection.profile = Profile::Max;
+        let cases = [self.clone(), of_max].map(|recipe| recipe.cases(criteria, seed));
+        let mut cases = cases.into_iter().flatten().collect::<Result<Vec<_>>>()?;
+        let problem = criteria.problem();
+        cases.sort_by_cached_key(|case| {
+            let numbers = || problem.layout.sizes(&case.numbers).map(u128::from);
+            Reverse((numbers().max(), numbers().sum::<u128>()))
+        });
+        let mut builder = InputBuilder::new(problem, Size::new(u64::MAX, LARGE_INPUT));
+        builder.extend(&cases);
+        Ok(builder.finish())
+    }
+}
+
+impl fmt::Display for Recipe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.selection.outcome {
+            Some(true) => write!(f, "{} (won)", self.name),
+            Some(false) => write!(f, "{} (lost)", self.name),
+            None => f.write_str(&self.name),
+        }
+    }
+}
+
+/// Every valid case with the wanted outcome, smallest first.
+pub(super) struct Smallest<'a> {
+    criteria: &'a Criteria,
+    pub(super) all: SmallCases<'a>,
+    evaluator: Evaluator<'a>,
+    wanted: Option<bool>,
+}
+
+impl<'a> Smallest<'a> {
+    pub(super) fn new(criteria: &'a Criteria, wanted: Option<bool>) -> Result<Smallest<'a>> {
+        Ok(Smallest {
+            criteria,
+            all: SmallCases::new(criteria.problem())?,
+            evaluator: criteria.solver.evaluator(),
+            wanted,
+        })
+    }
+
+    fn next_case(&mut self) -> Result<Option<Case>> {
+        for _ in 0..MOST_MISSES {
+            self.criteria.deadline().check()?;
+            if self.all.is_finished() {
+                break;
+            }
+            let Some(numbers) = self.all.step(&mut self.evaluator)? else {
+                continue;
+            };
+            let mut wins = None;
+            if self.criteria.problem().has_winner() {
+                wins = self.evaluator.wins(&mut self.evaluator.reader(), numbers)?;
+            }
+            if self.wanted.is_none() || self.wanted == wins {
+                let numbers = numbers.to_vec();
+                return Ok(Some(Case { numbers, wins }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for Smallest<'_> {
+    type Item = Result<Case>;
+
+    fn next(&mut self) -> Option<Result<Case>> {
+        self.next_case().transpose()
+    }
+}

@@ -1,0 +1,133 @@
+//! A judge's set of tests: one for each recipe, and one for each wrong solution that passes those.
+
+use std::collections::HashSet;
+use std::hash::BuildHasher;
+use std::time::Duration;
+
+use anyhow::Result;
+use rustc_hash::FxBuildHasher;
+
+use super::input::{Batches, Size, TestInput};
+use super::recipes::{self, Recipe, Smallest};
+use super::solution::Solution;
+use super::stress::{Campaign, search, shrink};
+use super::tester::{Criteria, Tester, read_all};
+use crate::judge::generate::{Profile, Scale};
+use crate::random::Random;
+
+/// The most tests that come from recipes.
+const MOST_PLANNED: usize = 30;
+/// The most tests, with those that are added for wrong solutions.
+const MOST_TESTS: usize = 40;
+/// The tests that a suite has at least before those at the limits, if boundaries can fill it up.
+const FEWEST_ORDINARY: usize = 15;
+
+pub(crate) struct SuiteTest {
+    /// What the test is for.
+    pub(crate) title: String,
+    pub(crate) input: Vec<u8>,
+    pub(crate) answer: Vec<u8>,
+}
+
+/// Makes the tests, of which the first is a sample, and runs every solution on each. For a wrong or
+/// slow one that survives, it searches for up to `duration`, and adds the input that it finds.
+pub(crate) fn suite(
+    criteria: &Criteria,
+    seed: u64,
+    solutions: &mut [Solution],
+    duration: Duration,
+    on_run: &(dyn Fn() + Sync),
+) -> Result<Vec<SuiteTest>> {
+    let mut tester = Tester::new(criteria)?;
+    let mut run = |title, input: TestInput, solutions: &mut [Solution]| {
+        tester.input.replace(&input.text[..])?;
+        tester.solve()?;
+        for solution in solutions {
+            solution.run(&mut tester, input.case_count())?;
+            on_run();
+        }
+        anyhow::Ok(SuiteTest {
+            title,
+            input: input.text,
+            answer: read_all(tester.answer()?)?,
+        })
+    };
+    let mut tests = Vec::new();
+    for (title, input) in plan(criteria, seed)? {
+        tests.push(run(title, input, solutions)?);
+    }
+    criteria.ensure_reference_printed()?;
+
+    for index in 0..solutions.len() {
+        let solution = &solutions[index];
+        if !solution.has_survived() || tests.len() >= MOST_TESTS {
+            continue;
+        }
+        let campaign = Campaign {
+            criteria,
+            command: &solution.runner.command,
+            seed,
+            duration,
+            selection: Profile::Mixed.into(),
+            cases: None,
+            small_cases: None,
+            jobs: 1,
+            // Every test must pass `validate`.
+            tries_loose_layouts: false,
+        };
+        if let Some((mut evidence, _)) = search(&campaign, &|_| on_run())?.finding {
+            // An input shrunk to the very edge of a limit would not fail every time.
+            if !evidence.failure.is_over_a_limit() {
+                shrink(&campaign, &mut evidence, duration, on_run)?;
+            }
+            let title = format!("found for {}", solution.name);
+            tests.push(run(title, evidence.input, solutions)?);
+        }
+    }
+    Ok(tests)
+}
+
+/// The inputs that a suite starts with, each with its title. They depend on the problem and the
+/// seed alone, and no two are the same.
+fn plan(criteria: &Criteria, seed: u64) -> Result<Vec<(String, TestInput)>> {
+    let problem = criteria.problem();
+    let mut seeds = Random::new(seed);
+    let mut build = |recipe: &Recipe| {
+        let input = recipe.build(criteria, seeds.next())?;
+        anyhow::Ok(input.map(|input| (recipe.to_string(), input)))
+    };
+    let mut seen = HashSet::new();
+    let mut has_a_new_case = |(_, input): &(String, TestInput)| {
+        let before = seen.len();
+        let cases = input.cases(&criteria.solver);
+        seen.extend(cases.iter().map(|case| FxBuildHasher.hash_one(case)));
+        seen.len() > before
+    };
+
+    let sample = Recipe::new("a sample", Profile::Small, Scale::FULL, Size::new(8, 64));
+    let mut smallest = Batches::new(Smallest::new(criteria, None)?);
+    let smallest = smallest.next(problem, recipes::ordinary_size(problem))?;
+    let mut inputs = Vec::from_iter(build(&sample)?);
+    inputs.extend(smallest.map(|input| ("the smallest cases".to_owned(), input)));
+    inputs.retain(&mut has_a_new_case);
+
+    let table = recipes::table(criteria, None)?;
+    let (at_limits, others): (Vec<_>, Vec<_>) = table.iter().partition(|row| row.is_at_a_limit());
+    let is_boundaries = |recipe: &&Recipe| recipe.selection.profile == Profile::Boundaries;
+    let boundaries = table.iter().filter(is_boundaries);
+    // Boundaries are of every magnitude, so they come twice.
+    for recipe in boundaries.clone().chain(others) {
+        inputs.extend(build(recipe)?.filter(&mut has_a_new_case));
+    }
+    // They also take the place of the recipes that say nothing about this problem.
+    let missing = FEWEST_ORDINARY.saturating_sub(inputs.len());
+    for recipe in boundaries.cycle().take(missing) {
+        inputs.extend(build(recipe)?.filter(&mut has_a_new_case));
+    }
+    inputs.truncate(MOST_PLANNED - at_limits.len());
+    for recipe in at_limits {
+        let is_new = |new: &(_, TestInput)| inputs.iter().all(|(_, old)| old.text != new.1.text);
+        inputs.extend(build(recipe)?.filter(is_new));
+    }
+    Ok(inputs)
+}
