@@ -187,6 +187,9 @@ pub(crate) enum CaseError {
     UnknownPiles,
     #[error("this game is played on {}", plural(*.0, "pile"))]
     PileCount(u64),
+    /// The case is no position of its game.
+    #[error("expected {expected}, found {found}")]
+    NoPosition { expected: String, found: String },
     #[error("time ran out")]
     OutOfTime,
 }
@@ -215,7 +218,7 @@ impl CaseError {
     /// For a caller that gave only piles, where any other error is a script's.
     pub(crate) fn into_limit(self) -> LimitError {
         match self {
-            CaseError::PileCount(_) => LimitError::Unsupported,
+            CaseError::PileCount(_) | CaseError::NoPosition { .. } => LimitError::Unsupported,
             _ => self.limit().unwrap_or(LimitError::Script),
         }
     }
@@ -291,6 +294,9 @@ pub(crate) enum InputErrorKind {
     Case(CaseError),
     #[error("{0}")]
     Strict(WarningText),
+    /// A sign that the input is mistyped or cut, which only a loose reading passes.
+    #[error("{0}; --loose reads it as scanf would")]
+    Suspect(&'static str),
 }
 
 impl InputErrorKind {
@@ -412,7 +418,8 @@ pub enum WarningKind {
     SpansLines,
     /// The input ends without the pile count of 0 that should end it.
     MissingTerminator,
-    /// Text follows the terminator, or the announced number of cases.
+    /// Text follows the terminator, or the announced number of cases. This is an error unless the
+    /// solver is [loose](crate::Solver::loose).
     TrailingText,
     /// The input has no case.
     NoCases,

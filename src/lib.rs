@@ -55,6 +55,7 @@ mod problem;
 #[cfg(all(feature = "cli", unix))]
 mod process;
 mod random;
+mod read;
 mod scan;
 mod script;
 mod solver;

@@ -65,6 +65,7 @@ fn a_configured_solver_answers_an_input() -> Result<(), Box<dyn StdError>> {
         .threads(NonZeroUsize::MIN)
         .kernel(kernel)
         .strict(false)
+        .loose(true)
         .table_limit(9);
     let (mut answers, mut warnings) = (Vec::new(), Vec::new());
     let summary = solver.solve(&b"2\n1 1\n0\n7"[..], &mut answers, |warning: Warning| {
@@ -162,6 +163,7 @@ fn a_problem_from_text_solves_a_file() -> Result<(), Box<dyn StdError>> {
     let mut answers = Vec::new();
     assert_eq!(
         Solver::new(problem)
+            .loose(true)
             .solve_file(&file, &mut answers, drop)?
             .cases,
         1

@@ -45,6 +45,8 @@ pub(crate) struct Evaluator<'a> {
     /// By case, for a pure script.
     memo: Option<Memo<KeptReply>>,
     pile_fields: PileFields<'a>,
+    /// Whether each case is held to the order and the shape that the limits state.
+    checks_structure: bool,
     /// The piles that the script's `piles` has listed.
     piles: Vec<u64>,
     text: Vec<u8>,
@@ -64,6 +66,7 @@ impl<'a> Evaluator<'a> {
             // nothing.
             memo: (problem.is_pure() && problem.whole_case_hook().is_some()).then(Memo::new),
             pile_fields: PileFields::new(&problem.piles),
+            checks_structure: problem.checks_structure(),
             piles: Vec::new(),
             text: Vec::new(),
         }
@@ -84,6 +87,7 @@ impl<'a> Evaluator<'a> {
         reader: &mut RulesReader<'_>,
         case: &[u64],
     ) -> Result<Reply<'_>, CaseError> {
+        self.check_structure(case)?;
         match self.memo.as_mut().and_then(|memo| memo.get(case)) {
             Some(KeptReply::Answer(answer)) => return Ok(Reply::Answer(*answer)),
             Some(KeptReply::Text(text)) => text[..].clone_into(&mut self.text),
@@ -115,6 +119,7 @@ impl<'a> Evaluator<'a> {
                 Reply::Text(text) => CaseResult::Text(text.to_vec()),
             });
         }
+        self.check_structure(case)?;
         let has_count = self.problem.template.report.has_count();
         self.check_heaps(reader, case)?;
         self.with_moves(reader, case, |position| {
@@ -195,6 +200,16 @@ impl<'a> Evaluator<'a> {
                 group.settle(at, *answer == Answer::Winner(true));
             }
         }
+    }
+
+    /// Fails if a case from an input lacks the order or the shape that the script may rely on.
+    #[inline]
+    pub(crate) fn check_structure(&mut self, case: &[u64]) -> Result<(), CaseError> {
+        if !self.checks_structure {
+            return Ok(());
+        }
+        let fields = self.splitter.split(case);
+        self.problem.limits.check_structure(fields, &mut self.piles)
     }
 
     /// Answers the case that has the number `case`.

@@ -33,7 +33,8 @@ impl FixedCase {
         else {
             return None;
         };
-        if problem.is_scripted() || problem.check_referee().is_err() {
+        let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
+        if has_cells || problem.is_scripted() || problem.check_referee().is_err() {
             return None;
         }
         let case = vec![0; len];

@@ -48,7 +48,10 @@ impl Games {
         match (&self.range, &self.set) {
             (Some(range), _) => Ok(visit(range)),
             (_, Some((_, rules))) => rules.reader().covering(piles).map(visit),
-            _ => reader.covering(piles).map(visit),
+            _ => {
+                let rules = reader.covering(piles)?;
+                rules.check(piles).map(|()| visit(rules))
+            }
         }
     }
 

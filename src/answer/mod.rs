@@ -166,11 +166,14 @@ impl<'a> Answerer<'a> {
             Path::Counted => {
                 let rules = reader.rules();
                 let numbers = numbers.array();
+                let game = self.problem.fixed_game();
+                let has_cells = game.is_some_and(|game| game.abilities().has_cells);
                 for (case, range) in cases {
-                    output.push(
-                        case,
-                        Answer::of(report, rules, &numbers[range][COUNT_LEN..]),
-                    );
+                    let piles = &numbers[range][COUNT_LEN..];
+                    if has_cells {
+                        (rules.check(piles)).map_err(|error| FailedCase { case, error })?;
+                    }
+                    output.push(case, Answer::of(report, rules, piles));
                 }
             }
             Path::Fixed(fixed) => {

@@ -8,7 +8,10 @@
 //! | Letters | How many there are. The letters themselves follow the case's numbers. |
 
 use std::fmt;
+use std::ops::Deref;
 use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::Length;
 use crate::error::UsageError;
@@ -24,7 +27,7 @@ pub(crate) enum FieldType {
     Natural,
     Signed,
     /// One of these.
-    Word(Arc<[String]>),
+    Word(Arc<WordList>),
     /// With the length that the limits give each word, if that is an earlier field.
     Letters(Arc<Alphabet>, Option<Length>),
 }
@@ -34,6 +37,21 @@ pub(crate) enum FieldType {
 pub(crate) enum Item<'a> {
     Integer(i128),
     Text(&'a [u8]),
+}
+
+/// The words that a field may be, in the order of the problem file.
+#[derive(Debug, Eq, PartialEq)]
+pub(crate) struct WordList {
+    words: Vec<String>,
+    indices: FxHashMap<Vec<u8>, u64>,
+}
+
+impl Deref for WordList {
+    type Target = [String];
+
+    fn deref(&self) -> &[String] {
+        &self.words
+    }
 }
 
 #[derive(Debug, Eq, PartialEq)]
@@ -46,20 +64,23 @@ pub(crate) struct Alphabet {
 
 impl FieldType {
     pub(crate) fn of_words(words: &[String]) -> Result<FieldType, UsageError> {
-        for (index, word) in words.iter().enumerate() {
+        let mut indices = FxHashMap::default();
+        for (index, word) in (0..).zip(words) {
             let is_one_word = !word.is_empty() && first_word(word.as_bytes()) == word.as_bytes();
             let is_printable = !word.contains(|c: char| c.is_control() || c == '\u{FEFF}');
-            if !is_one_word || !is_printable || words[..index].contains(word) {
+            if !is_one_word || !is_printable || indices.insert(word.clone().into(), index).is_some()
+            {
                 return Err(UsageError::new(format!(
                     "each word must be printable, have no space, and be listed once, unlike {}",
                     quote(word.as_bytes())
                 )));
             }
         }
-        match words {
-            [] => Err(UsageError::new("`words` must list at least one")),
-            _ => Ok(FieldType::Word(words.into())),
+        if words.is_empty() {
+            return Err(UsageError::new("`words` must list at least one"));
         }
+        let words = words.to_vec();
+        Ok(FieldType::Word(Arc::new(WordList { words, indices })))
     }
 
     pub(crate) fn is_number(&self) -> bool {
@@ -102,10 +123,7 @@ impl FieldType {
             (FieldType::Natural | FieldType::Signed, Item::Integer(integer)) => {
                 self.number(integer)
             }
-            (FieldType::Word(words), Item::Text(text)) => words
-                .iter()
-                .position(|word| word.as_bytes() == text)
-                .map(|index| index as u64),
+            (FieldType::Word(words), Item::Text(text)) => words.indices.get(text).copied(),
             (FieldType::Letters(..), Item::Text(text)) => Some(text.len() as u64),
             _ => None,
         }

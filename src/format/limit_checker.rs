@@ -1,10 +1,11 @@
-//! Holds an input to the limits, a number at a time.
+//! Holds an input to the limits: to all of them a number at a time, or a case to its structure.
 
 use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
-use super::{FieldId, GraphFault, Kind, Layout, Limits, Ranges, Run};
+use super::{FieldId, FieldType, Fields, GraphFault, Item, Kind, Layout, Limits, Ranges, Run};
+use crate::error::CaseError;
 
 /// How a number breaks the limits.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -71,6 +72,17 @@ impl<'a> LimitChecker<'a> {
         self.range.contains(&number) && !self.used[field].contains(&number)
     }
 
+    /// Whether the items of a list are natural numbers that need only be within the range.
+    pub(crate) fn has_only_range(&self, field: FieldId) -> bool {
+        let limit = &self.limits.fields[field];
+        let is_of_graph = self
+            .limits
+            .graph
+            .is_some_and(|graph| graph.has_field(field));
+        self.layout.is_natural(field)
+            && !(limit.is_sorted || limit.is_distinct || limit.total.is_some() || is_of_graph)
+    }
+
     #[inline]
     pub(crate) fn accept(&mut self, field: FieldId, number: u64) -> Result<(), Violation> {
         let limit = &self.limits.fields[field];
@@ -104,6 +116,7 @@ impl<'a> LimitChecker<'a> {
                 graph.nodes(|field| self.previous[field]),
                 &self.ends[0],
                 &self.ends[1],
+                false,
             )
         })
     }
@@ -131,5 +144,92 @@ impl<'a> LimitChecker<'a> {
             (Err(_), Some(graph)) => Err(graph.from),
             _ => Ok(()),
         }
+    }
+}
+
+impl Limits {
+    /// Whether they say that a list is sorted or distinct, or that the case is a graph.
+    pub(crate) fn state_a_structure(&self) -> bool {
+        let mut fields = self.fields.iter();
+        self.graph.is_some() || fields.any(|limit| limit.is_sorted || limit.is_distinct)
+    }
+
+    /// Holds a case to the stated structure, whatever its sizes. `spare` is room to sort in.
+    ///
+    /// An edge may come twice, except in a tree: judges' real graphs often repeat one.
+    pub(crate) fn check_structure(
+        &self,
+        fields: Fields<'_>,
+        spare: &mut Vec<u64>,
+    ) -> Result<(), CaseError> {
+        let layout = fields.layout;
+        for (field, limit) in self.fields.iter().enumerate() {
+            let mut check = |list: &[u64]| {
+                let mut pairs = list.windows(2).map(|pair| (pair[0], pair[1]));
+                if limit.is_sorted
+                    && let Some((before, number)) = pairs.find(|(before, next)| before > next)
+                {
+                    return Err(Violation::Order(before).describe(layout, self, field, number));
+                }
+                if limit.is_distinct {
+                    list.clone_into(spare);
+                    spare.sort_unstable();
+                    if let Some(pair) = spare.windows(2).find(|pair| pair[0] == pair[1]) {
+                        return Err(Violation::Repeat.describe(layout, self, field, pair[0]));
+                    }
+                }
+                Ok(())
+            };
+            let checked = match layout.kind(field) {
+                _ if !limit.is_sorted && !limit.is_distinct => continue,
+                Kind::Rows => fields.rows(field).try_for_each(check),
+                _ => check(fields.get(field)),
+            };
+            checked.map_err(|(expected, found)| CaseError::NoPosition { expected, found })?;
+        }
+        let checked = self.graph.map_or(Ok(()), |graph| graph.check_case(fields));
+        checked.map_err(
+            |GraphFault {
+                 expected, found, ..
+             }| CaseError::NoPosition { expected, found },
+        )
+    }
+}
+
+impl Violation {
+    /// What was expected of `field`, and what was found in `number`, for a message.
+    #[cold]
+    pub(crate) fn describe(
+        self,
+        layout: &Layout,
+        limits: &Limits,
+        field: FieldId,
+        number: u64,
+    ) -> (String, String) {
+        let (name, field_type) = (layout.name(field), layout.field_type(field));
+        let total = limits.fields[field].total.unwrap_or_default();
+        let show = |number: u64| match field_type {
+            FieldType::Word(words) => Item::Text(words[number as usize].as_bytes()),
+            _ => Item::Integer(field_type.integer(number)),
+        };
+        let expected = match self {
+            Violation::Range => format!("`{name}` within its range"),
+            Violation::Repeat => format!("distinct {}s in `{name}`", layout.noun(field)),
+            Violation::Order(_) => format!("`{name}` in rising order"),
+            Violation::Total(_) if layout.label(field).is_none() && layout.is_length(field) => {
+                format!("at most {total} piles in all")
+            }
+            Violation::Total(_) if !field_type.is_number() => {
+                format!("at most {total} letters of `{name}` in all")
+            }
+            Violation::Total(_) => format!("`{name}` to add up to at most {total}"),
+        };
+        let found = match self {
+            Violation::Range => show(number).to_string(),
+            Violation::Repeat => format!("{} again", show(number)),
+            Violation::Order(before) => format!("{} after {}", show(number), show(before)),
+            Violation::Total(sum) => sum.to_string(),
+        };
+        (expected, found)
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use self::fields::{CopiedFields, Fields, Splitter};
 pub(crate) use self::graph::{Graph, GraphFault, GraphShape};
 pub(crate) use self::layout::{COUNT_LEN, FieldId, Kind, Layout, MAX_CASE_LEN, MAX_FIELDS, Shape};
 pub(crate) use self::length::Length;
-pub(crate) use self::limit_checker::{LimitChecker, Violation};
+pub(crate) use self::limit_checker::LimitChecker;
 pub(crate) use self::limits::{Limits, RangeEnd};
 pub(crate) use self::ranges::Ranges;
 pub(crate) use self::removal::Counted;

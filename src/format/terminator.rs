@@ -52,11 +52,6 @@ impl<'a> Terminator<'a> {
         self.matched.map(|matched| self.len - matched)
     }
 
-    /// For a reader that has skipped the start of a case.
-    pub(crate) fn rule_out(&mut self) {
-        self.matched = None;
-    }
-
     /// Each zero is a field of its own, or they are all of the list that opens a case.
     fn zero(&self, index: u64) -> u64 {
         let field = match self.layout.kind(0) {

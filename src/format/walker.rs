@@ -89,6 +89,23 @@ impl<'a> Walker<'a> {
         Some(run)
     }
 
+    /// How much the latest `run` adds to the size of its case: its length, or 1 if it is empty, so
+    /// that a huge number of empty rows meets the limit too.
+    ///
+    /// If the run ends a row of empty lists, the other rows are empty as well. They are counted
+    /// and stepped over at once, as no text stands for them.
+    #[inline]
+    pub(crate) fn count(&mut self, run: Run) -> u64 {
+        if run.len > 0 || !run.ends_line || self.row == 0 || !self.is_line_empty {
+            return run.len.max(1);
+        }
+        let line = &self.layout.lines[self.layout.fields[self.field].line];
+        let rows = line.repeats.map_or(0, |repeats| self.evaluate(repeats));
+        let runs = (rows - self.row).saturating_mul(line.fields.len() as u64);
+        (self.field, self.row) = (line.fields.end, 0);
+        runs.saturating_add(1)
+    }
+
     /// The rest of a repeated line that has no list, if one of its rows comes next.
     #[inline]
     pub(crate) fn plain_rows(&self) -> Option<PlainRows> {
@@ -205,6 +222,7 @@ impl Layout {
                 if !run.is_list {
                     walker.set(run.field, case[start]);
                 }
+                walker.count(run);
                 at += run.len as usize;
                 visit(run.field, start..at, 1);
             } else {

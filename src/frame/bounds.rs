@@ -13,7 +13,7 @@ pub(crate) struct Bounds {
 }
 
 impl Bounds {
-    pub(super) fn new() -> Bounds {
+    pub(crate) fn new() -> Bounds {
         Bounds {
             items: Aligned::staggered(),
             cases: 0,

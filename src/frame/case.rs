@@ -10,6 +10,7 @@ impl Framer<'_> {
     pub(super) fn read_case(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
         self.input.phase = Phase::Inside;
         self.open = OpenCase::new(&self.input);
+        self.open.starts_line = pass.scanned.tokens.line_starts.get(pass.at);
         let (part, result) = self.read_part(pass);
         match self.input.phase {
             Phase::Between => pass.batch.whole.push(pass.at),
@@ -72,7 +73,14 @@ impl Framer<'_> {
     /// Reads runs until the case or the chunk ends. `start` indexes the case's first number in this
     /// chunk.
     fn read_runs(&mut self, pass: &mut Pass<'_>, start: usize) -> Result<(), InputError> {
-        let is_new = self.open.len == 0;
+        let (scanned, is_new, earlier_place) = (pass.scanned, self.open.len == 0, self.open.began);
+        let began = || {
+            if is_new {
+                scanned.place_of(start)
+            } else {
+                earlier_place
+            }
+        };
         while let Phase::Inside = self.input.phase {
             let open = &mut self.open;
             if open.seen < open.run.len {
@@ -87,22 +95,36 @@ impl Framer<'_> {
             if let Some(run) = open.walker.next() {
                 open.run = run;
                 open.seen = 0;
-                open.announced = open.announced.saturating_add(run.len.max(1));
+                open.announced = open.announced.saturating_add(open.walker.count(run));
                 if open.announced > self.case_limit.numbers {
-                    let place = if is_new {
-                        pass.scanned.place_of(start)
-                    } else {
-                        open.began
-                    };
-                    return Err(self
-                        .input
-                        .error(place, InputErrorKind::Case(self.case_limit.error.into())));
+                    let kind = InputErrorKind::Case(self.case_limit.error.into());
+                    return Err(self.input.error(began(), kind));
                 }
-            } else {
-                self.input.phase = Phase::Between;
+                continue;
             }
+            if open.spans_lines && !self.input.is_loose {
+                match (open.starts_line, self.is_at_line_end(pass)) {
+                    (true, Some(true)) => {}
+                    // The case stays open until a later chunk tells.
+                    (true, None) => break,
+                    _ => return Err(self.input.straddles_lines(began())),
+                }
+            }
+            self.input.phase = Phase::Between;
         }
         Ok(())
+    }
+
+    /// Whether the number just read is the last word of its line, if the chunk shows that.
+    fn is_at_line_end(&self, pass: &Pass<'_>) -> Option<bool> {
+        let tokens = pass.scanned.tokens;
+        if pass.at < tokens.len() {
+            Some(tokens.line_starts.get(pass.at))
+        } else if self.on_new_line || tokens.bad_number.is_some() {
+            Some(self.on_new_line)
+        } else {
+            pass.is_last.then_some(true)
+        }
     }
 
     /// Reads as many rows of a repeated line with no list as bring no warning or error.
@@ -115,9 +137,10 @@ impl Framer<'_> {
         let width = rows.fields.len();
         let room = ((pass.len - pass.at) as u64)
             .min(self.case_limit.numbers.saturating_sub(open.announced));
-        let mid_line = match self.input.has_warned(WarningKind::SpansLines) {
-            true => 0,
-            false => low_bits(width) - 1,
+        let mid_line = if open.spans_lines {
+            0
+        } else {
+            low_bits(width) - 1
         };
         let line_starts = &pass.scanned.tokens.line_starts;
         let starts = (pass.at..)
@@ -168,6 +191,7 @@ impl Framer<'_> {
         }
         let inner = start + usize::from(seen == 0 && run.may_start_line)..end;
         if let Some(index) = line_starts.first_set(inner) {
+            self.open.spans_lines = true;
             warn(self, WarningKind::SpansLines, index, pass)?;
         }
         if last_zero.is_some() {

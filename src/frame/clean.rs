@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Bounds;
 use crate::bits::{Bits, WINDOW, low_bits};
 use crate::format::{COUNT_LEN, Framing, Shape};
-use crate::kernel::{Indexed, Lanes, Number, Task};
+use crate::kernel::{Indexed, Kernel, Lanes, Number, Task};
 use crate::problem::Problem;
 use crate::scan::{Tokens, with_type};
 
@@ -35,6 +35,32 @@ impl Demands {
             starts_line: true,
             keeps_to_lines: true,
         }
+    }
+
+    /// Whether a case runs over a line break that its layout lacks, and is not known to both start
+    /// and end with a line.
+    pub(super) fn may_straddle_lines(&self, tokens: &Tokens, case: &Range<usize>) -> bool {
+        let starts = &tokens.line_starts;
+        if starts.get(case.start) && case.end < tokens.len() && starts.get(case.end) {
+            return false;
+        }
+        match self.shape {
+            Shape::Fixed { mid_line, .. } => starts.window(case.start) & mid_line != 0,
+            _ => (case.start + COUNT_LEN + 1..case.end).any(|pile| starts.get(pile)),
+        }
+    }
+}
+
+impl Bounds {
+    /// Lists the clean cases that follow one another from the first number of `tokens`.
+    pub(crate) fn list_clean_cases(&mut self, kernel: Kernel, problem: &Problem, tokens: &Tokens) {
+        self.restart(0);
+        kernel.run(CleanCases {
+            tokens,
+            end: tokens.len(),
+            demands: Demands::of(problem),
+            bounds: self,
+        });
     }
 }
 

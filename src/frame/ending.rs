@@ -7,11 +7,7 @@ use crate::text::{CTRL_Z, describe_word, first_word};
 
 impl Framer<'_> {
     /// Returns whether the input is over.
-    pub(super) fn end_chunk(
-        &mut self,
-        pass: &mut Pass<'_>,
-        is_last: bool,
-    ) -> Result<bool, InputError> {
+    pub(super) fn end_chunk(&mut self, pass: &mut Pass<'_>) -> Result<bool, InputError> {
         let scanned = pass.scanned;
         let tokens = pass.scanned.tokens;
         self.origin = scanned.place_at(tokens.end);
@@ -39,7 +35,7 @@ impl Framer<'_> {
                 return Err(self.bad_number(self.origin, bad_number, word));
             }
             (Phase::Done, ..) if self.input.stops_at_terminator => {}
-            _ if is_last => {}
+            _ if pass.is_last => {}
             _ => return Ok(false),
         }
         if self.input.phase == Phase::Inside {
@@ -47,7 +43,15 @@ impl Framer<'_> {
                 .input
                 .cut_off(self.open.run, self.open.seen, self.open.began));
         }
-        pass.batch.warnings.extend(self.input.end(self.origin)?);
+        // A last number that touches the end may have lost digits, so its case gets no answer.
+        let touches_end = scanned.chunk.text().last().is_some_and(u8::is_ascii_digit);
+        if touches_end && self.input.phase == Phase::Between {
+            let case = self.input.cases;
+            (self.input.check_last_case(case, self.origin))
+                .inspect_err(|error| pass.batch.fail(case, true, error.clone()))?;
+        }
+        let warning = self.input.end(self.origin, self.on_new_line)?;
+        pass.batch.warnings.extend(warning);
         Ok(true)
     }
 

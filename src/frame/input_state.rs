@@ -1,6 +1,7 @@
 //! How far an input has come, and what is odd or wrong about that. The framer and the reader of
 //! words both keep one, and so give the same warnings and errors.
 
+use super::Options;
 use crate::error::{InputError, InputErrorKind, Place, Warning, WarningKind, WarningText};
 use crate::format::{FieldId, Framing, Layout, Run, Terminator};
 use crate::text::plural;
@@ -10,6 +11,8 @@ pub(crate) struct InputState<'a> {
     framing: Framing,
     /// Whether a warning is an error.
     is_strict: bool,
+    /// Whether an input that looks mistyped or cut gets only a warning.
+    pub(crate) is_loose: bool,
     /// Whether the input ends at its terminator, with no look at what follows.
     pub(crate) stops_at_terminator: bool,
     pub(crate) phase: Phase,
@@ -31,11 +34,12 @@ pub(crate) enum Phase {
 }
 
 impl<'a> InputState<'a> {
-    pub(crate) fn new(layout: &'a Layout, framing: Framing, is_strict: bool) -> InputState<'a> {
+    pub(crate) fn new(layout: &'a Layout, framing: Framing, options: Options) -> InputState<'a> {
         InputState {
             layout,
             framing,
-            is_strict,
+            is_strict: options.strict,
+            is_loose: options.loose,
             stops_at_terminator: false,
             phase: if framing == Framing::Count {
                 Phase::Header
@@ -77,6 +81,11 @@ impl<'a> InputState<'a> {
         if std::mem::replace(&mut self.warned[kind as usize], true) {
             return Ok(None);
         }
+        if kind == WarningKind::TrailingText && !self.is_loose {
+            let reason =
+                "text follows the last case, as if two inputs were joined or a count were wrong";
+            return Err(self.error(place(), InputErrorKind::Suspect(reason)));
+        }
         let field = field.and_then(|field| self.layout.label(field));
         let text = WarningText { kind, field };
         if self.is_strict {
@@ -96,8 +105,32 @@ impl<'a> InputState<'a> {
         self.error(began, InputErrorKind::cut_off(expected, seen))
     }
 
+    /// The error for the case at `began`, which runs over a line break that its layout lacks, and
+    /// also starts or ends in the middle of a line. Either alone is a loose layout, but both
+    /// together are how a wrong count shows.
+    pub(crate) fn straddles_lines(&self, began: Place) -> InputError {
+        let reason = "this case runs over a line break and shares a line with other text, as if a count were wrong";
+        self.error(began, InputErrorKind::Suspect(reason))
+    }
+
+    /// Fails if the input should not end at `end`, on the last line of the case numbered `case`.
+    pub(crate) fn check_last_case(&self, case: u64, end: Place) -> Result<(), InputError> {
+        if self.framing != Framing::Zero || self.is_loose {
+            return Ok(());
+        }
+        let reason = "the input ends with no terminator and no line break, as if it were cut short";
+        Err(InputError {
+            case: Some(case),
+            ..self.error(end, InputErrorKind::Suspect(reason))
+        })
+    }
+
     /// The input has ended at `end`, outside any case.
-    pub(crate) fn end(&mut self, end: Place) -> Result<Option<Warning>, InputError> {
+    pub(crate) fn end(
+        &mut self,
+        end: Place,
+        ends_line: bool,
+    ) -> Result<Option<Warning>, InputError> {
         let expects_more = self.phase == Phase::Between;
         if expects_more && self.framing == Framing::Count {
             let expected = format!(
@@ -106,7 +139,14 @@ impl<'a> InputState<'a> {
             );
             return Err(self.error(end, InputErrorKind::cut_off(expected, self.cases)));
         }
+        let has_numbers = self.cases > 0 || self.phase == Phase::Done;
         self.phase = Phase::Done;
+        if !has_numbers && !self.is_loose {
+            return Err(self.error(Place::START, InputErrorKind::Suspect("the input is empty")));
+        }
+        if expects_more && !ends_line {
+            self.check_last_case(self.cases, end)?;
+        }
         if self.cases == 0 {
             self.warn(WarningKind::NoCases, None, || Place::START)
         } else if expects_more && self.framing == Framing::Zero {

@@ -29,6 +29,8 @@ pub(crate) struct Options {
     pub(crate) kernel: Kernel,
     /// Whether a warning is an error.
     pub(crate) strict: bool,
+    /// Whether an input that looks mistyped or cut gets only a warning.
+    pub(crate) loose: bool,
 }
 
 pub(crate) struct Framer<'a> {
@@ -54,12 +56,14 @@ struct Pass<'a> {
     at: usize,
     /// The chunk's numbers, up to any Ctrl-Z.
     len: usize,
+    /// Whether the input ends with this chunk.
+    is_last: bool,
     batch: &'a mut Batch,
 }
 
 impl<'a> Framer<'a> {
     pub(crate) fn new(problem: &'a Problem, options: Options) -> Framer<'a> {
-        let input = InputState::new(&problem.layout, problem.framing, options.strict);
+        let input = InputState::new(&problem.layout, problem.framing, options);
         Framer {
             kernel: options.kernel,
             demands: Demands::of(problem),
@@ -103,11 +107,12 @@ impl<'a> Framer<'a> {
             guess,
             at: 0,
             len: self.ctrl_z.map_or(tokens.len_before_ctrl_z(), |_| 0),
+            is_last,
             batch,
         };
         let is_over = self
             .read_cases(&mut pass)
-            .and_then(|()| self.end_chunk(&mut pass, is_last));
+            .and_then(|()| self.end_chunk(&mut pass));
         batch.whole.pad();
         batch.ending = is_over.map(|is_over| is_over.then_some(())).transpose();
     }
@@ -161,7 +166,12 @@ impl<'a> Framer<'a> {
             bounds.extend(pass.guess.ends_from(bounds.span().end));
         }
         read_until(pass.len, bounds);
-        let cases = ((bounds.len() - before) as u64).min(self.input.cases_left());
+        let mut clean = bounds.len() - before;
+        if !demands.keeps_to_lines && !self.input.is_loose {
+            let cases = bounds.ranges().skip(before);
+            clean = (cases.take_while(|case| !demands.may_straddle_lines(tokens, case))).count();
+        }
+        let cases = (clean as u64).min(self.input.cases_left());
         bounds.cases = before + cases as usize;
         self.input.cases += cases;
         pass.at = bounds.span().end;

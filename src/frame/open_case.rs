@@ -17,6 +17,9 @@ pub(super) struct OpenCase<'a> {
     pub(super) terminator: Terminator<'a>,
     /// Known once the case has outlasted a chunk.
     pub(super) began: Place,
+    pub(super) starts_line: bool,
+    /// Whether it has run over a line break that its layout lacks.
+    pub(super) spans_lines: bool,
 }
 
 impl<'a> OpenCase<'a> {
@@ -33,6 +36,8 @@ impl<'a> OpenCase<'a> {
             announced: run.len,
             terminator: input.terminator(),
             began: Place::START,
+            starts_line: true,
+            spans_lines: false,
         }
     }
 }

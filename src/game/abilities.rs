@@ -25,8 +25,8 @@ pub(crate) struct Abilities<'a> {
     pub(crate) needs_max_piles: bool,
     /// The most piles in a counted case that has to be held whole.
     pub(crate) max_held_piles: u64,
-    /// Whether no two piles of a position are equal.
-    pub(crate) has_distinct_piles: bool,
+    /// Whether the piles are the cells of coins, so that none is 0 and no two are equal.
+    pub(crate) has_cells: bool,
     pub(crate) aim: Aim,
     /// What the table's heaps are, if not the piles.
     pub(crate) table_heaps: Option<&'static str>,
@@ -137,7 +137,7 @@ impl Game {
             max_piles: u64::MAX,
             needs_max_piles: false,
             max_held_piles: 1_000_000,
-            has_distinct_piles: false,
+            has_cells: false,
             aim: Aim::Always,
             table_heaps: None,
             last_table_entry: u64::MAX,
@@ -193,7 +193,7 @@ impl Game {
             },
             Game::SilverDollar => Abilities {
                 moves: Some(MoveForm::Slide),
-                has_distinct_piles: true,
+                has_cells: true,
                 table_heaps: Some("the gaps between coins"),
                 note: Some(
                     "Each size is a coin's cell. Pair the coins from the far end: the gap within each pair is a nim\nheap, shown here as the value of its far coin.",

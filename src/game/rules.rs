@@ -11,6 +11,12 @@ pub(crate) trait Rules: Send + Sync {
     /// Whether the player to move wins.
     fn wins(&self, piles: &[u64]) -> bool;
 
+    /// Fails if the game has no such position. Only a game whose piles are
+    /// [cells](super::Abilities::has_cells) ever fails, so a hot loop need not ask the others.
+    fn check(&self, _piles: &[u64]) -> Result<(), CaseError> {
+        Ok(())
+    }
+
     /// A bit for each of up to 64 positions that is won. Each is the `piles` of `len` numbers. One
     /// loop over them all lets its lookups in a large table overlap.
     fn wins_each(&self, numbers: &[u64], len: usize, piles: Range<usize>) -> u64 {

@@ -7,22 +7,27 @@
 use std::cell::RefCell;
 
 use super::{Move, Rules};
+use crate::error::CaseError;
 
 pub(super) struct SilverDollar;
 
-/// Gives `visit` the cells, rising, after a 0 for the end of the strip.
+/// Gives `visit` the cells, rising, after a 0 for the end of the strip. A position is checked and
+/// then answered, so the latest one is kept, and is sorted only once.
 fn with_sorted<T>(piles: &[u64], visit: impl FnOnce(&[u64]) -> T) -> T {
-    thread_local!(static CELLS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) });
-    CELLS.with_borrow_mut(|cells| {
-        cells.clear();
-        cells.push(0);
-        cells.extend_from_slice(piles);
-        cells[1..].sort_unstable();
+    thread_local!(static LATEST: RefCell<[Vec<u64>; 2]> = const { RefCell::new([Vec::new(), Vec::new()]) });
+    LATEST.with_borrow_mut(|[unsorted, cells]| {
+        if cells.is_empty() || unsorted != piles {
+            piles.clone_into(unsorted);
+            cells.clear();
+            cells.push(0);
+            cells.extend_from_slice(piles);
+            cells[1..].sort_unstable();
+        }
         visit(cells)
     })
 }
 
-/// The free cells before the coin at `index`. Coins that share a cell have none between them.
+/// The number of free cells before the coin at `index`.
 fn gap(cells: &[u64], index: usize) -> u64 {
     (cells[index] - cells[index - 1]).saturating_sub(1)
 }
@@ -38,7 +43,7 @@ fn sum(cells: &[u64]) -> u64 {
         .fold(0, |xor, index| xor ^ gap(cells, index))
 }
 
-/// The index in `cells` of the coin in `cell`: of several, the only one that can move.
+/// The index in `cells` of the coin in `cell`.
 fn index_of(cells: &[u64], cell: u64) -> usize {
     cells.partition_point(|&other| other < cell).max(1)
 }
@@ -67,6 +72,20 @@ impl Rules for SilverDollar {
         self.value(piles) != 0
     }
 
+    fn check(&self, piles: &[u64]) -> Result<(), CaseError> {
+        let shared = with_sorted(piles, |cells| {
+            let pair = cells.windows(2).find(|pair| pair[0] == pair[1]);
+            pair.map(|pair| pair[0])
+        });
+        let found = match shared {
+            None => return Ok(()),
+            Some(0) => "a coin on cell 0".into(),
+            Some(cell) => format!("two coins on cell {cell}"),
+        };
+        let expected = "coins on different cells, from cell 1 on".into();
+        Err(CaseError::NoPosition { expected, found })
+    }
+
     fn value(&self, piles: &[u64]) -> u128 {
         with_sorted(piles, sum).into()
     }
@@ -74,9 +93,7 @@ impl Rules for SilverDollar {
     fn pile_value(&self, piles: &[u64], pile: usize) -> u128 {
         with_sorted(piles, |cells| {
             let index = index_of(cells, piles[pile]);
-            let is_counted =
-                is_far_coin_of_pair(cells, index) && !piles[..pile].contains(&piles[pile]);
-            if is_counted {
+            if is_far_coin_of_pair(cells, index) {
                 gap(cells, index).into()
             } else {
                 0

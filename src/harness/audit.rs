@@ -125,12 +125,11 @@ impl<'a> Audit<'a> {
     ) -> Result<Option<(Place, String)>> {
         let solver = &self.criteria.solver;
         let mut reader = solver.cases(input.reader()?);
-        let mut warnings = Vec::new();
         let mut text = InputText::new(solver.problem());
         let mut body = BufWriter::new(tempfile::tempfile()?);
         loop {
             text.clear();
-            match reader.advance(&mut warnings) {
+            match reader.next_case() {
                 Ok(true) => text.case(&reader.case),
                 Ok(false) => break,
                 Err(Error::Input(error)) => return Ok(Some((error.place, error.to_string()))),
@@ -141,7 +140,11 @@ impl<'a> Audit<'a> {
         let is_about_lines = |warning: &Warning| {
             [WarningKind::StartsMidLine, WarningKind::SpansLines].contains(&warning.kind())
         };
-        if let Some(warning) = warnings.iter().find(|warning| !is_about_lines(warning)) {
+        if let Some(warning) = reader
+            .warnings
+            .iter()
+            .find(|warning| !is_about_lines(warning))
+        {
             return Ok(Some((warning.place, warning.to_string())));
         }
         text.end_input();

@@ -36,12 +36,8 @@ impl ProblemFile {
         }
         let names_its_piles = piles.is_some() || heap_fields.is_some();
         let piles = (piles.or(heap_fields)).unwrap_or_else(|| default_piles(&layout, abilities));
-        let are_distinct = abilities.is_some_and(|abilities| abilities.has_distinct_piles);
-        let limits = self.limits(
-            &layout,
-            heap.as_ref(),
-            if are_distinct { &piles } else { &[] },
-        )?;
+        let has_cells = abilities.is_some_and(|abilities| abilities.has_cells);
+        let limits = self.limits(&layout, heap.as_ref(), if has_cells { &piles } else { &[] })?;
         let deadline = Deadline::default();
         let mut problem = Problem {
             game,
@@ -78,6 +74,10 @@ impl ProblemFile {
         let has_answer_keys = keys.words.is_some() || keys.report.is_some();
         if keys.game.is_some() || names_its_piles || has_answer_keys || problem.is_scripted() {
             problem.imply_game();
+        }
+        // Only the general path checks a case's structure.
+        if problem.checks_structure() {
+            problem.layout.forget_shape();
         }
         self.read(&keys.report, |name| {
             problem.set_report(choose("report", name, &Report::ALL, Report::name)?)

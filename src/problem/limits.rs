@@ -6,7 +6,9 @@ use super::file::{LongLimit, OTHER_KEYS, ProblemFile, Scalar};
 use super::graph::read_graph;
 use super::heap::HeapForm;
 use crate::error::UsageError;
-use crate::format::{Alphabet, FieldId, FieldType, Kind, Layout, Length, Limits, Ranges, units};
+use crate::format::{
+    Alphabet, FieldId, FieldType, Kind, Layout, Length, Limits, RangeEnd, Ranges, units,
+};
 use crate::text::quote;
 
 /// A smaller limit is refused, as it is most likely megabytes with the unit left out.
@@ -39,7 +41,7 @@ impl ProblemFile {
         &self,
         layout: &Layout,
         heap: Option<&HeapForm>,
-        distinct: &[FieldId],
+        cells: &[FieldId],
     ) -> Result<Limits, UsageError> {
         let keys = &self.keys;
         let mut limits = Limits::defaults(layout);
@@ -54,8 +56,12 @@ impl ProblemFile {
                 set_limit(&mut limits, layout, field, &limit.0)
             })?;
         }
-        for &field in distinct {
-            limits.fields[field].is_distinct |= layout.kind(field) != Kind::Number;
+        for &field in cells {
+            let limit = &mut limits.fields[field];
+            limit.is_distinct |= layout.kind(field) != Kind::Number;
+            if limit.low == RangeEnd::Number(0) {
+                limit.low = RangeEnd::Number(1);
+            }
         }
         let is_stated = |field| keys.limits.contains_key(layout.name(field).as_str());
         limits.graph = self.read(&keys.graph, |graph| {

@@ -399,6 +399,12 @@ impl Problem {
         self.script.is_some() || self.fixed_game().is_none()
     }
 
+    /// Whether each case must be held to the order and the shape that the limits state. A script
+    /// may rely on them, where a named game takes any piles.
+    pub(crate) fn checks_structure(&self) -> bool {
+        self.is_scripted() && self.limits.state_a_structure()
+    }
+
     /// Whether a script has a part in the answers.
     pub(crate) fn is_scripted(&self) -> bool {
         self.has_script_values() || self.whole_case_hook().is_some()

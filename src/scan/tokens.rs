@@ -39,7 +39,7 @@ pub(crate) struct Cursor {
     /// The numbers before `offset`.
     pub(crate) count: usize,
     /// The line breaks before `offset`.
-    pub(super) lines: usize,
+    pub(crate) lines: usize,
     /// Whether a line break has come since the last number.
     pub(crate) on_new_line: bool,
 }

@@ -14,9 +14,8 @@ use crate::error::{CaseError, Error, LimitError, Warning};
 use crate::game::{Abilities, Game, Move, Rules, RulesGuard, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
-use crate::stream::{
-    CaseReader, Config, Destination, Reader, RegularFile, Session, Summary, solo_chunks,
-};
+use crate::read::CaseReader;
+use crate::stream::{Config, Destination, Reader, RegularFile, Session, Summary, solo_chunks};
 
 /// Answers a [`Problem`]: whole inputs through [`Read`] and [`Write`], or single positions.
 ///
@@ -68,6 +67,17 @@ impl Solver {
     #[must_use]
     pub fn strict(mut self, strict: bool) -> Solver {
         self.config.options.strict = strict;
+        self
+    }
+
+    /// Reads an input as `scanf` would, with only a [`Warning`] where it looks mistyped or cut.
+    ///
+    /// Otherwise these are errors: text after the last case; an input with no number at all; one
+    /// with neither its terminator nor a last line break; and a case that runs over a line break
+    /// which its layout lacks, and also starts or ends in the middle of a line.
+    #[must_use]
+    pub fn loose(mut self, loose: bool) -> Solver {
+        self.config.options.loose = loose;
         self
     }
 
@@ -195,7 +205,9 @@ impl Solver {
     pub(crate) fn rules_for(&self, piles: &[u64]) -> Result<RulesGuard<'_>, CaseError> {
         self.pile_game()?.abilities().pile_count().check(piles)?;
         self.rules().cover_all(piles)?;
-        Ok(self.rules().read())
+        let rules = self.rules().read();
+        rules.check(piles)?;
+        Ok(rules)
     }
 
     /// A solver for another problem, with the same settings.
@@ -262,7 +274,7 @@ impl Solver {
 
     /// For callers that want each case whole.
     pub(crate) fn cases<R: Read>(&self, input: R) -> CaseReader<'_, R> {
-        CaseReader::new(&self.config, input)
+        CaseReader::new(self.config.input_state(), input, self.config.chunk_capacity)
     }
 }
 

@@ -8,14 +8,13 @@ use super::Solver;
 use crate::answer::{CaseResult, Evaluator};
 use crate::error::{Error, InputError, InputErrorKind, Place, Warning, WarningKind};
 use crate::format::Framing;
-use crate::frame::InputState;
-use crate::stream::CaseReader;
+use crate::frame::{InputState, Options};
+use crate::read::CaseReader;
 
 /// The iterator of [`Solver::results`]. It ends after an error.
 pub struct Results<'a, R> {
     reader: CaseReader<'a, R>,
     evaluator: Evaluator<'a>,
-    warnings: Vec<Warning>,
     has_ended: bool,
 }
 
@@ -37,7 +36,6 @@ impl Solver {
         Results {
             reader: self.cases(input),
             evaluator: self.evaluator(),
-            warnings: Vec::new(),
             has_ended: false,
         }
     }
@@ -70,11 +68,14 @@ impl Solver {
         text: &'a str,
     ) -> Result<CaseReader<'a, &'a [u8]>, Error> {
         let layout = &self.problem().layout;
-        let mut reader = self.cases(text.as_bytes());
-        reader.input = InputState::new(layout, Framing::One, false);
-        let mut warnings = Vec::new();
-        while reader.advance(&mut warnings)? {}
-        let (place, found) = match warnings.pop() {
+        let loose = Options {
+            loose: true,
+            ..Options::default()
+        };
+        let input = InputState::new(layout, Framing::One, loose);
+        let mut reader = CaseReader::new(input, text.as_bytes(), text.len() + 1);
+        while reader.next_case()? {}
+        let (place, found) = match reader.warnings.pop() {
             Some(last) if last.kind() == WarningKind::TrailingText => (last.place, "more"),
             _ if reader.cases() == 0 => (Place::START, "nothing"),
             _ => return Ok(reader),
@@ -96,11 +97,11 @@ impl<R: Read> Results<'_, R> {
     /// Those so far. A cut input may show only in one that comes after the last result, unless the
     /// solver is [strict](Solver::strict).
     pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+        &self.reader.warnings
     }
 
     fn advance(&mut self) -> Result<Option<CaseResult>, Error> {
-        if self.has_ended || !self.reader.advance(&mut self.warnings)? {
+        if self.has_ended || !self.reader.next_case()? {
             return Ok(None);
         }
         let result = self
@@ -125,7 +126,7 @@ impl<R: Read> FusedIterator for Results<'_, R> {}
 impl<R> fmt::Debug for Results<'_, R> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Results")
-            .field("warnings", &self.warnings)
+            .field("warnings", &self.reader.warnings)
             .finish_non_exhaustive()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use super::decode::{Decoded, HEAD_LEN};
+use crate::read::{Decoded, HEAD_LEN};
 use crate::scan::{Chunk, MAX_LEADING_ZEROS};
 use crate::text::{QUOTED_CHARS, after_last_separator};
 

@@ -5,7 +5,7 @@ use std::thread;
 
 use super::background::background_thread;
 use crate::answer::Knowledge;
-use crate::frame::{Framer, Options};
+use crate::frame::{Framer, InputState, Options};
 use crate::game::{Game, Tables};
 use crate::problem::Problem;
 use crate::scan::CAPACITY;
@@ -50,6 +50,10 @@ impl Config {
         } else {
             self.thread_count()
         }
+    }
+
+    pub(crate) fn input_state(&self) -> InputState<'_> {
+        InputState::new(&self.problem.layout, self.problem.framing, self.options)
     }
 
     pub(crate) fn framer(&self) -> Framer<'_> {

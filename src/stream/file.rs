@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 
-use super::decode::{HEAD_LEN, is_plain};
+use crate::read::{HEAD_LEN, is_plain};
 use crate::scan::Chunk;
 use crate::text::after_last_separator;
 

@@ -4,7 +4,6 @@ mod background;
 mod cases;
 mod chunker;
 mod config;
-mod decode;
 mod file;
 mod pipeline;
 mod session;
@@ -19,14 +18,13 @@ pub(crate) use self::background::background_thread;
 pub(crate) use self::cases::{PartialCase, WholeCase, for_each_batch};
 pub(crate) use self::chunker::LEAST_CAPACITY;
 pub(crate) use self::config::{Config, default_threads};
-pub(crate) use self::decode::{Decoded, HEAD_LEN, is_plain};
 pub(crate) use self::file::{ReadAt, RegularFile};
 pub(crate) use self::pipeline::solo_chunks;
 pub(crate) use self::session::{Reader, Session};
 pub(crate) use self::sink::Destination;
 pub(crate) use self::turns::Turns;
-pub(crate) use self::typed::CaseReader;
 pub(crate) use self::worker::Worker;
+pub(crate) use crate::read::{Decoded, HEAD_LEN, is_plain};
 
 /// What a finished run of [`Solver::solve`](crate::Solver::solve) got through.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]

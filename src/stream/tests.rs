@@ -348,7 +348,9 @@ fn the_bytes_before_an_early_end_do_not_depend_on_the_threads() {
     let input = "1\n1\n".repeat(20_000) + &"0\n".repeat(20_000);
     let bytes = |threads| {
         let solver = Solver::new("uva10165".parse().unwrap()).with_chunk_capacity(LEAST_CAPACITY);
-        let solver = solver.threads(NonZeroUsize::new(threads).unwrap());
+        let solver = solver
+            .loose(true)
+            .threads(NonZeroUsize::new(threads).unwrap());
         solve(&solver, input.as_bytes()).2.unwrap().bytes
     };
     assert!((0..20).all(|_| bytes(4) == bytes(1)));

@@ -158,7 +158,9 @@ fn values_of_two_numbers_are_exact() {
         "poj1704",
         each("2\nx y", |x, y| x.abs_diff(y).saturating_sub(1)),
     );
-    values("luogu3480", each("2\nx y", |x, y| y.saturating_sub(x)));
+    let sorted = pairs().into_iter().map(|(x, y)| (x.min(y), x.max(y)));
+    let gaps = sorted.map(|(x, y)| (format!("2\n{x} {y}"), y - x));
+    values("luogu3480", gaps);
     values(
         "luogu2148",
         each("2\nx y", |x, y| ((x - 1) | (y - 1)).trailing_ones().into()),

@@ -56,8 +56,11 @@ fn a_cut_or_corrupt_archive_is_never_a_success() {
             .chain([&corrupt[..]])
         {
             fs::write(sandbox.path("in"), bad).unwrap();
-            sandbox.expect("grundy solve stones in", 2, "error: ");
+            sandbox.expect("grundy solve stones in --loose", 2, "error: ");
         }
+        let mut corrupt = compress(b"2\n1 0\n0\n");
+        *corrupt.last_mut().unwrap() ^= 1;
+        fs::write(sandbox.path("in"), corrupt).unwrap();
         sandbox.expect(
             "echo Game 1: 0 1 1 | grundy check stones in -",
             3,

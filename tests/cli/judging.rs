@@ -75,7 +75,7 @@ fn validate_names_the_first_fault() {
         (
             "stones",
             r"1\n1\n",
-            "3:1: expected a pile count with no leading zero, or the terminator, 0, found the end",
+            "3:1: expected a case or the terminator, 0, found the end",
         ),
         (
             "stones",
@@ -246,7 +246,7 @@ fn the_terminator_need_not_be_distinct() {
     sandbox.expect(
         "printf '1 2 3\n0 0 1\n0 0 0\n' | grundy validate p.toml",
         1,
-        "2:5",
+        "2:3: case 2: expected distinct numbers",
     );
 }
 

@@ -93,7 +93,7 @@ fn messages_about_an_input_name_the_field() {
             0,
             "2:5: case 1: `n` stands in the middle",
         ),
-        ("1\n5\n1\n5", "solve acwing891", 0, "3:1: text follows"),
+        ("1\n5\n1\n5", "solve acwing891", 2, "3:1: text follows"),
         ("1\n0\n1\n5", "solve acwing893", 2, "`s` has a 0"),
         (
             "1 5 4\n1",

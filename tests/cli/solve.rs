@@ -204,3 +204,141 @@ fn a_terminal_is_not_given_a_scripts_escape_sequence() {
     let len = rustix::io::read(&terminal, &mut shown).unwrap();
     assert!(shown[..len].starts_with("a\\x1b[2J\té".as_bytes()));
 }
+
+#[test]
+fn an_input_that_looks_mistyped_or_cut_is_an_error_unless_it_is_read_loosely() {
+    let sandbox = Sandbox::new();
+    let signed = "nim --input 'n a[n] x' --piles a --limit x=-9..9";
+    for (problem, input, answers, error, loose_answers) in [
+        (
+            "nim",
+            r"1 1\n3 1 2\n1 1 3\n",
+            "Yes\n",
+            "2:1: case 2: this case runs over",
+            "Yes\nYes\nYes\n",
+        ),
+        (
+            "nim",
+            r"1 1 2 5\n5\n",
+            "Yes\n",
+            "1:5: case 2: this case runs over",
+            "Yes\nNo\n",
+        ),
+        (
+            "hdu1846",
+            r"2\n23\n2 4 3\n",
+            "",
+            "2:1: case 1: this case runs over",
+            "first\nsecond\n",
+        ),
+        (
+            signed,
+            r"2 1\n1 -1 1 1 0\n",
+            "",
+            "1:1: case 1: this case runs over",
+            "No\nYes\n",
+        ),
+        (
+            "cses1730",
+            r"1\n1\n1\n1\n1\n1\n",
+            "first\n",
+            "4:1: text follows the last case",
+            "first\n",
+        ),
+        (
+            "uva10165",
+            r"1\n1\n2\n12 1",
+            "Yes\n",
+            "4:5: case 2: the input ends with no terminator",
+            "Yes\nYes\n",
+        ),
+        (
+            "uva10165",
+            r"1\n1 ",
+            "Yes\n",
+            "2:3: case 1: the input ends with no terminator",
+            "Yes\n",
+        ),
+        ("nim", "", "", "1:1: the input is empty", ""),
+        ("cses1730", r" \n", "", "1:1: the input is empty", ""),
+    ] {
+        let solve = format!("printf '{input}' | grundy solve {problem}");
+        let ran = sandbox.run(&solve);
+        assert_eq!((ran.code, &*ran.stdout), (2, answers), "{solve}");
+        assert!(
+            ran.stderr.contains(&format!("error: <stdin>:{error}")),
+            "{ran:#?}"
+        );
+        let ran = sandbox.run(&format!("{solve} --loose"));
+        assert_eq!((ran.code, &*ran.stdout), (0, loose_answers), "{solve}");
+        assert!(ran.stderr.starts_with("warning: "), "{ran:#?}");
+    }
+    let script = "echo kept > a; false | grundy solve nim -o a; cat a";
+    assert_eq!(sandbox.run(script).stdout, "kept\n");
+}
+
+#[test]
+fn a_position_that_the_game_does_not_have_is_an_error() {
+    let sandbox = Sandbox::new();
+    let dag = "input = 'n m; u v * m'\ngraph = { edges = ['u', 'v'], shape = 'dag' }\n\
+        limits = { n = '1..3', m = '0..3', u = '1..n', v = '1..n' }\n\
+        script = 'function wins() return m > 0 end'";
+    std::fs::write(sandbox.path("dag.toml"), dag).unwrap();
+    for (command, error) in [
+        (
+            "echo 2 3 3 | grundy solve silver-dollar",
+            "two coins on cell 3",
+        ),
+        (
+            "echo 2 0 3 | grundy solve silver-dollar --report move",
+            "a coin on cell 0",
+        ),
+        (
+            "echo 3 3 | grundy solve silver-dollar --input 'a b' --piles a,b",
+            "two coins on cell 3",
+        ),
+        ("grundy explain silver-dollar 3 3", "two coins on cell 3"),
+        (
+            r"printf '1\n3\n5 3 9\n' | grundy solve luogu3480",
+            "found 3 after 5",
+        ),
+        (
+            r"printf '4\n1 2\n2 3\n3 1\n' | grundy solve agc017d",
+            "closes a cycle",
+        ),
+        (
+            r"printf '2\n1 3\n' | grundy solve agc017d",
+            "one of the 2 nodes",
+        ),
+        (
+            r"printf '2 2\n1 2\n2 1\n' | grundy solve dag.toml",
+            "closes a cycle",
+        ),
+    ] {
+        let ran = sandbox.run(command);
+        assert_eq!((ran.code, &*ran.stdout), (2, ""), "{command}");
+        assert!(ran.stderr.contains(error), "{ran:#?}");
+    }
+    // Sizes may pass the limits, and an edge may come twice.
+    let script = r"printf '9 2\n8 9\n8 9\n' | grundy solve dag.toml";
+    assert_eq!(sandbox.ok(script), "Yes\n");
+    let script = "grundy gen silver-dollar --limit a=0..30 --seed 1 | grundy solve silver-dollar";
+    assert_eq!(sandbox.ok(script).lines().count(), 100);
+}
+
+#[test]
+fn empty_rows_take_no_time_and_an_endless_word_ends() {
+    let sandbox = Sandbox::new();
+    for limit in ["a=0..9", "x=-9..9"] {
+        let problem = format!("nim --input 'n m x; a[m] * n' --piles a --limit {limit}");
+        let script = format!("yes 9999990 0 1 | head -n 20000 | grundy solve {problem} | uniq -c");
+        assert_eq!(sandbox.ok(&script).trim(), "20000 No");
+    }
+    let file = "input = 's'\nlimits.s.letters = 'y'";
+    std::fs::write(sandbox.path("p.toml"), file).unwrap();
+    let ran = sandbox.run(r"yes | tr -d '\n' | grundy validate p.toml");
+    assert!(
+        ran.code == 1 && ran.stderr.contains("with 1 to 20 letters"),
+        "{ran:#?}"
+    );
+}

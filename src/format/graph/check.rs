@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::union_find::UnionFind;
 use super::{Graph, GraphShape};
+use crate::format::Fields;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) struct GraphFault {
@@ -14,8 +15,36 @@ pub(crate) struct GraphFault {
 }
 
 impl Graph {
-    /// The ends must be within their ranges. `to` is empty for parents.
-    pub(crate) fn check(&self, nodes: u64, from: &[u64], to: &[u64]) -> Result<(), GraphFault> {
+    /// Checks the shape of a case that may be past its limits, and may repeat an edge.
+    pub(crate) fn check_case(&self, fields: Fields<'_>) -> Result<(), GraphFault> {
+        let from = fields.get(self.from);
+        let to = self.to.map_or(&[][..], |to| fields.get(to));
+        let mut nodes = self.nodes(|field| fields.get(field)[0]);
+        for &end in from.iter().chain(to) {
+            match end.checked_sub(self.first_node) {
+                Some(node) if node < nodes => {}
+                // With no field to count them, the nodes have only a limit, which a case may pass.
+                Some(node) if self.node_field().is_none() => nodes = node.saturating_add(1),
+                _ => {
+                    return Err(GraphFault {
+                        edge: None,
+                        expected: format!("one of the {nodes} nodes from {}", self.first_node),
+                        found: end.to_string(),
+                    });
+                }
+            }
+        }
+        self.check(nodes, from, to, true)
+    }
+
+    /// Finds the first fault in a graph whose ends are all nodes. `to` is empty for parents.
+    pub(crate) fn check(
+        &self,
+        nodes: u64,
+        from: &[u64],
+        to: &[u64],
+        allows_repeats: bool,
+    ) -> Result<(), GraphFault> {
         let edges = self.pairs(from, to);
         let label = |node: u64| node + self.first_node;
         let fault = |edge, found| {
@@ -64,7 +93,9 @@ impl Graph {
                 let is_turned = self.shape != GraphShape::Dag && from > to;
                 if from == to {
                     return blame(edge, "is a loop");
-                } else if !seen.insert(if is_turned { [to, from] } else { [from, to] }) {
+                } else if !allows_repeats
+                    && !seen.insert(if is_turned { [to, from] } else { [from, to] })
+                {
                     return blame(edge, "repeats an earlier one");
                 } else if first_cycle == Some(edge) {
                     return blame(edge, "closes a cycle");

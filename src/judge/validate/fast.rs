@@ -1,157 +1,172 @@
-//! Accepts whole chunks with the solver's scanner and framer. Any chunk in doubt goes to `plain`.
+//! Steps over plainly valid text with the solver's scanner: whole counted cases, and the middle of
+//! a long list. Any text in doubt is left to be read a word at a time.
 
+use std::io::Read;
 use std::ops::{Range, RangeInclusive};
 
-use super::plain::{Awaiting, State};
-use crate::error::Place;
-use crate::format::{COUNT_LEN, Shape};
-use crate::frame::{Batch, Framer, Guess, Options};
+use memchr::{memchr, memrchr};
+
+use crate::format::{COUNT_LEN, FieldId, LimitChecker, Shape};
+use crate::frame::Bounds;
 use crate::kernel::{Kernel, Lanes, Number, Task};
 use crate::problem::Problem;
-use crate::scan::{Chunk, Tokens, Width, with_type};
+use crate::read::Words;
+use crate::scan::{CAPACITY, Chunk, Tokens, Width, with_type};
 use crate::script::Hook;
 
-pub(super) struct FastValidator<'a> {
+/// The fewest numbers of a list that are worth a scan.
+const LONG_LIST: u64 = 64;
+
+pub(super) struct FastPath<'a> {
     problem: &'a Problem,
-    count_has_own_line: bool,
-    options: Options,
-    /// `None` once the framer has met an error or the last case; `plain` then reads the rest.
-    framer: Option<Framer<'a>>,
+    kernel: Kernel,
+    /// The last line of the text that was found in doubt, so that no text is scanned over and over.
+    doubted_line: u64,
+    chunk: Chunk,
     tokens: Tokens,
-    guess: Guess,
-    batch: Batch,
+    cases: Bounds,
 }
 
-impl<'a> FastValidator<'a> {
-    /// It takes only counted cases, whose limits are plain ranges.
-    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Option<FastValidator<'a>> {
-        let Shape::Counted { count_has_own_line } = problem.layout.shape() else {
-            return None;
-        };
-        let is_plain = problem.limits.plain_count_and_list().is_some();
-        (is_plain && !problem.has(Hook::Valid)).then(|| FastValidator {
-            count_has_own_line,
+impl<'a> FastPath<'a> {
+    /// Gives `None` if the script must see every number.
+    pub(super) fn new(problem: &'a Problem, kernel: Kernel) -> Option<FastPath<'a>> {
+        (!problem.has(Hook::Valid)).then(|| FastPath {
             problem,
-            options: Options {
-                kernel,
-                strict: true,
-            },
-            framer: None,
+            kernel,
+            doubted_line: 0,
+            chunk: Chunk::new(),
             tokens: Tokens::new(),
-            guess: Guess::new(problem),
-            batch: Batch::new(),
+            cases: Bounds::new(),
         })
     }
 
-    pub(super) fn restart(&mut self) {
-        self.framer = Some(Framer::new(self.problem, self.options));
+    /// Prepares for a new input.
+    pub(super) fn restart(&mut self) -> &mut FastPath<'a> {
+        self.doubted_line = 0;
+        self
     }
 
-    /// The state after `chunk`, if that is plainly valid. It must see every chunk but the last.
-    pub(super) fn accept(&mut self, chunk: &Chunk, before: &State<'a>) -> Option<State<'a>> {
-        let place = self.frame(chunk)?;
-        let lists = self.lists(before)?;
-
-        // The framer lets a line end only after a case or a count. So it is enough to count them.
-        let lines = lists.ended
-            + if self.count_has_own_line {
-                lists.begun
-            } else {
-                0
-            };
-        let ends_line = lists.left == 0 || lists.ends_at_count && self.count_has_own_line;
-        let last_byte = if ends_line { b'\n' } else { b' ' };
-        if place.line - before.place.line != lines as u64 || chunk.text().last() != Some(&last_byte)
+    /// Steps over the buffered cases if they are valid and at most `room`, and returns how many
+    /// they are. It adds their counts to `total`. `words` must stand at the start of a case.
+    #[inline]
+    pub(super) fn skip_cases(
+        &mut self,
+        words: &mut Words<impl Read>,
+        room: u64,
+        total: &mut u128,
+    ) -> u64 {
+        let Shape::Counted { count_has_own_line } = self.problem.layout.shape() else {
+            return 0;
+        };
+        let (Some([count, list]), true) = (
+            self.problem.limits.plain_count_and_list(),
+            words.place.line > self.doubted_line,
+        ) else {
+            return 0;
+        };
+        let mut text = self.scan(words.buffered(), b'\n');
+        self.tokens.line_starts.put(0, true);
+        (self.cases).list_clean_cases(self.kernel, self.problem, &self.tokens);
+        let (cases, numbers) = (self.cases.len(), self.cases.span());
+        let mut lines = self.tokens.end.lines as u64;
+        self.doubted_line = words.place.line + lines - 1;
+        if self.tokens.bad_number.is_some() {
+            return 0;
+        }
+        // A number alone on the last line is the terminator, or the count of a list to come.
+        if self.tokens.len() == numbers.end + COUNT_LEN && self.tokens.line_starts.get(numbers.end)
         {
-            return None;
+            text = up_to_last(&text[..text.len() - 1], b'\n');
+            lines -= 1;
+        } else if self.tokens.len() != numbers.end {
+            return 0;
         }
-
-        let limits = &self.problem.limits;
-        let [count, list] = [0, COUNT_LEN].map(|field| limits.fields[field]);
-        let piles = self.options.kernel.run(CheckNumbers {
-            text: chunk.text(),
+        let piles = self.kernel.run(CheckNumbers {
+            text,
             tokens: &self.tokens,
-            counts: &self.batch.whole.as_slice()[..lists.begun],
+            numbers,
+            counts: &self.cases.as_slice()[..cases],
             // An empty list on its own line would be a blank one.
-            piles: *count.numbers().start().max(&1)..=*count.numbers().end(),
-            heap: list.numbers(),
-        })?;
-
-        let mut after = before.clone();
-        after.place = place;
-        after.next = Awaiting::Case;
-        after.cases += lists.begun as u64;
-        if lists.left > 0 {
-            after.enter_list(lists.left);
+            count_range: *count.numbers().start().max(&1)..=*count.numbers().end(),
+            pile_range: list.numbers(),
+        });
+        let new_total = *total + u128::from(piles.unwrap_or(0));
+        // A clean case can have a line break only after its count. So it is enough to count them.
+        let is_valid = piles.is_some()
+            && lines == cases as u64 * (1 + u64::from(count_has_own_line))
+            && cases as u64 <= room
+            && count.total.is_none_or(|most| new_total <= most.into());
+        if !is_valid {
+            return 0;
         }
-        let total = &mut after.checker.totals[0];
-        *total += u128::from(piles);
-        let is_within_total = count.total.is_none_or(|most| *total <= most.into());
-        (is_within_total && after.cases <= limits.max_cases).then_some(after)
+        *total = new_total;
+        self.doubted_line = 0;
+        words.skip(text.len(), lines);
+        cases as u64
     }
 
-    /// Gives the place at which `chunk` ends, unless it has a warning or an error.
-    fn frame(&mut self, chunk: &Chunk) -> Option<Place> {
-        let framer = self.framer.as_mut()?;
-        self.tokens.scan(self.options.kernel, chunk, Width::U8);
-        framer.frame(chunk, &mut self.tokens, &self.guess, false, &mut self.batch);
-        self.framer.take_if(|_| self.batch.ending.is_some());
-        self.framer.as_ref().map(Framer::origin)
+    /// Steps over some of the `left` numbers of a list if they are valid, but not over the last, and
+    /// returns how many they are. `words` must stand at the start of a number.
+    #[inline]
+    pub(super) fn skip_list(
+        &mut self,
+        words: &mut Words<impl Read>,
+        field: FieldId,
+        left: u64,
+        checker: &LimitChecker<'_>,
+    ) -> u64 {
+        if left < LONG_LIST
+            || words.place.line <= self.doubted_line
+            || !checker.has_only_range(field)
+        {
+            return 0;
+        }
+        let text = words.buffered();
+        let text = self.scan(&text[..memchr(b'\n', text).unwrap_or(text.len())], b' ');
+        let len = self.tokens.len();
+        let checked = self.kernel.run(CheckNumbers {
+            text,
+            tokens: &self.tokens,
+            numbers: 0..len,
+            counts: &[],
+            count_range: 0..=0,
+            pile_range: checker.range(),
+        });
+        if checked.is_some() && (len as u64) < left && self.tokens.bad_number.is_none() {
+            words.skip(text.len(), 0);
+            return len as u64;
+        }
+        if !text.is_empty() {
+            self.doubted_line = words.place.line;
+        }
+        0
     }
 
-    /// Gives `None` for a chunk that has the header or the terminator, which are in no case.
-    fn lists(&self, before: &State<'a>) -> Option<Lists> {
-        let Batch {
-            resumed,
-            whole,
-            opened,
-            ..
-        } = &self.batch;
-        let end = opened
-            .as_ref()
-            .map_or(whole.span().end, |part| part.numbers.end);
-        let left_before = match before.next {
-            _ if end != self.tokens.len() => return None,
-            Awaiting::Case => 0,
-            Awaiting::Numbers(_, left) => left,
-            _ => return None,
-        };
-        let left = match (opened, resumed) {
-            (Some(part), _) => {
-                self.tokens.numbers.get(part.numbers.start)
-                    - (part.numbers.len() - COUNT_LEN) as u64
-            }
-            (None, Some(part)) if !part.is_last => left_before - part.numbers.len() as u64,
-            _ => 0,
-        };
-        Some(Lists {
-            begun: whole.len() + usize::from(opened.is_some()),
-            ended: whole.len() + usize::from(resumed.as_ref().is_some_and(|part| part.is_last)),
-            left,
-            ends_at_count: opened
-                .as_ref()
-                .is_some_and(|part| part.numbers.len() == COUNT_LEN),
-        })
+    /// Scans as much of `text` as fits a chunk and ends with `blank`, and returns that part.
+    fn scan<'t>(&mut self, text: &'t [u8], blank: u8) -> &'t [u8] {
+        let text = up_to_last(&text[..text.len().min(CAPACITY)], blank);
+        self.chunk.space()[..text.len()].copy_from_slice(text);
+        self.chunk.seal(0..text.len(), false);
+        self.tokens.scan(self.kernel, &self.chunk, Width::U8);
+        text
     }
 }
 
-/// The cases of one chunk.
-struct Lists {
-    begun: usize,
-    ended: usize,
-    /// The numbers that the last one still lacks.
-    left: u64,
-    ends_at_count: bool,
+/// `text` up to and with its last `blank`, or nothing if it has none.
+fn up_to_last(text: &[u8], blank: u8) -> &[u8] {
+    &text[..memrchr(blank, text).map_or(0, |at| at + 1)]
 }
 
 /// Checks the form and the range of every number. Gives the sum of the counts.
 struct CheckNumbers<'a> {
     text: &'a [u8],
     tokens: &'a Tokens,
+    /// The indices of the numbers to check.
+    numbers: Range<usize>,
     /// The indices of the numbers that are counts.
     counts: &'a [u16],
-    piles: RangeInclusive<u64>,
-    heap: RangeInclusive<u64>,
+    count_range: RangeInclusive<u64>,
+    pile_range: RangeInclusive<u64>,
 }
 
 impl Task for CheckNumbers<'_> {
@@ -160,29 +175,31 @@ impl Task for CheckNumbers<'_> {
     #[inline(always)]
     fn run(self, _: impl Lanes) -> Option<u64> {
         let numbers = &self.tokens.numbers;
-        let all = 0..self.tokens.len();
-        with_type!(numbers.width(), N => self.sum_within_limits(numbers.array::<N>(), all))
+        with_type!(numbers.width(), N => self.sum_within_limits(numbers.array::<N>()))
             .filter(|_| is_canonical(self.text))
     }
 }
 
 impl CheckNumbers<'_> {
     #[inline(always)]
-    fn sum_within_limits<N: Number>(&self, numbers: &[N], all: Range<usize>) -> Option<u64> {
+    fn sum_within_limits<N: Number>(&self, numbers: &[N]) -> Option<u64> {
         let mut sum = 0u64;
         let mut counts_fit = true;
         let mut counts_outside = 0;
         for &index in self.counts {
             let count = numbers[usize::from(index)].into();
             sum = sum.saturating_add(count);
-            counts_fit &= self.piles.contains(&count);
-            counts_outside += u32::from(!self.heap.contains(&count));
+            counts_fit &= self.count_range.contains(&count);
+            counts_outside += u32::from(!self.pile_range.contains(&count));
         }
         // It is quicker to test every number as a pile, and then to subtract the counts that fail.
-        let (least, most) = (*self.heap.start(), N::MAX.into().min(*self.heap.end()));
+        let (least, most) = (
+            *self.pile_range.start(),
+            N::MAX.into().min(*self.pile_range.end()),
+        );
         let range = N::truncate(least)..=N::truncate(most);
         let is_outside = |number: &N| u32::from((number < range.start()) | (number > range.end()));
-        let outside: u32 = numbers[all].iter().map(is_outside).sum();
+        let outside: u32 = numbers[self.numbers.clone()].iter().map(is_outside).sum();
         (counts_fit && least <= most && outside == counts_outside).then_some(sum)
     }
 }

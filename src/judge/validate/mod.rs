@@ -1,19 +1,28 @@
 //! The setter's reading of an input: the exact layout, within the limits.
 //!
-//! `plain` defines what is valid, and describes the errors. `fast` skips chunks that have none.
+//! A [`Pass`] goes a word at a time. It defines what is valid, and describes each error. Wherever
+//! it can, it first lets `fast` step over text that has none.
 
 mod fast;
-mod plain;
 
 use std::fmt;
-use std::io::{self, Read};
+use std::io::Read;
+use std::ops::RangeInclusive;
 
-use self::fast::FastValidator;
-use self::plain::State;
-use crate::error::{Error, InputError, InputErrorKind};
-use crate::scan::{CAPACITY, Chunk};
+use self::fast::FastPath;
+use crate::answer::Evaluator;
+use crate::error::{Error, InputError, InputErrorKind, Place};
+use crate::format::{
+    FieldId, FieldType, Framing, Item, LimitChecker, MAX_LETTERS, PackedLetters, Walker,
+};
+use crate::problem::Problem;
+use crate::read::{LONGEST_WORD, Words, parse_integer};
+use crate::scan::CAPACITY;
+use crate::script::Hook;
 use crate::solver::Solver;
-use crate::text::is_ascii_blank;
+use crate::text::{
+    BYTE_ORDER_MARK, QUOTED_CHARS, describe_character, describe_word, is_ascii_blank, plural,
+};
 
 /// Holds inputs to a problem's exact layout and its limits, as `grundy validate` does.
 ///
@@ -32,11 +41,8 @@ use crate::text::is_ascii_blank;
 /// ```
 pub struct Validator<'a> {
     solver: &'a Solver,
-    chunk: Chunk,
-    capacity: usize,
-    /// The unfinished word that the last chunk left.
-    carried: Vec<u8>,
-    fast: Option<FastValidator<'a>>,
+    read_size: usize,
+    fast: Option<FastPath<'a>>,
 }
 
 /// Why a [`Validator`] has not accepted an input.
@@ -52,28 +58,26 @@ pub enum ValidateError {
 }
 
 impl<'a> Validator<'a> {
-    /// One for the solver's problem.
+    /// A validator for the solver's problem.
     pub fn new(solver: &'a Solver) -> Validator<'a> {
         Validator {
-            fast: FastValidator::new(solver.problem(), solver.config().options.kernel),
+            fast: FastPath::new(solver.problem(), solver.config().options.kernel),
             ..Validator::plain(solver)
         }
     }
 
-    /// One with no fast path, for tests to compare with.
+    /// A validator with no fast path, for tests to compare with.
     pub(crate) fn plain(solver: &'a Solver) -> Validator<'a> {
         Validator {
             solver,
-            chunk: Chunk::new(),
-            capacity: CAPACITY,
-            carried: Vec::new(),
+            read_size: CAPACITY,
             fast: None,
         }
     }
 
-    /// Tests lower the capacity, to meet many chunks in a small input.
-    pub(crate) fn with_chunk_capacity(self, capacity: usize) -> Validator<'a> {
-        Validator { capacity, ..self }
+    /// Reads this many bytes at a time. Tests lower it, to meet many reads in a small input.
+    pub(crate) fn with_chunk_capacity(self, read_size: usize) -> Validator<'a> {
+        Validator { read_size, ..self }
     }
 
     /// Returns the number of cases of a valid input. `reader` needs no buffer.
@@ -82,55 +86,23 @@ impl<'a> Validator<'a> {
     ///
     /// Anything but LF, single spaces, one final newline and at least one case is invalid.
     pub fn validate(&mut self, mut reader: impl Read) -> Result<u64, ValidateError> {
-        self.count_cases(&mut reader).map_err(|error| match error {
+        let problem = self.solver.problem();
+        let mut pass = Pass {
+            problem,
+            words: Words::new(&mut reader, self.read_size),
+            fast: self.fast.as_mut().map(FastPath::restart),
+            checker: LimitChecker::new(&problem.layout, &problem.limits),
+            evaluator: self.solver.evaluator(),
+            case: None,
+            numbers: Vec::new(),
+            letters: PackedLetters::default(),
+        };
+        pass.read_input().map_err(|error| match error {
             Error::Input(error) if !matches!(error.kind, InputErrorKind::Case(_)) => {
                 ValidateError::Invalid(error)
             }
             other => ValidateError::Failed(other),
         })
-    }
-
-    fn count_cases(&mut self, mut reader: &mut dyn Read) -> Result<u64, Error> {
-        let mut state = State::new(self.solver.problem());
-        let mut evaluator = self.solver.evaluator();
-        self.carried.clear();
-        self.fast.iter_mut().for_each(FastValidator::restart);
-        loop {
-            let is_last = self.fill(&mut reader).map_err(Error::Read)?;
-            let fast = self.fast.as_mut().filter(|_| !is_last);
-            match fast.and_then(|fast| fast.accept(&self.chunk, &state)) {
-                Some(after) => state = after,
-                None => state.read(self.chunk.text(), is_last, &mut evaluator)?,
-            }
-            if is_last {
-                return Ok(state.cases);
-            }
-        }
-    }
-
-    /// Reads up to a blank, unless the input ends or a word fills the chunk. Returns whether it
-    /// has ended. Unlike `solve`'s reader, this one changes no byte.
-    fn fill(&mut self, reader: &mut impl Read) -> io::Result<bool> {
-        let space = &mut self.chunk.space()[..self.capacity];
-        let mut len = self.carried.len();
-        space[..len].copy_from_slice(&self.carried);
-        let (cut, is_last) = loop {
-            let read = match reader.read(&mut space[len..]) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Ok(0) => break (len, true),
-                read => read?,
-            };
-            len += read;
-            match space[..len].iter().rposition(|&byte| is_ascii_blank(byte)) {
-                Some(blank) => break (blank + 1, false),
-                None if len == space.len() => break (len, false),
-                None => {}
-            }
-        };
-        self.carried.clear();
-        self.carried.extend_from_slice(&space[cut..len]);
-        self.chunk.seal(0..cut, false);
-        Ok(is_last)
     }
 }
 
@@ -139,5 +111,278 @@ impl fmt::Debug for Validator<'_> {
         f.debug_struct("Validator")
             .field("solver", self.solver)
             .finish_non_exhaustive()
+    }
+}
+
+/// One input on its way through the validator.
+struct Pass<'v, 'a> {
+    problem: &'a Problem,
+    words: Words<&'v mut dyn Read>,
+    fast: Option<&'v mut FastPath<'a>>,
+    checker: LimitChecker<'a>,
+    evaluator: Evaluator<'a>,
+    /// The number of the case that is being read, for messages.
+    case: Option<u64>,
+    /// That case's numbers and letters, which are kept only if the script is to see them.
+    numbers: Vec<u64>,
+    letters: PackedLetters,
+}
+
+impl Pass<'_, '_> {
+    /// Reads the whole input, and returns its number of cases.
+    fn read_input(&mut self) -> Result<u64, Error> {
+        let (framing, max_cases) = (self.problem.framing, self.problem.limits.max_cases);
+        let mut announced = (framing == Framing::One).then_some(1);
+        if framing == Framing::Count {
+            let what = || "the number of cases".into();
+            announced = Some(self.read_number(what, &FieldType::Natural, 1..=max_cases)?);
+            self.read_blank(b'\n')?;
+        }
+        let terminator = self.problem.layout.terminator_text();
+        let mut cases = 0;
+        loop {
+            if let Some(fast) = &mut self.fast {
+                let room = announced.unwrap_or(max_cases).saturating_sub(cases);
+                cases += fast.skip_cases(&mut self.words, room, &mut self.checker.totals[0]);
+            }
+            let may_end = framing == Framing::Eof && cases > 0;
+            if announced == Some(cases) || may_end && self.words.look_ahead(1)?.is_empty() {
+                break;
+            }
+            while self.problem.allows_blank_lines && cases > 0 && self.skip_blank(b'\n')? {}
+            if framing == Framing::Zero && self.read_terminator(&terminator, cases)? {
+                break;
+            }
+            cases += 1;
+            self.case = Some(cases);
+            self.read_case(cases)?;
+            self.case = None;
+        }
+        if self.words.look_ahead(1)?.is_empty() {
+            return Ok(cases);
+        }
+        Err(self.unexpected(describe_blank(None)))
+    }
+
+    /// Reads the terminator's line if it comes next, and returns whether it did.
+    fn read_terminator(&mut self, terminator: &str, cases: u64) -> Result<bool, Error> {
+        let place = self.words.place;
+        let ahead = self.words.look_ahead(terminator.len() + 1)?;
+        if ahead.is_empty() && cases > 0 {
+            let shown = self.problem.layout.describe_terminator();
+            return Err(self.unexpected(&format!("a case or the terminator, {shown}")));
+        }
+        let after = ahead.strip_prefix(terminator.as_bytes());
+        if after.is_none_or(|after| after.first().is_some_and(u8::is_ascii_graphic)) {
+            return Ok(false);
+        }
+        if cases == 0 {
+            return Err(self.error(place, "a case".into(), "the terminator".into()));
+        }
+        self.words.skip(terminator.len(), 0);
+        self.read_blank(b'\n').map(|()| true)
+    }
+
+    /// Reads the case that has the number `case`.
+    fn read_case(&mut self, case: u64) -> Result<(), Error> {
+        let Problem { layout, limits, .. } = self.problem;
+        let began = self.words.place;
+        if case > limits.max_cases && self.words.look_ahead(1)?.first() > Some(&b' ') {
+            let expected = format!("at most {}", plural(limits.max_cases, "case"));
+            return Err(self.error(began, expected, "another".into()));
+        }
+        let first_end = (limits.graph).map(|graph| graph.from.min(graph.to.unwrap_or(graph.from)));
+        let mut edge_places = Vec::new();
+        let mut walker = Walker::new(layout);
+        let mut line_has_words = false;
+        self.numbers.clear();
+        while let Some(run) = walker.next() {
+            self.checker.begin_run(run);
+            let mut left = run.len;
+            while left > 0 {
+                if std::mem::replace(&mut line_has_words, true) {
+                    self.read_blank(b' ')?;
+                }
+                if let Some(fast) = &mut self.fast {
+                    left -= fast.skip_list(&mut self.words, run.field, left, &self.checker);
+                }
+                if first_end == Some(run.field) {
+                    edge_places.push(self.words.place);
+                }
+                let number = self.read_item(run.field)?;
+                if !run.is_list {
+                    walker.set(run.field, number);
+                }
+                left -= 1;
+            }
+            if run.ends_line {
+                self.read_blank(b'\n')?;
+                line_has_words = false;
+            }
+        }
+        if let Err(fault) = self.checker.check_graph() {
+            let place = fault.edge.map_or(began, |edge| edge_places[edge]);
+            return Err(self.error(place, fault.expected, fault.found));
+        }
+        if layout.has_letters() {
+            self.letters.move_after(&mut self.numbers);
+        }
+        let evaluator = &mut self.evaluator;
+        let is_valid = evaluator.is_valid(&mut evaluator.reader(), &self.numbers);
+        if is_valid.map_err(|error| InputError::in_case(began, case, error))? {
+            return Ok(());
+        }
+        let expected = "a case that the script's valid() accepts".into();
+        Err(self.error(began, expected, "one that it does not".into()))
+    }
+
+    /// Reads one item of `field`, holds it to the limits, and returns the number that stands for it.
+    #[inline(always)]
+    fn read_item(&mut self, field: FieldId) -> Result<u64, Error> {
+        let Problem { layout, limits, .. } = self.problem;
+        let place = self.words.place;
+        let what = || layout.describe(field);
+        let number = match layout.field_type(field) {
+            FieldType::Letters(..) => self.read_letters(field)?,
+            words @ FieldType::Word(_) => {
+                let word = self.words.take(LONGEST_WORD)?;
+                let Some(index) = words.encode(Item::Text(word)) else {
+                    let word = word.to_vec();
+                    return Err(self.bad_word(place, &format!("{} {words}", what()), &word));
+                };
+                index
+            }
+            numeric => self.read_number(what, numeric, self.checker.range())?,
+        };
+        if let Err(violation) = self.checker.accept(field, number) {
+            let (expected, found) = violation.describe(layout, limits, field, number);
+            return Err(self.error(place, expected, found));
+        }
+        if self.problem.has(Hook::Valid) {
+            self.numbers.push(number);
+        }
+        Ok(number)
+    }
+
+    /// Reads a word of letters, and returns its length.
+    fn read_letters(&mut self, field: FieldId) -> Result<u64, Error> {
+        let layout = &self.problem.layout;
+        let mut place = self.words.place;
+        let (least, most) = self.checker.range().into_inner();
+        let max_len = most.clamp(LONGEST_WORD as u64, MAX_LETTERS);
+        let word = self.words.take(max_len as usize)?;
+        let len = word.len() as u64;
+        if word.is_empty() || word.starts_with(BYTE_ORDER_MARK) {
+            let word = word.to_vec();
+            return Err(self.bad_word(place, &layout.describe_letter(field), &word));
+        }
+        let alphabet = layout.field_type(field).alphabet();
+        if let Some(index) = alphabet.and_then(|alphabet| alphabet.find_invalid(word)) {
+            let found = describe_character(word, index);
+            place.column += index as u64;
+            return Err(self.error(place, layout.describe_letter(field), found));
+        }
+        if !(least..=most.min(max_len)).contains(&len) {
+            let letters = if least == most {
+                plural(most, "letter")
+            } else {
+                format!("{least} to {} letters", most.min(max_len))
+            };
+            let expected = format!("{} with {letters}", layout.describe(field));
+            let more = if len > max_len { " or more" } else { "" };
+            return Err(self.error(place, expected, format!("{len}{more}")));
+        }
+        if self.problem.has(Hook::Valid) {
+            self.letters.extend(word);
+        }
+        Ok(len)
+    }
+
+    /// Reads an integer in its shortest form, and returns the number that stands for it.
+    #[inline(always)]
+    fn read_number(
+        &mut self,
+        what: impl FnOnce() -> String,
+        field_type: &FieldType,
+        range: RangeInclusive<u64>,
+    ) -> Result<u64, Error> {
+        let place = self.words.place;
+        let is_signed = field_type.zero() > 0;
+        let word = self.words.take(LONGEST_WORD)?;
+        let is_padded = matches!(word, [b'+' | b'0', b'0'..=b'9', ..] | [b'-', b'0', ..]);
+        let number = parse_integer(word, is_signed).and_then(|integer| field_type.number(integer));
+        if let Some(number) = number.filter(|number| !is_padded && range.contains(number)) {
+            return Ok(number);
+        }
+        let form = match (is_padded, is_signed) {
+            (false, _) => "",
+            (true, true) => ", with no needless sign or zero",
+            (true, false) => ", with no sign or leading zero",
+        };
+        let [least, most] = [range.start(), range.end()].map(|&end| field_type.integer(end));
+        let word = word.to_vec();
+        Err(self.bad_word(
+            place,
+            &format!("{} from {least} to {most}{form}", what()),
+            &word,
+        ))
+    }
+
+    /// Steps over `blank`, a space or a line feed. Returns false if something else comes next.
+    #[inline(always)]
+    fn skip_blank(&mut self, blank: u8) -> Result<bool, Error> {
+        let is_next = self.words.look_ahead(1)?.first() == Some(&blank);
+        if is_next {
+            self.words.skip(1, u64::from(blank == b'\n'));
+        }
+        Ok(is_next)
+    }
+
+    #[inline(always)]
+    fn read_blank(&mut self, blank: u8) -> Result<(), Error> {
+        if self.skip_blank(blank)? {
+            return Ok(());
+        }
+        Err(self.unexpected(describe_blank(Some(blank))))
+    }
+
+    /// The error for whatever comes next.
+    #[cold]
+    fn unexpected(&mut self, expected: &str) -> Error {
+        let place = self.words.place;
+        match self.words.take(4 * QUOTED_CHARS).map(<[u8]>::to_vec) {
+            Ok(word) => self.bad_word(place, expected, &word),
+            Err(error) => error,
+        }
+    }
+
+    /// The error for the `word` that was just taken at `place`. If it is empty, the blank that
+    /// stands there is to blame.
+    #[cold]
+    fn bad_word(&self, place: Place, expected: &str, word: &[u8]) -> Error {
+        let found = match (word, self.words.buffered()) {
+            ([], rest @ [byte, ..]) if !is_ascii_blank(*byte) => describe_character(rest, 0),
+            ([], rest) => describe_blank(rest.first().copied()).into(),
+            _ if word.starts_with(BYTE_ORDER_MARK) => "a byte order mark".into(),
+            _ => describe_word(word),
+        };
+        self.error(place, expected.into(), found)
+    }
+
+    fn error(&self, place: Place, expected: String, found: String) -> Error {
+        let kind = InputErrorKind::Unexpected { expected, found };
+        let case = self.case;
+        InputError { place, case, kind }.into()
+    }
+}
+
+fn describe_blank(blank: Option<u8>) -> &'static str {
+    match blank {
+        None => "the end of the input",
+        Some(b' ') => "a space",
+        Some(b'\n') => "a line feed",
+        Some(b'\r') => "a carriage return",
+        Some(b'\t') => "a tab",
+        Some(_) => "a control character",
     }
 }

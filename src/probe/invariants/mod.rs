@@ -122,7 +122,7 @@ pub fn reader(data: &[u8]) {
         let mut reader = solver.cases(input);
         let next = || {
             reader
-                .advance(&mut None)
+                .next_case()
                 .expect("it is valid")
                 .then(|| reader.case.clone())
         };
@@ -401,6 +401,7 @@ fn configured(problem: Problem, choice: u8) -> Solver {
     Solver::new(problem)
         .table_limit(200)
         .strict(choice >= 0xC0)
+        .loose(choice < 0x40)
         .with_chunk_capacity(16 * LEAST_CAPACITY)
 }
 

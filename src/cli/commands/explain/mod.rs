@@ -83,6 +83,7 @@ impl Args {
             .map_err(|error| messages::in_file("the case", error))?
             .case;
         let mut evaluator = solver.evaluator();
+        evaluator.check_structure(&case)?;
         evaluator.with_script(&mut evaluator.reader(), &case, |script, fields| {
             let heaps = answer::heaps::heaps(problem, script, fields)?;
             Ok(heaps::explain(problem, script, heaps))

@@ -53,6 +53,10 @@ pub(in crate::cli) struct Args {
     #[arg(long)]
     strict: bool,
 
+    /// Read as scanf would, and only warn of an input that looks mistyped or cut
+    #[arg(long, conflicts_with = "strict")]
+    loose: bool,
+
     /// Print cases, bytes, time and throughput on standard error at the end
     #[arg(long)]
     stats: bool,
@@ -65,7 +69,11 @@ impl Args {
             false => self.problem.problem()?,
         };
         problem.check_referee()?;
-        let mut solver = self.problem.solver_for(problem)?.strict(self.strict);
+        let mut solver = self
+            .problem
+            .solver_for(problem)?
+            .strict(self.strict)
+            .loose(self.loose);
         if let Some(jobs) = self.jobs {
             solver = solver.threads(jobs);
         }

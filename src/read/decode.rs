@@ -23,7 +23,7 @@ impl<R: Read> Decoded<R> {
     }
 
     /// `offset` bytes of plain text came before the reader's.
-    pub(super) fn resume(reader: R, offset: u64) -> Decoded<R> {
+    pub(crate) fn resume(reader: R, offset: u64) -> Decoded<R> {
         let bytes_read = Arc::new(AtomicU64::new(offset));
         let source = Source {
             reader,
@@ -41,7 +41,7 @@ impl<R: Read> Decoded<R> {
     }
 
     /// Before decoding.
-    pub(super) fn bytes_read(&self) -> u64 {
+    pub(crate) fn bytes_read(&self) -> u64 {
         self.bytes_read.load(Relaxed)
     }
 }
