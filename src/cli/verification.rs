@@ -1,14 +1,56 @@
-//! What `verify` has found, in words.
+//! Keeps a command from trusting a wrong script, and puts what `verify` has found in words.
 
-use anyhow::{Result, anyhow};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, bail};
 
 use crate::game::component::{show_heap, show_heaps};
-use crate::judge::verify::{Check, End, Extent, Finding, VerifyError};
+use crate::judge::verify::{Budget, Check, End, Extent, Finding, VerifyError};
 use crate::problem::Problem;
 use crate::script::ListedMove;
+use crate::solver::Solver;
 use crate::text::plural;
 
 use super::{excerpt, messages};
+
+/// The comparison before every command. It takes a few milliseconds, and the time only ends a rule
+/// that is too slow for even the smallest cases.
+const BRIEF: Budget = Budget {
+    tries: 256,
+    time: Duration::from_millis(500),
+};
+/// The comparison before a judge's tests are written.
+const THOROUGH: Budget = Budget {
+    tries: 20_000,
+    time: Duration::from_secs(2),
+};
+
+/// Fails if the script's formula disagrees with its rule on the smallest positions.
+pub(super) fn check_briefly(solver: &Solver) -> Result<()> {
+    let mut checks = Check::all(solver.problem());
+    checks.retain(|&check| check != Check::Order);
+    ensure_agreement(solver, checks, BRIEF)
+}
+
+/// As [`check_briefly`] on far more positions. It also fails if a result depends on earlier cases.
+#[allow(dead_code)]
+pub(super) fn check_thoroughly(solver: &Solver) -> Result<()> {
+    ensure_agreement(solver, Check::all(solver.problem()), THOROUGH)
+}
+
+fn ensure_agreement(solver: &Solver, checks: Vec<Check>, budget: Budget) -> Result<()> {
+    for check in checks {
+        // An error is no disagreement. The command reports it if it meets it too.
+        match check.run(solver, budget) {
+            Ok(Finding::Agreement(_)) | Err(_) => {}
+            Ok(finding) => {
+                let found = describe(solver.problem(), check, &finding);
+                bail!("{found} Mend the script, and try it with `grundy verify`.")
+            }
+        }
+    }
+    Ok(())
+}
 
 pub(super) fn describe(problem: &Problem, check: Check, finding: &Finding) -> String {
     let leaves = |listed: &ListedMove| show_heaps(&listed.leaves, problem.heap_len());
@@ -52,7 +94,7 @@ pub(super) fn describe(problem: &Problem, check: Check, finding: &Finding) -> St
             case,
             results: [first, second],
         } => format!(
-            "The script is not pure: the case {} gave {first}, and after other cases {second}.",
+            "The script's results depend on earlier cases: the case {} gave {first}, and after other cases {second}.",
             excerpt::case(problem, case)
         ),
     }
@@ -95,7 +137,7 @@ fn agreement(problem: &Problem, check: Check, extent: &Extent) -> String {
             "{text}. Then: {}.",
             messages::describe(&error.clone().into())
         ),
-        End::Time if check != Check::Order => format!("{text}. Then time ran out."),
+        End::Budget if check != Check::Order => format!("{text}. Then time ran out."),
         _ => text + ".",
     }
 }

@@ -352,10 +352,10 @@ impl Problem {
                 Ok(script::standalone_game(&script.source, &self.layout))
             }
             (_, GameRule::FromFields(_)) => Err(UsageError::new(
-                "each case of this problem states its own game; name one, such as sub:1,3,4",
+                "each case of this problem states its own game; name one, such as sub:1,3,4, or give a case to `explain --case`",
             )),
             _ if is_decided && self.game_name.is_none() => Err(UsageError::new(
-                "this problem's script decides each case as a whole, and gives heaps no values",
+                "this problem's script decides each case as a whole, and gives heaps no values; give a case to `explain --case`",
             )),
             (_, GameRule::Fixed(game)) => Ok(game.clone()),
         }
@@ -366,7 +366,7 @@ impl Problem {
         let game = self.heap_game()?;
         match self.whole_case_hook() {
             Some(hook) => Err(UsageError::new(format!(
-                "this problem's {}() needs a whole case, and not only piles; give one to `solve`",
+                "this problem's {}() needs a whole case, and not only piles; give one to `solve` or `explain --case`",
                 hook.name()
             ))),
             None => Ok(game),

@@ -3,7 +3,7 @@
 use super::Problem;
 use crate::error::CaseError;
 use crate::format::{FieldId, RangeEnd, Report};
-use crate::script::{Hook, Instance};
+use crate::script::{Hook, Instance, Script};
 
 impl Problem {
     /// Without the functions that stand in for `moves`. Those that say what a case's heaps are stay.
@@ -18,6 +18,19 @@ impl Problem {
             .for_each(|script| script.ignore(formulas));
         rule.template.report = Report::Winner;
         rule
+    }
+
+    /// Whether `wins` is a formula for what `moves` says of the case's heaps, so that the two must
+    /// agree. It is not if it builds on the heaps' values, as for a ring that the first move opens.
+    pub(crate) fn wins_restates_moves(&self) -> bool {
+        let uses_values = |script: &Script| {
+            script.may_call_grundy || script.has(Hook::Value) && self.heap_fields().is_none()
+        };
+        self.has(Hook::Wins)
+            && self.has(Hook::Moves)
+            && self.has_known_heaps()
+            && !self.script.iter().any(uses_values)
+            && self.without_formulas().has_obvious_piles()
     }
 
     /// Searches even for the value of a plain heap, so that it is known which heaps a case reaches.

@@ -25,8 +25,6 @@ fn a_value_is_compared_on_each_heap() {
         0,
         "from 0 to 30. Then: heap 31",
     );
-    let suite = sandbox.expect("grundy suite p.toml tests --seed 1", 0, "Wrote");
-    assert!(suite.stderr.contains(disagreement));
 }
 
 #[test]
@@ -76,7 +74,7 @@ fn a_cache_that_misses_a_field_is_not_pure() {
         "local known = {}
          function wins() known[n] = known[n] or n % (k + 1) return known[n] ~= 0 end",
     );
-    sandbox.expect(VERIFY, 1, "The script is not pure");
+    sandbox.expect(VERIFY, 1, "depend on earlier cases");
 }
 
 #[test]
@@ -84,5 +82,115 @@ fn nothing_to_compare_says_what_to_add() {
     Sandbox::new().expect("grundy verify nim", 2, "as moves()");
     with_problem("heap = ['a', 'b']", WYTHOFF).expect(VERIFY, 2, "add a formula");
     let script = "function moves() end function wins() return false end";
-    with_problem("", script).expect(VERIFY, 2, "the key `heap`");
+    with_problem("input = 'a b'", script).expect(VERIFY, 2, "the key `piles` or `heap`");
+}
+
+const TAKE_THREE: &str = "function moves(h) for k = 1, math.min(h, 3) do leave(h - k) end end";
+
+#[test]
+fn no_command_believes_a_formula_that_its_rule_contradicts() {
+    for (formula, disagreement) in [
+        ("function value(h) return h % 3 end", "disagree on heap 3"),
+        (
+            "function wins() return a[1] % 3 ~= 0 end",
+            "wins() and moves() disagree on the case",
+        ),
+    ] {
+        let sandbox = with_problem("", &format!("{TAKE_THREE} {formula}"));
+        sandbox.ok("mkdir t; echo 1 1 > t/sample.in");
+        for command in [
+            "solve p.toml t/sample.in -o out",
+            "gen p.toml -o out",
+            "explain p.toml 1",
+            "stress p.toml -- true",
+            "test p.toml t",
+            "suite p.toml out",
+            "export p.toml --to kattis --tests t --accepted testdata/nim/solution.c -o out",
+        ] {
+            let ran = sandbox.run(&format!("grundy {command}"));
+            assert_eq!((ran.code, &*ran.stdout), (2, ""), "{command}");
+            assert!(ran.stderr.contains(disagreement), "{ran:#?}");
+            assert!(!sandbox.path("out").exists());
+        }
+        assert_eq!(
+            sandbox.ok("grundy table p.toml --from 3 --upto 4"),
+            "3\t3\n4\t0\n"
+        );
+        assert_eq!(sandbox.run("grundy table p.toml --guess 'n % 3'").code, 1);
+        assert!(
+            sandbox
+                .run("grundy period p.toml")
+                .stdout
+                .contains("G(n + 4) = G(n)")
+        );
+    }
+}
+
+#[test]
+fn a_table_goes_on_with_the_formula_where_the_rule_stops() {
+    let rule = "function moves(h) assert(h < 500, 'too far') for k = 1, math.min(h, 3) do leave(h - k) end end";
+    let sandbox = with_problem("", &format!("{rule} function value(h) return h % 4 end"));
+    let ran = sandbox.run("grundy table p.toml --from 499 --upto 501");
+    assert_eq!(ran.stdout, "499\t3\n500\t0\n501\t1\n");
+    assert!(ran.stderr.contains("value() gives the rest"), "{ran:#?}");
+    assert_eq!(
+        sandbox.ok("grundy table p.toml --from 1e12 --upto 1e12 | cut -f 2"),
+        "0\n"
+    );
+
+    let late_mistake = "function value(h) return h == 400 and 1 or h % 4 end";
+    let ran =
+        with_problem("", &format!("{rule} {late_mistake}")).run("grundy table p.toml --upto 501");
+    assert!(
+        ran.code == 2 && ran.stderr.contains("disagree on heap 400"),
+        "{ran:#?}"
+    );
+}
+
+#[test]
+fn a_wins_that_builds_on_the_values_is_not_taken_for_a_formula() {
+    let ring = "function wins() return n > 0 and grundy(n - 1) == 0 end";
+    let sandbox = with_problem("input = 'n'", &format!("{TAKE_THREE} {ring}"));
+    assert_eq!(
+        sandbox.ok("printf '5\\n6\\n' | grundy solve p.toml"),
+        "Yes\nNo\n"
+    );
+}
+
+#[test]
+fn explain_takes_a_whole_case_of_any_problem() {
+    let sandbox = Sandbox::new();
+    for (arguments, line) in [
+        (
+            "cf603c --case 2 1 3 4",
+            "The XOR is 3, not 0, so the first player wins.",
+        ),
+        (
+            "hdu3980 --case 3 1",
+            "The script's wins() gives true, so the first player wins.",
+        ),
+        ("hdu1846 --case 23 2", "take 2 from pile 0, leaving 21."),
+        ("cses1729 --case 4 1 2", "The script's answer() gives: LWWL"),
+    ] {
+        let text = sandbox.ok(&format!("grundy explain {arguments}"));
+        assert!(text.contains(line), "{arguments}: {text}");
+    }
+}
+
+#[test]
+fn lost_pairs_come_from_the_closed_form_and_too_many_are_refused() {
+    let sandbox = Sandbox::new();
+    let script = "grundy table wythoff --losing --from 999999000 --upto 1e9";
+    assert_eq!(sandbox.ok(script), "");
+    assert_eq!(
+        sandbox.ok("grundy table wythoff --losing --upto 1000 | tail -n 1"),
+        "1000\t618\n"
+    );
+    for options in ["--losing --upto 1e9", "--upto 1e9", "--upto 1e4"] {
+        let ran = sandbox.run(&format!("grundy table wythoff {options}"));
+        assert!(
+            ran.code == 2 && ran.stderr.contains("lower --upto"),
+            "{ran:#?}"
+        );
+    }
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::Status;
-use super::table::{STEP, Values, game_with_table};
+use super::table::{STEP, Subject, Values};
 use crate::cli::messages;
 use crate::cli::options::{self, ScriptOptions};
 use crate::cli::output::print;
@@ -43,7 +43,8 @@ struct PeriodReport {
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let game = game_with_table(&self.script.problem(&self.game)?)?;
+        let subject = Subject::new(self.script.problem(&self.game)?);
+        let game = subject.game()?;
         let abilities = game.abilities();
         let report = match abilities.period_test {
             PeriodTest::Known(period) => PeriodReport {
@@ -55,7 +56,11 @@ impl Args {
                 let last = self.upto.unwrap_or(abilities.quick_table);
                 PeriodReport {
                     obstacle: Some(reason),
-                    pattern: find_pattern(&game, last.min(abilities.last_table_entry))?,
+                    pattern: find_pattern(
+                        &game,
+                        subject.formula_game(),
+                        last.min(abilities.last_table_entry),
+                    )?,
                     ..PeriodReport::default()
                 }
             }
@@ -118,7 +123,7 @@ impl Args {
 
 /// Tabulates up to `last`, or until there is a proof.
 fn search(game: &Game, last: u64) -> Result<PeriodReport> {
-    let mut values = Values::new(game, 0..=last)?;
+    let mut values = Values::new(game, None, 0..=last)?;
     let mut searched = 0;
     while searched < last && values.proved_period().is_none() {
         searched = last.min(searched + STEP);
@@ -139,8 +144,8 @@ fn search(game: &Game, last: u64) -> Result<PeriodReport> {
 }
 
 /// The pattern up to `last`, or as far as the table can be built.
-fn find_pattern(game: &Game, last: u64) -> Result<Option<(Pattern, u64)>> {
-    let mut values = Values::new(game, 0..=last)?;
+fn find_pattern(game: &Game, formula: Option<Game>, last: u64) -> Result<Option<(Pattern, u64)>> {
+    let mut values = Values::new(game, formula, 0..=last)?;
     if let Err(error) = values.get(last) {
         messages::warning(format_args!(
             "the table stops short of heap {last}: {error}"

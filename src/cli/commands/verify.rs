@@ -31,7 +31,7 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let solver = self
             .problem
-            .solver_for(self.limits.apply(self.problem.problem()?)?)?;
+            .solver_for(self.limits.apply(self.problem.unverified_problem()?)?)?;
         let problem = solver.problem();
         let findings = verification::locate(problem, verify(&solver, self.duration))?;
         let mut has_compared = false;
@@ -57,7 +57,7 @@ impl Args {
 fn what_to_add(problem: &Problem) -> &'static str {
     match [Hook::Moves, Hook::Value, Hook::Wins].map(|hook| problem.has(hook)) {
         [true, _, true] => {
-            "name the fields that make up a heap with the key `heap`, or add value()"
+            "wins() must not call grundy(), and the key `piles` or `heap` must name the fields that moves() plays on"
         }
         [true, ..] if problem.heap_fields().is_some() => "add a formula, as value() or wins()",
         [true, ..] => "add a formula, as value()",

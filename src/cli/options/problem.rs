@@ -7,13 +7,13 @@ use anyhow::{Context, Result, anyhow, bail};
 
 use super::{kernel, option};
 use crate::cli::input::read_text;
-use crate::cli::{messages, output, units};
+use crate::cli::{messages, output, units, verification};
 use crate::format::Report;
 use crate::game::search::HIGHEST_MEMO_LIMIT;
 use crate::game::table::HIGHEST_LIMIT;
 use crate::problem::file::{MAX_FILE_LEN, Names, ProblemFile, key};
 use crate::problem::lookup;
-use crate::script::Caps;
+use crate::script::{Caps, Hook};
 use crate::{Problem, Solver, UsageError};
 
 #[derive(clap::Args)]
@@ -149,6 +149,7 @@ fn name_of(value: impl clap::ValueEnum) -> Option<String> {
 }
 
 impl ProblemOptions {
+    /// The problem as the options leave it. It warns of keys that have no effect.
     pub(in crate::cli) fn problem(&self) -> Result<Problem> {
         let problem = self.quiet_problem()?;
         for reason in problem.misleading_keys() {
@@ -162,6 +163,11 @@ impl ProblemOptions {
 
     /// As [`ProblemOptions::problem`], with no warning.
     pub(in crate::cli) fn quiet_problem(&self) -> Result<Problem> {
+        self.table.verified(&self.name, self.unverified_problem()?)
+    }
+
+    /// As [`ProblemOptions::quiet_problem`], even if its formula disagrees with its rule.
+    pub(in crate::cli) fn unverified_problem(&self) -> Result<Problem> {
         let mut file = open(&self.name)?;
         self.change(&mut file)
             .map_err(|error| located(&file, &error))?;
@@ -246,7 +252,16 @@ impl ProblemOptions {
 
 impl TableOptions {
     pub(in crate::cli) fn problem(&self, name: &str) -> Result<Problem> {
-        self.script.problem(name)
+        self.verified(name, self.script.problem(name)?)
+    }
+
+    /// Fails if a user's formula disagrees with its rule. The catalog's are compared by its tests.
+    fn verified(&self, name: &str, problem: Problem) -> Result<Problem> {
+        if is_problem_file(name) && problem.has(Hook::Moves) {
+            verification::check_briefly(&self.solver(problem.clone())?)
+                .with_context(|| messages::path(Path::new(name)))?;
+        }
+        Ok(problem)
     }
 
     pub(in crate::cli) fn solver(&self, problem: Problem) -> Result<Solver> {

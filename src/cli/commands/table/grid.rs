@@ -1,13 +1,13 @@
 //! `--columns`: the values in a grid. A cell's heap is the sum of its row's label and its column's.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::ops::RangeInclusive;
 
+use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::terminal;
-use super::values::Values;
+use super::sources::Values;
 use crate::cli::units;
 use crate::game::{Game, PeriodTest};
 
@@ -59,8 +59,12 @@ impl Grid {
         let fits = |columns: u64, cell_width: usize, width: usize| {
             label_width + " |".len() + columns as usize * (1 + cell_width) <= width
         };
-        let width = terminal::width();
-        let max_width = terminal::max_width();
+        let width = terminal_width();
+        let max_width = if io::stdout().is_terminal() {
+            width
+        } else {
+            usize::MAX
+        };
         let columns = columns
             .or_else(|| {
                 period(game, values, last).filter(|&period| {
@@ -80,7 +84,7 @@ impl Grid {
             columns: 0..=columns - 1,
             label_width,
             cell_width: if is_tight { narrow } else { wide(columns) },
-            has_colour: terminal::has_colour(),
+            has_colour: has_colour(),
         })
     }
 
@@ -92,12 +96,17 @@ impl Grid {
             columns: numbers,
             label_width,
             cell_width: digits(largest).max(label_width),
-            has_colour: terminal::has_colour(),
+            has_colour: has_colour(),
         }
     }
 
     /// Writes one cell, and the labels or the line break that go with it.
-    pub(super) fn write(&self, out: &mut impl Write, heap: u64, value: u128) -> io::Result<()> {
+    pub(super) fn write(
+        &self,
+        out: &mut impl Write,
+        [heap]: [u64; 1],
+        value: u128,
+    ) -> io::Result<()> {
         let column = heap % (self.columns.end() + 1);
         let is_first = heap == *self.heaps.start();
         let is_last = heap == *self.heaps.end();
@@ -166,6 +175,15 @@ impl Grid {
     }
 }
 
+/// The width to fill: the terminal's, or 80 where there is none to measure.
+pub(super) fn terminal_width() -> usize {
+    terminal_size::terminal_size_of(io::stdout()).map_or(80, |(width, _)| width.0.into())
+}
+
+fn has_colour() -> bool {
+    AutoStream::choice(&io::stdout()) != ColorChoice::Never
+}
+
 fn digits(number: impl Into<u128>) -> usize {
     number.into().checked_ilog10().unwrap_or(0) as usize + 1
 }
@@ -174,7 +192,7 @@ fn digits(number: impl Into<u128>) -> usize {
 fn period(game: &Game, values: &Values, last: u64) -> Option<u64> {
     let proved = match game.abilities().period_test {
         PeriodTest::Search(_) if last < PERIOD_SEARCH => {
-            let mut longer = Values::new(game, 0..=PERIOD_SEARCH).ok()?;
+            let mut longer = Values::new(game, None, 0..=PERIOD_SEARCH).ok()?;
             longer.get(PERIOD_SEARCH).ok().and(longer.proved_period())
         }
         _ => values.proved_period(),

@@ -1,37 +1,39 @@
 //! `grundy table`
 
 mod grid;
-mod guess;
-mod pairs;
 mod plot;
-mod reached;
+mod sources;
 mod stats;
-mod terminal;
-mod values;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
-use self::guess::Guess;
-use self::pairs::Pairs;
-pub(super) use self::values::{STEP, Values};
+use self::grid::{Grid, terminal_width};
+use self::plot::Chart;
+use self::sources::{Cell, pair_cells};
+pub(super) use self::sources::{STEP, Subject, Values};
 use super::Status;
-use crate::Problem;
 use crate::cli::options::ScriptOptions;
 use crate::cli::output::{Output, print};
-use crate::cli::{messages, units};
-use crate::game::Game;
-use crate::script::Hook;
+use crate::cli::units;
+use crate::game::Component;
+use crate::script::{Claim, Formula, Grundy, Hook, Source};
+use crate::text::Escaped;
 
 /// The longest that a line waits for others to be written with.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
+/// The default of `--upto` for a heap of one number.
 const LAST_HEAP: u64 = 100;
-/// For each number of a heap that has several.
+/// The default of `--upto` for each number of a heap that has several.
 const LAST_NUMBER: u64 = 20;
+/// The most pairs to ask a closed form about, which takes about a minute.
+const MAX_PAIRS: u64 = 1 << 32;
+/// The number of small cases from which heaps are reached, where they make no table.
+const REACHING_CASES: usize = 10_000;
 
 const EXAMPLES: &str = "\
 Example:
@@ -91,38 +93,16 @@ pub(in crate::cli) struct Args {
     script: ScriptOptions,
 }
 
-/// The problem's game, if its heaps have values of their own.
-pub(super) fn game_with_table(problem: &Problem) -> Result<Game> {
-    let game = problem.heap_game()?;
-    if let Some(reason) = game.abilities().no_table {
-        bail!(reason);
-    }
-    let listed = problem
-        .has(Hook::Piles)
-        .then_some("those that the script's piles() lists");
-    if let Some(heaps) = listed.or(game.abilities().table_heaps) {
-        messages::warning(format_args!(
-            "these heaps are {heaps}, not the problem's numbers"
-        ));
-    }
-    Ok(game)
-}
-
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         ensure!(self.stats || !self.json, "--json goes with --stats");
-        let problem = self.script.problem(&self.game)?;
-        if problem.heap.is_some() && !reached::has_few_numbers(&problem) {
-            ensure!(
-                self.losing && problem.has(Hook::Moves),
-                "only a heap of one or two numbers has a table; for any other, --losing lists the lost heaps that moves() reaches from small cases, and `explain` shows one position"
-            );
-            reached::print_lost(&problem, self.range(LAST_NUMBER)?)?;
-            return Ok(Status::SUCCESS);
-        }
-        match Pairs::of(&problem, self.script.caps()) {
-            Some(pairs) => self.show_pairs(&pairs),
-            None => self.show_heaps(&problem),
+        let subject = Subject::new(self.script.problem(&self.game)?);
+        if !subject.has_table() {
+            self.show_reached(&subject)
+        } else if let Some(names) = subject.pair_names() {
+            self.show_pairs(&subject, [&names[0], &names[1]])
+        } else {
+            self.show_heaps(&subject)
         }
     }
 
@@ -132,49 +112,26 @@ impl Args {
         Ok(self.from..=last)
     }
 
-    fn show_pairs(self, pairs: &Pairs<'_>) -> Result<Status> {
-        let numbers = self.range(LAST_NUMBER)?;
-        ensure!(
-            *numbers.end() <= i64::MAX as u64,
-            "--upto may be at most 2^63-1 for pairs"
-        );
-        ensure!(!self.stats, "--stats is for heaps of one number");
-        if let Some(expression) = self.guess {
-            return pairs.check(numbers, expression);
-        } else if self.plot {
-            print(pairs.plot(numbers, terminal::width())?)?;
-        } else if let Some(columns) = self.columns {
-            ensure!(
-                columns.is_none(),
-                "a grid of pairs has a column for each number; choose them with --from and --upto"
-            );
-            pairs.print_grid(numbers)?;
-        } else {
-            pairs.print_rows(numbers, self.losing)?;
-        }
-        Ok(Status::SUCCESS)
-    }
-
-    fn show_heaps(self, problem: &Problem) -> Result<Status> {
-        let game = game_with_table(problem)?;
+    fn show_heaps(&self, subject: &Subject) -> Result<Status> {
+        let game = subject.game()?;
         let abilities = game.abilities();
-        let heaps = self.range(LAST_HEAP)?;
+        let mut heaps = self.range(LAST_HEAP)?;
         ensure!(
             *heaps.end() <= abilities.last_table_entry,
             "this game has at most {} piles, so --upto must be less",
             abilities.max_piles
         );
-        let mut values = Values::new(&game, heaps.clone())?;
-        if let Some(expression) = self.guess {
-            let name = problem
-                .heap
-                .as_ref()
-                .map_or("n", |heap| heap.names[0].as_str());
-            let grundy = values::for_guess(&game, *heaps.end())?;
-            return check(
-                values,
-                heaps,
-                &Guess::new(expression, self.script.caps(), &[name], grundy)?,
+        let mut values = Values::new(&game, subject.formula_game(), heaps.clone())?;
+        let is_terminal = io::stdout().is_terminal();
+        if self.guess.is_some() {
+            let heap = subject.rule.heap.as_ref();
+            let name = heap.map_or("n", |heap| heap.names[0].as_str());
+            let grundy = sources::for_guess(&game, *heaps.end())?;
+            return self.check_guess(
+                [name],
+                grundy,
+                &heaps,
+                values.into_cells(heaps.clone(), false),
             );
         } else if self.stats {
             let stats = stats::Stats::gather(values, heaps, &self.game)?;
@@ -184,46 +141,181 @@ impl Args {
                 stats.to_string()
             })?;
         } else if self.plot {
-            print(plot::draw(values, heaps, terminal::width())?)?;
+            print(plot::draw(values, heaps, terminal_width())?)?;
         } else if let Some(columns) = self.columns {
-            let grid = grid::Grid::new(&game, &mut values, heaps.clone(), columns)?;
-            stream(values, heaps, |out, heap, value| {
+            let grid = Grid::new(&game, &mut values, heaps.clone(), columns)?;
+            stream(values.into_cells(heaps, is_terminal), |out, heap, value| {
                 grid.write(out, heap, value)
             })?;
-        } else if self.losing {
-            let last = values.last_possible_loss()?;
-            stream(values, self.from..=last, write_losing)?;
         } else {
-            stream(values, heaps, write_row)?;
+            if self.losing {
+                heaps = self.from..=values.last_possible_loss()?;
+            }
+            self.list(values.into_cells(heaps, is_terminal))?;
         }
+        Ok(Status::SUCCESS)
+    }
+
+    fn show_pairs(&self, subject: &Subject, names: [&str; 2]) -> Result<Status> {
+        let numbers = &self.range(LAST_NUMBER)?;
+        ensure!(
+            *numbers.end() <= i64::MAX as u64,
+            "--upto may be at most 2^63-1 for pairs"
+        );
+        ensure!(!self.stats, "--stats is for heaps of one number");
+        let memo = self.script.caps().memo;
+        let pairs = (numbers.end() - numbers.start() + 1).saturating_pow(2);
+        ensure!(
+            pairs <= MAX_PAIRS,
+            "a table may have at most {MAX_PAIRS} pairs; lower --upto"
+        );
+        let grundy = match subject.pair_winners()? {
+            Some(winners) if self.losing || self.plot => winners,
+            winners => {
+                let is_searched = winners.is_some() || subject.rule.has(Hook::Moves);
+                ensure!(
+                    pairs <= memo || !is_searched,
+                    "a search remembers at most {memo} pairs; lower --upto, or raise --memo-limit"
+                );
+                subject.pair_values(memo)?
+            }
+        };
+        if self.guess.is_some() {
+            let cells = pair_cells(grundy, numbers, false);
+            return self.check_guess(names, subject.pair_values(memo)?, numbers, cells);
+        } else if self.plot {
+            let mut chart = Chart::square(numbers.clone(), terminal_width());
+            for cell in pair_cells(grundy, numbers, false) {
+                if let ([x, y], 0) = cell? {
+                    chart.add(x, y.into());
+                }
+            }
+            let [x, y] = names;
+            print(chart.text(Some(&format!("the lost pairs, with {x} across and {y} up"))))?;
+        } else if let Some(columns) = self.columns {
+            ensure!(
+                columns.is_none(),
+                "a grid of pairs has a column for each number; choose them with --from and --upto"
+            );
+            let cells: Vec<_> = pair_cells(grundy, numbers, false).collect::<Result<_>>()?;
+            let largest = cells.iter().map(|&(_, value)| value).fold(0, u128::max);
+            let grid = Grid::of_pairs(numbers.clone(), largest);
+            stream(cells.into_iter().map(Ok), |out, pair, value| {
+                grid.write_pair(out, pair, value)
+            })?;
+        } else {
+            self.list(pair_cells(grundy, numbers, io::stdout().is_terminal()))?;
+        }
+        Ok(Status::SUCCESS)
+    }
+
+    /// Lists the lost heaps that small cases reach. The cases have no number past `--upto`, and the
+    /// heaps none below `--from`.
+    fn show_reached(&self, subject: &Subject) -> Result<Status> {
+        ensure!(
+            self.losing && subject.rule.has(Hook::Moves),
+            "only a heap of one or two numbers has a table; for any other, --losing lists the lost heaps that moves() reaches from small cases, and `explain` shows one position"
+        );
+        let last = *self.range(LAST_NUMBER)?.end();
+        let heaps = subject.reached(REACHING_CASES, last)?;
+        ensure!(
+            !heaps.is_empty(),
+            "no small case has a heap and only numbers up to {last}; raise --upto"
+        );
+        // A script with no case fails if the values depend on a field, which the list would not show.
+        let mut script = subject.rule.without_formulas().script_without_case(0)?;
+        let is_shown = |component: &Component| match *component {
+            Component::Number(number) => self.from == 0 || i128::from(number) >= self.from.into(),
+            _ => true,
+        };
+        let show = |component: &Component| {
+            let mut text = Vec::new();
+            component.write(&mut text);
+            Escaped(text.get(1..).unwrap_or_default()).to_string()
+        };
+        let mut text = String::new();
+        for heap in heaps.iter().filter(|heap| heap.iter().all(is_shown)) {
+            script.renew_steps();
+            if script.sum(heap)? == 0 {
+                text += &(heap.iter().map(show).collect::<Vec<_>>().join("\t") + "\n");
+            }
+        }
+        print(text).map(|()| Status::SUCCESS)
+    }
+
+    /// Prints each heap with its value, or with `--losing` each lost heap.
+    fn list<const N: usize>(&self, cells: impl Iterator<Item = Cell<N>>) -> Result<()> {
+        let mut digits = itoa::Buffer::new();
+        stream(cells, |out, heap, value| {
+            if self.losing && value != 0 {
+                return Ok(());
+            }
+            for (index, &number) in heap.iter().enumerate() {
+                out.write_all(digits.format(number).as_bytes())?;
+                out.write_all(if self.losing && index + 1 == N {
+                    b"\n"
+                } else {
+                    b"\t"
+                })?;
+            }
+            if !self.losing {
+                out.write_all(digits.format(value).as_bytes())?;
+                out.write_all(b"\n")?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Holds `--guess` to each of `cells`, whose numbers have `names` and lie in `range`.
+    fn check_guess<const N: usize>(
+        &self,
+        names: [&str; N],
+        grundy: Grundy,
+        range: &RangeInclusive<u64>,
+        mut cells: impl Iterator<Item = Cell<N>>,
+    ) -> Result<Status> {
+        let expression = self.guess.clone().unwrap_or_default();
+        let source = Source::new(expression, "--guess".into(), self.script.caps());
+        let formula = Formula::new(&source, &names, grundy)?;
+        let show = |heap: &[u64]| match heap {
+            [x, y] => format!("({x}, {y})"),
+            _ => heap[0].to_string(),
+        };
+        while let Some((heap, value)) = cells.next().transpose()? {
+            let claim = formula
+                .claim(&heap)
+                .with_context(|| format!("at heap {}", show(&heap)))?;
+            if !claim.fits(value) {
+                // The progress line goes first.
+                drop(cells);
+                let (heap, mismatch) = (show(&heap), mismatch(claim, value));
+                print(format!("the guess fails at heap {heap}: {mismatch}\n"))?;
+                return Ok(Status::NEGATIVE);
+            }
+        }
+        drop(cells);
+        let every = if N == 1 { "heap" } else { "pair of numbers" };
+        let (first, last) = (range.start(), range.end());
+        print(format!(
+            "the guess holds for every {every} from {first} to {last}\n"
+        ))?;
         Ok(Status::SUCCESS)
     }
 }
 
-fn check(mut values: Values, heaps: RangeInclusive<u64>, guess: &Guess) -> Result<Status> {
-    let tried = format!("every heap from {} to {}", heaps.start(), heaps.end());
-    let mut failures = heaps.map(|heap| guess.failure(&[heap], values.get(heap)?));
-    let failure = failures.find_map(Result::transpose).transpose()?;
-    values.hide_progress();
-    guess::conclude(failure, &tried)
-}
-
-/// Writes each heap as soon as it has its value.
-fn stream(
-    mut values: Values,
-    heaps: RangeInclusive<u64>,
-    mut write: impl FnMut(&mut BufWriter<Output>, u64, u128) -> io::Result<()>,
+/// Writes each heap soon after it has its value.
+fn stream<const N: usize>(
+    cells: impl Iterator<Item = Cell<N>>,
+    mut write: impl FnMut(&mut BufWriter<Output>, [u64; N], u128) -> io::Result<()>,
 ) -> Result<()> {
-    let output = Output::stdout()?;
-    if output.is_terminal() {
-        values.hide_progress();
-    }
-    let mut writer = BufWriter::with_capacity(1 << 16, output);
+    let mut writer = BufWriter::with_capacity(1 << 16, Output::stdout()?);
     let mut flushed = Instant::now();
-    for heap in heaps {
-        let value = values.get(heap)?;
+    // A pair may take a whole search, so the clock is looked at more often.
+    let step = if N == 1 { STEP } else { 64 };
+    for (index, cell) in (0u64..).zip(cells) {
+        let (heap, value) = cell?;
         let mut written = write(&mut writer, heap, value);
-        if heap.is_multiple_of(STEP) && flushed.elapsed() > FLUSH_INTERVAL {
+        if index.is_multiple_of(step) && flushed.elapsed() > FLUSH_INTERVAL {
             written = written.and_then(|()| writer.flush());
             flushed = Instant::now();
         }
@@ -234,18 +326,15 @@ fn stream(
         .map_err(|error| writer.get_ref().failure(error))
 }
 
-fn write_row(writer: &mut impl Write, heap: u64, value: u128) -> io::Result<()> {
-    let mut digits = itoa::Buffer::new();
-    writer.write_all(digits.format(heap).as_bytes())?;
-    writer.write_all(b"\t")?;
-    writer.write_all(digits.format(value).as_bytes())?;
-    writer.write_all(b"\n")
-}
-
-fn write_losing(writer: &mut impl Write, heap: u64, value: u128) -> io::Result<()> {
-    if value == 0 {
-        writeln!(writer, "{heap}")
-    } else {
-        Ok(())
+fn mismatch(claim: Claim, value: u128) -> String {
+    match claim {
+        Claim::Wins(true) => "it gives true, but the first player loses".into(),
+        Claim::Wins(false) => {
+            format!("it gives false, but the first player wins, as the value is {value}")
+        }
+        Claim::Integer(number) => format!("it gives {number}, but the value is {value}"),
+        Claim::Float(number) => format!(
+            "it gives the float {number:?}, but the value is {value}; in Lua, `//` divides integers and `~` is XOR"
+        ),
     }
 }

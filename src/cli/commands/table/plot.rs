@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::Result;
 
-use super::values::Values;
+use super::sources::Values;
 
 const MAX_ROWS: u128 = 20;
 const MAX_SQUARE_ROWS: u128 = 32;

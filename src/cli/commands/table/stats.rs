@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 
-use super::values::Values;
+use super::sources::Values;
 use crate::game::{Heaps, Period, Statistics};
 
 /// More heaps than this would take minutes to look at.
