@@ -324,3 +324,30 @@ fn a_list_of_the_wrong_length_is_a_wrong_answer() {
         sandbox.expect(&script, code, start);
     }
 }
+
+#[test]
+fn check_holds_a_reference_to_the_game_unless_told_not_to() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("echo 3 3 5 7 > in");
+    for (output, options, code) in [
+        ("0 2", "--reference 'echo 2 6'", 0),
+        ("0 1", "--reference 'echo 2 6'", 1),
+        ("0 1", "--reference 'echo 0 1'", 3),
+        ("0 1", "--reference 'echo 0 1' --no-outcomes", 0),
+        ("0 2", "--reference 'echo 0 1' --no-outcomes", 1),
+    ] {
+        let script = format!("echo {output} | grundy check nim --report move in - {options}");
+        assert_eq!(sandbox.run(&script).code, code, "{script}");
+    }
+}
+
+#[test]
+fn check_reads_a_mistyped_input_only_when_loose() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(r"printf '3 1 2\n1 1 3\n' > in; echo Yes Yes > out");
+    for option in ["", "--reference 'cat out'"] {
+        let check = format!("grundy check nim in out {option}");
+        sandbox.expect(&check, 3, "FAIL in:");
+        sandbox.expect(&format!("{check} --loose"), 0, "ok 2 cases (warning: in:");
+    }
+}

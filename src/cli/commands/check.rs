@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Protocol, Status};
-use crate::Solver;
 use crate::cli::compression::Decompressed;
 use crate::cli::input::{Input, is_dash, read_text};
 use crate::cli::messages;
@@ -16,7 +15,7 @@ use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
 #[cfg(unix)]
 pub(super) use crate::cli::running::reference_answer;
-use crate::judge::check::{CheckError, OutputErrorKind, Verdict, compare};
+use crate::judge::check::{CheckError, Checker, OutputErrorKind, Verdict, compare};
 use crate::text::plural;
 
 /// Judge an output, with no need for an answer file
@@ -38,6 +37,14 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     judging: JudgingOptions,
+
+    /// Read the input as scanf would, and only warn if it looks mistyped or cut
+    #[arg(long)]
+    loose: bool,
+
+    /// Do not play the problem's game, and so believe the reference
+    #[arg(long, requires = "reference")]
+    no_outcomes: bool,
 
     /// Whose arguments and exit codes to use
     #[arg(long, default_value = "testlib")]
@@ -132,7 +139,11 @@ impl Args {
             }
         }
         // A checker's callers expect a single line.
-        let solver = self.problem.solver_for(self.problem.quiet_problem()?)?;
+        let mut problem = self.problem.quiet_problem()?;
+        if self.no_outcomes {
+            problem = problem.without_game();
+        }
+        let solver = self.problem.solver_for(problem)?.loose(self.loose);
         let checker = judging.checker(&solver)?;
         let input = Input::open(files[0])?;
         let name = input.name.clone();
@@ -153,13 +164,9 @@ impl Args {
         let mut input = Decompressed::new(progress.meter(input)).with_context(unreadable)?;
         let verdict = if judging.reference.is_some() {
             let text = read_text(&mut input, u64::MAX).with_context(unreadable)?;
-            check_by_reference(&solver, &judging, (&name, &text), output, jury)?
+            check_by_reference(&checker, &judging, (&name, &text), output, jury)?
         } else {
-            let verdict = match jury {
-                Some(jury) => checker.check_with_answer(&mut input, output, jury),
-                None => checker.check(&mut input, output),
-            };
-            verdict.map_err(|error| messages::checking(&name, error))?
+            check_by_game(&checker, (&name, &mut input), output, jury)?
         };
         input.finish().with_context(unreadable)?;
 
@@ -184,20 +191,36 @@ impl Args {
     }
 }
 
-/// As [`Checker::check`](crate::Checker::check), with the input and the reference's answer in memory.
+fn check_by_game(
+    checker: &Checker<'_>,
+    (name, input): (&str, impl Read),
+    output: impl Read,
+    jury: Option<impl Read>,
+) -> Result<Verdict> {
+    let verdict = match jury {
+        Some(jury) => checker.check_with_answer(input, output, jury),
+        None => checker.check(input, output),
+    };
+    verdict.map_err(|error| messages::checking(name, error))
+}
+
+/// As [`check_by_game`], with the input and the reference's answer in memory.
 fn check_by_reference(
-    solver: &Solver,
+    checker: &Checker<'_>,
     judging: &JudgingOptions,
     (name, input): (&str, &[u8]),
     output: impl Read,
     jury: Option<impl Read>,
 ) -> Result<Verdict> {
-    let strictness = judging.checker(solver)?.strictness;
-    let mut warning = None;
+    let Checker { solver, strictness } = *checker;
     // A malformed input is no fault of the reference.
     let mut reader = solver.cases(input);
-    while (reader.advance(&mut warning)).map_err(|error| messages::in_file(name, error))? {}
+    while (reader.next_case()).map_err(|error| messages::in_file(name, error))? {}
     let right = reference_answer(solver, judging, input)?;
+    // Only the game can tell whether a move other than the reference's wins.
+    if solver.problem().check_referee().is_ok() && solver.problem().has_several_right_answers() {
+        return check_by_game(checker, (name, input), output, jury);
+    }
     if let Some(jury) = jury {
         let error = compare(&*right, jury, strictness.loose()).map_err(CheckError::ReadAnswer)?;
         error.map_or(Ok(()), |error| Err(CheckError::Jury(error)))?;
@@ -205,12 +228,12 @@ fn check_by_reference(
     Ok(Verdict {
         cases: reader.cases(),
         error: compare(&*right, output, strictness).map_err(CheckError::ReadOutput)?,
-        warning,
+        warning: reader.warnings.first().copied(),
     })
 }
 
 #[cfg(not(unix))]
-pub(super) fn reference_answer(_: &Solver, _: &JudgingOptions, _: &[u8]) -> Result<Vec<u8>> {
+pub(super) fn reference_answer(_: &crate::Solver, _: &JudgingOptions, _: &[u8]) -> Result<Vec<u8>> {
     bail!("--reference needs Unix; on Windows, run it under WSL")
 }
 

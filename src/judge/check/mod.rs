@@ -165,8 +165,7 @@ fn check_cases(
 ) -> Result<(u64, Option<Warning>), CheckError> {
     let mut reader = solver.cases(input);
     let mut evaluator = solver.evaluator();
-    let mut warning = None;
-    while reader.advance(&mut warning)? {
+    while reader.next_case()? {
         let whole = WholeCase {
             case: reader.cases(),
             numbers: &reader.case,
@@ -180,5 +179,5 @@ fn check_cases(
             .iter_mut()
             .try_for_each(|checker| checker.check_whole(&mut evaluator, &whole))?;
     }
-    Ok((reader.cases(), warning))
+    Ok((reader.cases(), reader.warnings.first().copied()))
 }

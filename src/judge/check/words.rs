@@ -153,6 +153,9 @@ pub(super) fn split(text: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
 }
 
 pub(super) fn is_same_but_for_case(word: &[u8], other: &[u8]) -> bool {
+    if word.is_ascii() && other.is_ascii() {
+        return word.eq_ignore_ascii_case(other);
+    }
     word.to_str_lossy().to_lowercase() == other.to_str_lossy().to_lowercase()
 }
 
