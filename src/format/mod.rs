@@ -2,40 +2,34 @@
 //! template. Every stage that reads or writes them asks here.
 
 mod case;
-mod columns;
-mod describe;
 mod field_type;
 mod fields;
 pub(crate) mod graph;
 mod layout;
 mod layout_text;
-mod length;
 mod limit_checker;
 mod limits;
 mod ranges;
 mod removal;
 mod template;
-mod terminator;
 #[cfg(test)]
 mod tests;
 pub(crate) mod units;
 mod walker;
 
-pub(crate) use self::case::{MAX_LETTERS, PackedLetters};
-pub(crate) use self::columns::Column;
+pub(crate) use self::case::{Column, MAX_LETTERS, PackedLetters};
 pub(crate) use self::field_type::{Alphabet, FieldType, Item};
 pub(crate) use self::fields::{CopiedFields, Fields, Splitter};
 pub(crate) use self::graph::{Graph, GraphFault, GraphShape};
 pub(crate) use self::layout::{COUNT_LEN, FieldId, Kind, Layout, MAX_CASE_LEN, MAX_FIELDS, Shape};
-pub(crate) use self::length::Length;
+pub(crate) use self::layout_text::Length;
 pub(crate) use self::limit_checker::LimitChecker;
 pub(crate) use self::limits::{Limits, RangeEnd};
 pub(crate) use self::ranges::Ranges;
 pub(crate) use self::removal::Counted;
 pub use self::template::Report;
 pub(crate) use self::template::{MAX_WORD_LEN, Prefix, Template};
-pub(crate) use self::terminator::Terminator;
-pub(crate) use self::walker::{Run, Walker};
+pub(crate) use self::walker::{Run, Terminator, Walker};
 
 /// How an input says where its cases end.
 ///

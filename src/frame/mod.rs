@@ -4,20 +4,16 @@
 //! number, in the order of the numbers, so the result does not depend on where chunks end.
 
 mod batch;
-mod bounds;
 mod case;
 mod clean;
-mod ending;
 mod guess;
 mod input_state;
-mod open_case;
 
-pub(crate) use self::batch::{Batch, Part};
-pub(crate) use self::bounds::Bounds;
+pub(crate) use self::batch::{Batch, Bounds, Part};
+use self::case::OpenCase;
 use self::clean::{CleanCases, Demands};
 pub(crate) use self::guess::Guess;
 pub(crate) use self::input_state::{InputState, Phase};
-use self::open_case::OpenCase;
 use crate::error::{InputError, Place, WarningKind};
 use crate::format::Shape;
 use crate::kernel::Kernel;

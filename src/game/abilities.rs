@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::table::TakeAndBreak;
-use super::{Game, Period, euclid, stones, wythoff};
+use super::{Game, Period, golden, stones};
 use crate::error::{CaseError, LimitError};
 
 #[derive(Clone, Copy)]
@@ -163,7 +163,7 @@ impl Game {
         match self {
             Game::Wythoff => Abilities {
                 moves: Some(MoveForm::Pair),
-                pair_moves: Some(wythoff::moves),
+                pair_moves: Some(golden::wythoff_moves),
                 note: Some(
                     "The lost positions are ⌊dφ⌋ and ⌊dφ⌋ + d, for each d, where φ is the golden ratio.",
                 ),
@@ -171,7 +171,7 @@ impl Game {
             },
             Game::Euclid => Abilities {
                 aim: Aim::Never,
-                pair_moves: Some(euclid::moves),
+                pair_moves: Some(golden::euclid_moves),
                 note: Some(
                     "A position is won if its piles are equal, or if their ratio is over φ, the golden ratio.",
                 ),

@@ -1,4 +1,7 @@
-//! Exact arithmetic with the golden ratio φ, for which φ² = φ + 1.
+//! The three games whose lost positions follow the golden ratio: Wythoff's, Euclid's and Fibonacci
+//! Nim. Their formulas tell only the winner. The arithmetic is exact, and rests on φ² = φ + 1.
+
+use super::{Change, Move, Rules};
 
 /// 2^64 / φ, rounded down.
 const INVERSE: u128 = 0x9E37_79B9_7F4A_7C15;
@@ -16,4 +19,234 @@ pub(super) fn is_within_inverse(x: u64, y: u64) -> bool {
 pub(super) fn over_phi(y: u64) -> u64 {
     let estimate = ((u128::from(y) * INVERSE) >> 64) as u64;
     estimate + u64::from(is_within_inverse(estimate + 1, y))
+}
+
+/// Wythoff's game: take any number from one of two piles, or the same number from both.
+///
+/// The lost positions are ⌊dφ⌋ and d more, for each d. Each number is in exactly one of them.
+pub(super) struct Wythoff;
+
+/// The smaller pile of the lost position whose piles differ by `difference`.
+#[inline]
+fn smaller_of_loss(difference: u64) -> u128 {
+    u128::from(difference) + u128::from(over_phi(difference))
+}
+
+/// The other pile of the lost position that has `pile`.
+fn partner(pile: u64) -> u128 {
+    let below = over_phi(pile);
+    match smaller_of_loss(below + 1) == pile.into() {
+        true => u128::from(pile) + u128::from(below + 1),
+        false => below.into(),
+    }
+}
+
+pub(super) fn wythoff_moves([x, y]: [i64; 2]) -> Box<dyn Iterator<Item = [i64; 2]>> {
+    let from_first = (0..x).map(move |left| [left, y]);
+    let from_second = (0..y).map(move |left| [x, left]);
+    let from_both = (1..=x.min(y)).map(move |taken| [x - taken, y - taken]);
+    Box::new(from_first.chain(from_second).chain(from_both))
+}
+
+fn winning_pair_moves(piles: &[u64]) -> impl Iterator<Item = Move> {
+    let first = piles[0];
+    let second = piles[1];
+    let smaller = |left: u128, pile: u64| u64::try_from(left).ok().filter(|&left| left < pile);
+    let least = first.min(second);
+    let from_both =
+        smaller(smaller_of_loss(first.abs_diff(second)), least).map(|left| least - left);
+    let results = [
+        smaller(partner(second), first).map(|left| [left, second]),
+        smaller(partner(first), second).map(|left| [first, left]),
+        from_both.map(|taken| [first - taken, second - taken]),
+    ];
+    results
+        .into_iter()
+        .flatten()
+        .map(|leaves| Move::Pair { leaves })
+}
+
+impl Rules for Wythoff {
+    #[inline]
+    fn wins(&self, piles: &[u64]) -> bool {
+        smaller_of_loss(piles[0].abs_diff(piles[1])) != piles[0].min(piles[1]).into()
+    }
+
+    fn first_move(&self, piles: &[u64]) -> Option<Move> {
+        winning_pair_moves(piles).next()
+    }
+
+    fn count_moves(&self, piles: &[u64]) -> u64 {
+        winning_pair_moves(piles).count() as u64
+    }
+
+    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
+        let Move::Pair { leaves } = attempt else {
+            return None;
+        };
+        let first = piles[0].checked_sub(leaves[0])?;
+        let second = piles[1].checked_sub(leaves[1])?;
+        let is_legal = first.max(second) > 0 && (first.min(second) == 0 || first == second);
+        is_legal.then(|| !self.wins(&leaves))
+    }
+
+    fn reason(&self, piles: &[u64]) -> Option<String> {
+        let difference = piles[0].abs_diff(piles[1]);
+        let smaller = smaller_of_loss(difference);
+        let larger = smaller + u128::from(difference);
+        Some(format!(
+            "The piles differ by {difference}, and the loss with that difference is {smaller} and {larger}"
+        ))
+    }
+}
+
+/// Euclid's game: take a multiple of the smaller of two piles from the larger. Whoever empties a
+/// pile wins.
+///
+/// A position is won if its piles are equal, or the larger is over φ times the smaller.
+pub(super) struct Euclid;
+
+pub(super) fn euclid_moves([x, y]: [i64; 2]) -> Box<dyn Iterator<Item = [i64; 2]>> {
+    let most_times = x.max(y).checked_div(x.min(y)).unwrap_or(0);
+    Box::new((1..=most_times).map(move |times| match x < y {
+        true => [x, y - times * x],
+        false => [x - times * y, y],
+    }))
+}
+
+impl Euclid {
+    /// A move that leaves twice the other pile or more lets the other player choose, and so loses.
+    fn winning_moves(&self, piles: &[u64]) -> impl Iterator<Item = Move> {
+        let attempts = (0..2).flat_map(|pile| {
+            let other = piles[1 - pile];
+            let rest = piles[pile].checked_rem(other);
+            let sizes = [rest, rest.and_then(|rest| rest.checked_add(other))];
+            sizes
+                .into_iter()
+                .flatten()
+                .map(move |leaves| Move::Take { pile, leaves })
+        });
+        attempts.filter(|&attempt| self.wins_by(piles, attempt) == Some(true))
+    }
+}
+
+impl Rules for Euclid {
+    #[inline]
+    fn wins(&self, piles: &[u64]) -> bool {
+        let smaller = piles[0].min(piles[1]);
+        let larger = piles[0].max(piles[1]);
+        (smaller > 0) & ((smaller == larger) | is_within_inverse(smaller, larger))
+    }
+
+    fn first_move(&self, piles: &[u64]) -> Option<Move> {
+        self.winning_moves(piles).next()
+    }
+
+    fn count_moves(&self, piles: &[u64]) -> u64 {
+        self.winning_moves(piles).count() as u64
+    }
+
+    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
+        let Move::Take {
+            pile: pile @ ..2,
+            leaves,
+        } = attempt
+        else {
+            return None;
+        };
+        let taken = piles[pile].checked_sub(leaves)?;
+        let other = piles[1 - pile];
+        (taken > 0 && taken.is_multiple_of(other)).then(|| !self.wins(&[leaves, other]))
+    }
+
+    fn reason(&self, piles: &[u64]) -> Option<String> {
+        let smaller = piles[0].min(piles[1]);
+        let larger = piles[0].max(piles[1]);
+        Some(match self.wins(piles) {
+            _ if smaller == 0 => "A pile is empty".into(),
+            _ if smaller == larger => "The piles are equal".into(),
+            true => format!("{larger} is more than φ times {smaller}"),
+            false => format!("{larger} is less than φ times {smaller}"),
+        })
+    }
+}
+
+/// Fibonacci Nim, on one pile: the first move takes any number but not all, and each later move
+/// takes at most twice what the one before it took.
+///
+/// Write the pile as a sum of Fibonacci numbers, no two of them neighbours. A move wins if it takes
+/// the smallest terms, and the next term is over twice their sum. So a Fibonacci number is lost.
+pub(super) struct FibonacciNim;
+
+/// For each count of leading zeros, the Fibonacci numbers that have it: at most two, or else 0.
+static BY_LEADING_ZEROS: [[u64; 2]; 65] = {
+    let mut table = [[0; 2]; 65];
+    let mut this = 1u128;
+    let mut next = 2;
+    while this <= u64::MAX as u128 {
+        let numbers = &mut table[(this as u64).leading_zeros() as usize];
+        *numbers = [this as u64, numbers[0]];
+        (this, next) = (next, this + next);
+    }
+    table
+};
+
+/// The terms of `heap`'s sum, largest first.
+fn terms(mut heap: u64) -> impl Iterator<Item = u64> {
+    let falling = BY_LEADING_ZEROS[heap.leading_zeros() as usize..].as_flattened();
+    falling.iter().copied().filter(move |&term| {
+        let fits = (1..=heap).contains(&term);
+        heap -= if fits { term } else { 0 };
+        fits
+    })
+}
+
+fn winning_fibonacci_moves(heap: u64) -> impl Iterator<Item = Move> {
+    let mut leaves = 0;
+    terms(heap).filter_map(move |term| {
+        leaves += term;
+        (leaves < heap && heap - leaves < term.div_ceil(2))
+            .then_some(Move::Take { pile: 0, leaves })
+    })
+}
+
+impl Rules for FibonacciNim {
+    #[inline]
+    fn wins(&self, piles: &[u64]) -> bool {
+        let [larger, smaller] = BY_LEADING_ZEROS[piles[0].leading_zeros() as usize];
+        (piles[0] != larger) & (piles[0] != smaller)
+    }
+
+    fn first_move(&self, piles: &[u64]) -> Option<Move> {
+        winning_fibonacci_moves(piles[0]).next()
+    }
+
+    fn count_moves(&self, piles: &[u64]) -> u64 {
+        winning_fibonacci_moves(piles[0]).count() as u64
+    }
+
+    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
+        let is_legal =
+            matches!(attempt, Move::Take { pile: 0, leaves } if (1..piles[0]).contains(&leaves));
+        is_legal.then(|| winning_fibonacci_moves(piles[0]).any(|winning| winning == attempt))
+    }
+
+    /// The pile that a winning move leaves is lost only under that move's limit, and not as a new
+    /// game. So take the largest Fibonacci number within the pile.
+    fn changes_to_a_loss(&self, piles: &[u64]) -> Option<[Option<Change>; 3]> {
+        Some([Some((0, terms(piles[0]).next()?.into())), None, None])
+    }
+
+    fn reason(&self, piles: &[u64]) -> Option<String> {
+        let terms: Vec<_> = terms(piles[0]).map(|term| term.to_string()).collect();
+        Some(match terms.len() {
+            0 => "The pile is empty".into(),
+            1 => format!("{} is a Fibonacci number", piles[0]),
+            _ => format!(
+                "{} is no Fibonacci number, but {}",
+                piles[0],
+                terms.join(" + ")
+            ),
+        })
+    }
 }

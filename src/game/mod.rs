@@ -1,29 +1,19 @@
 //! Rules, Grundy values and winning moves. Nothing here knows text or files.
 
 mod abilities;
-mod accumulator;
+mod closed_form;
+mod coins;
 pub(crate) mod component;
-mod euclid;
-mod fibonacci;
 mod golden;
-mod half;
-pub(crate) mod heap;
-mod lasker;
 mod mex;
-mod misere;
 mod moves;
 mod nim;
-mod nimble;
 mod pairs;
-mod pattern;
 mod period;
-mod range;
-mod rules;
+pub(crate) mod rules;
 pub(crate) mod search;
 mod sequence;
 mod shared;
-mod silver_dollar;
-mod staircase;
 mod statistics;
 pub(crate) mod stones;
 pub(crate) mod table;
@@ -31,24 +21,22 @@ pub(crate) mod table;
 mod tests;
 #[cfg(test)]
 mod textbook_tests;
-mod wythoff;
 
 use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
 pub(crate) use self::abilities::{Abilities, Aim, FastPath, MoveForm, PeriodTest, PileCount};
-pub(crate) use self::accumulator::Accumulator;
+pub(crate) use self::closed_form::TakeRange;
 pub use self::component::Component;
 pub(crate) use self::mex::Mex;
 pub(crate) use self::moves::Change;
 pub use self::moves::Move;
-pub(crate) use self::nim::Digest;
+pub(crate) use self::nim::{Accumulator, Digest};
 pub(crate) use self::pairs::PairValues;
-pub(crate) use self::pattern::{Pattern, PatternKind};
 pub use self::period::Period;
-pub(crate) use self::range::TakeRange;
-pub(crate) use self::rules::Rules;
+pub(crate) use self::period::{Pattern, PatternKind};
+pub(crate) use self::rules::{self as heap, Rules};
 pub(crate) use self::search::Search;
 pub(crate) use self::sequence::Sequence;
 pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};
@@ -101,16 +89,16 @@ impl Game {
     ) -> Box<dyn Rules> {
         match self {
             Game::Nim => Box::new(nim::Nim),
-            Game::MisereNim => Box::new(misere::MisereNim),
-            Game::Staircase => Box::new(staircase::Staircase),
-            Game::Lasker => Box::new(lasker::Lasker),
-            Game::Half => Box::new(half::Half),
+            Game::MisereNim => Box::new(nim::MisereNim),
+            Game::Staircase => Box::new(coins::Staircase),
+            Game::Lasker => Box::new(closed_form::Lasker),
+            Game::Half => Box::new(closed_form::Half),
             Game::Stones => Box::new(stones::Stones),
-            Game::Wythoff => Box::new(wythoff::Wythoff),
-            Game::Euclid => Box::new(euclid::Euclid),
-            Game::FibonacciNim => Box::new(fibonacci::FibonacciNim),
-            Game::Nimble => Box::new(nimble::Nimble),
-            Game::SilverDollar => Box::new(silver_dollar::SilverDollar),
+            Game::Wythoff => Box::new(golden::Wythoff),
+            Game::Euclid => Box::new(golden::Euclid),
+            Game::FibonacciNim => Box::new(golden::FibonacciNim),
+            Game::Nimble => Box::new(coins::Nimble),
+            Game::SilverDollar => Box::new(coins::SilverDollar),
             Game::Range(range) => Box::new(*range),
             Game::Tabled(moves) => {
                 Box::new(Table::new(moves.clone(), kernel, table_limit, background))

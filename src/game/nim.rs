@@ -1,9 +1,11 @@
-//! Nim: take any number from one pile. A heap's value is its size.
+//! Nim and misère Nim, and the summaries that let a position of any length be answered in constant
+//! space.
 
-use super::Move;
-use super::heap::{HeapGame, Leaves};
+use super::rules::{HeapGame, Leaves};
+use super::{Move, Rules};
 use crate::bits::ones;
 
+/// Nim: take any number from one pile. A heap's value is its size.
 pub(super) struct Nim;
 
 impl HeapGame for Nim {
@@ -124,5 +126,86 @@ impl Digest {
         let unbalanced = self.xor ^ u64::from(self.misere && self.large == 0);
         let bit = unbalanced.checked_ilog2()? as usize;
         (self.holders[bit] > 0).then_some(bit)
+    }
+}
+
+/// Misère Nim: whoever takes the last match loses. It is Nim until no pile exceeds 1.
+pub(super) struct MisereNim;
+
+impl Rules for MisereNim {
+    fn wins(&self, piles: &[u64]) -> bool {
+        let (xor, any) = piles
+            .iter()
+            .fold((0, 0), |(xor, any), heap| (xor ^ heap, any | heap));
+        xor != u64::from(any <= 1)
+    }
+
+    /// The pile's value in Nim, which decides the game while any pile exceeds 1.
+    fn pile_value(&self, piles: &[u64], pile: usize) -> u128 {
+        piles[pile].into()
+    }
+
+    fn first_move(&self, piles: &[u64]) -> Option<Move> {
+        digest(piles).first_move()
+    }
+
+    fn count_moves(&self, piles: &[u64]) -> u64 {
+        digest(piles).count_moves()
+    }
+
+    fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
+        let Move::Take { pile, leaves } = attempt else {
+            return None;
+        };
+        digest(piles).wins_by(*piles.get(pile)?, leaves)
+    }
+}
+
+fn digest(piles: &[u64]) -> Digest {
+    let mut digest = Digest::new(true);
+    digest.add(0, piles);
+    digest
+}
+
+/// Threads fill one each for the parts of a position, and these are then merged in order.
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a thread has three, and a box would allocate"
+)]
+/// Some of a position's piles, in constant space.
+pub(crate) enum Accumulator {
+    /// Nim's sum, which needs no rules.
+    Xor(u64),
+    /// The XOR of the parts' [`Rules::partial_value`]s.
+    Sum(u128),
+    Digest(Digest),
+}
+
+impl Accumulator {
+    pub(crate) fn clear(&mut self) {
+        match self {
+            Accumulator::Xor(xor) => *xor = 0,
+            Accumulator::Sum(sum) => *sum = 0,
+            Accumulator::Digest(digest) => digest.clear(),
+        }
+    }
+
+    /// `first` is the index of the first of `piles` in their position.
+    pub(crate) fn add(&mut self, rules: &dyn Rules, first: u64, piles: &[u64]) {
+        match self {
+            Accumulator::Xor(xor) => *xor = piles.iter().fold(*xor, |xor, heap| xor ^ heap),
+            Accumulator::Sum(sum) => *sum ^= rules.partial_value(first, piles),
+            Accumulator::Digest(digest) => digest.add(first as usize, piles),
+        }
+    }
+
+    /// Adds the piles that come next, from an accumulator of the same kind.
+    pub(crate) fn merge(&mut self, later: &Accumulator) {
+        match (self, later) {
+            (Accumulator::Xor(xor), Accumulator::Xor(later)) => *xor ^= later,
+            (Accumulator::Sum(sum), Accumulator::Sum(later)) => *sum ^= later,
+            (Accumulator::Digest(digest), Accumulator::Digest(later)) => digest.merge(later),
+            _ => unreachable!("one problem makes one kind"),
+        }
     }
 }

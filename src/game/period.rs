@@ -1,4 +1,4 @@
-//! A proved period of Grundy values.
+//! How Grundy values repeat: a period that is proved, or a pattern that only shows in a table.
 
 /// A proof's result: G(n + `period`) = G(n) for every heap n from `preperiod` on.
 ///
@@ -14,4 +14,146 @@ pub struct Period {
     pub preperiod: u64,
     /// The least distance at which they repeat.
     pub period: u64,
+}
+
+/// The most values in which a period is looked for.
+const MAX_WINDOW: u64 = 1 << 21;
+/// A pattern must show this many times, and over this many heaps.
+const MIN_REPEATS: u64 = 3;
+const MIN_HEAPS: u64 = 12;
+
+/// What the end of a table looks like. Nothing here is a proof, and no answer may depend on it.
+///
+/// It holds from heap `preperiod` to the end of the table.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Pattern {
+    pub(crate) kind: PatternKind,
+    pub(crate) preperiod: u64,
+    pub(crate) period: u64,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum PatternKind {
+    Periodic,
+    /// G(n + period) = G(n) + `saltus`.
+    Arithmetic {
+        saltus: u128,
+    },
+    /// Only who wins repeats.
+    Outcomes,
+}
+
+impl Pattern {
+    /// The strongest pattern in the values of the heaps up to `last`.
+    pub(crate) fn find(last: u64, value: impl Fn(u64) -> u128) -> Option<Pattern> {
+        // The values repeat, perhaps with a rise, just if their differences repeat.
+        let difference = |heap| value(heap + 1).wrapping_sub(value(heap));
+        let of_values = repetition(last, last / 2, difference).and_then(|(preperiod, period)| {
+            let kind = match value(last).checked_sub(value(last - period))? {
+                0 => PatternKind::Periodic,
+                saltus => PatternKind::Arithmetic { saltus },
+            };
+            Some(Pattern {
+                kind,
+                preperiod,
+                period,
+            })
+        });
+        of_values.or_else(|| {
+            // In many games each loss is twice as far as the last, so the later half of a table may
+            // be all wins by chance. Ask for two thirds.
+            let (preperiod, period) = repetition(last, last / 3, |heap| value(heap + 1) == 0)?;
+            let is_from_0 = preperiod == 0 && (value(0) == 0) == (value(period) == 0);
+            let preperiod = preperiod + u64::from(!is_from_0);
+            Some(Pattern {
+                kind: PatternKind::Outcomes,
+                preperiod,
+                period,
+            })
+        })
+    }
+}
+
+/// The least start and period with which `len` items repeat, if that start is before `before`.
+fn repetition<T: Eq>(len: u64, before: u64, item: impl Fn(u64) -> T) -> Option<(u64, u64)> {
+    let first = before.max(len.saturating_sub(MAX_WINDOW));
+    let window: Vec<T> = (first..len).map(&item).collect();
+    let period = least_period(&window)? as u64;
+    let last_exception = (0..first).rfind(|&at| item(at) != item(at + period));
+    let start = last_exception.map_or(0, |at| at + 1);
+    (start < before && len - start >= MIN_HEAPS.max(MIN_REPEATS * period))
+        .then_some((start, period))
+}
+
+/// By the prefix function of Knuth, Morris and Pratt.
+fn least_period<T: Eq>(items: &[T]) -> Option<usize> {
+    let mut borders = vec![0; items.len()];
+    for (at, item) in items.iter().enumerate().skip(1) {
+        let mut border = borders[at - 1];
+        while border > 0 && *item != items[border] {
+            border = borders[border - 1];
+        }
+        borders[at] = border + usize::from(*item == items[border]);
+    }
+    Some(items.len() - borders.last()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::PatternKind::{Arithmetic, Outcomes, Periodic};
+    use super::*;
+    use crate::{Problem, Solver};
+
+    fn pattern(name: &str, last: u64) -> Option<(PatternKind, u64, u64)> {
+        let solver = Solver::new(name.parse::<Problem>().unwrap());
+        let values = solver.table(0..=last).unwrap();
+        let found = Pattern::find(last, |heap| values[heap as usize])?;
+        Some((found.kind, found.preperiod, found.period))
+    }
+
+    #[test]
+    fn known_patterns_are_found() {
+        assert_eq!(pattern("kayles", 150), Some((Periodic, 71, 12)));
+        assert_eq!(pattern("sub:powers", 100), Some((Periodic, 0, 3)));
+        assert_eq!(pattern("nim", 100), Some((Arithmetic { saltus: 1 }, 0, 1)));
+        assert_eq!(
+            pattern("lasker", 100),
+            Some((Arithmetic { saltus: 4 }, 1, 4))
+        );
+        assert_eq!(pattern("grundy", 4000), Some((Outcomes, 1223, 1)));
+    }
+
+    #[test]
+    fn outcomes_can_repeat_from_heap_0_or_1() {
+        let found = |at_0| {
+            Pattern::find(99, |heap| {
+                if heap == 0 {
+                    at_0
+                } else {
+                    (heap % 2 * heap * heap).into()
+                }
+            })
+        };
+        for (at_0, preperiod) in [(0, 0), (7, 1)] {
+            assert_eq!(
+                found(at_0),
+                Some(Pattern {
+                    kind: Outcomes,
+                    preperiod,
+                    period: 2
+                })
+            );
+        }
+    }
+
+    #[test]
+    fn too_little_evidence_is_no_pattern() {
+        (0..300).for_each(|last| assert_eq!(pattern("half", last), None, "{last}"));
+        assert_eq!(pattern("sub:squares", 3000), None);
+        assert_eq!(pattern("nim", 11), None);
+        assert_eq!(
+            Pattern::find(100, |heap| (heap * heap % 101 % 2 * heap).into()),
+            None
+        );
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::heap::{HeapGame, Leaves};
+use super::rules::{HeapGame, Leaves};
 use super::table::{Table, TakeAndBreak, check_table_limit};
 use super::table_limit_or_default;
 use crate::error::CaseError;

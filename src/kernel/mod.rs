@@ -8,12 +8,9 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod copy;
-mod join;
 mod lanes;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
-mod number;
-mod piece;
 mod portable;
 #[cfg(test)]
 mod tests;
@@ -22,11 +19,9 @@ use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use self::lanes::{
-    BLOCK_GROUP, Classes, Ends, GroupMasks, INDEXED, Indexed, Lanes, LineStarts, MAX_DIGITS,
-    MAX_WIDTH, Scratch, Task,
+    BLOCK, BLOCK_GROUP, BLOCKS, Block, Classes, Ends, GroupMasks, INDEXED, Indexed, Lanes,
+    LineStarts, MAX_DIGITS, MAX_WIDTH, Number, PADDED_PIECE, PIECE, Piece, Scratch, Slots, Task,
 };
-pub(crate) use self::number::Number;
-pub(crate) use self::piece::{BLOCK, BLOCKS, Block, PADDED_PIECE, PIECE, Piece, Slots};
 use crate::error::UsageError;
 
 /// An instruction set that this CPU can run. Every kernel gives the same results.

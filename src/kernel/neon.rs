@@ -6,7 +6,7 @@ use std::arch::aarch64::*;
 use bytemuck::{bytes_of, cast, pod_read_unaligned};
 
 use super::copy::{self, ConvertByCopy, GROUP, PaddedBlock};
-use super::{Block, Classes, Ends, Lanes, LineStarts, Number, Piece, Scratch, Slots, join};
+use super::{Block, Classes, Ends, Lanes, LineStarts, Number, Piece, Scratch, Slots};
 
 /// Proof that the CPU has NEON: only `detect` makes one.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -38,7 +38,7 @@ impl Neon {
     }
 
     #[inline(always)]
-    fn eight_digits(self, texts: [[u8; 8]; 2]) -> join::EightDigits {
+    fn eight_digits(self, texts: [[u8; 8]; 2]) -> copy::EightDigits {
         // SAFETY: `self` proves NEON, and nothing here touches memory.
         unsafe {
             // With the last digit lowest, a borrow runs through the digits and stops at the
@@ -51,7 +51,7 @@ impl Neon {
             let pairs = vpaddlq_u8(vmulq_u8(digits, cast([[1u8, 10]; 8])));
             let fours = vpaddlq_u16(vmulq_u16(pairs, cast([[1u16, 100]; 4])));
             let values = vpaddlq_u32(vmulq_u32(fours, cast([[1u32, 10_000]; 2])));
-            join::EightDigits {
+            copy::EightDigits {
                 values: cast(values),
                 separators: cast(separators),
             }
@@ -135,8 +135,8 @@ impl ConvertByCopy for Neon {
         numbers: &mut [N; GROUP],
     ) -> bool {
         if WIDTH == 2 {
-            return join::two_digits(texts, numbers);
+            return copy::two_digits(texts, numbers);
         }
-        join::by_pairs(texts, numbers, |words| self.eight_digits(words))
+        copy::by_pairs(texts, numbers, |words| self.eight_digits(words))
     }
 }

@@ -5,7 +5,7 @@ use bytemuck::cast;
 use wide::{i16x8, u8x16, u16x8, u32x4, u64x2};
 
 use super::copy::{self, ConvertByCopy, GROUP};
-use super::{Block, Classes, Ends, Lanes, LineStarts, Number, Piece, Scratch, Slots, join};
+use super::{Block, Classes, Ends, Lanes, LineStarts, Number, Piece, Scratch, Slots};
 
 #[derive(Clone, Copy)]
 pub(super) struct Portable;
@@ -62,10 +62,10 @@ impl ConvertByCopy for Portable {
         numbers: &mut [N; GROUP],
     ) -> bool {
         if WIDTH == 2 {
-            return join::two_digits(texts, numbers);
+            return copy::two_digits(texts, numbers);
         }
         if WIDTH > 4 {
-            return join::by_pairs(texts, numbers, eight_digits);
+            return copy::by_pairs(texts, numbers, eight_digits);
         }
         for (texts, numbers) in texts
             .as_flattened()
@@ -107,7 +107,7 @@ fn fours(digits: u16x8) -> u32x4 {
 }
 
 #[inline(always)]
-fn eight_digits(texts: [[u8; 8]; 2]) -> join::EightDigits {
+fn eight_digits(texts: [[u8; 8]; 2]) -> copy::EightDigits {
     let texts = u64x2::from_array(texts.map(u64::from_le_bytes));
     // A separator, and all that stands before it, is not part of the number.
     let mut foreign: u64x2 = cast(within(cast(texts), 0, b'0' - 1));
@@ -117,7 +117,7 @@ fn eight_digits(texts: [[u8; 8]; 2]) -> join::EightDigits {
     let fours: u64x2 = cast(fours(cast(texts & !foreign)));
     let values =
         cast::<u64x2, i16x8>(fours | fours >> 16).dot(cast(u64x2::splat(1 << 16 | 10_000)));
-    join::EightDigits {
+    copy::EightDigits {
         values: cast(values),
         separators: foreign.to_array(),
     }

@@ -1,11 +1,9 @@
 //! A judge's problem as data: a format, a game, and perhaps a script.
 
-mod amounts;
 mod build;
 pub(crate) mod catalog;
 pub(crate) mod file;
 pub(crate) mod game_name;
-mod graph;
 mod heap;
 mod limits;
 pub(crate) mod lookup;
@@ -15,9 +13,8 @@ mod tests;
 
 use std::str::FromStr;
 
-pub(crate) use self::amounts::Term;
 use self::file::ProblemFile;
-pub(crate) use self::game_name::GameRule;
+pub(crate) use self::game_name::{GameRule, Term};
 use self::heap::HeapForm;
 pub(crate) use self::heap::{heaps_in, with_heap};
 use crate::deadline::Deadline;

@@ -1,8 +1,10 @@
 //! A stretch of input, with the padding that lets whole blocks be loaded at either end.
 
-use std::ops::Range;
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut, Range};
 
-use super::aligned::Aligned;
+use bytemuck::Pod;
+
 use crate::kernel::{BLOCK, PADDED_PIECE, Piece};
 
 /// About the most leading zeros that a number may have, so that an endless one is refused.
@@ -77,5 +79,54 @@ impl Chunk {
             .expect("the chunk is padded");
         // One block more than the text fills supplies the blank that ends it.
         Piece::new(padded, (self.text.len() - offset) / BLOCK + 1)
+    }
+}
+
+const LINE: usize = 64;
+
+/// A zeroed array on a cache line's boundary, so that no vector in it spans two lines.
+///
+/// It aligns within a larger buffer. For a type with a large alignment, the allocator writes the
+/// zeros itself, and so touches every page.
+pub(crate) struct Aligned<T, const N: usize> {
+    bytes: Box<[u8]>,
+    skipped: usize,
+    items: PhantomData<T>,
+}
+
+impl<T: Pod, const N: usize> Aligned<T, N> {
+    pub(crate) fn zeroed() -> Self {
+        Self::after(0)
+    }
+
+    /// Starts half a page later than usual. Large arrays all start at the same offset in a page,
+    /// and a load waits for a recent store to that offset in any page (4K aliasing).
+    pub(crate) fn staggered() -> Self {
+        Self::after(2048)
+    }
+
+    fn after(gap: usize) -> Self {
+        let bytes: Box<[u8]> = vec![0; gap + size_of::<[T; N]>() + LINE].into();
+        Aligned {
+            skipped: gap + bytes.as_ptr().addr().wrapping_neg() % LINE,
+            bytes,
+            items: PhantomData,
+        }
+    }
+}
+
+impl<T: Pod, const N: usize> Deref for Aligned<T, N> {
+    type Target = [T; N];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T; N] {
+        bytemuck::from_bytes(&self.bytes[self.skipped..][..size_of::<[T; N]>()])
+    }
+}
+
+impl<T: Pod, const N: usize> DerefMut for Aligned<T, N> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T; N] {
+        bytemuck::from_bytes_mut(&mut self.bytes[self.skipped..][..size_of::<[T; N]>()])
     }
 }

@@ -1,8 +1,7 @@
 //! Chooses how many digits of each number a kernel converts. Results do not depend on the choice:
 //! a number with more is read again.
 
-use super::mask::Mask;
-use super::masks::Masks;
+use super::masks::{Mask, Masks};
 use crate::kernel::{BLOCKS, Lanes, MAX_DIGITS, Task};
 
 /// How many pieces a choice is kept for, unless it proves far too narrow.

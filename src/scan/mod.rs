@@ -3,25 +3,20 @@
 //! [`plain`] reads anything, a byte at a time. [`piece`] does the same for ordinary text, on
 //! vectors, and hands whatever else it meets to `plain`.
 
-mod aligned;
 mod chunk;
-pub(crate) mod compare;
 mod lane_width;
-mod mask;
 mod masks;
 mod numbers;
 mod piece;
-mod place;
 mod plain;
 #[cfg(test)]
 mod tests;
 mod tokens;
 
-pub(crate) use self::aligned::Aligned;
-pub(crate) use self::chunk::{CAPACITY, Chunk, MAX_LEADING_ZEROS, MOST_NUMBERS};
+pub(crate) use self::chunk::{Aligned, CAPACITY, Chunk, MAX_LEADING_ZEROS, MOST_NUMBERS};
 pub(crate) use self::numbers::{Numbers, Width, with_type};
-pub(crate) use self::place::Scanned;
-pub(crate) use self::tokens::{BadNumber, Cursor, Tokens};
+pub(crate) use self::plain::assert_kernels_agree;
+pub(crate) use self::tokens::{BadNumber, Cursor, Scanned, Tokens};
 use crate::kernel::{BLOCK, Kernel, PIECE};
 
 impl Tokens {

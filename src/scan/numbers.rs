@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use super::aligned::Aligned;
+use super::chunk::Aligned;
 use crate::kernel::{INDEXED, Indexed, Number};
 
 /// The bytes that each number takes.

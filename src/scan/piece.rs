@@ -6,8 +6,7 @@
 use bytemuck::cast_slice_mut;
 
 use super::lane_width::{Choose, LaneWidth};
-use super::mask::Mask;
-use super::masks::Find;
+use super::masks::{Find, Mask};
 use super::{Chunk, Cursor, Tokens};
 use crate::bits::{low_bits, ones};
 use crate::kernel::{

@@ -1,4 +1,4 @@
-use super::compare::assert_kernels_agree;
+use super::plain::assert_kernels_agree;
 use super::*;
 use crate::error::Place;
 use crate::random::Random;

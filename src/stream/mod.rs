@@ -1,6 +1,5 @@
 //! Readers, threads and writers around the pure core.
 
-mod background;
 mod cases;
 mod chunker;
 mod config;
@@ -11,13 +10,11 @@ mod sink;
 #[cfg(test)]
 mod tests;
 mod turns;
-mod typed;
 mod worker;
 
-pub(crate) use self::background::background_thread;
 pub(crate) use self::cases::{PartialCase, WholeCase, for_each_batch};
 pub(crate) use self::chunker::LEAST_CAPACITY;
-pub(crate) use self::config::{Config, default_threads};
+pub(crate) use self::config::{Config, background_thread, default_threads};
 pub(crate) use self::file::{ReadAt, RegularFile};
 pub(crate) use self::pipeline::solo_chunks;
 pub(crate) use self::session::{Reader, Session};

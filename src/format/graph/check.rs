@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use super::union_find::UnionFind;
 use super::{Graph, GraphShape};
 use crate::format::Fields;
 
@@ -178,4 +177,30 @@ fn is_acyclic(nodes: usize, edges: &[[usize; 2]]) -> bool {
         }
     }
     left == 0
+}
+
+/// Sets of nodes that can be joined.
+pub(super) struct UnionFind(Vec<usize>);
+
+impl UnionFind {
+    pub(super) fn new(len: usize) -> UnionFind {
+        UnionFind((0..len).collect())
+    }
+
+    /// The node that stands for the set. Halving the path keeps this logarithmic on average.
+    pub(super) fn root(&mut self, mut node: usize) -> usize {
+        while self.0[node] != node {
+            self.0[node] = self.0[self.0[node]];
+            node = self.0[node];
+        }
+        node
+    }
+
+    /// Makes the root of `other` stand for `node` too. Returns whether they were apart.
+    pub(super) fn join(&mut self, node: usize, other: usize) -> bool {
+        let root = self.root(node);
+        let other = self.root(other);
+        self.0[root] = other;
+        root != other
+    }
 }

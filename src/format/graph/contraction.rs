@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::union_find::UnionFind;
+use super::check::UnionFind;
 use super::{Graph, GraphShape};
 use crate::format::{Layout, Limits, MAX_CASE_LEN};
 

@@ -8,13 +8,8 @@
 //!
 //! With a period, any heap maps to one in the table, and `first_parts` finds its winning split.
 
-mod background;
 mod first_parts;
-mod limit;
-mod parts;
 mod period;
-mod planes;
-mod reversed;
 mod rules;
 mod sets;
 mod sieve;
@@ -24,20 +19,18 @@ mod splits;
 #[cfg(test)]
 mod tests;
 mod unsplit;
-mod wanted;
 
 use std::collections::TryReserveError;
 
-pub(crate) use self::background::{Background, SieveJob};
 use self::first_parts::FirstParts;
-pub(crate) use self::limit::{HIGHEST_LIMIT, check_table_limit, table_limit_or_default};
 use self::period::PeriodicIndex;
 pub(crate) use self::rules::TakeAndBreak;
 pub(crate) use self::sparse::RareMask;
 use self::splits::Splits;
+pub(crate) use self::splits::{Background, SieveJob};
 use self::unsplit::{Extend, Unsplit};
 use super::Period;
-use super::heap::{HeapGame, Leaves};
+use super::rules::{HeapGame, Leaves};
 use crate::error::{CaseError, LimitError, TableError};
 use crate::kernel::Kernel;
 
@@ -255,5 +248,20 @@ impl HeapGame for Table {
 
     fn proved_period(&self) -> Option<Period> {
         self.periodic.map(|periodic| periodic.proved)
+    }
+}
+
+/// No limit can be set higher: the table would take over 2 GiB.
+pub(crate) const HIGHEST_LIMIT: u64 = 1 << 30;
+
+/// For a game whose table is slow to build, and has no period to prove.
+pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
+    limit.unwrap_or(1 << 20).min(HIGHEST_LIMIT)
+}
+
+pub(crate) fn check_table_limit(heap: u64, limit: u64) -> Result<(), LimitError> {
+    match heap <= limit {
+        true => Ok(()),
+        false => Err(LimitError::Heap { heap, limit }),
     }
 }

@@ -1,6 +1,6 @@
 //! The moves of a game that takes from a heap and may break the rest in two.
 
-use crate::game::heap::Leaves;
+use crate::game::rules::Leaves;
 
 /// Each list holds, in rising order, the amounts that a move may take.
 #[derive(Clone, Debug, Default, Eq, PartialEq)]

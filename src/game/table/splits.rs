@@ -26,10 +26,10 @@
 //!
 //! `sets`, `parts` and `wanted` serve the sieve, and `reversed` the search.
 
+use super::TakeAndBreak;
 use super::sets::HEAPS;
 use super::sieve::{Sieve, Sifted};
 use super::split_mex::{Settle, SplitMex};
-use super::{Background, SieveJob, TakeAndBreak};
 use crate::kernel::Kernel;
 
 /// A job of this many marks is worth handing to another thread.
@@ -160,5 +160,27 @@ impl Splits {
                 NextJob::Done(job)
             }
         };
+    }
+}
+
+/// How a caller lends a table a second thread. No value depends on it.
+///
+/// Runs one job at a time while the table does other work.
+pub(crate) trait Background: Send + Sync {
+    /// Gives the job back if it cannot be run.
+    fn start(&mut self, job: SieveJob) -> Result<(), SieveJob>;
+
+    /// Waits until the job that was started has run.
+    fn finish(&mut self) -> SieveJob;
+}
+
+pub(crate) struct SieveJob {
+    pub(super) sieve: Box<Sieve>,
+    pub(super) kernel: Kernel,
+}
+
+impl SieveJob {
+    pub(crate) fn run(&mut self) {
+        self.kernel.run(&mut *self.sieve);
     }
 }

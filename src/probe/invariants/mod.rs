@@ -17,7 +17,7 @@ use crate::{Error, Framing, Kernel, Problem, Report, Solver, Summary, UsageError
 
 /// Every kernel scans as the plain scanner does.
 pub fn scanner(text: &[u8]) {
-    crate::scan::compare::assert_kernels_agree(&text[..text.len().min(crate::scan::CAPACITY)]);
+    crate::scan::assert_kernels_agree(&text[..text.len().min(crate::scan::CAPACITY)]);
 }
 
 /// Answers, warnings and errors do not depend on the kernel, the threads, the size of reads, or

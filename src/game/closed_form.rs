@@ -1,9 +1,72 @@
-//! Take any amount within a range from a pile.
+//! The games in which a formula gives each heap its Grundy value.
 
 use std::ops::RangeInclusive;
 
-use super::heap::{HeapGame, Leaves};
+use super::rules::{HeapGame, Leaves};
 
+/// Take at least one, and at most half of a pile.
+pub(super) struct Half;
+
+impl HeapGame for Half {
+    /// G(2m) = m and G(2m+1) = G(m).
+    fn value(&self, heap: u64) -> u128 {
+        u128::from(heap) >> (heap.trailing_ones() + 1)
+    }
+
+    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+        matches!(leaves, Leaves::One(left) if (heap.div_ceil(2)..heap).contains(&left))
+    }
+
+    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
+        // Each heap of this value is over twice the one before, so at most one is in reach.
+        let mut left = 2 * target;
+        while left < heap.div_ceil(2).into() {
+            left = 2 * left + 1;
+        }
+        (left < heap.into()).then_some(Leaves::One(left as u64))
+    }
+}
+
+/// Lasker's Nim: take any number from a pile, or split it in two.
+pub(super) struct Lasker;
+
+/// Swaps 4k+3 and 4k+4. That maps a heap to its value, and a value back to its heap.
+fn swap(number: u128) -> u128 {
+    number + u128::from(number % 4 == 3) - u128::from(number.is_multiple_of(4) && number > 0)
+}
+
+impl HeapGame for Lasker {
+    fn value(&self, heap: u64) -> u128 {
+        swap(heap.into())
+    }
+
+    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+        match leaves {
+            Leaves::One(left) => left < heap,
+            Leaves::Two([smaller, larger]) => smaller.checked_add(larger) == Some(heap),
+        }
+    }
+
+    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
+        let heap = u128::from(heap);
+        if swap(target) < heap {
+            return Some(Leaves::One(swap(target) as u64));
+        }
+        // The target is about as large as the heap, and the parts' values add up to at most
+        // `heap + 2`, so those values can share no bit but the lowest. The smaller one thus has
+        // some low two bits, and above them nothing or the target's lowest bit.
+        let high = target & !3;
+        let lowest = high & high.wrapping_neg();
+        let parts = (0..4).flat_map(|low| [swap(low), swap(lowest | low)]);
+        let splits = parts
+            .filter(|&part| 0 < part && part < heap && swap(part) ^ swap(heap - part) == target);
+        let smaller = splits.map(|part| part.min(heap - part)).min()?;
+        Some(Leaves::Two([smaller as u64, (heap - smaller) as u64]))
+    }
+}
+
+/// Take any amount within a range from a pile.
+///
 /// The values repeat every `least + most` heaps, and within that rise by 1 every `least`.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct TakeRange {
