@@ -395,6 +395,20 @@ fn a_package_has_the_first_move_whichever_a_reference_prints() {
 }
 
 #[test]
+fn a_script_that_is_found_wrong_is_not_packaged() {
+    let sandbox = sandbox("nim");
+    for script in [
+        "sum = 0 function wins() for i = 1, n do sum = sum ~ a[i] end return sum ~= 0 end",
+        "function moves(h) for k = 1, math.min(h, 3) do leave(h - k) end end function value(h) return h % 3 end",
+    ] {
+        fs::write(sandbox.path("p.toml"), format!("script = '{script}'")).unwrap();
+        let export = format!("grundy export p.toml --to kattis {PACKAGE}");
+        sandbox.expect(&export, 2, "Mend the script");
+        assert!(!sandbox.path("package").exists());
+    }
+}
+
+#[test]
 fn a_validator_that_lacks_valid_does_not_compile() {
     let sandbox = sandbox("hdu1730");
     let export = format!("grundy export hdu1730 --to kattis {PACKAGE}");

@@ -18,7 +18,7 @@ use crate::cli::options::{JudgingOptions, LimitOptions, ProblemOptions};
 use crate::cli::output::{Output, print};
 use crate::cli::status::Status;
 use crate::cli::stored_test::{self, ANSWER_ENDINGS};
-use crate::cli::{interrupt, messages};
+use crate::cli::{interrupt, messages, verification};
 use crate::export::{MIN_MEMORY, Package, PackageFormat, allowed_name, validator};
 use crate::judge::check::{Strictness, compare};
 use crate::script::Hook;
@@ -142,6 +142,7 @@ impl Args {
         }
         let solver = self.problem.solver_for(problem)?;
         let [samples, secrets] = options.list_tests(tests)?;
+        verification::check_thoroughly(&solver)?;
 
         interrupt::watch()?;
         let shown = messages::path(target);
