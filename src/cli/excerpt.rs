@@ -24,7 +24,7 @@ pub(super) fn is_cut(content: &[u8]) -> bool {
 }
 
 /// A section with the lines of standard error that are likeliest to name a fault, if it has any.
-/// Those are the first and the last, and the ones that a sanitizer or Java marks.
+/// Those are the start and the summary of a sanitizer's report, or else the first and last lines.
 pub(super) fn stderr(stderr: &[u8]) -> String {
     // Stack traces are indented with tabs.
     let text = stderr.trim_ascii_end().replace("\t", "    ");
@@ -32,12 +32,15 @@ pub(super) fn stderr(stderr: &[u8]) -> String {
         return String::new();
     }
     let find = |words| text.lines().position(|line| line.contains_str(words));
-    let marked = ["ERROR: ", "Exception in thread", "SUMMARY: "].map(find);
-    // After a sanitizer's summary comes only its map of memory.
-    let last = marked[2].map_or(text.lines().count(), |_| usize::MAX);
-    let is_shown = |index: usize| {
-        index.min(last - 1 - index) < SHOWN_LINES / 2 || marked.contains(&Some(index))
+    let start = find("==ERROR: ").or(find("Exception in thread"));
+    let start = start.unwrap_or(0);
+    let (count, half) = (text.lines().count(), SHOWN_LINES / 2);
+    let ranges = match find("SUMMARY: ") {
+        // After the summary comes only a map of memory.
+        Some(summary) => [start..start + SHOWN_LINES, summary..summary + 1],
+        None => [start..start + half, count.saturating_sub(half)..count],
     };
+    let is_shown = |index| ranges.iter().any(|range| range.contains(&index));
     some_lines("Stderr", &text, is_shown)
 }
 
@@ -89,8 +92,10 @@ pub(super) fn table(lines: &str, alignment: tabwriter::Alignment) -> String {
     let mut writer = tabwriter::TabWriter::new(Vec::new()).alignment(alignment);
     (writer.write_all(lines.as_bytes())).expect("it writes to memory");
     let text = writer.into_inner().expect("it writes to memory");
-    let text = text
-        .to_str_lossy()
-        .replacen('\n', &format!("{HEADING:#}\n"), 1);
-    format!("{HEADING}{text}")
+    let (heading, rows) = text.split_once_str("\n").unwrap_or_default();
+    format!(
+        "{HEADING}{}{HEADING:#}\n{}",
+        heading.trim_ascii_end().as_bstr(),
+        rows.as_bstr()
+    )
 }

@@ -69,7 +69,7 @@ pub(super) fn ensure_wrong_ones_work(solutions: &[Solution]) -> Result<()> {
             && !solution.record.has_worked
         {
             bail!(
-                "{} ({}) crashed or printed nothing on every test, so check its command: {failure}{}",
+                "{} ({}) gave no answer on any test, so check its command: {failure}{}",
                 solution.name,
                 command(solution),
                 format!("\n{}", excerpt::stderr(&solution.record.stderr)).trim_end()

@@ -35,7 +35,7 @@ pub(crate) struct Record {
     pub(crate) longest_time: Duration,
     /// What it wrote to standard error on the first test that it failed.
     pub(crate) stderr: Vec<u8>,
-    /// Whether any run has neither crashed nor ended with a missing output.
+    /// Whether any run has not crashed, run out of memory, or left out the whole output.
     pub(crate) has_worked: bool,
 }
 
@@ -54,7 +54,7 @@ impl Solution {
         let record = &mut self.record;
         record.longest_time = record.longest_time.max(run.time);
         record.has_worked |= match failure {
-            Some(Failure::Run(RunFailure::Crash(_))) => false,
+            Some(Failure::Run(RunFailure::Crash(_) | RunFailure::Memory(_))) => false,
             Some(Failure::Output(_)) => !is_blank(output)?,
             _ => true,
         };

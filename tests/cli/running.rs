@@ -171,11 +171,10 @@ fn the_lines_of_stderr_that_name_the_fault_are_shown() {
     let stress = format!("{STRESS} nim -- sh crash");
     let sanitizer = "seq 50000; echo ==1==ERROR: AddressSanitizer: overflow; seq 300; echo SUMMARY: in a.c:3; yes legend | head -n 40";
     sandbox.ok(&format!("echo '({sanitizer}) >&2; exit 1' > crash"));
-    let report = sandbox.expect(&stress, 1, "Stderr:\n  1\n  2\n").stdout;
+    let report = sandbox.expect(&stress, 1, "overflow\n  1\n  2\n").stdout;
     assert!(
-        report.contains(
-            "AddressSanitizer: overflow\n  ... and 300 more lines\n  SUMMARY: in a.c:3\n"
-        ) && !report.contains("legend"),
+        report.contains("  11\n  ... and 289 more lines\n  SUMMARY: in a.c:3\n")
+            && !report.contains("legend"),
         "{report}"
     );
 

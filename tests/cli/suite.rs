@@ -139,7 +139,7 @@ fn a_folder_of_compressed_tests_is_refused() {
 fn a_wrong_solution_that_never_works_is_an_error() {
     let sandbox = Sandbox::new();
     for wrong in ["'sh nosuch.sh'", "true"] {
-        let message = "crashed or printed nothing on every test";
+        let message = "gave no answer on any test";
         sandbox.expect(&format!("{SUITE} nim t --wrong {wrong}"), 2, message);
         assert!(sandbox.names_in("t").is_empty());
         let script = format!("mkdir -p u; echo 1 1 > u/1.in; grundy test nim u --wrong {wrong}");

@@ -223,7 +223,9 @@ impl Findings {
             text += &format!("{style}{label}:{style:#} {}\n", note.message);
         }
         if !skipped.is_empty() {
-            text += &format!("Not run, as they are invalid: {skipped}.\n");
+            text += &format!(
+                "Not run, as they are invalid: {skipped}. If a limit is too low, --limit raises it.\n"
+            );
         }
         text += &format!(
             "Read {} with {}, and checked {}",

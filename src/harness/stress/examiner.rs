@@ -54,36 +54,23 @@ pub(crate) enum Repeats {
     NotTried,
 }
 
-/// A way in which judges' real files depart from the layout that their statements give.
-#[derive(Clone, Copy)]
-pub(crate) struct LooseLayout {
-    pub(crate) name: &'static str,
-    change: fn(&[u8]) -> Vec<u8>,
-}
+/// A way in which judges' real files depart from the layout that their statements give: its name,
+/// and the change that it makes to an exact input.
+pub(crate) type LooseLayout = (&'static str, fn(&[u8]) -> Vec<u8>);
 
-impl LooseLayout {
-    pub(super) const ALL: [LooseLayout; 5] = [
-        Self::new("CRLF line breaks", |text| text.replace("\n", "\r\n")),
-        Self::new("blank lines", |text| text.replace("\n", "\n\n")),
-        Self::new("trailing spaces", |text| text.replace("\n", " \n")),
-        Self::new("no last line break", |text| text.trim_ascii_end().to_vec()),
-        Self::new("a case over several lines", |text| text.replace(" ", "\n")),
-    ];
-
-    const fn new(name: &'static str, change: fn(&[u8]) -> Vec<u8>) -> LooseLayout {
-        LooseLayout { name, change }
-    }
-
-    pub(super) fn apply(self, exact: &[u8]) -> Vec<u8> {
-        (self.change)(exact)
-    }
-}
+pub(super) const LOOSE_LAYOUTS: [LooseLayout; 5] = [
+    ("CRLF line breaks", |text| text.replace("\n", "\r\n")),
+    ("blank lines", |text| text.replace("\n", "\n\n")),
+    ("trailing spaces", |text| text.replace("\n", " \n")),
+    ("no last line break", |text| text.trim_ascii_end().to_vec()),
+    ("a case over several lines", |text| text.replace(" ", "\n")),
+];
 
 impl Evidence {
     /// The input as the program got it.
     pub(crate) fn sent_text(&self) -> Vec<u8> {
         let exact = &self.input.text;
-        (self.layout).map_or_else(|| exact.clone(), |layout| layout.apply(exact))
+        (self.layout).map_or_else(|| exact.clone(), |(_, loosen)| loosen(exact))
     }
 }
 
@@ -109,8 +96,8 @@ impl<'a> Examiner<'a> {
         let solved = tester.solve();
         self.answer_time += started.elapsed();
         solved?;
-        if let Some(layout) = layout {
-            tester.input.replace(&layout.apply(&input.text)[..])?;
+        if let Some((_, loosen)) = layout {
+            tester.input.replace(&loosen(&input.text)[..])?;
         }
         let _turn = lock(self.turn);
         let (run, output, failure) = tester.run(&mut self.runner, input.case_count())?;

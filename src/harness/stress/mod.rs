@@ -16,7 +16,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
 
-use self::examiner::{Conclusion, Examiner, LooseLayout};
+use self::examiner::{Conclusion, Examiner, LOOSE_LAYOUTS};
 pub(crate) use self::examiner::{Evidence, Repeats};
 use self::schedule::{Origin, Schedule};
 pub(crate) use self::schedule::{Sent, SmallExtent};
@@ -129,7 +129,7 @@ pub(crate) fn search(
     // The first run goes alone, with no deadline. The spare examiner then sits out a few more, so
     // that with one job the early inputs run in order.
     run(&mut examiners[..1], 1);
-    let loose_runs = LooseLayout::ALL.len() as u32 * u32::from(campaign.tries_loose_layouts);
+    let loose_runs = LOOSE_LAYOUTS.len() as u32 * u32::from(campaign.tries_loose_layouts);
     let loose_time = lock(&shared).result.quickest.unwrap_or_default() * loose_runs;
     let deadline = criteria.deadline();
     let guard = deadline.set_after(time_left().saturating_sub(loose_time.min(time_left() / 2)));
@@ -244,9 +244,9 @@ fn try_loose_layouts(
     let Some(input) = short_input(campaign)? else {
         return Ok(None);
     };
-    for layout in LooseLayout::ALL {
+    for layout @ (_, loosen) in LOOSE_LAYOUTS {
         let mut examine = |layout| examiner.examine(&input, layout, result.quickest);
-        if layout.apply(&input.text) != input.text
+        if loosen(&input.text) != input.text
             && let Conclusion::Failed(evidence) = examine(Some(layout))?
         {
             // The layout is the cause only if the same cases pass without it, and if it fails again.

@@ -23,9 +23,9 @@ pub(super) fn failure(evidence: &Evidence, criteria: &Criteria) -> String {
         &evidence.stderr,
         !excerpt::is_cut(&input),
     );
-    if let Some(layout) = evidence.layout {
+    if let Some((layout, _)) = evidence.layout {
         let input = excerpt::literal(&input);
-        text += &format!("It fails on an input with {}: {input}\n", layout.name);
+        text += &format!("It fails on an input with {layout}: {input}\n");
     } else if matches!(evidence.failure, Failure::Output(_)) && evidence.output.is_empty() {
         text += "The program printed nothing. Does it still use a file, as with freopen, or HackerRank's OUTPUT_PATH?\n";
     }
@@ -39,7 +39,7 @@ pub(super) fn failure(evidence: &Evidence, criteria: &Criteria) -> String {
 pub(super) fn note(evidence: &Evidence, criteria: &Criteria) -> String {
     let failure = &evidence.failure;
     let headline = match evidence.layout {
-        Some(layout) => &format!("the program fails on an input with {}", layout.name),
+        Some((layout, _)) => &format!("the program fails on an input with {layout}"),
         None if failure.severity() == Severity::Sanitizer => {
             "the answers are right, but a sanitizer found a fault"
         }
