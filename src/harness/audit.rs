@@ -89,7 +89,7 @@ impl<'a> Audit<'a> {
         let solver = &self.criteria.solver;
         let mut reader = solver.cases(input.reader()?);
         let mut evaluator = solver.evaluator();
-        while reader.advance(&mut None)? {
+        while reader.next_case()? {
             for (run, range) in solver.problem().layout.runs(&reader.case) {
                 let seen = &mut self.seen[run.field];
                 for &number in &reader.case[range] {
@@ -137,14 +137,8 @@ impl<'a> Audit<'a> {
             }
             body.write_all(text.bytes())?;
         }
-        let is_about_lines = |warning: &Warning| {
-            [WarningKind::StartsMidLine, WarningKind::SpansLines].contains(&warning.kind())
-        };
-        if let Some(warning) = reader
-            .warnings
-            .iter()
-            .find(|warning| !is_about_lines(warning))
-        {
+        let is_cut = |warning: &&Warning| warning.kind() == WarningKind::MissingTerminator;
+        if let Some(warning) = reader.warnings.iter().find(is_cut) {
             return Ok(Some((warning.place, warning.to_string())));
         }
         text.end_input();
@@ -160,7 +154,7 @@ impl<'a> Audit<'a> {
         }
         // The place is one in the copy, so it is moved to where that case starts in the input.
         let mut reader = solver.cases(input.reader()?);
-        while Some(reader.cases()) < error.case && reader.advance(&mut None)? {}
+        while Some(reader.cases()) < error.case && reader.next_case()? {}
         error.place = reader.began;
         Ok(Some((error.place, error.to_string())))
     }

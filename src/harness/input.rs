@@ -98,7 +98,7 @@ impl TestInput {
     pub(super) fn cases(&self, solver: &Solver) -> Vec<Vec<u64>> {
         let mut reader = solver.cases(&self.text[..]);
         let mut cases = Vec::new();
-        while reader.advance(&mut None).expect("the input is valid") {
+        while reader.next_case().expect("the input is valid") {
             cases.push(reader.case.clone());
         }
         cases

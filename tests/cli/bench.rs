@@ -27,6 +27,9 @@ fn a_bad_input_or_command_is_an_error() {
         2,
         "bad-word.in:2:5",
     );
+    let surplus = "grundy bench stones testdata/stones/bad-trailing-text.in --rounds 1";
+    sandbox.expect(surplus, 2, "bad-trailing-text.in:");
+    sandbox.expect(&format!("{surplus} --loose"), 0, "warning: ");
     sandbox.expect("grundy bench nim --size 1K --vs ./missing", 2, "cannot run");
     sandbox.expect(
         "grundy bench nim --size 1K --vs \"'a\"",

@@ -59,6 +59,10 @@ pub(in crate::cli) struct Args {
     #[arg(long, requires = "vs")]
     only_vs: bool,
 
+    /// Read FILE as scanf would, and only warn if it looks mistyped or cut
+    #[arg(long, requires = "file")]
+    loose: bool,
+
     /// Timed runs of each contender
     #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
     rounds: u32,
@@ -75,6 +79,7 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let solver = self.problem.solver_for(self.problem.problem()?)?;
+        let solver = solver.loose(self.loose);
         interrupt::watch()?;
         let rival = |line: &String| self.contender(line, command_line::split("--vs", line)?, &[]);
         let rivals = self.vs.iter().map(rival).collect::<Result<Vec<_>>>()?;
@@ -127,6 +132,7 @@ impl Args {
             let mut command = subcommand("solve");
             command.extend(self.problem.arguments().into_iter().map(OsString::from));
             command.extend(["-q".into(), format!("-j{threads}").into()]);
+            command.extend(self.loose.then(|| "--loose".into()));
             let name = format!("{kernel}, {}", plural(threads as u64, "thread"));
             self.contender(&name, command, &[(KERNEL_VARIABLE, &kernel.to_string())])
         };
