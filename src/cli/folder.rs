@@ -1,19 +1,24 @@
-//! Turns the files and folders that a command is given into its list of inputs.
+//! Turns the files and folders that a command is given into its list of inputs, and finds the
+//! answer files beside them.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::{self, ErrorKind::PermissionDenied, IsTerminal};
+use std::fs::File;
+use std::io::{self, ErrorKind::PermissionDenied, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
 
+use super::compression::Decompressed;
 use super::input::{Input, is_dash};
 use super::messages;
 
 /// The files that a folder stands for, where they may be compressed.
 pub(super) const INPUT_ENDINGS: [&str; 3] = [".in", ".in.gz", ".in.zst"];
+pub(super) const ANSWER_ENDINGS: [&str; 2] = [".ans", ".out"];
 
+/// An input that was named, or found in a folder.
 pub(super) struct Listed {
     pub(super) path: PathBuf,
     /// Where it is below the folder that it was found in. Empty for a file that was named.
@@ -34,9 +39,48 @@ impl Listed {
         }
         self.len
     }
+
+    /// What messages call it: its path below the folder.
+    pub(super) fn name(&self) -> String {
+        self.name_of(&self.path)
+    }
+
+    /// What messages call a file that is beside it.
+    pub(super) fn name_of(&self, path: &Path) -> String {
+        messages::path(&self.subfolder.join(path.file_name().unwrap_or_default()))
+    }
+
+    /// Its name with no ending.
+    pub(super) fn stem(&self) -> String {
+        self.name_of(&self.with_ending(""))
+    }
+
+    /// The path beside it that has another ending.
+    pub(super) fn with_ending(&self, ending: &str) -> PathBuf {
+        self.path.with_file_name(answer_name(&self.path, ending))
+    }
+
+    /// The answer files that are beside it.
+    pub(super) fn answer_files(&self) -> Vec<PathBuf> {
+        let paths = ANSWER_ENDINGS.map(|ending| self.with_ending(ending));
+        paths.into_iter().filter(|path| path.exists()).collect()
+    }
 }
 
-/// No path means standard input. A folder stands for the files under it with one of `endings`.
+/// The tests under a folder. It fails if there are none.
+pub(super) fn tests(folder: &Path) -> Result<Vec<Listed>> {
+    ensure!(folder.exists(), "cannot find {}", messages::path(folder));
+    list(&[folder.to_owned()], &INPUT_ENDINGS)
+}
+
+/// Opens a test or an answer file, which may be compressed.
+pub(super) fn open(path: &Path) -> Result<impl Read + use<>> {
+    let reader = File::open(path).and_then(Decompressed::new);
+    reader.with_context(|| format!("cannot read {}", messages::path(path)))
+}
+
+/// The inputs that some paths stand for. No path means standard input.
+/// A folder stands for the files under it with one of `endings`.
 pub(super) fn list(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<Listed>> {
     let mut inputs = Vec::new();
     let stdin = [PathBuf::from("-")];
@@ -118,7 +162,7 @@ pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
     (endings.iter()).any(|ending| name.ends_with(ending.as_bytes()))
 }
 
-/// `tests/big.in.gz` is answered in `big.ans`.
+/// The name of an input's answer file: `tests/big.in.gz` is answered in `big.ans`.
 pub(super) fn answer_name(input: &Path, ending: &str) -> OsString {
     let name = input.file_name().filter(|_| !is_dash(input));
     let mut name = Path::new(name.unwrap_or("stdin".as_ref()));

@@ -18,7 +18,6 @@ mod progress;
 #[cfg(unix)]
 mod running;
 mod status;
-mod stored_test;
 mod units;
 #[cfg(unix)]
 mod verdicts;

@@ -106,7 +106,7 @@ fn a_kind_of_test_that_says_nothing_gives_way() {
     let sandbox = Sandbox::new();
     let plan = |problem: &str| sandbox.ok(&format!("grundy suite {problem} {problem} --seed 1"));
     assert!(plan("nim").contains("one bit from a loss"));
-    let plan = plan("poj2505");
+    let plan = plan("poj1067");
     assert!(
         !plan.contains("one bit from a loss") && plan.matches("boundaries").count() > 2,
         "{plan}"

@@ -146,3 +146,13 @@ fn a_wrong_solution_that_never_works_is_an_error() {
         sandbox.expect(&script, 2, message);
     }
 }
+
+#[test]
+fn a_script_that_depends_on_earlier_cases_gives_no_tests() {
+    let sandbox = Sandbox::new();
+    let script = "sum = 0 function wins() for i = 1, n do sum = sum ~ a[i] end return sum ~= 0 end";
+    let file = format!("input = 'n a[n]'\nscript = '{script}'\n[limits]\nn = '1..9'\na = '1..99'");
+    std::fs::write(sandbox.path("p.toml"), file).unwrap();
+    sandbox.expect(&format!("{SUITE} p.toml t"), 2, "Mend the script");
+    assert!(!sandbox.path("t").exists());
+}

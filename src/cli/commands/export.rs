@@ -10,14 +10,12 @@ use bstr::ByteSlice;
 use same_file::is_same_file;
 
 use super::check::reference_answer;
-use crate::cli::compression::Decompressed;
 use crate::cli::draft::{DraftFolder, once_created};
-use crate::cli::folder::Listed;
+use crate::cli::folder::{self, Listed, open};
 use crate::cli::input::read_text;
 use crate::cli::options::{JudgingOptions, LimitOptions, ProblemOptions};
 use crate::cli::output::{Output, print};
 use crate::cli::status::Status;
-use crate::cli::stored_test::{self, ANSWER_ENDINGS};
 use crate::cli::{interrupt, messages, verification};
 use crate::export::{MIN_MEMORY, Package, PackageFormat, allowed_name, validator};
 use crate::judge::check::{Strictness, compare};
@@ -178,7 +176,7 @@ impl Args {
         }
         writer.folder.commit().with_context(unwritable)?;
 
-        let published: Vec<_> = samples.iter().map(name_of).collect();
+        let published: Vec<_> = samples.iter().map(Listed::name).collect();
         print(format!(
             "Wrote {}, {} and {} in {shown}. The statement has a TODO for each part to finish.\n\
              Contestants will see {}.\n",
@@ -206,7 +204,7 @@ impl Args {
 impl PackageOptions {
     /// The samples and the secret tests of a folder.
     fn list_tests(&self, folder: &Path) -> Result<[Vec<Listed>; 2]> {
-        let tests = stored_test::list(folder)?;
+        let tests = folder::tests(folder)?;
         let shown = messages::path(folder);
         let mut chosen = Vec::new();
         for sample in &self.sample {
@@ -235,7 +233,7 @@ impl PackageOptions {
 /// Whether a test's folder, or a word of its file's name, is `sample` or `samples`, in any case and
 /// with any digits. A test that is also called `secret` is not, since a leak cannot be undone.
 fn is_named_as_sample(test: &Listed) -> bool {
-    let stem = stored_test::stem(test).to_lowercase();
+    let stem = test.stem().to_lowercase();
     let mut folders = stem.rsplit(path::is_separator);
     let file = folders.next().unwrap_or_default();
     let words = file.split(|character: char| !character.is_alphanumeric());
@@ -246,10 +244,6 @@ fn is_named_as_sample(test: &Listed) -> bool {
 }
 
 /// A test's path below its folder.
-fn name_of(test: &Listed) -> String {
-    stored_test::name_below(test, &test.path)
-}
-
 /// The source of a solution, as the package formats demand it.
 fn read_source(path: &Path) -> Result<Vec<u8>> {
     let shown = messages::path(path);
@@ -321,10 +315,10 @@ impl PackageWriter<'_> {
     /// Adds a valid test with the one output that the judge will accept, and returns the length of
     /// that. Each answer file beside the test must have the same words.
     fn add_test(&mut self, group: &str, test: &Listed) -> Result<u64> {
-        let stem = stored_test::stem(test).replace(path::is_separator, "-");
+        let stem = test.stem().replace(path::is_separator, "-");
         let stem = stem.strip_prefix(&format!("{group}-")).unwrap_or(&stem);
         let path = format!("data/{group}/{}", allowed_name(stem));
-        let in_test = |error| messages::in_file(&name_of(test), error);
+        let in_test = |error| messages::in_file(&test.name(), error);
 
         let mut input = self.add(&format!("{path}.in"), open(&test.path)?)?;
         match Validator::new(self.solver).validate(&input) {
@@ -336,7 +330,7 @@ impl PackageWriter<'_> {
         }
         let mut answer = self.add(&format!("{path}.ans"), io::empty())?;
         let reference = self.run_reference(&input);
-        match reference.with_context(|| format!("cannot answer {}", name_of(test)))? {
+        match reference.with_context(|| format!("cannot answer {}", test.name()))? {
             // A game's own answer is preferred, as a reference may print any winning move.
             Some(text) if self.solver.problem().check_referee().is_err() => {
                 answer.write_all(&text).context(UNWRITABLE)?
@@ -348,9 +342,8 @@ impl PackageWriter<'_> {
             ),
         }
 
-        let files = ANSWER_ENDINGS.map(|ending| stored_test::answer_path(test, ending));
-        for file in files.iter().filter(|file| file.exists()) {
-            let name = stored_test::name_below(test, file);
+        for file in &test.answer_files() {
+            let name = test.name_of(file);
             answer.rewind()?;
             let compared = compare(&answer, open(file)?, Strictness::default());
             match compared.with_context(|| format!("cannot read {name}"))? {
@@ -378,9 +371,4 @@ impl PackageWriter<'_> {
         input.rewind()?;
         Ok(Some(normalise(&*text)?))
     }
-}
-
-fn open(path: &Path) -> Result<impl Read> {
-    let reader = File::open(path).and_then(Decompressed::new);
-    reader.with_context(|| format!("cannot read {}", messages::path(path)))
 }

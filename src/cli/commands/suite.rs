@@ -8,22 +8,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use super::Status;
-use crate::Solver;
 use crate::cli::draft::Draft;
-use crate::cli::folder::{INPUT_ENDINGS, has_ending};
+use crate::cli::folder::{ANSWER_ENDINGS, INPUT_ENDINGS, has_ending};
 use crate::cli::options::{ProblemOptions, fresh_seed};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::running::{self, HarnessOptions, Tests};
-use crate::cli::stored_test::ANSWER_ENDINGS;
 use crate::cli::verdicts::{self, SolutionOptions};
 use crate::cli::{messages, units, verification};
 use crate::harness::solution::Solution;
 use crate::harness::suite::{SuiteTest, suite};
-use crate::judge::verify::{Finding, verify};
 use crate::text::plural;
-
-const VERIFY_TIME: Duration = Duration::from_secs(1);
 
 /// Write a judge's set of tests, and try it on solutions; exit 1 if it misjudges one
 #[derive(clap::Args)]
@@ -56,9 +51,11 @@ pub(in crate::cli) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let criteria = self.harness.set_up(&self.problem, Tests::Drawn)?;
+        if criteria.plays_game() {
+            verification::check_thoroughly(&criteria.solver)?;
+        }
         let mut solutions = self.solutions.start(&[], &criteria)?;
         prepare(&self.folder)?;
-        warn_of_formula(&criteria.solver);
 
         let seed = self.seed.unwrap_or_else(fresh_seed);
         let progress = Progress::start(Unit::Of("runs"), None);
@@ -118,23 +115,4 @@ fn write(folder: &Path, tests: &[SuiteTest]) -> std::io::Result<()> {
         }
     }
     drafts.into_iter().try_for_each(Draft::commit)
-}
-
-/// Runs `verify` briefly. A disagreement is only a warning, so that a stored problem file keeps
-/// giving its tests.
-fn warn_of_formula(solver: &Solver) {
-    let problem = solver.problem();
-    match verification::locate(problem, verify(solver, VERIFY_TIME)) {
-        Ok(findings) => match findings.last() {
-            None | Some((_, Finding::Agreement(_))) => {}
-            Some((check, finding)) => messages::warning(format_args!(
-                "{} The tests' answers may be wrong; see `grundy verify`.",
-                verification::describe(problem, *check, finding)
-            )),
-        },
-        Err(error) => messages::warning(format_args!(
-            "`grundy verify` fails {}",
-            messages::describe(&error)
-        )),
-    }
 }

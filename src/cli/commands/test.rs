@@ -10,13 +10,12 @@ use serde_json::json;
 
 use super::Status;
 use crate::cli::draft::Draft;
-use crate::cli::folder::{self, Listed};
+use crate::cli::folder::{self, ANSWER_ENDINGS, Listed};
 use crate::cli::messages::{self, BAD, HEADING};
 use crate::cli::options::ProblemOptions;
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::running::{self, HarnessOptions, Tests};
-use crate::cli::stored_test::{self, ANSWER_ENDINGS, answer_files, answer_path, name_below};
 use crate::cli::verdicts::{self, SolutionOptions};
 use crate::harness::audit::{Audit, Note, NoteKind};
 use crate::harness::solution::Solution;
@@ -77,7 +76,7 @@ struct Findings {
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let criteria = self.harness.set_up(&self.problem, Tests::Stored)?;
-        let tests = stored_test::list(&self.folder)?;
+        let tests = folder::tests(&self.folder)?;
         let mut audit = Audit::new(&criteria);
         self.pair_answers(&tests, &mut audit)?;
         let mut tester = Tester::new(&criteria)?;
@@ -88,11 +87,10 @@ impl Args {
         };
         let progress = Progress::start(Unit::Of("tests"), Some(tests.len() as u64));
         for test in &tests {
-            let name = name_below(test, &test.path);
-            let result = self.run_test(test, &name, &mut tester, &mut audit, &mut findings);
+            let result = self.run_test(test, &mut tester, &mut audit, &mut findings);
             result.map_err(|error| match error.downcast() {
-                Ok(error) => messages::in_file(&name, error),
-                Err(error) => running::explain(error).context(format!("on {name}")),
+                Ok(error) => messages::in_file(&test.name(), error),
+                Err(error) => running::explain(error).context(format!("on {}", test.name())),
             })?;
             progress.add(1);
         }
@@ -119,8 +117,8 @@ impl Args {
     fn pair_answers(&self, tests: &[Listed], audit: &mut Audit<'_>) -> Result<()> {
         let mut inputs = HashMap::new();
         for test in tests {
-            if let Some(other) = inputs.insert(answer_path(test, ""), &test.path)
-                && (self.write_answers || !answer_files(test).is_empty())
+            if let Some(other) = inputs.insert(test.with_ending(""), &test.path)
+                && (self.write_answers || !test.answer_files().is_empty())
             {
                 let [other, test] = [other, &test.path].map(|path| messages::path(path));
                 bail!("{other} and {test} would share one answer file; rename one of them");
@@ -128,9 +126,8 @@ impl Args {
         }
         for answer in folder::search(&self.folder, &ANSWER_ENDINGS)? {
             // A compiler's `a.out` is no answer.
-            if !inputs.contains_key(&answer_path(&answer, "")) && !answer.path.ends_with("a.out") {
-                let name = name_below(&answer, &answer.path);
-                audit.note(NoteKind::Orphan, format!("{name} has no input"));
+            if !inputs.contains_key(&answer.with_ending("")) && !answer.path.ends_with("a.out") {
+                audit.note(NoteKind::Orphan, format!("{} has no input", answer.name()));
             }
         }
         Ok(())
@@ -140,38 +137,36 @@ impl Args {
     fn run_test(
         &self,
         test: &Listed,
-        name: &str,
         tester: &mut Tester<'_>,
         audit: &mut Audit<'_>,
         findings: &mut Findings,
     ) -> Result<()> {
         let criteria = tester.criteria;
-        tester.input.replace(stored_test::open(&test.path)?)?;
-        let Some(cases) = audit.add(name, &tester.input)? else {
-            findings.skipped.push(name.to_owned());
+        tester.input.replace(folder::open(&test.path)?)?;
+        let Some(cases) = audit.add(&test.name(), &tester.input)? else {
+            findings.skipped.push(test.name());
             return Ok(());
         };
-        let mut files = answer_files(test).into_iter();
+        let mut files = test.answer_files().into_iter();
         if criteria.plays_game() || criteria.reference.is_some() {
             tester.solve()?;
         } else {
             let file = files.next().context(
                 "there is no .ans or .out file, and the problem states no game; add `game = \"nim\"` to its file, or give a --reference",
             )?;
-            tester.take_answer(stored_test::open(&file)?)?;
+            tester.take_answer(folder::open(&file)?)?;
         }
         for file in files {
             findings.answer_files += 1;
-            if let Some(failure) = tester.judge(stored_test::open(&file)?)?
+            if let Some(failure) = tester.judge(folder::open(&file)?)?
                 && criteria.counts(&failure)
             {
-                let name = name_below(test, &file);
-                findings.wrong_answers.push((name, failure));
+                findings.wrong_answers.push((test.name_of(&file), failure));
             }
         }
-        let target = answer_path(test, ".ans");
+        let target = test.with_ending(".ans");
         if self.write_answers && target.symlink_metadata().is_err() {
-            let name = name_below(test, &target);
+            let name = test.name_of(&target);
             let draft =
                 Draft::create(std::path::absolute(target)?).and_then(|(mut file, draft)| {
                     io::copy(&mut tester.answer()?, &mut file).map(|_| draft)
@@ -182,7 +177,7 @@ impl Args {
         for solution in &mut findings.solutions {
             solution.run(tester, cases)?;
         }
-        findings.names.push(name.to_owned());
+        findings.names.push(test.name());
         findings.cases.push(cases);
         Ok(())
     }
