@@ -1,7 +1,7 @@
-//! Random numbers that are the same on every platform, for ever: stored seeds depend on it.
+//! Random numbers that are the same on every platform.
 //!
-//! This is Wang Yi's wyrand. It is written out here because no crate promises
-//! to keep its way of drawing from a range.
+//! This is Wang Yi's wyrand. It is written out here because the generator's hot loops
+//! inline it, and because a crate may draw from a range in another way after an update.
 
 use std::ops::RangeInclusive;
 

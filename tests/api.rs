@@ -256,7 +256,7 @@ fn a_generator_gives_the_bytes_of_gen_and_says_what_is_amiss() {
     let generator = Generator::new(&nim, 1).profile(Profile::Small);
     let mut input = Vec::new();
     generator.write(&mut input).unwrap();
-    assert_eq!(input, b"3 1 8 1\n4 1 1 1 1\n4 5 3 2 4\n");
+    assert_eq!(input, b"2 5 2\n2 7 7\n3 4 5 8\n");
 
     let generated = generator
         .clone()

@@ -27,7 +27,6 @@ pub(crate) struct Abilities<'a> {
     pub(crate) max_held_piles: u64,
     /// Whether the piles are the cells of coins, so that none is 0 and no two are equal.
     pub(crate) has_cells: bool,
-    pub(crate) aim: Aim,
     /// What the table's heaps are, if not the piles.
     pub(crate) table_heaps: Option<&'static str>,
     /// The last entry of the table. For stones, an entry is a distance from the last pile.
@@ -59,15 +58,6 @@ pub(crate) enum MoveForm {
     Pair,
     /// Two piles.
     Coin,
-}
-
-/// When `gen` changes a won case into a lost one. Stored seeds depend on it.
-#[derive(Clone, Copy, Eq, PartialEq)]
-pub(crate) enum Aim {
-    Always,
-    UnlessAdjusted,
-    /// For a game in which random cases are lost often enough.
-    Never,
 }
 
 impl Abilities<'_> {
@@ -138,7 +128,6 @@ impl Game {
             needs_max_piles: false,
             max_held_piles: 1_000_000,
             has_cells: false,
-            aim: Aim::Always,
             table_heaps: None,
             last_table_entry: u64::MAX,
             period_test: PeriodTest::None("this game's values grow without bound"),
@@ -150,7 +139,6 @@ impl Game {
         let whole_position = Abilities {
             is_sum_of_heaps: false,
             max_held_piles: u64::MAX,
-            aim: Aim::UnlessAdjusted,
             ..usual
         };
         let only_winner = |max_piles| Abilities {
@@ -170,7 +158,6 @@ impl Game {
                 ..only_winner(2)
             },
             Game::Euclid => Abilities {
-                aim: Aim::Never,
                 pair_moves: Some(golden::euclid_moves),
                 note: Some(
                     "A position is won if its piles are equal, or if their ratio is over φ, the golden ratio.",

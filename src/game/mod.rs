@@ -26,7 +26,7 @@ use std::fmt::Debug;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 
-pub(crate) use self::abilities::{Abilities, Aim, FastPath, MoveForm, PeriodTest, PileCount};
+pub(crate) use self::abilities::{Abilities, FastPath, MoveForm, PeriodTest, PileCount};
 pub(crate) use self::closed_form::TakeRange;
 pub use self::component::Component;
 pub(crate) use self::mex::Mex;

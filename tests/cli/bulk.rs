@@ -1,3 +1,5 @@
+//! Inputs of many blocks, which threads draw side by side.
+
 use std::collections::HashSet;
 
 use crate::sandbox::{Sandbox, lowered_limits};
@@ -41,10 +43,12 @@ fn the_threads_change_no_byte() {
         "nim --max-piles 300000 --size 9M",
         "counter.toml --size 600K",
     ] {
-        let sums = [1, 2, 5].map(|threads| {
-            sandbox.expect(&format!("grundy gen {setup} --profile bulk --seed 4 -j {threads} -o in && cksum < in"), 0, " ").stdout
-        });
-        assert!(sums.iter().all(|sum| *sum == sums[0]), "{setup}: {sums:?}");
+        for profile in ["mixed", "bulk"] {
+            let sums = [1, 2, 5].map(|threads| {
+                sandbox.expect(&format!("grundy gen {setup} --profile {profile} --seed 4 -j {threads} -o in && cksum < in"), 0, " ").stdout
+            });
+            assert!(sums.iter().all(|sum| *sum == sums[0]), "{setup}: {sums:?}");
+        }
     }
 }
 
@@ -80,4 +84,27 @@ fn no_block_repeats_and_the_outcomes_are_balanced() {
     assert_eq!(input.lines().collect::<HashSet<_>>().len(), 50_000);
     let losses = sandbox.ok("grundy solve wythoff in").matches("No").count();
     assert!((24_000..26_000).contains(&losses), "{losses}");
+}
+
+/// Each block is one case here, and knows nothing of the outcomes in the others.
+#[test]
+fn long_cases_are_balanced() {
+    let sandbox = Sandbox::new();
+    for seed in 1..=3 {
+        let answers = sandbox.ok(&format!(
+            "grundy gen nim --min-piles 4e4 --max-piles 5e4 --profile uniform --cases 10 --seed {seed} | grundy solve nim"
+        ));
+        assert_eq!(answers.matches("No").count(), 5);
+    }
+}
+
+#[test]
+fn a_list_too_long_to_hold_is_written_with_or_without_a_game() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("echo \"input = 'n; a[n]'\" > p.toml");
+    for problem in ["nim", "p.toml"] {
+        let setup = format!("{problem} --limit n=11e6..11e6 --limit a=1..9");
+        let script = format!("grundy gen {setup} --cases 1 --seed 1 | grundy validate {setup}");
+        sandbox.expect(&script, 0, "valid, 1 case");
+    }
 }

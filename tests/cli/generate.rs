@@ -45,13 +45,14 @@ fn names(sandbox: &Sandbox) -> Vec<String> {
 }
 
 #[test]
-fn what_gen_writes_is_valid_and_what_solve_writes_passes() {
+fn what_gen_writes_is_valid_and_repeatable_and_what_solve_writes_passes() {
     let sandbox = Sandbox::new();
     for name in names(&sandbox) {
+        let generate = format!("grundy gen {name} --seed 1 {}", lowered_limits(&name));
         sandbox.ok(&format!(
-            "grundy gen {name} --seed 1 {} -o in && grundy validate {name} in",
-            lowered_limits(&name)
+            "{generate} -j 1 -o in && grundy validate {name} in"
         ));
+        sandbox.ok(&format!("{generate} -j 3 | cmp - in"));
         sandbox.expect(
             &format!("grundy solve {name} --strict in > out && grundy check {name} in out out"),
             0,
@@ -68,6 +69,9 @@ fn every_profile_keeps_to_odd_limits() {
         "staircase --min-heap 18446744073709551614 --max-heap 18446744073709551615 --framing zero",
         "kayles --min-heap 0 --max-heap 0 --max-piles 1 --framing count",
         "cses1730 --min-heap 5 --max-heap 7 --max-cases 3",
+        "silver-dollar --max-piles 6 --max-heap 7",
+        "nim --input a --limit a=0..3 --framing zero",
+        "wythoff --min-heap 3 --max-heap 9",
         "acwing893 --limit s=1..3 --limit n=0..4 --max-heap 9",
         "nim --input 'a b; c x[c] * b' --piles x --framing zero --limit a=0..b --limit b=0..3 --limit c=0..a --limit x=c..5",
     ];
@@ -75,9 +79,11 @@ fn every_profile_keeps_to_odd_limits() {
         .into_iter()
         .flat_map(|setup| PROFILES.map(|profile| (setup, profile)))
     {
-        if setup.starts_with("kayles") && profile == "winning" {
+        if setup.starts_with("kayles") && profile == "winning"
+            || setup.contains("--input a ") && profile == "losing"
+        {
             sandbox.expect(
-                &format!("grundy gen {setup} --profile winning"),
+                &format!("grundy gen {setup} --profile {profile}"),
                 2,
                 "no position with this profile's outcome",
             );
@@ -219,6 +225,18 @@ fn with_no_seed_it_prints_the_one_that_it_picked() {
     );
 }
 
+/// These show that a seed gives the same bytes on every platform. A change to the generator, or to
+/// the order of winning moves, may change them.
+#[test]
+fn seeds_give_the_same_bytes_everywhere() {
+    let sandbox = Sandbox::new();
+    for line in include_str!("seeds.txt").lines() {
+        let (expected, arguments) = line.split_once('\t').unwrap();
+        let ran = sandbox.run(&format!("grundy gen {arguments} --seed 1 | cksum"));
+        assert_eq!(ran.stdout.trim(), expected, "{arguments}");
+    }
+}
+
 #[test]
 fn a_long_list_keeps_its_large_numbers() {
     let sandbox = Sandbox::new();
@@ -239,6 +257,8 @@ fn a_distinct_column_that_another_bounds_reaches_its_limits() {
     let sandbox = Sandbox::new();
     sandbox.ok(r#"printf 'input = "n; l r * n"\npiles = "r"\n[limits]\nn = "10..20"\nr = { range = "l..l+5", distinct = true }' > p.toml"#);
     sandbox.ok("grundy gen p.toml --seed 1 --profile random | grundy validate p.toml");
+    let largest = "grundy gen p.toml --seed 1 --limit n=1..900 --profile max --cases 1 | wc -l";
+    assert_eq!(sandbox.ok(largest).trim(), "901");
     let stress =
         "grundy stress p.toml --seed 1 --limit n=1..1000 --cases 120 -- grundy solve p.toml";
     sandbox.expect(stress, 0, "n up to 1000,");

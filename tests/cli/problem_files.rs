@@ -192,45 +192,19 @@ fn list_fits_a_terminal_and_takes_a_word() {
 #[test]
 fn stored_files_keep_their_meaning() {
     let sandbox = Sandbox::new();
-    for (name, input, answers, generated) in [
+    for (name, input, answers) in [
         (
             "every-key",
             "2 1\n3 7 1 5 4\n9 8\n0\n2 6 7\n1 1\n4 1 2 0\n2 1\n0\n0 0",
             "#1: false 1 4 7\n#2: false 0 4 -\n",
-            "3626967078 448",
         ),
-        (
-            "heap",
-            "1\n2 2 5 7\n1\n1 2 1 1",
-            "0 1 5 1 7\n-1\n",
-            "3800408284 697",
-        ),
-        (
-            "edges",
-            "3 2\n0 1 5\n2 1 7\n1 0",
-            "2-1\nnone\n",
-            "1720624719 377",
-        ),
-        (
-            "parents",
-            "3\n1\n2\nab\n1\nc",
-            "ab2\nc0\n",
-            "1826145062 195",
-        ),
-        (
-            "types",
-            "2 1 Bob\n#\n-\n-7 1 2 3",
-            "Bob - -7 3\n",
-            "1076643809 392",
-        ),
-        ("moves", "2\n1 2\n2\n3\n2 1\n6", "1\n3\n", "2530859789 346"),
-        (
-            "plain",
-            "1 1\n4 5 0\n2 1\n4 5 0",
-            "Lost\nWon\n",
-            "4051683711 420",
-        ),
-        ("pure", "2 5 3\n\n\n2 6 3", "Yes\nNo\n", "2173690022 354"),
+        ("heap", "1\n2 2 5 7\n1\n1 2 1 1", "0 1 5 1 7\n-1\n"),
+        ("edges", "3 2\n0 1 5\n2 1 7\n1 0", "2-1\nnone\n"),
+        ("parents", "3\n1\n2\nab\n1\nc", "ab2\nc0\n"),
+        ("types", "2 1 Bob\n#\n-\n-7 1 2 3", "Bob - -7 3\n"),
+        ("moves", "2\n1 2\n2\n3\n2 1\n6", "1\n3\n"),
+        ("plain", "1 1\n4 5 0\n2 1\n4 5 0", "Lost\nWon\n"),
+        ("pure", "2 5 3\n\n\n2 6 3", "Yes\nNo\n"),
     ] {
         let file = format!("\"$ROOT/tests/stored/{name}.toml\"");
         assert_eq!(
@@ -238,12 +212,9 @@ fn stored_files_keep_their_meaning() {
             answers
         );
         let script = format!(
-            "grundy gen {file} --seed 1 --cases 9 -o in 2> log && grundy validate {file} in 2> log && cksum < in"
+            "grundy gen {file} --seed 1 --cases 9 -o in 2> log && grundy validate {file} in 2> log"
         );
-        assert_eq!(
-            sandbox.ok(&script),
-            format!("in: valid, 9 cases\n{generated}\n")
-        );
+        assert_eq!(sandbox.ok(&script), "in: valid, 9 cases\n");
     }
 }
 

@@ -42,7 +42,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     selection: SelectionOptions,
 
-    /// Threads, for --profile bulk [default: one for each core, up to 8]
+    /// Threads, which change no byte [default: one for each core, up to 8]
     #[arg(short, long, value_name = "N", value_parser = units::parse_count::<NonZeroUsize>)]
     jobs: Option<NonZeroUsize>,
 

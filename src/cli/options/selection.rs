@@ -38,7 +38,7 @@ impl ValueEnum for NamedProfile {
             Self(DEFAULT, Mixed, None, "Every kind below but the last, in all sizes"),
             Self("uniform", Uniform, None, "Uniform pile counts and sizes"),
             Self("random", Random, None, "As uniform, with no balance: mostly wins, unless a script's adjust() makes losses"),
-            Self("bulk", Bulk, None, "As uniform, but drawn on all cores: the fastest"),
+            Self("bulk", Bulk, None, "As uniform, with shortcuts for the largest inputs"),
             Self("winning", Mixed, Some(Outcome::Win), "Mixed, with --outcome win"),
             Self("losing", Mixed, Some(Outcome::Lose), "Mixed, with --outcome lose"),
             Self("small", Small, None, "A few small piles"),

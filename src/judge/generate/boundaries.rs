@@ -10,20 +10,21 @@
 //!
 //! Say heaps from 100 to 149 have the value 9. Then the lost `120 131` may become `120 149`, which
 //! is sent with the won `120 150`. A program that has the change one heap off fails on one of them.
-//!
-//! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
 
-use super::candidates::UNSTATED_SPREAD;
+use super::draw::UNSTATED_SPREAD;
 use super::error::GenerateError;
-use super::fields::{FieldCases, Validity};
-use super::scale::Scale;
-use super::totals::has_few_cases;
+use super::input::has_few_cases;
+use super::profile::Scale;
+use super::sampler::{Sampler, Validity};
 use crate::answer::CaseResult;
+use crate::error::CaseError;
 use crate::format::{FieldId, RangeEnd, Report};
 use crate::game::RulesReader;
+use crate::script::Hook;
 
-/// A longer list only makes each probe slower, unless an input can have few cases.
+/// The longest list, as a longer one only makes each probe slower.
 const SHORT_LIST: u64 = 8;
+/// The longest list where an input can have few cases.
 const LONG_LIST: u64 = 64;
 /// Caps how many numbers are moved, times the case's length, since each probe reads the whole case.
 const MOST_WORK: usize = 1 << 12;
@@ -34,25 +35,24 @@ const FAR_ATTEMPTS: u32 = 6;
 
 /// One case, whose numbers are changed in place.
 struct Bisection<'a, 'b, 'c> {
-    cases: &'b mut FieldCases<'a>,
+    sampler: &'b mut Sampler<'a>,
     reader: &'b mut RulesReader<'c>,
-    allowances: &'b [Option<u64>],
     case: &'b mut [u64],
     /// What must stay the same up to a boundary.
     result: Option<CaseResult>,
 }
 
-impl FieldCases<'_> {
-    /// As [`FieldCases::search`], for the selection's outcome.
+impl Sampler<'_> {
+    /// Replaces `case` with one at a boundary, and returns whether the first player wins it. If
+    /// that lacks the selection's outcome, an ordinary case takes its place.
     pub(super) fn at_a_boundary(
         &mut self,
         reader: &mut RulesReader<'_>,
-        scale: Scale,
-        allowances: &[Option<u64>],
+        mut scale: Scale,
         case: &mut Vec<u64>,
     ) -> Result<Option<bool>, GenerateError> {
-        if let Some(other) = self.other_side.take()
-            && self.check(reader, &other, allowances)? == Validity::Valid
+        if let Some(other) = self.state.other_side.take()
+            && self.check(reader, &other)? == Validity::Valid
         {
             *case = other;
             return Ok(self.evaluator.wins(reader, case)?);
@@ -62,52 +62,30 @@ impl FieldCases<'_> {
         } else {
             SHORT_LIST
         };
-        let scale = Scale {
-            max_length: scale.max_length.min(longest),
-            ..scale
-        };
+        scale.max_length = scale.max_length.min(longest);
         // Any heap's value shows in the report, so any case will do.
         let start = (self.problem.template.report != Report::Value).then_some(false);
-        let wins = self.search(reader, scale, allowances, start, case)?;
-        let Some(mut other) = self.move_to_boundaries(reader, allowances, case)? else {
-            return self.ensure_outcome(reader, scale, allowances, wins, case);
-        };
-        let takes_other = match self.selection.outcome {
-            Some(wanted) => wins != Some(wanted),
-            None => self.random.pick(&[false, true]),
-        };
-        if takes_other {
-            std::mem::swap(case, &mut other);
-        }
-        self.other_side = Some(other).filter(|_| self.selection.outcome.is_none());
-        let wins = self.evaluator.wins(reader, case)?;
-        self.ensure_outcome(reader, scale, allowances, wins, case)
-    }
-
-    /// Replaces a case that lacks the selection's outcome with an ordinary one.
-    fn ensure_outcome(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        scale: Scale,
-        allowances: &[Option<u64>],
-        wins: Option<bool>,
-        case: &mut Vec<u64>,
-    ) -> Result<Option<bool>, GenerateError> {
-        match self.selection.outcome {
-            wanted @ Some(_) if wanted != wins => {
-                self.search(reader, scale, allowances, wanted, case)
+        let mut wins = self.search(reader, scale, start, case)?;
+        let wanted = self.selection.outcome;
+        if let Some(mut other) = self.move_to_boundaries(reader, case)? {
+            if wanted.map_or_else(|| self.random.pick(&[false, true]), |_| wins != wanted) {
+                std::mem::swap(case, &mut other);
             }
-            _ => Ok(wins),
+            self.state.other_side = wanted.is_none().then_some(other);
+            wins = self.evaluator.wins(reader, case)?;
         }
+        if wanted.is_some() && wins != wanted {
+            return self.search(reader, scale, wanted, case);
+        }
+        Ok(wins)
     }
 
     /// Moves about half of the numbers to a boundary. Returns the case just past the last of them.
     fn move_to_boundaries(
         &mut self,
         reader: &mut RulesReader<'_>,
-        allowances: &[Option<u64>],
         case: &mut [u64],
-    ) -> Result<Option<Vec<u64>>, GenerateError> {
+    ) -> Result<Option<Vec<u64>>, CaseError> {
         let layout = &self.problem.layout;
         let limits = &self.problem.limits;
         let mut numbers: Vec<_> = (layout.runs(case))
@@ -127,9 +105,8 @@ impl FieldCases<'_> {
 
         let mut bisection = Bisection {
             result: self.result(reader, case)?,
-            cases: self,
+            sampler: self,
             reader,
-            allowances,
             case,
         };
         let mut other_side = None;
@@ -147,23 +124,28 @@ impl FieldCases<'_> {
         Ok(other_side)
     }
 
+    /// What changes at a boundary: the value if that is reported, or else the winner, or else the
+    /// script's answer.
     fn result(
         &mut self,
         reader: &mut RulesReader<'_>,
         case: &[u64],
-    ) -> Result<Option<CaseResult>, GenerateError> {
-        let problem = self.problem;
-        if !problem.has_outcomes || problem.has_winner() && problem.template.report != Report::Value
-        {
-            return Ok(self.evaluator.wins(reader, case)?.map(CaseResult::Winner));
+    ) -> Result<Option<CaseResult>, CaseError> {
+        let is_whole_answer = if self.problem.has_winner() {
+            self.problem.template.report == Report::Value
+        } else {
+            self.problem.has(Hook::Answer)
+        };
+        if is_whole_answer {
+            return self.evaluator.result(reader, case).map(Some);
         }
-        Ok(Some(self.evaluator.result(reader, case)?))
+        Ok(self.evaluator.wins(reader, case)?.map(CaseResult::Winner))
     }
 }
 
 impl Bisection<'_, '_, '_> {
     /// Leaves a number at a boundary, and gives the value past that; or leaves it as it was.
-    fn move_number(&mut self, field: FieldId, at: usize) -> Result<Option<u64>, GenerateError> {
+    fn move_number(&mut self, field: FieldId, at: usize) -> Result<Option<u64>, CaseError> {
         let mut near = self.case[at];
         let Some(mut far) = self.far_value(field, at)? else {
             return Ok(None);
@@ -183,27 +165,23 @@ impl Bisection<'_, '_, '_> {
     }
 
     /// A valid value that changes the result.
-    fn far_value(&mut self, field: FieldId, at: usize) -> Result<Option<u64>, GenerateError> {
+    fn far_value(&mut self, field: FieldId, at: usize) -> Result<Option<u64>, CaseError> {
         let near = self.case[at];
-        let limit = self.cases.problem.limits.fields[field];
+        let limit = self.sampler.problem.limits.fields[field];
         let (least, mut most) = limit.numbers().into_inner();
         if !matches!(limit.high, RangeEnd::Number(_)) {
-            let zero = self.cases.problem.layout.field_type(field).zero();
+            let zero = self.sampler.problem.layout.field_type(field).zero();
             most = near.max(least.max(zero).saturating_add(UNSTATED_SPREAD));
         }
         for attempt in 0..FAR_ATTEMPTS {
-            let random = &mut self.cases.random;
+            let random = &mut self.sampler.random;
             let end = random.pick(&[least, most]);
             let room = end.abs_diff(near);
             let distance = match attempt % 2 {
                 0 => random.within(0..=room),
                 _ => random.of_any_size(0..=room),
             };
-            let far = if end < near {
-                near - distance
-            } else {
-                near + distance
-            };
+            let far = end.clamp(near.saturating_sub(distance), near.saturating_add(distance));
             if self.keeps_result(at, far)? == Some(false) {
                 return Ok(Some(far));
             }
@@ -212,14 +190,12 @@ impl Bisection<'_, '_, '_> {
     }
 
     /// Whether the result is the same with this number, or `None` if the case is then invalid.
-    fn keeps_result(&mut self, at: usize, number: u64) -> Result<Option<bool>, GenerateError> {
-        self.cases.problem.deadline.check()?;
+    fn keeps_result(&mut self, at: usize, number: u64) -> Result<Option<bool>, CaseError> {
+        self.sampler.problem.deadline.check()?;
         let before = std::mem::replace(&mut self.case[at], number);
-        let result = match self.cases.check(self.reader, self.case, self.allowances)? {
-            Validity::Valid => Some(self.cases.result(self.reader, self.case)?),
-            _ => None,
-        };
+        let is_valid = self.sampler.check(self.reader, self.case)? == Validity::Valid;
+        let result = is_valid.then(|| self.sampler.result(self.reader, self.case));
         self.case[at] = before;
-        Ok(result.map(|result| result == self.result))
+        Ok(result.transpose()?.map(|result| result == self.result))
     }
 }

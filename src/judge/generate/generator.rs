@@ -1,29 +1,40 @@
-//! Writes a whole input.
+//! Writes a whole input, in blocks that threads draw side by side.
+//!
+//! Each block has random numbers of its own, and is first drawn with no regard to any block but
+//! the first. The few that do not then fit the input are drawn again in their turn. Neither step
+//! depends on the threads, and so the bytes do not.
 
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
 
-use super::blocks::write_blocks;
+use super::draw::{SEGMENT, UNSTATED_LENGTH};
 use super::error::GenerateError;
-use super::profile::{Profile, Selection};
-use super::sampler::Sampler;
-use super::text::InputText;
-use super::totals::{Totals, most_cases};
-use super::writer::{CaseWriter, FLUSH_AT, Goal, Tally};
+use super::input::{EIGHT_DIGITS, InputBuilder, InputText, Tally, Totals, most_cases};
+use super::profile::{Profile, Scale, Selection};
+use super::sampler::{Case, Sampler};
 use crate::error::UsageError;
-use crate::format::Framing;
-use crate::problem::Problem;
+use crate::format::{COUNT_LEN, FieldId, Framing, Shape};
 use crate::solver::Solver;
-use crate::text::plural;
+use crate::stream::Turns;
 
-/// `bulk` estimates its number of cases from a dry run of the size divided by this.
+/// A block ends with the case that brings it to this many bytes.
+const BLOCK_SIZE: u64 = 256 << 10;
+/// A block that is drawn in its turn is written whenever this much of it is ready.
+const FLUSH_AT: usize = 64 << 10;
+/// A block that is drawn ahead is given up at this size, and drawn again in its turn.
+const LONGEST_HELD: usize = 16 << 20;
+
+/// A number of cases is estimated from a dry run of the size divided by this.
 const SAMPLE_DIVISOR: u64 = 16;
-/// The estimate is used only if that run has this many cases, which makes it right within about 1%.
+/// The estimate is used only if that run has this many cases, which makes it right within a few percent.
 const SAMPLED_CASES: u64 = 10_000;
 
+/// The number of cases where none is asked for, and the judge allows that many.
 const DEFAULT_CASES: u64 = 100;
 
-/// Writes random valid inputs. The same seed and options give the same bytes in every release, and
-/// the same as `grundy gen`.
+/// Writes random valid inputs. The same seed and options give the same bytes as `grundy gen`, on
+/// every platform and with any number of threads. Another version may give other bytes.
 ///
 /// ```
 /// use grundy::{Generator, Profile, Solver};
@@ -89,7 +100,7 @@ impl<'a> Generator<'a> {
         self
     }
 
-    /// Stops after the case that reaches this many bytes, even past the judge's number of cases.
+    /// Writes about this many bytes, even past the judge's number of cases.
     pub fn size(mut self, bytes: u64) -> Generator<'a> {
         self.size = Some(bytes);
         self
@@ -114,7 +125,7 @@ impl<'a> Generator<'a> {
         let mut text = InputText::new(problem);
         text.begin_input(goal.cases);
         writer.write_all(text.bytes())?;
-        let tally = self.write_cases(goal, writer)?;
+        let tally = self.write_blocks(goal, writer)?;
         text.clear();
         text.end_input();
         writer.write_all(text.bytes())?;
@@ -123,7 +134,7 @@ impl<'a> Generator<'a> {
             cases: tally.cases,
             wins: tally.outcomes.wins,
             losses: tally.outcomes.losses,
-            broken_limit: broken_limit(problem, &tally),
+            broken_limit: tally.broken_limit(),
         })
     }
 
@@ -140,8 +151,9 @@ impl<'a> Generator<'a> {
             (_, None, cases) => Ok(Goal {
                 cases: cases
                     .unwrap_or_else(|| most_cases(problem).unwrap_or(u64::MAX).min(DEFAULT_CASES)),
-                size: None,
-                shares_totals: Totals::new(problem).has_any(),
+                size: u64::MAX,
+                ends_at_size: false,
+                shares_totals: Totals::new(problem).has_any,
             }),
         }
     }
@@ -149,62 +161,227 @@ impl<'a> Generator<'a> {
     fn sized_goal(&self, size: u64) -> Goal {
         Goal {
             cases: self.cases.unwrap_or(u64::MAX),
-            size: Some(size),
+            size,
+            ends_at_size: true,
             shares_totals: false,
         }
     }
 
-    /// The number of cases comes first in the input, and only a dry run can tell it.
+    /// The goal for a size, where the number of cases comes first and only a dry run can tell it.
     fn counted_goal(&self, size: u64) -> Result<Goal, GenerateError> {
-        let dry_run = |size| self.write_cases(self.sized_goal(size), &mut io::sink());
-        let whole = self.sized_goal(size);
-        if self.selection.profile == Profile::Bulk {
-            let sampled = dry_run(size / SAMPLE_DIVISOR)?.cases;
-            if sampled >= SAMPLED_CASES {
-                let cases = whole.cases.min(sampled * SAMPLE_DIVISOR);
-                return Ok(Goal {
-                    cases,
-                    size: None,
-                    ..whole
-                });
-            }
+        let dry_run = |size| {
+            let written = self.write_blocks(self.sized_goal(size), &mut io::sink())?;
+            Ok::<_, GenerateError>(written.cases)
+        };
+        let mut goal = self.sized_goal(size);
+        goal.ends_at_size = false;
+        // Where cases differ in length, a few long ones could throw an estimate far off.
+        let is_fixed = matches!(self.solver.problem().layout.shape(), Shape::Fixed { .. });
+        if (is_fixed || self.selection.profile == Profile::Bulk)
+            && let sampled @ SAMPLED_CASES.. = dry_run(size / SAMPLE_DIVISOR)?
+        {
+            goal.cases = goal.cases.min(sampled * SAMPLE_DIVISOR);
+            goal.size = u64::MAX;
+        } else {
+            goal.cases = dry_run(size)?;
         }
-        let cases = dry_run(size)?.cases;
-        Ok(Goal { cases, ..whole })
+        Ok(goal)
     }
 
-    fn write_cases(
+    /// Writes the first block, and then starts threads for the others.
+    fn write_blocks(
         &self,
         goal: Goal,
         writer: &mut (dyn Write + Send),
     ) -> Result<Tally<'a>, GenerateError> {
-        if self.selection.profile == Profile::Bulk {
-            return write_blocks(self.solver, self.seed, self.selection, goal, writer);
+        let mut worker = Worker::new(self, goal)?;
+        let mut written = Tally::new(self.solver.problem());
+        worker.write(0, false, &mut written, writer)?;
+        if goal.is_reached(written.cases, written.bytes) {
+            return Ok(written);
         }
-        let mut text = InputText::new(self.solver.problem());
-        let mut tally = Tally::new(self.solver.problem());
-        let cases = CaseWriter {
-            goal,
-            pause_at: u64::MAX,
-            flush_at: FLUSH_AT,
-            text: &mut text,
-            writer,
-            tally: &mut tally,
+
+        let first = written.clone();
+        let mut result = Ok(());
+        let turns = Turns::new((writer, &mut written, &mut result));
+        let tickets = AtomicU64::new(0);
+        let work = |mut worker: Worker<'a>| {
+            let _guard = turns.close_on_panic();
+            worker.cases_per_block = first.cases;
+            loop {
+                let ticket = tickets.fetch_add(1, Relaxed);
+                let block = ticket + 1;
+                // Any flush fails on this writer, which gives up a block that is too long.
+                let mut no_room: &mut [u8] = &mut [];
+                let drawn = worker.draw(block, &first, LONGEST_HELD, &mut no_room);
+                let Some(mut turn) = turns.wait(ticket) else {
+                    return;
+                };
+                let (writer, written, result) = &mut *turn;
+                **result = worker.write(block, drawn.is_ok(), written, writer);
+                if result.is_err() || goal.is_reached(written.cases, written.bytes) {
+                    return turns.close();
+                }
+            }
         };
-        cases.write(&mut Sampler::new(self.solver, self.seed, self.selection)?)?;
-        writer.write_all(text.bytes())?;
-        Ok(tally)
+        thread::scope(|scope| {
+            for _ in 1..self.solver.thread_count() {
+                // If a thread cannot be started, the others do its work.
+                let _ = thread::Builder::new()
+                    .spawn_scoped(scope, || Worker::new(self, goal).map(work));
+            }
+            work(worker);
+        });
+        result.map(|()| written)
     }
 }
 
-fn broken_limit(problem: &Problem, tally: &Tally<'_>) -> Option<String> {
-    if let Some(most) = most_cases(problem).filter(|&most| tally.cases > most) {
-        return Some(format!("the judge allows only {}", plural(most, "case")));
+/// Where an input ends.
+#[derive(Clone, Copy)]
+struct Goal {
+    /// The most cases.
+    cases: u64,
+    /// The size in bytes to aim at, or `u64::MAX`. Lists get shorter as it comes near.
+    size: u64,
+    /// Whether the case that reaches `size` is the last. If not, there are exactly `cases`.
+    ends_at_size: bool,
+    /// Whether the cases must share the judge's totals.
+    shares_totals: bool,
+}
+
+impl Goal {
+    #[inline]
+    fn is_reached(self, cases: u64, bytes: u64) -> bool {
+        cases == self.cases || self.ends_at_size && cases > 0 && bytes >= self.size
     }
-    let field = tally.totals.exceeded()?;
-    let name = problem.layout.name(field);
-    let total = problem.limits.fields[field].total?;
-    Some(format!(
-        "the judge allows `{name}` to add up to only {total}"
-    ))
+}
+
+/// One thread's means of drawing blocks.
+struct Worker<'a> {
+    seed: u64,
+    goal: Goal,
+    sampler: Sampler<'a>,
+    block: InputBuilder<'a>,
+    /// The size at which a block ends.
+    block_size: u64,
+    /// The cases in the first block, from which a later one estimates how many come before it.
+    cases_per_block: u64,
+    /// Each field whose total the cases share, and the least that a case takes of it.
+    least_sums: Vec<(FieldId, u64)>,
+}
+
+impl<'a> Worker<'a> {
+    fn new(generator: &Generator<'a>, goal: Goal) -> Result<Worker<'a>, GenerateError> {
+        let Generator { solver, seed, .. } = *generator;
+        let problem = solver.problem();
+        let ranges = problem.case_ranges()?;
+        let is_shared =
+            |&field: &FieldId| goal.shares_totals && problem.limits.fields[field].total.is_some();
+        // A case depends on all before it if they share a total, and may if the script is not pure.
+        let is_one_block = goal.shares_totals || problem.script.is_some() && !problem.is_pure();
+        let mut block = InputBuilder::new(problem);
+        let ends = problem
+            .limits
+            .fields
+            .iter()
+            .map(|limit| *limit.numbers().end());
+        // Under a higher limit, it pays to see whether the numbers at hand are short.
+        if problem.layout.has_only_naturals() {
+            block.text.ceiling = ends.max().filter(|&most| most < EIGHT_DIGITS);
+        }
+        Ok(Worker {
+            seed,
+            goal,
+            sampler: Sampler::new(solver, seed, generator.selection)?,
+            block,
+            block_size: if is_one_block { u64::MAX } else { BLOCK_SIZE },
+            cases_per_block: 0,
+            least_sums: (problem.layout.ids().filter(is_shared))
+                .map(|field| (field, ranges.least_sum(field)))
+                .collect(),
+        })
+    }
+
+    /// Writes a block in its turn. It is drawn now, unless it has been drawn ahead and fits.
+    fn write(
+        &mut self,
+        block: u64,
+        is_drawn: bool,
+        written: &mut Tally<'a>,
+        writer: &mut dyn Write,
+    ) -> Result<(), GenerateError> {
+        let fits = written.cases + self.block.tally.cases <= self.goal.cases
+            && written.bytes + self.block.bytes() <= self.goal.size;
+        if !(is_drawn && fits) {
+            self.draw(block, written, FLUSH_AT, writer)?;
+        }
+        self.block.flush(0, writer)?;
+        written.merge(&self.block.tally);
+        Ok(())
+    }
+
+    /// Draws a block as if it came right after `before`. Its text goes to `writer` whenever it has
+    /// `flush_at` bytes, and the caller writes the rest.
+    fn draw(
+        &mut self,
+        block: u64,
+        before: &Tally<'_>,
+        flush_at: usize,
+        writer: &mut dyn Write,
+    ) -> Result<(), GenerateError> {
+        self.sampler.restart(self.seed, block);
+        self.block.text.clear();
+        self.block.tally = Tally::new(self.sampler.problem);
+        let reader = &mut self.sampler.evaluator.reader();
+        let mut case = Case::default();
+        loop {
+            let cases = self.block.tally.cases;
+            let bytes = before.bytes + self.block.bytes();
+            if self.block.bytes() >= self.block_size
+                || self.goal.is_reached(before.cases + cases, bytes)
+            {
+                return Ok(());
+            }
+            self.share_totals();
+            // This keeps a long last case from overshooting the size by much.
+            let max_length = (self.goal.size.saturating_sub(bytes) / 16).max(UNSTATED_LENGTH);
+            let scale = Scale::short(max_length);
+            let index = block * self.cases_per_block + cases;
+            if !(self.sampler).next(reader, scale, index, &mut case)? {
+                return Err(GenerateError::Outcome);
+            }
+
+            let Case { numbers, wins } = &case;
+            let segments = self.sampler.state.segments;
+            if segments == 0 {
+                self.block.push(numbers, *wins);
+            } else {
+                self.block.text.begin_list(numbers[0] + segments * SEGMENT);
+                for _ in 0..segments {
+                    (self.block.text).numbers(self.sampler.segment(reader, scale, numbers));
+                    self.block.flush(flush_at, writer)?;
+                }
+                self.block.text.numbers(&numbers[COUNT_LEN..]);
+                self.block.text.end_line();
+                self.block.tally.add(numbers, *wins);
+                self.block.tally.totals.add(0, &[segments * SEGMENT]);
+            }
+            self.block.flush(flush_at, writer)?;
+        }
+    }
+
+    /// Allows the next case its share of each total. The input must be a single block.
+    #[inline]
+    fn share_totals(&mut self) {
+        for &(field, least) in &self.least_sums {
+            let left = self.block.tally.totals.left(field).unwrap_or(u64::MAX);
+            let later = self.goal.cases - self.block.tally.cases - 1;
+            // Twice a fair share, but leave each later case the two piles that a loss needs.
+            let share = (left / (later + 1))
+                .saturating_mul(2)
+                .min(left.saturating_sub(later.saturating_mul(2)).max(2))
+                .min(left.saturating_sub(later.saturating_mul(least)));
+            self.sampler.drawer.allowances[field] = Some(share.max(least));
+        }
+    }
 }

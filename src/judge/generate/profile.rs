@@ -1,8 +1,9 @@
-//! The kinds of input that can be asked for.
+//! The kinds of case that can be asked for, and the distributions of numbers that make them.
 
-use super::distribution::Distribution;
+use std::ops::RangeInclusive;
 
-pub(super) const FEW_ATTEMPTS: u32 = 24;
+use crate::format::FieldId;
+use crate::random::Random;
 
 /// Which cases to draw.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
@@ -24,7 +25,7 @@ pub enum Profile {
     Uniform,
     /// As `Uniform`, with no balance.
     Random,
-    /// As `Uniform`, but drawn on the solver's threads. The bytes do not depend on those.
+    /// As `Uniform`, with shortcuts that make the largest inputs quicker to write.
     Bulk,
     /// A few small piles.
     Small,
@@ -57,15 +58,10 @@ pub enum Profile {
 }
 
 impl Selection {
-    /// Whether it aims at as many wins as losses.
+    /// Whether about as many cases are to be won as lost.
     pub(crate) fn is_balanced(self) -> bool {
         use Profile::*;
         self.outcome.is_none() && !matches!(self.profile, Random | Single | OneBit | WrappingSums)
-    }
-
-    /// How often to draw a position before settling for the other outcome.
-    pub(super) fn attempts(self) -> u32 {
-        self.outcome.map_or(FEW_ATTEMPTS, |_| 10_000)
     }
 }
 
@@ -77,11 +73,7 @@ impl From<Profile> for Selection {
 }
 
 impl Profile {
-    /// Whether it needs a case whole, even a counted one.
-    pub(super) fn needs_whole_cases(self) -> bool {
-        matches!(self, Profile::Boundaries | Profile::WrappingSums)
-    }
-
+    /// The distributions that a case is drawn from. One is repeated to make it likelier.
     pub(super) fn distributions(self) -> &'static [Distribution] {
         use Distribution::*;
         match self {
@@ -105,4 +97,262 @@ impl Profile {
             Profile::WrappingSums => &[WrappingSum],
         }
     }
+}
+
+/// How much of its limits one case may use.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(crate) struct Scale {
+    /// From 0 to 64. The width of each range keeps `magnitude / 64` of its bits, so that 32 narrows
+    /// a width of 2^20 to 2^10.
+    pub(crate) magnitude: u64,
+    /// The longest list, unless the limits demand a longer one.
+    pub(crate) max_length: u64,
+    /// A length that `max_length` does not cap.
+    pub(crate) uncapped: Option<FieldId>,
+}
+
+impl Scale {
+    pub(crate) const FULL: Scale = Scale {
+        magnitude: 64,
+        max_length: u64::MAX,
+        uncapped: None,
+    };
+
+    pub(crate) const LEAST: Scale = Scale {
+        magnitude: 0,
+        ..Scale::short(1)
+    };
+
+    /// Numbers of any size, in lists of at most this length.
+    pub(crate) const fn short(max_length: u64) -> Scale {
+        Scale {
+            max_length,
+            ..Scale::FULL
+        }
+    }
+
+    /// The part of `range` to draw a number from.
+    #[inline]
+    pub(super) fn number(self, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        if self.magnitude >= Scale::FULL.magnitude {
+            return range.clone();
+        }
+        let spread = range.end() - range.start();
+        let dropped = u64::from(spread.max(1).ilog2()) * (64 - self.magnitude) / 64;
+        *range.start()..=range.start() + (spread >> dropped)
+    }
+
+    /// As [`Scale::number`], but what it keeps is nearest to `zero`.
+    pub(super) fn around(self, zero: u64, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let (least, most) = (*range.start(), *range.end());
+        let middle = zero.clamp(least, most);
+        middle - self.number(&(0..=middle - least)).end()..=*self.number(&(middle..=most)).end()
+    }
+
+    /// The part of `range` to draw the length `field` from.
+    #[inline]
+    pub(super) fn length(self, field: FieldId, range: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let (least, most) = self.number(range).into_inner();
+        if self.uncapped == Some(field) {
+            return least..=most;
+        }
+        least..=self.max_length.min(most).max(least)
+    }
+}
+
+/// The way in which one case's lengths and numbers are drawn.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub(super) enum Distribution {
+    #[default]
+    Uniform,
+    /// Uniform up to a ceiling of any size.
+    Scaled,
+    Small,
+    /// The most piles, all near the largest size.
+    Largest,
+    /// Only the two smallest and the two largest sizes.
+    Extremes,
+    Single,
+    Equal,
+    Ones,
+    Even,
+    /// Mostly the smallest size, which may be an empty pile.
+    Sparse,
+    Powers,
+    /// A lost position with one bit changed.
+    OneBit,
+    /// Each number has a magnitude of its own.
+    AnySize,
+    MachineEdges,
+    WrappingSum,
+}
+
+/// Where `int`, `unsigned`, `double` and `long long` end.
+pub(crate) const MACHINE_EDGES: [u64; 4] = [1 << 31, 1 << 32, 1 << 53, 1 << 63];
+/// How far from an edge its numbers lie.
+pub(crate) const EDGE_WIDTH: u64 = 2;
+/// The modulus of a sum in 32 bits.
+pub(crate) const WRAP: u64 = 1 << 32;
+
+impl Distribution {
+    /// Draws the length of a list or a word.
+    #[inline(always)]
+    pub(super) fn length(self, random: &mut Random, range: RangeInclusive<u64>) -> u64 {
+        let (least, most) = range.clone().into_inner();
+        match self {
+            Distribution::Single => least,
+            Distribution::Largest => most,
+            Distribution::Small => random.within(least..=most.min(least + 3)),
+            Distribution::Extremes => random.pick(&extremes(least, most)),
+            Distribution::WrappingSum => random.within(least.max(most.saturating_sub(3))..=most),
+            Distribution::Uniform => random.within(range),
+            _ if most <= 64 => random.within(range),
+            _ => random.of_any_size(range),
+        }
+    }
+
+    /// Draws the sizes of `piles`, each within `range`.
+    #[inline(always)]
+    pub(super) fn fill(self, random: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
+        match self {
+            // The commonest case is inlined.
+            Distribution::Uniform => random.fill(range.clone(), piles),
+            _ => self.fill_any(random, range, piles),
+        }
+    }
+
+    fn fill_any(self, shared: &mut Random, range: &RangeInclusive<u64>, piles: &mut [u64]) {
+        let (least, most) = (*range.start(), *range.end());
+        // The compiler can keep a local copy of the generator in a register.
+        let mut random = shared.clone();
+        let fit = |heap: u64| heap.max(least).min(most);
+        match self {
+            Distribution::Uniform | Distribution::OneBit | Distribution::Single => {
+                random.fill(least..=most, piles)
+            }
+            Distribution::Scaled => {
+                let ceiling = random.of_any_size(least..=most);
+                random.fill(least..=ceiling, piles);
+            }
+            Distribution::Small => random.fill(least..=fit(least.saturating_add(7)), piles),
+            Distribution::Largest => random.fill(most - (most - least) / 8..=most, piles),
+            Distribution::Extremes => {
+                let sizes = extremes(least, most);
+                piles.fill_with(|| random.pick(&sizes));
+            }
+            Distribution::Equal => piles.fill(random.of_any_size(least..=most)),
+            Distribution::Ones => piles.fill(fit(1)),
+            Distribution::Even => piles
+                .fill_with(|| fit(2 * random.within(least.div_ceil(2).min(most / 2)..=most / 2))),
+            Distribution::Sparse => piles.fill_with(|| {
+                let heap = random.within(least..=most);
+                random.pick(&[least, least, least, heap])
+            }),
+            Distribution::Powers => {
+                let highest = u64::from(most.max(1).ilog2());
+                let lowest = u64::from(least.checked_next_power_of_two().map_or(63, u64::ilog2))
+                    .min(highest);
+                piles.fill_with(|| fit(1 << random.within(lowest..=highest)));
+            }
+            Distribution::AnySize => piles.fill_with(|| random.of_any_size(least..=most)),
+            Distribution::MachineEdges => piles.fill_with(|| fit(near_an_edge(&mut random, most))),
+            Distribution::WrappingSum => fill_wrapping(&mut random, least..=most, piles),
+        }
+        *shared = random;
+    }
+
+    /// As [`Distribution::fill`], for numbers on both sides of `zero`. Each side is drawn by its
+    /// distance from there, so small ones are near 0, and the extremes are both ends, -1 and 0.
+    pub(super) fn fill_signed(
+        self,
+        random: &mut Random,
+        range: &RangeInclusive<u64>,
+        zero: u64,
+        numbers: &mut [u64],
+    ) {
+        let (least, most) = (*range.start(), *range.end());
+        if least >= zero || self == Distribution::Uniform {
+            return self.fill(random, range, numbers);
+        }
+        let mut below = numbers.to_vec();
+        let distances = zero.saturating_sub(most).max(1)..=zero - least;
+        self.fill(random, &distances, &mut below);
+        if most >= zero {
+            self.fill(random, &(0..=most - zero), numbers);
+        }
+        // Half of the lists are of one sign, since sums grow large only then.
+        let signs: &[bool] = match self {
+            _ if most < zero => &[true],
+            Distribution::Equal => random.pick(&[&[false], &[true]]),
+            _ => random.pick(&[&[false][..], &[true], &[false, true], &[false, true]]),
+        };
+        for (number, below) in numbers.iter_mut().zip(below) {
+            *number = if random.pick(signs) {
+                zero - below
+            } else {
+                zero + *number
+            };
+        }
+    }
+
+    /// Draws a number that is in no list.
+    #[inline(always)]
+    pub(super) fn number(
+        self,
+        random: &mut Random,
+        range: &RangeInclusive<u64>,
+        previous: Option<&u64>,
+    ) -> u64 {
+        match (self, previous) {
+            (Distribution::Uniform, _) => random.within(range.clone()),
+            (Distribution::Equal, Some(&previous)) if range.contains(&previous) => previous,
+            _ => {
+                let mut number = [0];
+                self.fill_any(random, range, &mut number);
+                number[0]
+            }
+        }
+    }
+
+    /// Whether it has few positions, so that a long run would repeat itself.
+    pub(super) fn has_few_positions(self) -> bool {
+        use Distribution::*;
+        matches!(self, Small | Extremes | Single | Equal | Ones | Sparse)
+    }
+
+    /// Whether a list is still of this kind after a move has changed one of its piles.
+    pub(super) fn survives_a_move(self) -> bool {
+        use Distribution::*;
+        !matches!(self, Extremes | Equal | Ones | Even | Powers | MachineEdges)
+    }
+}
+
+/// The two least and the two most numbers of a range.
+fn extremes(least: u64, most: u64) -> [u64; 4] {
+    let step = u64::from(least < most);
+    [least, least + step, most - step, most]
+}
+
+/// A number near one of [`MACHINE_EDGES`], or near 0, which is what truncation turns an edge into.
+fn near_an_edge(random: &mut Random, most: u64) -> u64 {
+    let edges = MACHINE_EDGES.partition_point(|edge| edge - EDGE_WIDTH <= most);
+    let offset = random.within(0..=2 * EDGE_WIDTH);
+    if edges == 0 || random.within(0..=3) == 0 {
+        return offset;
+    }
+    random.pick(&MACHINE_EDGES[..edges]) - EDGE_WIDTH + offset
+}
+
+/// Makes the sum 0 or the list's length modulo [`WRAP`], if the range allows that.
+fn fill_wrapping(random: &mut Random, range: RangeInclusive<u64>, numbers: &mut [u64]) {
+    let [least, most] = [*range.start(), *range.end()].map(u128::from);
+    let len = numbers.len() as u128;
+    let mut left = (len * least).max(1).next_multiple_of(WRAP.into()) + random.pick(&[0, len]);
+    for (number, later) in numbers.iter_mut().zip((0..len).rev()) {
+        let low = left.saturating_sub(later * most).clamp(least, most);
+        let high = left.saturating_sub(later * least).clamp(low, most);
+        *number = random.within(low as u64..=high as u64);
+        left = left.saturating_sub((*number).into());
+    }
+    random.shuffle(numbers);
 }

@@ -1,25 +1,44 @@
-//! An endless sequence of valid cases for a seed.
+//! An endless sequence of valid cases for a seed, each aimed at an outcome.
 
-use std::io;
+use std::mem;
 
+use super::aim::{Aim, Edit, Method, pair_up};
+use super::draw::{Drawer, Request, SEGMENT};
 use super::error::GenerateError;
-use super::fields::FieldCases;
-use super::piles::{PileCases, PileRanges};
-use super::profile::Selection;
-use super::scale::{Scale, UNSTATED_LENGTH};
+use super::input::Outcomes;
+use super::profile::{Distribution, Profile, Scale, Selection};
 use super::structures::Style;
-use crate::error::{CaseError, LimitError};
-use crate::format::{COUNT_LEN, MAX_CASE_LEN};
+use crate::answer::Evaluator;
+use crate::error::{CaseError, LimitError, UsageError};
+use crate::format::{COUNT_LEN, FieldId, MAX_CASE_LEN};
+use crate::game::{MoveForm, RulesReader};
 use crate::problem::Problem;
 use crate::random::Random;
+use crate::script::Hook;
 use crate::solver::Solver;
 
-pub(crate) struct Sampler<'a> {
-    pub(super) solver: &'a Solver,
-    selection: Selection,
-    pub(super) cases: Cases<'a>,
-}
+/// The valid cases to draw before settling for the other outcome, where either will do.
+const FEW_ATTEMPTS: u32 = 24;
+/// The same where only one will do, unless that many cases would hold [`MOST_NUMBERS_TRIED`].
+const MANY_ATTEMPTS: u32 = 10_000;
+const MOST_NUMBERS_TRIED: usize = 1 << 20;
+/// The draws after which no valid case is expected. The later half mixes all kinds and sizes.
+const VALID_ATTEMPTS: u32 = 2000;
+/// Once this many `bulk` cases in a row have missed their outcome, only one in this many is aimed.
+const MOST_MISSES: u64 = 64;
 
+/// The numbers at the start of an input, about, within which most cases go to `adjust`.
+const OFTEN_ADJUSTED: u64 = 4096;
+/// Later, one case in this many does, if the game can make losses without it.
+const CASES_PER_ADJUSTED: u64 = 32;
+
+/// The most cases in a run, and the most numbers in each. Late in a mixed input, short cases come
+/// in runs of one distribution, length and outcome, which the CPU can predict.
+const LONGEST_RUN: u64 = 64;
+/// Runs grow by one case each time this many more cases have been written.
+const CASES_PER_RUN_STEP: u64 = 256;
+
+/// A case, as its numbers in the order of the input.
 #[derive(Default)]
 pub(crate) struct Case {
     pub(crate) numbers: Vec<u64>,
@@ -27,9 +46,50 @@ pub(crate) struct Case {
     pub(crate) wins: Option<bool>,
 }
 
-pub(super) enum Cases<'a> {
-    Piles(Box<PileCases<'a>>, PileRanges),
-    Fields(Box<FieldCases<'a>>),
+/// The source of a seed's cases.
+pub(crate) struct Sampler<'a> {
+    pub(super) problem: &'a Problem,
+    pub(super) selection: Selection,
+    pub(super) evaluator: Evaluator<'a>,
+    pub(super) drawer: Drawer<'a>,
+    pub(super) random: Random,
+    aim: Aim<'a>,
+    /// Whether it aims at outcomes, and tells who wins each case.
+    finds_winners: bool,
+    /// The valid cases to draw before settling for the other outcome.
+    attempts: u32,
+    pub(super) state: State,
+    /// The last valid case of a search that goes on, or the last segment.
+    spare: Vec<u64>,
+}
+
+/// What a sampler remembers of the cases that it has given.
+#[derive(Default)]
+pub(super) struct State {
+    outcomes: Outcomes,
+    /// The outcome to aim at first, in a balanced sequence.
+    first_outcome: bool,
+    /// The cases since the last that had the outcome wanted.
+    misses: u64,
+    /// The index of the current case in its input.
+    index: u64,
+    /// The cases still to come in the current run.
+    run_left: u64,
+    /// The distribution of the last case.
+    distribution: Distribution,
+    /// The [segments](Sampler::segment) that go before the piles of the last case.
+    pub(super) segments: u64,
+    /// The other side of the last boundary, which is the next case.
+    pub(super) other_side: Option<Vec<u64>>,
+}
+
+/// Whether a case is valid, and if not, why.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Validity {
+    Valid,
+    PastLimit(FieldId),
+    /// The script's `valid` refuses it, or it is the terminator.
+    Refused,
 }
 
 impl<'a> Sampler<'a> {
@@ -38,24 +98,30 @@ impl<'a> Sampler<'a> {
         seed: u64,
         selection: Selection,
     ) -> Result<Sampler<'a>, GenerateError> {
-        let ranges = match selection.profile.needs_whole_cases() {
-            true => None,
-            false => pile_ranges(solver)?,
-        };
-        let cases = match solver.problem().counted_game().zip(ranges) {
-            Some((game, ranges)) => {
-                Cases::Piles(Box::new(PileCases::new(game, seed, selection)), ranges)
-            }
-            None => Cases::Fields(Box::new(FieldCases::new(solver, seed, selection)?)),
-        };
-        Ok(Sampler {
-            solver,
+        let problem = solver.problem();
+        if !problem.has_winner() && selection.outcome.is_some() {
+            let reason = "no outcome can be chosen, as the problem states no game, or its script has no wins()";
+            return Err(UsageError::new(reason).into());
+        }
+        let drawer = Drawer::new(problem, may_segment(problem, selection.profile))?;
+        check_longest_list(solver, &drawer)?;
+        let mut sampler = Sampler {
+            problem,
             selection,
-            cases,
-        })
+            evaluator: solver.evaluator(),
+            aim: Aim::new(problem, drawer.plain.as_ref()),
+            drawer,
+            random: Random::new(seed),
+            finds_winners: problem.has_winner(),
+            attempts: selection.outcome.map_or(FEW_ATTEMPTS, |_| MANY_ATTEMPTS),
+            state: State::default(),
+            spare: Vec::new(),
+        };
+        sampler.restart(seed, 0);
+        Ok(sampler)
     }
 
-    /// For tests, which no stored seed depends on, and whose cases are held whole.
+    /// As [`Sampler::new`], but it refuses limits that allow a case too long to hold.
     pub(crate) fn for_tests(
         solver: &'a Solver,
         seed: u64,
@@ -66,89 +132,290 @@ impl<'a> Sampler<'a> {
             let limit = MAX_CASE_LEN;
             return Err(CaseError::from(LimitError::Piles { limit }).into());
         }
-        let mut sampler = Sampler::new(solver, seed, selection)?;
-        if let Cases::Fields(cases) = &mut sampler.cases {
-            cases.reach_all_limits();
-        }
-        Ok(sampler)
+        Sampler::new(solver, seed, selection)
     }
 
-    /// Replaces `drawn` with the next case, and returns whether that has the selection's outcome. It keeps
-    /// to the totals as if it were alone.
-    pub(crate) fn draw(&mut self, scale: Scale, drawn: &mut Case) -> Result<bool, GenerateError> {
-        self.solver.problem().deadline.check()?;
-        let case = &mut drawn.numbers;
-        drawn.wins = match &mut self.cases {
-            Cases::Piles(cases, ranges) => {
-                let ranges = ranges.scaled(scale);
-                let rules = &**self.solver.rules().read();
-                case.clear();
-                case.push(cases.begin(rules, &ranges));
-                cases.finish(rules, &ranges, |piles| {
-                    case.extend(piles);
-                    io::Result::Ok(())
-                })?;
-                Some(rules.wins(&case[COUNT_LEN..]))
-            }
-            Cases::Fields(cases) => {
-                let limits = self.solver.problem().limits.fields.iter();
-                let totals: Vec<_> = limits.map(|limit| limit.total).collect();
-                cases.next(&mut cases.reader(), scale, &totals, case)?
-            }
-        };
-        Ok(self.selection.outcome.is_none() || self.selection.outcome == drawn.wins)
-    }
-
-    /// Goes on with other random numbers, as if no case had been drawn.
-    pub(super) fn restart(&mut self, random: Random) {
-        match &mut self.cases {
-            Cases::Piles(cases, _) => cases.restart(random),
-            Cases::Fields(cases) => cases.restart(random),
-        }
-    }
-
-    /// Every case gets this style, and its outcome is not looked at.
+    /// Gives every case this style. Outcomes are then neither aimed at nor found.
     pub(crate) fn set_style(&mut self, style: Style) {
-        if let Cases::Fields(cases) = &mut self.cases {
-            cases.candidates.style = Some(style);
-        }
+        self.drawer.style = Some(style);
+        self.finds_winners = false;
     }
 
     /// Gives up on an outcome sooner, where each attempt may run a script or build a table.
     pub(crate) fn limit_attempts(&mut self, attempts: u32) {
-        if let Cases::Fields(cases) = &mut self.cases {
-            cases.attempts = cases.attempts.min(attempts);
+        self.attempts = self.attempts.min(attempts);
+    }
+
+    /// Replaces `case` with the next one, and returns whether that has the selection's outcome. It
+    /// keeps to the totals as if it were alone.
+    pub(crate) fn draw(&mut self, scale: Scale, case: &mut Case) -> Result<bool, GenerateError> {
+        self.problem.deadline.check()?;
+        let reader = &mut self.evaluator.reader();
+        let has_outcome = self.next(reader, scale, 0, case)?;
+        if self.state.segments > 0 {
+            let mut whole = vec![case.numbers[0] + self.state.segments * SEGMENT];
+            for _ in 0..self.state.segments {
+                whole.extend(self.segment(reader, scale, &case.numbers));
+            }
+            whole.extend(&case.numbers[COUNT_LEN..]);
+            case.numbers = whole;
         }
+        Ok(has_outcome)
+    }
+
+    /// Goes on with the random numbers of a seed's block, as if no case had been drawn.
+    pub(super) fn restart(&mut self, seed: u64, block: u64) {
+        self.random = Random::of_block(seed, block);
+        self.state = State::default();
+        // Two blocks in a row start with different outcomes, as each may be a single long case.
+        self.state.first_outcome = (Random::of_block(!seed, block / 2).next() ^ block) & 1 == 0;
+    }
+
+    /// As [`Sampler::draw`], but it leaves out a long list's segments, and `case` must hold the
+    /// last case. `index` is about how many come before it: later ones are drawn in cheaper ways.
+    #[inline]
+    pub(super) fn next(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        scale: Scale,
+        index: u64,
+        case: &mut Case,
+    ) -> Result<bool, GenerateError> {
+        self.state.index = index;
+        let wanted = match self.state.run_left {
+            0 => self.wanted(),
+            _ => case.wins,
+        };
+        case.wins = match self.selection.profile {
+            Profile::Boundaries => self.at_a_boundary(reader, scale, &mut case.numbers)?,
+            _ => self.search(reader, scale, wanted, &mut case.numbers)?,
+        };
+        let state = &mut self.state;
+        if let Some(wins) = case.wins {
+            state.outcomes.add(wins);
+        }
+        let is_missed = case.wins != wanted;
+        state.misses = if is_missed { state.misses + 1 } else { 0 };
+        if self.selection.profile == Profile::Mixed && self.drawer.plain.is_some() {
+            let length = (index / CASES_PER_RUN_STEP).min(LONGEST_RUN - 1);
+            state.run_left = match state.run_left {
+                _ if is_missed || case.numbers.len() as u64 > LONGEST_RUN => 0,
+                0 if state.distribution.has_few_positions() => length / 4,
+                0 => length,
+                left => left - 1,
+            };
+        }
+        Ok(self.selection.outcome.is_none() || self.selection.outcome == case.wins)
+    }
+
+    /// The outcome to aim at: a coin toss, unless one outcome is too far ahead.
+    #[inline]
+    fn wanted(&mut self) -> Option<bool> {
+        let Outcomes { wins, losses } = self.state.outcomes;
+        let has_given_up = self.state.misses > MOST_MISSES
+            && !self.state.misses.is_multiple_of(MOST_MISSES)
+            && self.selection.profile == Profile::Bulk;
+        if !self.selection.is_balanced() {
+            self.selection.outcome
+        } else if has_given_up || !self.finds_winners {
+            None
+        } else if wins + losses == 0 {
+            Some(self.state.first_outcome)
+        } else if wins.abs_diff(losses) > (wins + losses) / 8 {
+            Some(wins < losses)
+        } else {
+            Some(self.random.next() % 2 == 1)
+        }
+    }
+
+    /// Replaces `case` with a valid one, which has the outcome `wanted` unless the attempts run
+    /// out. Returns whether the first player wins it.
+    #[inline(always)]
+    pub(super) fn search(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        mut scale: Scale,
+        wanted: Option<bool>,
+        case: &mut Vec<u64>,
+    ) -> Result<Option<bool>, GenerateError> {
+        let mut profile = self.selection.profile;
+        let (mut valid_cases, mut numbers_tried) = (0, 0);
+        let (mut wins, mut validity) = (None, Validity::Valid);
+        for attempt in 0..VALID_ATTEMPTS.max(self.attempts) {
+            if attempt > 0 {
+                self.problem.deadline.check()?;
+            }
+            if attempt == VALID_ATTEMPTS / 2 && valid_cases == 0 {
+                (profile, scale) = (Profile::Mixed, Scale::FULL);
+            }
+            let (distribution, count) = match (attempt, self.state.run_left) {
+                (0, 1..) => (self.state.distribution, case.first().copied()),
+                _ => (self.random.pick(profile.distributions()), None),
+            };
+            let request = Request {
+                distribution,
+                scale,
+                count,
+            };
+            let drawn = self.drawer.draw(&mut self.random, request, case);
+            validity = match drawn {
+                Err(field) => Validity::PastLimit(field),
+                Ok(_) if self.problem.has(Hook::Adjust) && self.adjusts(attempt, case.len()) => {
+                    let win = wanted.unwrap_or_else(|| self.random.pick(&[false, true]));
+                    *case = (self.evaluator).adjusted(reader, case, win, &mut self.random)?;
+                    self.check(reader, case)?
+                }
+                Ok(_) if self.drawer.is_always_valid() => Validity::Valid,
+                Ok(_) => self.check(reader, case)?,
+            };
+            let (Validity::Valid, Ok(segments)) = (validity, drawn) else {
+                continue;
+            };
+            (self.state.distribution, self.state.segments) = (distribution, segments);
+            if !self.finds_winners {
+                return Ok(None);
+            }
+            let edit = self.aim.plan(distribution, wanted, attempt);
+            wins = match self.aim.edit_in_place(reader, edit, &mut self.random, case) {
+                None => self.edit_a_copy(reader, edit, wanted, case)?,
+                wins => wins,
+            };
+            if wanted.is_none() || wins == wanted {
+                return Ok(wins);
+            }
+            mem::swap(case, &mut self.spare);
+            valid_cases += 1;
+            numbers_tried += self.spare.len();
+            let has_tried_enough =
+                valid_cases >= FEW_ATTEMPTS && numbers_tried > MOST_NUMBERS_TRIED;
+            if valid_cases == self.attempts || has_tried_enough {
+                break;
+            }
+        }
+        mem::swap(case, &mut self.spare);
+        let reason = match validity {
+            _ if valid_cases > 0 => return Ok(wins),
+            Validity::PastLimit(field) => {
+                let name = self.problem.layout.name(field);
+                format!("`{name}` never kept to its limits")
+            }
+            _ => "each that was drawn was refused by valid(), or was the terminator".into(),
+        };
+        Err(GenerateError::NoCase { reason })
+    }
+
+    /// Whether a case of `len` numbers is to go to the script's `adjust`.
+    ///
+    /// The game's own move is far quicker. Where it will do, `adjust` gets only the cases that it
+    /// fails on, and a share of the others for the edge cases that the script knows.
+    fn adjusts(&mut self, attempt: u32, len: usize) -> bool {
+        use Profile::*;
+        let profile = self.selection.profile;
+        if self.drawer.style.is_some() || matches!(profile, Limits | MachineEdges | WrappingSums) {
+            // The script would spoil what these cases are for, so it is the last resort.
+            attempt >= 4
+        } else if attempt >= 2 || self.aim.method != Method::Move || self.problem.has(Hook::Valid) {
+            true
+        } else if profile == Bulk {
+            false
+        } else if self.state.index.saturating_mul(len as u64) < OFTEN_ADJUSTED {
+            self.random.within(0..=3) > 0
+        } else {
+            self.random.within(1..=CASES_PER_ADJUSTED) == 1
+        }
+    }
+
+    pub(super) fn check(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        case: &[u64],
+    ) -> Result<Validity, CaseError> {
+        Ok(if let Err(field) = self.drawer.check(case) {
+            Validity::PastLimit(field)
+        } else if self.problem.is_terminator(case) || !self.evaluator.is_valid(reader, case)? {
+            Validity::Refused
+        } else {
+            Validity::Valid
+        })
+    }
+
+    /// Edits a valid case, unless that makes it invalid. Returns whether the first player wins it.
+    fn edit_a_copy(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        edit: Edit,
+        wanted: Option<bool>,
+        case: &mut Vec<u64>,
+    ) -> Result<Option<bool>, CaseError> {
+        // Pairs could spoil a loss, such as one that `adjust` has made. A move sees that for itself.
+        let may_spoil = wanted == Some(false) && self.aim.method == Method::Pairs;
+        if may_spoil && self.evaluator.wins(reader, case)? == wanted {
+            return Ok(wanted);
+        }
+        if edit != Edit::default() {
+            let (edited, is_lost) =
+                (self.aim).edited(&mut self.evaluator, reader, edit, &mut self.random, case)?;
+            if edited == *case || self.check(reader, &edited)? == Validity::Valid {
+                *case = edited;
+                if is_lost {
+                    return Ok(Some(false));
+                }
+            }
+        }
+        self.evaluator.wins(reader, case)
+    }
+
+    /// Draws [`SEGMENT`] more piles for the last case, which do not change who wins it. That is how
+    /// a list of any length is written in constant memory.
+    pub(super) fn segment(
+        &mut self,
+        reader: &mut RulesReader<'_>,
+        scale: Scale,
+        case: &[u64],
+    ) -> &[u64] {
+        let plain = (self.drawer.plain.as_ref()).expect("only a plain list has segments");
+        let distribution = self.state.distribution;
+        self.spare.resize(COUNT_LEN + SEGMENT as usize, SEGMENT);
+        let piles = &mut self.spare[COUNT_LEN..];
+        let game = self.problem.counted_game();
+        let is_misere = game.is_some_and(|game| game.abilities().no_values.is_some());
+        if is_misere || distribution == Distribution::Equal {
+            // Pairs of piles that the position has anyway change nothing, even in misère play.
+            piles.fill_with(|| self.random.pick(&case[COUNT_LEN..]));
+            pair_up(piles);
+        } else {
+            let range = scale.number(&plain.ranges[COUNT_LEN]);
+            distribution.fill(&mut self.random, &range, piles);
+            let edit = self.aim.plan(distribution, Some(false), 1);
+            (self.aim).edit_in_place(reader, edit, &mut self.random, &mut self.spare);
+        }
+        &self.spare[COUNT_LEN..]
     }
 }
 
-/// The widest ranges of a problem that `piles` can draw, with the table grown to cover them.
-fn pile_ranges(solver: &Solver) -> Result<Option<PileRanges>, CaseError> {
+/// Whether a long list can be drawn in segments. No script or profile may need it whole, and a lost
+/// segment must be lost wherever it stands, which it is not where piles are squares or coins.
+fn may_segment(problem: &Problem, profile: Profile) -> bool {
+    use MoveForm::*;
+    let is_local = problem.counted_game().is_some()
+        && matches!(problem.move_form(), Some(Take | TakeOrSplit | Shift));
+    problem.script.is_none()
+        && (is_local || !problem.has_winner())
+        && !matches!(profile, Profile::Boundaries | Profile::WrappingSums)
+}
+
+/// Fails at once if a plain list may have more piles or larger ones than the solver can answer.
+fn check_longest_list(solver: &Solver, drawer: &Drawer<'_>) -> Result<(), CaseError> {
     let problem = solver.problem();
-    let (Some([count, list]), Some(_), None) = (
-        problem.limits.plain_count_and_list(),
-        problem.counted_game().filter(|_| problem.has_outcomes),
-        &problem.script,
-    ) else {
-        return Ok(None);
-    };
-    let (least, most) = count.numbers().into_inner();
-    if least == 0 || list.high.number().is_none() {
-        return Ok(None);
+    if let Some(plain) = &drawer.plain
+        && problem.counted_game().is_some()
+        && problem.script.is_none()
+    {
+        let limit = problem.case_limit();
+        if *plain.ranges[0].end() > limit.numbers - COUNT_LEN as u64 {
+            return Err(limit.error.into());
+        }
+        solver.rules().cover(*plain.ranges[COUNT_LEN].end())?;
     }
-    let most = if most == u64::MAX {
-        UNSTATED_LENGTH.max(least)
-    } else {
-        most
-    };
-    let most = most.min(count.total.unwrap_or(most));
-    let limit = problem.case_limit();
-    if most > limit.numbers - COUNT_LEN as u64 {
-        return Err(limit.error.into());
-    }
-    solver.rules().cover(*list.numbers().end())?;
-    Ok(Some(PileRanges {
-        piles: least..=most,
-        heap: list.numbers(),
-    }))
+    Ok(())
 }

@@ -1,13 +1,12 @@
 //! The parts of a case that are more than numbers in ranges: its graph and its letters.
-//!
-//! Any change to what is drawn, or in what order, changes the bytes that users' seeds give.
 
 use std::ops::RangeInclusive;
 
-use super::distribution::Distribution;
-use super::graphs::{self, GraphStyle};
-use super::letters::WordStyle;
-use crate::format::{FieldId, Graph, Layout, Limits, Ranges};
+use rustc_hash::FxHashSet;
+
+use super::profile::Distribution;
+use crate::format::graph::GraphSize;
+use crate::format::{FieldId, Graph, GraphShape, Layout, Limits, MAX_LETTERS, Ranges};
 use crate::random::Random;
 
 /// A style forced on every case, in place of those that the profile would draw.
@@ -18,19 +17,13 @@ pub(crate) enum Style {
 }
 
 impl Style {
-    /// Those that are worth a test of the largest size.
+    /// The styles that are worth a test of the largest size.
     pub(crate) fn all(layout: &Layout, limits: &Limits) -> Vec<Style> {
-        let graphs = limits
-            .graph
-            .map_or(&[][..], |graph| GraphStyle::all(graph.shape));
-        let words = if layout.has_letters() {
-            &WordStyle::ALL[..]
-        } else {
-            &[]
-        };
-        let mut all: Vec<_> = (graphs.iter().copied().map(Style::Graph))
-            .chain(words.iter().copied().map(Style::Words))
-            .collect();
+        let graphs = (limits.graph.iter()).flat_map(|graph| GraphStyle::all(graph.shape));
+        let mut all: Vec<_> = graphs.copied().map(Style::Graph).collect();
+        if layout.has_letters() {
+            all.extend(WordStyle::ALL.map(Style::Words));
+        }
         all.dedup();
         all
     }
@@ -50,6 +43,7 @@ pub(super) struct GraphPlan {
     style: GraphStyle,
     /// Whether the numbers of nodes and edges are chosen to suit the style.
     chooses_size: bool,
+    /// Whether the first node stays the root when the labels are shuffled.
     keeps_root: bool,
 }
 
@@ -61,21 +55,18 @@ impl GraphPlan {
         random: &mut Random,
     ) -> GraphPlan {
         let has_two_sizes = graph.node_field() != graph.edges.field;
-        match style {
-            Some(Style::Graph(style)) => GraphPlan {
-                graph,
-                style,
-                chooses_size: has_two_sizes,
-                keeps_root: true,
-            },
-            _ => GraphPlan {
-                graph,
-                style: GraphStyle::draw(graph.shape, distribution, random),
-                chooses_size: has_two_sizes
-                    && !matches!(distribution, Distribution::Largest | Distribution::Extremes),
-                keeps_root: random.pick(&[false, false, true])
-                    && distribution != Distribution::Uniform,
-            },
+        let is_extreme = matches!(distribution, Distribution::Largest | Distribution::Extremes);
+        let (style, is_forced) = match (style, distribution) {
+            (Some(Style::Graph(style)), _) => (style, true),
+            (_, Distribution::Uniform) => (GraphStyle::Random, false),
+            _ => (random.pick(GraphStyle::all(graph.shape)), false),
+        };
+        GraphPlan {
+            graph,
+            style,
+            chooses_size: has_two_sizes && (is_forced || !is_extreme),
+            keeps_root: is_forced
+                || distribution != Distribution::Uniform && random.within(0..=2) == 0,
         }
     }
 
@@ -89,12 +80,9 @@ impl GraphPlan {
         if !self.chooses_size || !self.graph.is_sized_by(field) {
             return range;
         }
-        let suited = self.graph.narrow(
-            field,
-            range.clone(),
-            |other| ranges.possible(other),
-            |size| self.style.suits(size),
-        );
+        let possible = |other| ranges.possible(other);
+        let suits = |size| self.style.suits(size);
+        let suited = self.graph.narrow(field, range.clone(), possible, suits);
         if suited.is_empty() { range } else { suited }
     }
 
@@ -105,89 +93,330 @@ impl GraphPlan {
         ranges: &Ranges<'_>,
         random: &mut Random,
     ) -> Option<Vec<(FieldId, Vec<u64>)>> {
-        let GraphPlan {
-            graph,
-            style,
-            keeps_root,
-            ..
-        } = self;
+        let GraphPlan { graph, style, .. } = *self;
         let size = graph.size(|field| ranges.possible(field));
         let nodes = size.nodes[0];
-        let edges = size.edges[0];
-        graph
-            .shape
-            .edges(nodes)
-            .contains(&edges)
-            .then(|| match graph.to {
-                Some(to) => [graph.from, to]
-                    .into_iter()
-                    .zip(graphs::edges(
-                        graph,
-                        *style,
-                        [nodes, edges],
-                        *keeps_root,
-                        random,
-                    ))
-                    .collect(),
-                None => {
-                    let mut parents =
-                        graphs::parents(graph, *style, nodes, *ranges.of(graph.from).end(), random);
-                    if limits.fields[graph.from].is_sorted {
-                        parents.sort_unstable();
-                    }
-                    vec![(graph.from, parents)]
-                }
-            })
+        let count = size.edges[0];
+        if !graph.shape.edges(nodes).contains(&count) {
+            return None;
+        }
+        if let Some(to) = graph.to {
+            let [starts, ends] = edges(&graph, style, [nodes, count], self.keeps_root, random);
+            return Some(vec![(graph.from, starts), (to, ends)]);
+        }
+        let most = *ranges.of(graph.from).end();
+        let parent = |node| most.min(graph.first_node + style.parent(node, nodes, random));
+        let mut parents: Vec<_> = (1..nodes).map(parent).collect();
+        if limits.fields[graph.from].is_sorted {
+            parents.sort_unstable();
+        }
+        Some(vec![(graph.from, parents)])
     }
 }
 
+/// The look of a graph. All but the last three are trees, to which any further edges are added at random.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum GraphStyle {
+    Path,
+    Star,
+    Caterpillar,
+    Binary,
+    Deep,
+    Shallow,
+    Random,
+    Dense,
+    Pieces,
+}
+
+impl GraphStyle {
+    /// The styles that a shape allows. A style is repeated to make it likelier.
+    fn all(shape: GraphShape) -> &'static [GraphStyle] {
+        use GraphStyle::*;
+        const ALL: &[GraphStyle] = &[
+            Path,
+            Star,
+            Caterpillar,
+            Binary,
+            Deep,
+            Shallow,
+            Random,
+            Random,
+            Random,
+            Dense,
+            Dense,
+            Pieces,
+            Pieces,
+            Pieces,
+        ];
+        match shape {
+            GraphShape::Tree => &ALL[..6],
+            GraphShape::Connected => &ALL[..11],
+            GraphShape::Simple | GraphShape::Dag => ALL,
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            GraphStyle::Path => "the longest path",
+            GraphStyle::Star => "the largest star",
+            GraphStyle::Caterpillar => "a caterpillar",
+            GraphStyle::Binary => "a binary tree",
+            GraphStyle::Deep => "a deep tree",
+            GraphStyle::Shallow => "a shallow tree",
+            GraphStyle::Random => "a random graph",
+            GraphStyle::Dense => "a dense graph",
+            GraphStyle::Pieces => "a graph in pieces",
+        }
+    }
+
+    /// Whether a graph of this size has few enough edges for the style, or enough to be dense.
+    fn suits(self, size: GraphSize) -> bool {
+        match self {
+            GraphStyle::Random | GraphStyle::Pieces => true,
+            GraphStyle::Dense => {
+                size.edges[1] >= GraphShape::Simple.edges(size.nodes[0]).end() / 4 * 3
+            }
+            _ => size.edges[0] < size.nodes[1],
+        }
+    }
+
+    fn is_tree(self) -> bool {
+        !matches!(self, Self::Random | Self::Dense | Self::Pieces)
+    }
+
+    /// The parent of `node`, which is an earlier node. Nodes count from 0.
+    fn parent(self, node: u64, nodes: u64, random: &mut Random) -> u64 {
+        let spine = nodes.div_ceil(2);
+        match self {
+            GraphStyle::Path => node - 1,
+            GraphStyle::Star => 0,
+            GraphStyle::Caterpillar if node < spine => node - 1,
+            GraphStyle::Caterpillar => random.within(0..=spine - 1),
+            GraphStyle::Binary => (node - 1) / 2,
+            GraphStyle::Deep => random.within(node.saturating_sub(4)..=node - 1),
+            _ => random.within(0..=node - 1),
+        }
+    }
+}
+
+/// Where the edges start, and where they end. The shape must allow the size. With `keeps_root`, the
+/// first node is an end of a path, or the centre of a star, since that is where programs start.
+///
+/// Each edge is made from an earlier node to a later one, which keeps a DAG acyclic. Then the labels
+/// and the order of the edges are shuffled. Nothing is rejected and drawn again.
+fn edges(
+    graph: &Graph,
+    style: GraphStyle,
+    [nodes, count]: [u64; 2],
+    keeps_root: bool,
+    random: &mut Random,
+) -> [Vec<u64>; 2] {
+    let used = nodes.min(2 * count + 1);
+    let has_tree = style.is_tree() || graph.shape.is_connected();
+    let in_tree = if has_tree { used.min(count + 1) } else { 0 };
+    let mut edges: Vec<_> = (1..in_tree)
+        .map(|node| [style.parent(node, in_tree, random), node])
+        .collect();
+    if (edges.len() as u64) < count {
+        let pieces = match style {
+            GraphStyle::Pieces => pieces(used, count, random),
+            _ => 1,
+        };
+        let piece_size = used / pieces;
+        let per_piece = *GraphShape::Simple.edges(piece_size).end();
+        // Of `count` distinct pairs, enough are left once those already in the tree are skipped.
+        for index in distinct(count, pieces * per_piece, random) {
+            let first = index / per_piece * piece_size;
+            let edge = nth_pair(index % per_piece).map(|node| first + node);
+            if (edges.len() as u64) < count && edges.get(edge[1] as usize - 1) != Some(&edge) {
+                edges.push(edge);
+            }
+        }
+    }
+
+    let mut labels = distinct(used, nodes, random);
+    if keeps_root && let Some(&root) = labels.first() {
+        if let Some(at) = labels.iter().position(|&label| label == 0) {
+            labels[at] = root;
+        }
+        labels[0] = 0;
+    }
+    random.shuffle(&mut edges);
+    if graph.shape != GraphShape::Dag {
+        edges.iter_mut().for_each(|edge| random.shuffle(edge));
+    }
+    let label = |node: u64| graph.first_node + labels[node as usize];
+    [0, 1].map(|end| edges.iter().map(|edge| label(edge[end])).collect())
+}
+
+/// How many pieces of the same size to make, few enough to have room for the edges.
+fn pieces(nodes: u64, edges: u64, random: &mut Random) -> u64 {
+    let mut pieces = random.of_any_size(2..=(nodes / 2).max(2));
+    while pieces * GraphShape::Simple.edges(nodes / pieces).end() < edges {
+        pieces /= 2;
+    }
+    pieces
+}
+
+/// The pair of nodes with this index. The pairs go `0 1`, `0 2`, `1 2`, `0 3` and so on.
+pub(crate) fn nth_pair(index: u64) -> [u64; 2] {
+    let later = (8 * u128::from(index) + 1).isqrt().div_ceil(2);
+    [u128::from(index) - later * (later - 1) / 2, later].map(|node| node as u64)
+}
+
+/// `count` numbers below `limit`, in random order, by Floyd's sampling.
+fn distinct(count: u64, limit: u64, random: &mut Random) -> Vec<u64> {
+    let mut used = FxHashSet::default();
+    let draw = |newest| match random.within(0..=newest) {
+        number if used.insert(number) => number,
+        _ => {
+            used.insert(newest);
+            newest
+        }
+    };
+    let mut numbers: Vec<_> = if count == limit {
+        (0..limit).collect()
+    } else {
+        (limit - count..limit).map(draw).collect()
+    };
+    random.shuffle(&mut numbers);
+    numbers
+}
+
 /// Draws the letters of each word, whose lengths `case` already holds, and appends them to it.
+/// The error is the field with which they would be too many.
 pub(super) fn add_letters(
     layout: &Layout,
     style: Option<Style>,
     distribution: Distribution,
     random: &mut Random,
     case: &mut Vec<u64>,
-) {
-    let lens = |field| layout.positions(case, field).map(|at| case[at] as usize);
-    let mut draw = |field| {
+) -> Result<(), FieldId> {
+    let mut texts = vec![Vec::new(); layout.ids().len()];
+    let mut room = MAX_LETTERS;
+    for (field, text) in texts.iter_mut().enumerate() {
         let Some(alphabet) = layout.field_type(field).alphabet() else {
-            return Vec::new();
+            continue;
         };
         let style = match style {
             Some(Style::Words(style)) => style,
             _ => WordStyle::draw(distribution, random),
         };
+        let mut lens: Vec<_> = layout.positions(case, field).map(|at| case[at]).collect();
+        let sum = lens.iter().copied().fold(0, u64::saturating_add);
+        room = room.checked_sub(sum).ok_or(field)?;
         // A style may run through all of a grid, or start over in each row.
-        let mut text = vec![0; lens(field).sum()];
-        let parts: Vec<_> = if random.pick(&[false, true]) {
-            lens(field).collect()
-        } else {
-            vec![text.len()]
-        };
-        let mut rest = &mut text[..];
-        for len in parts.into_iter().filter(|&len| len > 0) {
-            style.fill(
-                &alphabet.letters,
-                random,
-                rest.split_off_mut(..len).expect("the lengths add up"),
+        if random.pick(&[false, true]) {
+            lens = vec![sum];
+        }
+        for len in lens.into_iter().filter(|&len| len > 0) {
+            let start = text.len();
+            text.resize(start + len as usize, 0);
+            style.fill(&alphabet.letters, random, &mut text[start..]);
+        }
+    }
+    let mut rests: Vec<_> = texts.iter().map(Vec::as_slice).collect();
+    let mut letters = Vec::new();
+    for (run, range) in layout.runs(case) {
+        if !rests[run.field].is_empty() {
+            let len = case[range].iter().sum::<u64>() as usize;
+            letters.extend(
+                rests[run.field]
+                    .split_off(..len)
+                    .expect("the lengths add up"),
             );
         }
-        text
-    };
-    let by_field: Vec<_> = layout.ids().map(&mut draw).collect();
-    let mut rests: Vec<_> = by_field.iter().map(Vec::as_slice).collect();
-    let mut letters = Vec::new();
-    for (run, range) in layout
-        .runs(case)
-        .filter(|(run, _)| !by_field[run.field].is_empty())
-    {
-        let len: u64 = case[range].iter().sum();
-        letters.extend_from_slice(
-            rests[run.field]
-                .split_off(..len as usize)
-                .expect("the lengths add up"),
-        );
     }
     layout.add_letters(case, &letters);
+    Ok(())
+}
+
+/// The pattern of a word's letters.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum WordStyle {
+    Uniform,
+    /// One letter, with some share of others.
+    Skewed,
+    OneLetter,
+    Runs,
+    Periodic,
+    OneOdd,
+}
+
+impl WordStyle {
+    const ALL: [WordStyle; 6] = [
+        Self::Uniform,
+        Self::Skewed,
+        Self::OneLetter,
+        Self::Runs,
+        Self::Periodic,
+        Self::OneOdd,
+    ];
+
+    fn name(self) -> &'static str {
+        match self {
+            WordStyle::Uniform => "random letters",
+            WordStyle::Skewed => "mostly one letter",
+            WordStyle::OneLetter => "one letter",
+            WordStyle::Runs => "runs of letters",
+            WordStyle::Periodic => "periodic letters",
+            WordStyle::OneOdd => "one odd letter",
+        }
+    }
+
+    fn draw(distribution: Distribution, random: &mut Random) -> WordStyle {
+        match distribution {
+            Distribution::Uniform => WordStyle::Uniform,
+            Distribution::Equal | Distribution::Ones => WordStyle::OneLetter,
+            Distribution::Even | Distribution::Powers => WordStyle::Periodic,
+            Distribution::Sparse => WordStyle::Skewed,
+            Distribution::OneBit => WordStyle::OneOdd,
+            _ => random.pick(&WordStyle::ALL),
+        }
+    }
+
+    /// Fills `text`, which must not be empty, with letters of `alphabet`.
+    fn fill(self, alphabet: &[u8], random: &mut Random, text: &mut [u8]) {
+        let len = text.len() as u64;
+        let choices = alphabet.len() as u64;
+        let usual = random.within(0..=choices - 1);
+        let other = |index: u64, random: &mut Random| {
+            (index + random.within(1..=choices.max(2) - 1)) % choices
+        };
+        text.fill(alphabet[usual as usize]);
+        match self {
+            WordStyle::Uniform => text.fill_with(|| random.pick(alphabet)),
+            WordStyle::Skewed => {
+                for _ in 0..random.of_any_size(1..=len) {
+                    text[random.within(0..=len - 1) as usize] = random.pick(alphabet);
+                }
+            }
+            WordStyle::OneLetter => {}
+            WordStyle::Runs => {
+                let longest = random.of_any_size(2..=len.max(2));
+                let mut index = usual;
+                let mut start = 0;
+                while start < len {
+                    let end = len.min(start + random.within(1..=longest));
+                    text[start as usize..end as usize].fill(alphabet[index as usize]);
+                    (start, index) = (end, other(index, random));
+                }
+            }
+            WordStyle::Periodic => {
+                let period = random.of_any_size(2..=len.isqrt().max(2)) as usize;
+                for at in 1..text.len() {
+                    text[at] = match at.checked_sub(period) {
+                        Some(earlier) => text[earlier],
+                        None if at == period - 1 => alphabet[other(usual, random) as usize],
+                        None => random.pick(alphabet),
+                    };
+                }
+            }
+            WordStyle::OneOdd => {
+                let anywhere = random.within(0..=len - 1);
+                let at = random.pick(&[0, len / 2, len - 1, anywhere]);
+                text[at as usize] = alphabet[other(usual, random) as usize];
+            }
+        }
+    }
 }

@@ -1,0 +1,314 @@
+//! The edits that turn a won case into a lost one.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::draw::Plain;
+use super::profile::Distribution;
+use crate::answer::Evaluator;
+use crate::error::CaseError;
+use crate::format::{COUNT_LEN, LimitChecker, Splitter};
+use crate::game::{Move, MoveForm, Rules, RulesReader, TakeRange};
+use crate::problem::{GameRule, Problem, Term, with_heap};
+use crate::random::Random;
+use crate::script::{Hook, ListedMove};
+
+/// The tries at a changed bit that stays within the limits.
+const FLIP_ATTEMPTS: u32 = 24;
+
+/// The best edit that a problem allows.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Method {
+    /// The game's winning move is played on the piles.
+    Move,
+    /// A winning move of the script's `moves` is played on the fields that make a heap.
+    ListedMove,
+    /// The piles are made equal in pairs, as no move can be named.
+    Pairs,
+    /// There is none: the problem has no winner, or its piles cannot be changed at will.
+    Chance,
+}
+
+/// The edits to make in one case, in this order.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(super) struct Edit {
+    /// Whether to play a winning move.
+    moves: bool,
+    /// Whether to make the piles equal in pairs, unless a move has made them lost.
+    pairs: bool,
+    /// Whether to change one bit of one pile.
+    flips: bool,
+}
+
+/// How one problem's cases are made lost.
+pub(super) struct Aim<'a> {
+    problem: &'a Problem,
+    pub(super) method: Method,
+    /// The sizes that an edit may give a pile. The limits may allow fewer.
+    bounds: RangeInclusive<u64>,
+    can_split: bool,
+    /// Whether pairs take the place of a move that would spoil a distribution. It takes a list.
+    spares_distributions: bool,
+    in_place: Option<InPlace>,
+}
+
+/// The fast path, for a plain case whose piles stand together and share a range. No edit can make
+/// it invalid, so it needs no copy and no check.
+struct InPlace {
+    /// Where the piles stand. It may go past the case's end.
+    piles: Range<usize>,
+    /// The least and the most that a move takes, if each case states its own game.
+    amounts: Option<[Term; 2]>,
+}
+
+impl InPlace {
+    fn of(problem: &Problem, plain: &Plain) -> Option<InPlace> {
+        let fields = *problem.piles.first()?..problem.piles.last()? + 1;
+        let ranges = plain.ranges.get(fields.clone())?;
+        let (piles, counts) = if plain.is_list {
+            (COUNT_LEN..usize::MAX, plain.ranges[0].clone())
+        } else {
+            (fields.clone(), fields.len() as u64..=fields.len() as u64)
+        };
+        let (amounts, suits_game) = match &problem.game {
+            GameRule::Fixed(game) => {
+                let game = game.abilities();
+                let has_enough = !game.needs_max_piles || *counts.start() == game.max_piles;
+                let has_room = *counts.end() <= game.max_piles;
+                (None, has_enough && has_room && !game.has_cells)
+            }
+            GameRule::FromFields(amounts) => {
+                let ends = amounts.range_ends()?;
+                let is_a_pile = |field| ends.contains(&Term::Field(field));
+                (Some(ends), !fields.clone().any(is_a_pile))
+            }
+        };
+        let is_ordinary = plain.is_always_valid
+            && suits_game
+            && fields.eq(problem.piles.iter().copied())
+            && ranges.iter().all(|range| *range == ranges[0]);
+        is_ordinary.then_some(InPlace { piles, amounts })
+    }
+}
+
+impl<'a> Aim<'a> {
+    pub(super) fn new(problem: &'a Problem, plain: Option<&Plain>) -> Aim<'a> {
+        let Problem { layout, limits, .. } = problem;
+        let is_free = |&field| layout.is_natural(field) && limits.is_free_number(layout, field);
+        let method = if !problem.has_winner() || problem.whole_case_hook().is_some() {
+            Method::Chance
+        } else if problem.heap_fields().is_some() && problem.has(Hook::Moves) {
+            Method::ListedMove
+        } else if !problem.piles.iter().all(is_free) {
+            Method::Chance
+        } else if problem.move_form().is_some() {
+            Method::Move
+        } else {
+            Method::Pairs
+        };
+        let ranges = problem.piles.iter().map(|&field| match plain {
+            Some(plain) => plain.ranges[field].clone(),
+            None => limits.fields[field].numbers(),
+        });
+        let least = ranges.clone().map(|range| *range.start()).min();
+        let most = ranges.map(|range| *range.end()).max();
+        Aim {
+            problem,
+            method,
+            bounds: least.unwrap_or(0)..=most.unwrap_or(0),
+            can_split: problem.move_form() == Some(MoveForm::TakeOrSplit),
+            spares_distributions: plain.is_some_and(|plain| plain.is_list)
+                && problem.script.is_none(),
+            in_place: match (plain, method) {
+                (Some(plain), Method::Move) => InPlace::of(problem, plain),
+                _ => None,
+            },
+        }
+    }
+
+    /// The edits for one attempt at an outcome. Every other attempt falls back on pairs.
+    #[inline]
+    pub(super) fn plan(&self, kind: Distribution, wanted: Option<bool>, attempt: u32) -> Edit {
+        let is_to_lose = wanted == Some(false);
+        let is_one_bit = kind == Distribution::OneBit && self.method != Method::ListedMove;
+        if self.method == Method::Chance || !is_to_lose && !is_one_bit {
+            return Edit::default();
+        }
+        let moves =
+            self.method != Method::Pairs && (!self.spares_distributions || kind.survives_a_move());
+        Edit {
+            moves,
+            pairs: !moves || is_one_bit || attempt % 2 == 1,
+            flips: !is_to_lose,
+        }
+    }
+
+    /// Edits a valid case where it stands, and returns whether the first player then wins it. Gives
+    /// `None`, and changes nothing, if the case needs [`Aim::edited`].
+    #[inline(always)]
+    pub(super) fn edit_in_place(
+        &self,
+        reader: &mut RulesReader<'_>,
+        edit: Edit,
+        random: &mut Random,
+        case: &mut [u64],
+    ) -> Option<bool> {
+        let InPlace { piles, amounts } = self.in_place.as_ref()?;
+        let piles = piles.start..piles.end.min(case.len());
+        let rules: &dyn Rules = match amounts {
+            None => reader.covering(&case[piles.clone()]).ok()?,
+            Some(ends) => {
+                let [least, most] = ends.map(|end| match end {
+                    Term::Number(number) => number,
+                    Term::Field(field) => case[field],
+                });
+                &TakeRange::new(least, most)?
+            }
+        };
+        let piles = &mut case[piles];
+        Some(!self.edit_piles(Some(rules), edit, random, piles) && rules.wins(piles))
+    }
+
+    /// An edited copy of a case, which may be invalid, and whether it is known to be lost.
+    pub(super) fn edited(
+        &self,
+        evaluator: &mut Evaluator<'_>,
+        reader: &mut RulesReader<'_>,
+        edit: Edit,
+        random: &mut Random,
+        case: &[u64],
+    ) -> Result<(Vec<u64>, bool), CaseError> {
+        let Problem { layout, piles, .. } = self.problem;
+        if self.method == Method::ListedMove {
+            let after = after_listed_move(self.problem, evaluator, reader, case)?;
+            return Ok((after.unwrap_or_else(|| case.to_vec()), false));
+        }
+        let positions = (piles.iter()).flat_map(|&field| layout.positions(case, field));
+        let (positions, mut piles): (Vec<_>, Vec<_>) = positions.map(|at| (at, case[at])).unzip();
+        let mut edit = |rules: Option<&dyn Rules>| self.edit_piles(rules, edit, random, &mut piles);
+        let is_lost = match self.method {
+            Method::Move => evaluator.with_position(reader, case, |rules, _| edit(Some(rules)))?,
+            _ => edit(None),
+        };
+        let mut after = case.to_vec();
+        for (at, pile) in positions.into_iter().zip(piles) {
+            after[at] = pile;
+        }
+        // A game that the case states may have changed with its piles.
+        Ok((after, is_lost && self.problem.fixed_game().is_some()))
+    }
+
+    /// Edits piles, and returns whether they are known to be lost. If `rules` cover them before,
+    /// they do after.
+    #[inline(always)]
+    fn edit_piles(
+        &self,
+        rules: Option<&dyn Rules>,
+        edit: Edit,
+        random: &mut Random,
+        piles: &mut [u64],
+    ) -> bool {
+        let is_lost = edit.moves && rules.is_some_and(|rules| self.play(rules, piles));
+        if edit.pairs && !is_lost {
+            pair_up(piles);
+        }
+        if edit.flips {
+            self.flip_a_bit(random, piles);
+        }
+        is_lost && !edit.flips
+    }
+
+    /// Plays a winning move, if that stays within bounds. Returns whether the piles are now lost.
+    #[inline(always)]
+    fn play(&self, rules: &dyn Rules, piles: &mut [u64]) -> bool {
+        let Some(changes) = rules.changes_to_a_loss(piles) else {
+            return !rules.wins(piles) || self.can_split && self.split_into_last(rules, piles);
+        };
+        let bounds = u128::from(*self.bounds.start())..=u128::from(*self.bounds.end());
+        let changes = || changes.iter().flatten();
+        let fits = changes().all(|(_, heap)| bounds.contains(heap));
+        if fits {
+            changes().for_each(|&(pile, heap)| piles[pile] = heap as u64);
+        }
+        fits
+    }
+
+    /// As [`Aim::play`], for a split. That makes one pile more, so it is played without the last.
+    fn split_into_last(&self, rules: &dyn Rules, piles: &mut [u64]) -> bool {
+        if let Some((last, others)) = piles.split_last_mut()
+            && let Some(Move::Split { pile, leaves }) = rules.first_move(others)
+            && self.bounds.contains(&leaves[0])
+        {
+            [others[pile], *last] = leaves;
+            return true;
+        }
+        false
+    }
+
+    /// Changes one bit of one pile, which gets no larger than the largest.
+    fn flip_a_bit(&self, random: &mut Random, piles: &mut [u64]) {
+        let Some(&largest) = piles.iter().max() else {
+            return;
+        };
+        for _ in 0..FLIP_ATTEMPTS {
+            let pile = random.within(0..=piles.len() as u64 - 1) as usize;
+            let flipped = piles[pile] ^ 1 << random.within(0..=largest.max(1).ilog2().into());
+            if (*self.bounds.start()..=largest).contains(&flipped) {
+                piles[pile] = flipped;
+                return;
+            }
+        }
+    }
+}
+
+/// The case that a winning move leaves, if there is such a move and the case can hold its result.
+pub(crate) fn after_winning_move(
+    problem: &Problem,
+    evaluator: &mut Evaluator<'_>,
+    reader: &mut RulesReader<'_>,
+    case: &[u64],
+) -> Result<Option<Vec<u64>>, CaseError> {
+    let mut aim = Aim::new(problem, None);
+    aim.can_split = false;
+    let mut edit = aim.plan(Distribution::Uniform, Some(false), 0);
+    edit.pairs = false;
+    let (after, _) = aim.edited(evaluator, reader, edit, &mut Random::new(0), case)?;
+    Ok((after != case).then_some(after))
+}
+
+/// The case after the first of the script's winning moves that leaves one heap that the case can hold.
+fn after_listed_move(
+    problem: &Problem,
+    evaluator: &mut Evaluator<'_>,
+    reader: &mut RulesReader<'_>,
+    case: &[u64],
+) -> Result<Option<Vec<u64>>, CaseError> {
+    let ids = problem.heap_fields().unwrap_or_default();
+    let mut splitter = Splitter::new(&problem.layout);
+    let fields = splitter.split(case);
+    let is_within_limits = |after: &Vec<u64>| {
+        (LimitChecker::new(&problem.layout, &problem.limits).accept_case(after)).is_ok()
+    };
+    evaluator.with_moves(reader, case, |position| {
+        for listed in position.winning_moves() {
+            let ListedMove { heap, leaves, .. } = listed?;
+            if let Some(after) = with_heap(fields, ids, heap, &leaves).filter(is_within_limits) {
+                return Ok(Some(after));
+            }
+        }
+        Ok(None)
+    })
+}
+
+/// Makes piles equal in pairs. Each pair but the last is an even distance apart, so that it also
+/// cancels in staircase Nim, where only every other pile counts.
+pub(super) fn pair_up(piles: &mut [u64]) {
+    let (groups, rest) = piles.as_chunks_mut::<4>();
+    let half = groups.len() / 2;
+    groups.copy_within(..half, half);
+    if let Some(group) = groups.get_mut(2 * half) {
+        group.copy_within(..2, 2);
+    }
+    if let [first, second, ..] = rest {
+        *second = *first;
+    }
+}

@@ -1,0 +1,456 @@
+//! Builds an input: its text in the judge's exact layout, and a tally of what it holds.
+
+use std::io::{self, Write};
+
+use crate::format::{FieldId, Framing, Item, Layout, Run, Shape};
+use crate::problem::Problem;
+use crate::text::plural;
+
+/// The cases of an input, or of a stretch of one, as they are added.
+pub(crate) struct InputBuilder<'a> {
+    /// The cases' text, with no count before it and no terminator after it.
+    pub(crate) text: InputText<'a>,
+    pub(crate) tally: Tally<'a>,
+}
+
+impl<'a> InputBuilder<'a> {
+    pub(crate) fn new(problem: &'a Problem) -> InputBuilder<'a> {
+        InputBuilder {
+            text: InputText::new(problem),
+            tally: Tally::new(problem),
+        }
+    }
+
+    /// Adds a case. `wins` says whether the first player wins it, if that is known.
+    #[inline]
+    pub(crate) fn push(&mut self, case: &[u64], wins: Option<bool>) {
+        self.text.case(case);
+        self.tally.add(case, wins);
+    }
+
+    /// The whole input, with its count or its terminator. No text may have been flushed.
+    pub(crate) fn finish(mut self) -> InputText<'a> {
+        let mut header = InputText::new(self.tally.totals.problem);
+        header.begin_input(self.tally.cases);
+        self.text.bytes.splice(..0, header.bytes().iter().copied());
+        self.text.len += header.len;
+        self.text.end_input();
+        self.text
+    }
+
+    /// The size of the cases so far, with those that have been flushed.
+    #[inline]
+    pub(super) fn bytes(&self) -> u64 {
+        self.tally.bytes + self.text.len as u64
+    }
+
+    /// Moves the text to `writer`, if there are at least `least` bytes of it.
+    #[inline]
+    pub(super) fn flush(&mut self, least: usize, writer: &mut dyn Write) -> io::Result<()> {
+        if self.text.len >= least {
+            writer.write_all(self.text.bytes())?;
+            self.tally.bytes = self.bytes();
+            self.text.clear();
+        }
+        Ok(())
+    }
+}
+
+/// What some cases come to, as far as the judge's limits and the balance go.
+#[derive(Clone)]
+pub(crate) struct Tally<'a> {
+    pub(crate) cases: u64,
+    /// The bytes of their text that have been written out.
+    pub(super) bytes: u64,
+    pub(crate) outcomes: Outcomes,
+    pub(crate) totals: Totals<'a>,
+}
+
+impl<'a> Tally<'a> {
+    pub(super) fn new(problem: &'a Problem) -> Tally<'a> {
+        Tally {
+            cases: 0,
+            bytes: 0,
+            outcomes: Outcomes::default(),
+            totals: Totals::new(problem),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, case: &[u64], wins: Option<bool>) {
+        self.cases += 1;
+        if self.totals.has_any {
+            self.totals.add_case(case);
+        }
+        if let Some(wins) = wins {
+            self.outcomes.add(wins);
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: &Tally<'_>) {
+        self.cases += other.cases;
+        self.bytes += other.bytes;
+        self.outcomes.merge(other.outcomes);
+        for (sum, other) in self.totals.sums.iter_mut().zip(&other.totals.sums) {
+            *sum += other;
+        }
+    }
+
+    /// The judge's limit on a whole input that these cases are past, in words.
+    pub(super) fn broken_limit(&self) -> Option<String> {
+        let problem = self.totals.problem;
+        if let Some(most) = most_cases(problem).filter(|&most| self.cases > most) {
+            return Some(format!("the judge allows only {}", plural(most, "case")));
+        }
+        let field = self.totals.exceeded()?;
+        let name = problem.layout.name(field);
+        let total = problem.limits.fields[field].total?;
+        Some(format!(
+            "the judge allows `{name}` to add up to only {total}"
+        ))
+    }
+}
+
+/// How many cases the first player wins, and how many they lose.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Outcomes {
+    pub(crate) wins: u64,
+    pub(crate) losses: u64,
+}
+
+impl Outcomes {
+    pub(crate) fn add(&mut self, wins: bool) {
+        self.wins += u64::from(wins);
+        self.losses += u64::from(!wins);
+    }
+
+    pub(crate) fn merge(&mut self, other: Outcomes) {
+        self.wins += other.wins;
+        self.losses += other.losses;
+    }
+}
+
+/// What each field that has a total adds up to so far.
+#[derive(Clone)]
+pub(crate) struct Totals<'a> {
+    problem: &'a Problem,
+    sums: Vec<u128>,
+    /// Whether any field has a total. If none has, nothing is added up.
+    pub(super) has_any: bool,
+}
+
+impl<'a> Totals<'a> {
+    pub(crate) fn new(problem: &'a Problem) -> Totals<'a> {
+        let limits = &problem.limits.fields;
+        Totals {
+            problem,
+            sums: vec![0; limits.len()],
+            has_any: limits.iter().any(|limit| limit.total.is_some()),
+        }
+    }
+
+    /// What is left of a field's total, if it has one.
+    pub(super) fn left(&self, field: FieldId) -> Option<u64> {
+        let total = u128::from(self.problem.limits.fields[field].total?);
+        Some(total.saturating_sub(self.sums[field]) as u64)
+    }
+
+    pub(super) fn add(&mut self, field: FieldId, numbers: &[u64]) {
+        self.sums[field] += numbers.iter().copied().map(u128::from).sum::<u128>();
+    }
+
+    pub(crate) fn add_case(&mut self, case: &[u64]) {
+        if self.has_any {
+            for (run, range) in self.problem.layout.runs(case) {
+                self.add(run.field, &case[range]);
+            }
+        }
+    }
+
+    /// The first field that adds up to more than it may.
+    pub(crate) fn exceeded(&self) -> Option<FieldId> {
+        let mut sums = self.sums.iter().zip(&self.problem.limits.fields);
+        sums.position(|(&sum, limit)| limit.total.is_some_and(|total| sum > total.into()))
+    }
+}
+
+/// The most cases in a valid input, if anything caps them.
+pub(crate) fn most_cases(problem: &Problem) -> Option<u64> {
+    let layout = &problem.layout;
+    let limits = &problem.limits;
+    let ranges = problem.case_ranges().ok()?;
+    let by_total = |field: FieldId| {
+        limits.fields[field]
+            .total?
+            .checked_div(ranges.least_sum(field))
+    };
+    let stated = match problem.framing {
+        Framing::One => Some(1),
+        _ => Some(limits.max_cases).filter(|&most| most < u64::MAX),
+    };
+    layout.ids().filter_map(by_total).chain(stated).min()
+}
+
+/// Whether an input has so few cases that it may well lack one outcome.
+pub(crate) fn has_few_cases(problem: &Problem) -> bool {
+    most_cases(problem).is_some_and(|most| most < 4)
+}
+
+/// The most bytes that a number and its separator take.
+const NUMBER_SPACE: usize = 21;
+const SHORT_NUMBERS: u64 = 1024;
+pub(super) const EIGHT_DIGITS: u64 = 100_000_000;
+const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+/// An input, or a stretch of one, as text.
+pub(crate) struct InputText<'a> {
+    framing: Framing,
+    layout: &'a Layout,
+    /// Whether a case is one row of numbers, but for a line feed after its count.
+    is_flat: bool,
+    count_has_own_line: bool,
+    has_only_naturals: bool,
+    /// A bound on the size of every number, if one is known. It spares a look at the numbers.
+    pub(super) ceiling: Option<u64>,
+    /// The buffer. Its first `len` bytes are text, and the rest is room that need not be cleared again.
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl<'a> InputText<'a> {
+    pub(crate) fn new(problem: &'a Problem) -> InputText<'a> {
+        let layout = &problem.layout;
+        let is_one_line = layout.lines().count() == 1;
+        let is_counted = matches!(layout.shape(), Shape::Counted { .. });
+        InputText {
+            framing: problem.framing,
+            layout,
+            is_flat: is_counted || is_one_line && matches!(layout.shape(), Shape::Fixed { .. }),
+            count_has_own_line: is_counted && !is_one_line,
+            has_only_naturals: layout.has_only_naturals(),
+            ceiling: None,
+            bytes: Vec::new(),
+            len: 0,
+        }
+    }
+
+    /// A whole input of these cases.
+    pub(crate) fn of(problem: &'a Problem, cases: &[Vec<u64>]) -> InputText<'a> {
+        let mut input = InputBuilder::new(problem);
+        cases.iter().for_each(|case| input.push(case, None));
+        input.finish()
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+
+    pub(crate) fn into_bytes(mut self) -> Vec<u8> {
+        self.bytes.truncate(self.len);
+        self.bytes
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    pub(crate) fn begin_input(&mut self, cases: u64) {
+        if self.framing == Framing::Count {
+            self.numbers(&[cases]);
+            self.end_line();
+        }
+    }
+
+    pub(crate) fn end_input(&mut self) {
+        if self.framing == Framing::Zero {
+            self.put((self.layout.terminator_text() + "\n").as_bytes());
+        }
+    }
+
+    /// Writes a case from all its numbers.
+    #[inline]
+    pub(crate) fn case(&mut self, case: &[u64]) {
+        if !self.is_flat || case.len() <= usize::from(self.count_has_own_line) {
+            return self.lines(case);
+        }
+        let start = self.len;
+        self.numbers(case);
+        self.end_line();
+        if self.count_has_own_line {
+            self.bytes[start + case[0].ilog10() as usize + 1] = b'\n';
+        }
+    }
+
+    /// Writes a case of any layout.
+    fn lines(&mut self, case: &[u64]) {
+        let mut line_start = self.len;
+        let mut end_run = |text: &mut Self, run: Run| {
+            if run.ends_line {
+                if text.len == line_start {
+                    text.blank_line();
+                } else {
+                    text.end_line();
+                }
+                line_start = text.len;
+            }
+        };
+        if self.has_only_naturals {
+            for (run, range) in self.layout.runs(case) {
+                self.numbers(&case[range]);
+                end_run(self, run);
+            }
+        } else {
+            for (run, items) in self.layout.items(case) {
+                items.for_each(|item| self.item(item));
+                end_run(self, run);
+            }
+        }
+    }
+
+    /// Writes an item with a space after it.
+    fn item(&mut self, item: Item<'_>) {
+        match item {
+            Item::Integer(integer) => {
+                self.put(if integer < 0 { b"-" } else { b"" });
+                self.numbers(&[integer.unsigned_abs() as u64]);
+            }
+            Item::Text(text) => {
+                self.put(text);
+                self.put(b" ");
+            }
+        }
+    }
+
+    fn put(&mut self, text: &[u8]) {
+        self.bytes
+            .resize(self.bytes.len().max(self.len + text.len()), 0);
+        self.bytes[self.len..][..text.len()].copy_from_slice(text);
+        self.len += text.len();
+    }
+
+    pub(crate) fn blank_line(&mut self) {
+        self.put(b"\n");
+    }
+
+    /// Starts a counted case.
+    pub(super) fn begin_list(&mut self, count: u64) {
+        self.numbers(&[count]);
+        if self.count_has_own_line {
+            self.end_line();
+        }
+    }
+
+    /// Writes each number with a space after it.
+    #[inline(always)]
+    pub(crate) fn numbers(&mut self, numbers: &[u64]) {
+        let needed = self.len + numbers.len() * NUMBER_SPACE;
+        if self.bytes.len() < needed {
+            self.bytes.resize(needed, 0);
+        }
+        let room = &mut self.bytes[self.len..];
+        let all_bits = || numbers.iter().fold(0, |any, number| any | number);
+        self.len += match self.ceiling.unwrap_or_else(all_bits) {
+            ..SHORT_NUMBERS => write_each(numbers, room, write_short),
+            SHORT_NUMBERS..EIGHT_DIGITS => write_each(numbers, room, write_medium),
+            EIGHT_DIGITS.. => write_each(numbers, room, write_long),
+        };
+    }
+
+    /// Turns the last space into a line feed.
+    pub(crate) fn end_line(&mut self) {
+        self.bytes[self.len - 1] = b'\n';
+    }
+}
+
+/// Returns the bytes written. `write` writes one number and a space, and returns their length.
+#[inline(always)]
+fn write_each(
+    numbers: &[u64],
+    room: &mut [u8],
+    write: impl Fn(u64, &mut [u8; NUMBER_SPACE]) -> usize,
+) -> usize {
+    let mut len = 0;
+    for &number in numbers {
+        let room = room[len..].first_chunk_mut().expect("room was made");
+        len += write(number, room);
+    }
+    len
+}
+
+/// Each short number and a space, with their length in the last byte.
+static SHORT: [[u8; 8]; SHORT_NUMBERS as usize] = {
+    let mut table = [[b' '; 8]; SHORT_NUMBERS as usize];
+    let mut number = 0;
+    while number < table.len() {
+        let digits = (number | 1).ilog10() as usize + 1;
+        let mut at = 0;
+        while at < digits {
+            table[number][at] = b'0' + FOUR_DIGITS[number][4 - digits + at];
+            at += 1;
+        }
+        table[number][7] = digits as u8 + 1;
+        number += 1;
+    }
+    table
+};
+
+#[inline(always)]
+fn write_short(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    let text = &SHORT[number as usize % SHORT.len()];
+    room[..8].copy_from_slice(text);
+    text[7].into()
+}
+
+/// The digits of each number below 10,000, with leading zeros, as values from 0 to 9.
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let mut table = [[0; 4]; 10_000];
+    let mut number = 0;
+    while number < 10_000 {
+        let [high, low] = [(number / 100) as u8, (number % 100) as u8];
+        table[number] = [high / 10, high % 10, low / 10, low % 10];
+        number += 1;
+    }
+    table
+};
+
+/// Writes up to eight digits and a space. Unlike `itoa`, it does not branch on the length.
+#[inline(always)]
+fn write_medium(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    let digits = write_leading(number, room);
+    room[digits] = b' ';
+    digits + 1
+}
+
+fn write_long(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    if number >= EIGHT_DIGITS * EIGHT_DIGITS {
+        let mut buffer = itoa::Buffer::new();
+        let digits = buffer.format(number).as_bytes();
+        room[..digits.len()].copy_from_slice(digits);
+        room[digits.len()] = b' ';
+        return digits.len() + 1;
+    }
+    if number < EIGHT_DIGITS {
+        return write_medium(number, room);
+    }
+    let leading = write_leading(number / EIGHT_DIGITS, room);
+    let rest = eight_digits(number % EIGHT_DIGITS) | ZEROS;
+    room[leading..][..8].copy_from_slice(&rest.to_le_bytes());
+    room[leading + 8] = b' ';
+    leading + 9
+}
+
+/// Writes up to eight digits, with no zeros before them. Returns how many.
+#[inline(always)]
+fn write_leading(number: u64, room: &mut [u8; NUMBER_SPACE]) -> usize {
+    let digits = eight_digits(number);
+    let zeros = (digits | 1 << 56).trailing_zeros() / 8;
+    room[..8].copy_from_slice(&(digits >> (8 * zeros) | ZEROS).to_le_bytes());
+    8 - zeros as usize
+}
+
+/// The eight digits of `number` as bytes from 0 to 9, the first digit in the lowest byte.
+#[inline(always)]
+fn eight_digits(number: u64) -> u64 {
+    let four = |part: u32| u64::from(u32::from_le_bytes(FOUR_DIGITS[part as usize]));
+    four(number as u32 / 10_000) | four(number as u32 % 10_000) << 32
+}
