@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::format::{Framing, MAX_FIELDS};
-use crate::judge::generate::{Case, InputText, Outcomes, Totals};
+use crate::judge::generate::{Case, InputBuilder, Outcomes, Totals};
 use crate::problem::Problem;
 use crate::solver::Solver;
 
@@ -32,11 +32,13 @@ pub(crate) struct Contents {
     pub(crate) outcomes: Outcomes,
 }
 
-pub(super) struct InputBuilder<'a> {
+/// An input that is being built, and that takes no case past its capacity.
+pub(super) struct CappedInput<'a> {
     problem: &'a Problem,
     capacity: Size,
+    /// The totals of the cases so far, with any that did not fit.
     totals: Totals<'a>,
-    body: InputText<'a>,
+    builder: InputBuilder<'a>,
     contents: Contents,
 }
 
@@ -85,7 +87,7 @@ impl Contents {
 impl TestInput {
     /// An input of at least one case. The cases must be valid together.
     pub(super) fn of(problem: &Problem, cases: &[Vec<u64>]) -> TestInput {
-        let mut builder = InputBuilder::new(problem, Size::default());
+        let mut builder = CappedInput::new(problem, Size::default());
         cases.iter().for_each(|case| builder.push(case, None));
         builder.finish().expect("there is a case")
     }
@@ -105,18 +107,18 @@ impl TestInput {
     }
 }
 
-impl<'a> InputBuilder<'a> {
+impl<'a> CappedInput<'a> {
     /// The input will keep within `capacity` and the judge's limits, but any one case fits.
-    pub(super) fn new(problem: &'a Problem, capacity: Size) -> InputBuilder<'a> {
+    pub(super) fn new(problem: &'a Problem, capacity: Size) -> CappedInput<'a> {
         let most_cases = match problem.framing {
             Framing::One => 1,
             _ => problem.limits.max_cases,
         };
-        InputBuilder {
+        CappedInput {
             problem,
             capacity: capacity.with_at_most(most_cases),
             totals: Totals::new(problem),
-            body: InputText::new(problem),
+            builder: InputBuilder::new(problem),
             contents: Contents::default(),
         }
     }
@@ -148,15 +150,12 @@ impl<'a> InputBuilder<'a> {
 
     fn push(&mut self, case: &[u64], wins: Option<bool>) {
         if self.problem.allows_blank_lines {
-            (0..self.contents.size.cases % 3).for_each(|_| self.body.blank_line());
+            (0..self.contents.size.cases % 3).for_each(|_| self.builder.text.blank_line());
         }
-        self.body.case(case);
+        self.builder.push(case, wins);
         let contents = &mut self.contents;
         contents.size.cases += 1;
         contents.size.numbers += case.len() as u64;
-        if let Some(wins) = wins {
-            contents.outcomes.add(wins);
-        }
         for (run, range) in self.problem.layout.runs(case) {
             let largest = &mut contents.largest[run.field];
             *largest = case[range].iter().copied().max().max(*largest);
@@ -165,13 +164,9 @@ impl<'a> InputBuilder<'a> {
 
     /// The input, unless it has no case.
     pub(super) fn finish(mut self) -> Option<TestInput> {
-        let mut header = InputText::new(self.problem);
-        header.begin_input(self.contents.size.cases);
-        self.body.end_input();
-        let mut text = self.body.into_bytes();
-        text.splice(..0, header.bytes().iter().copied());
-        (self.contents.size.cases > 0).then_some(TestInput {
-            text,
+        self.contents.outcomes = self.builder.tally.outcomes;
+        (self.contents.size.cases > 0).then(|| TestInput {
+            text: self.builder.finish().into_bytes(),
             contents: self.contents,
         })
     }
@@ -188,7 +183,7 @@ impl<I: Iterator<Item = Result<Case>>> Batches<I> {
 
     /// An input of at least one case, and otherwise of no more than `size`, unless no case is left.
     pub(super) fn next(&mut self, problem: &Problem, size: Size) -> Result<Option<TestInput>> {
-        let mut builder = InputBuilder::new(problem, size);
+        let mut builder = CappedInput::new(problem, size);
         let cases = self.pending.take().map(Ok).into_iter();
         for case in cases.chain(&mut self.cases) {
             let case = case?;

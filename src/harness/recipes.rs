@@ -7,7 +7,7 @@ use std::fmt;
 
 use anyhow::Result;
 
-use super::input::{InputBuilder, LARGE_INPUT, Size, TestInput};
+use super::input::{CappedInput, LARGE_INPUT, Size, TestInput};
 use super::tester::Criteria;
 use crate::answer::Evaluator;
 use crate::format::{FieldId, Kind, Shape};
@@ -252,7 +252,7 @@ impl Recipe {
     }
 
     fn fill(self, criteria: &Criteria, seed: u64) -> Result<Option<TestInput>> {
-        let mut builder = InputBuilder::new(criteria.problem(), self.size);
+        let mut builder = CappedInput::new(criteria.problem(), self.size);
         let mut cases = self.cases(criteria, seed).take(MOST_DRAWN);
         let mut drawn = Vec::new();
         while !builder.is_full()
@@ -275,7 +275,7 @@ impl Recipe {
             let numbers = || problem.layout.sizes(&case.numbers).map(u128::from);
             Reverse((numbers().max(), numbers().sum::<u128>()))
         });
-        let mut builder = InputBuilder::new(problem, Size::new(u64::MAX, LARGE_INPUT));
+        let mut builder = CappedInput::new(problem, Size::new(u64::MAX, LARGE_INPUT));
         builder.extend(&cases);
         Ok(builder.finish())
     }
