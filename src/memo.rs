@@ -28,8 +28,13 @@ impl<V> Memo<V> {
     }
 
     #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    #[inline]
     pub(crate) fn get(&mut self, key: &[u64]) -> Option<&V> {
-        if !self.is_worthwhile(key) {
+        if self.is_empty() || !self.is_worthwhile(key) {
             return None;
         }
         let found = self.entries.get(key);

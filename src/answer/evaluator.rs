@@ -4,19 +4,17 @@ use super::CaseResult;
 use super::FailedCase;
 use super::buffer::AnswerBuffer;
 use super::games::Games;
-use super::group::Group;
 use super::heaps;
 use super::knowledge::Knowledge;
 use super::pile_fields::PileFields;
 use super::result::Answer;
-use crate::bits::ones;
-use crate::error::{CaseError, ScriptError};
+use crate::error::CaseError;
 use crate::format::{Fields, Report, Splitter};
 use crate::game::{Rules, RulesReader, table_limit_or_default};
 use crate::memo::Memo;
 use crate::problem::Problem;
 use crate::random::Random;
-use crate::script::{Hook, Instance, Lease, Position, Setup, Winners};
+use crate::script::{Hook, Instance, Lease, Position};
 
 /// What a case is to be answered with.
 pub(crate) enum Reply<'a> {
@@ -42,13 +40,16 @@ pub(crate) struct Evaluator<'a> {
     script: Lease<'a>,
     /// Whether the script may grow the game's table, which no reader may then hold.
     script_asks_game: bool,
-    /// By case, for a pure script.
+    /// The replies that were costly, by case, for a pure script.
     memo: Option<Memo<KeptReply>>,
+    /// Whether the last case was one of those.
+    was_costly: bool,
     pile_fields: PileFields<'a>,
     /// Whether each case is held to the order and the shape that the limits state.
     checks_structure: bool,
     /// The piles that the script's `piles` has listed.
     piles: Vec<u64>,
+    packed_heaps: Vec<i64>,
     text: Vec<u8>,
 }
 
@@ -68,6 +69,8 @@ impl<'a> Evaluator<'a> {
             pile_fields: PileFields::new(&problem.piles),
             checks_structure: problem.checks_structure(),
             piles: Vec::new(),
+            packed_heaps: Vec::new(),
+            was_costly: true,
             text: Vec::new(),
         }
     }
@@ -88,19 +91,18 @@ impl<'a> Evaluator<'a> {
         case: &[u64],
     ) -> Result<Reply<'_>, CaseError> {
         self.check_structure(case)?;
+        self.was_costly = true;
         match self.memo.as_mut().and_then(|memo| memo.get(case)) {
             Some(KeptReply::Answer(answer)) => return Ok(Reply::Answer(*answer)),
             Some(KeptReply::Text(text)) => text[..].clone_into(&mut self.text),
             None if self.problem.has(Hook::Answer) || self.problem.reports_listed_move() => {
                 let text = self.text_of(reader, case)?;
-                if let Some(memo) = &mut self.memo {
-                    memo.insert(case, text.len(), || KeptReply::Text(text[..].into()));
-                }
+                self.remember(case, text.len(), || KeptReply::Text(text[..].into()));
                 self.text = text;
             }
             None => {
                 let answer = self.answer(reader, case, self.problem.template.report)?;
-                self.remember(case, answer);
+                self.remember(case, 0, || KeptReply::Answer(answer));
                 return Ok(Reply::Answer(answer));
             }
         }
@@ -147,59 +149,24 @@ impl<'a> Evaluator<'a> {
         Ok(text)
     }
 
+    /// Keeps a reply that was costly. It holds `bytes` elsewhere.
     #[inline]
-    fn remember(&mut self, case: &[u64], answer: Answer) {
-        if let Some(memo) = &mut self.memo {
-            memo.insert(case, 0, || KeptReply::Answer(answer));
-        }
-    }
-
-    /// Finds who wins each of `group`'s cases that is not yet known, in order, up to an error. The
-    /// report must be the winner.
-    pub(super) fn wins_each(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        group: &mut Group<'_>,
-    ) -> Result<(), CaseError> {
-        let layout = &self.problem.layout;
-        if let Some(at_once) = self.instance()?.most_cases_at_once(layout)
-            && group.fits_lua()
+    fn remember(&mut self, case: &[u64], bytes: usize, reply: impl FnOnce() -> KeptReply) {
+        if let Some(memo) = &mut self.memo
+            && self.was_costly
         {
-            self.recall_each(group);
-            while group.unknown != 0 {
-                let mut cases = Vec::with_capacity(at_once * layout.ids().len());
-                for at in ones(group.unknown).take(at_once) {
-                    cases.extend(group.case(at).iter().map(|&number| number as i64));
-                }
-                let Winners {
-                    answered,
-                    wins,
-                    error,
-                } = self.instance()?.wins_each(layout, cases);
-                for (index, at) in ones(group.unknown).take(answered).enumerate() {
-                    self.remember(group.case(at), Answer::Winner(wins >> index & 1 == 1));
-                    group.settle(at, wins >> index & 1 == 1);
-                }
-                if let Some(error) = error {
-                    self.recover(error, true)?;
-                    break;
-                }
-            }
+            memo.insert(case, bytes, reply);
         }
-        for at in ones(group.unknown) {
-            let reply = self.reply(reader, group.case(at))?;
-            group.settle(at, matches!(reply, Reply::Answer(Answer::Winner(true))));
-        }
-        Ok(())
     }
 
-    fn recall_each(&mut self, group: &mut Group<'_>) {
-        let Some(memo) = &mut self.memo else { return };
-        for at in ones(group.unknown) {
-            if let Some(KeptReply::Answer(answer)) = memo.get(group.case(at)) {
-                group.settle(at, *answer == Answer::Winner(true));
-            }
+    /// See [`Instance::wins_each`]. It does none while cases are costly, and so may be remembered.
+    #[inline]
+    pub(super) fn wins_each(&mut self, cases: &[u64]) -> (usize, u64) {
+        if self.was_costly {
+            return (0, 0);
         }
+        let start = || start(self.problem, self.knowledge);
+        self.script.get_or_start(start).wins_each(cases)
     }
 
     /// Fails if a case from an input lacks the order or the shape that the script may rely on.
@@ -292,10 +259,11 @@ impl<'a> Evaluator<'a> {
             }
             let problem = self.problem;
             let mut piles = std::mem::take(&mut self.piles);
+            let mut packed = std::mem::take(&mut self.packed_heaps);
             let value = self.with_script(reader, case, |script, fields| {
-                heaps::value(problem, script, fields, &mut piles)
+                heaps::value(problem, script, fields, (&mut piles, &mut packed))
             })?;
-            self.piles = piles;
+            (self.piles, self.packed_heaps) = (piles, packed);
             return Ok(Answer::of_value(report, value.into()));
         }
         self.with_position(reader, case, |rules, piles| {
@@ -404,13 +372,16 @@ impl<'a> Evaluator<'a> {
         loop {
             let script = self
                 .script
-                .get_or_start(|| start(self.problem, self.knowledge))?;
+                .get_or_start(|| start(self.problem, self.knowledge));
             let fields = self.splitter.split(case);
             match script
                 .begin_case(fields)
                 .and_then(|()| call(script, fields))
             {
-                Ok(result) => return Ok(result),
+                Ok(result) => {
+                    self.was_costly = script.was_costly(case.len());
+                    return Ok(result);
+                }
                 Err(error) => self.recover(error, std::mem::take(&mut may_retry))?,
             }
         }
@@ -419,7 +390,7 @@ impl<'a> Evaluator<'a> {
     pub(crate) fn instance(&mut self) -> Result<&mut Instance, CaseError> {
         Ok(self
             .script
-            .get_or_start(|| start(self.problem, self.knowledge))?)
+            .get_or_start(|| start(self.problem, self.knowledge)))
     }
 
     /// Discards the script after an error. Gives `Ok` if the case is to be tried again: a pure
@@ -440,13 +411,12 @@ impl<'a> Evaluator<'a> {
 }
 
 #[cold]
-fn start(problem: &Problem, knowledge: &Knowledge) -> Result<Instance, Box<ScriptError>> {
+fn start(problem: &Problem, knowledge: &Knowledge) -> Instance {
     let script = problem.script.as_ref().expect("a hook was found");
-    let setup = Setup {
-        layout: &problem.layout,
-        table_limit: table_limit_or_default(knowledge.tables.limit),
-        game: Some(Box::new(Games::new(problem, &knowledge.tables))),
-        published: Some(knowledge.script_tables.clone()),
-    };
-    Instance::new(&script.source, setup)
+    let game = Box::new(Games::new(problem, &knowledge.tables));
+    Instance::new(
+        script,
+        table_limit_or_default(knowledge.tables.limit),
+        Some(game),
+    )
 }

@@ -2,24 +2,49 @@
 
 use super::pile_fields::PileFields;
 use crate::error::CaseError;
-use crate::format::{Fields, Report};
+use crate::format::{FieldId, Fields, Report};
 use crate::game::Component;
+use crate::game::component::{pack_number, to_components};
 use crate::problem::{Problem, heaps_in};
 use crate::script::{Hook, Instance, Position};
 
-/// The XOR of the values of a case's heaps. `piles` is scratch space.
+/// The XOR of the values of a case's heaps. `piles` and `packed` are scratch space.
 #[inline]
 pub(super) fn value(
     problem: &Problem,
     script: &mut Instance,
     fields: Fields<'_>,
-    piles: &mut Vec<u64>,
+    (piles, packed): (&mut Vec<u64>, &mut Vec<i64>),
 ) -> Result<u64, CaseError> {
-    match (&problem.heap, problem.has(Hook::Piles)) {
-        (None, true) => script.piles(fields, piles).and_then(|()| script.xor(piles)),
-        (None, false) => script.xor(PileFields::new(&problem.piles).get(fields)),
-        _ => heaps(problem, script, fields).and_then(|heaps| script.sum(&heaps)),
+    match (problem.has(Hook::Piles), problem.heap_fields()) {
+        (true, _) if problem.heap.is_some() => script.heaps(fields, packed)?,
+        (true, _) => return script.piles(fields, piles).and_then(|()| script.xor(piles)),
+        (false, None) => return script.xor(PileFields::new(&problem.piles).get(fields)),
+        (false, Some(ids)) if pack_numbers(fields, ids, packed) => {}
+        (false, Some(ids)) => return script.sum(&heaps_in(fields, ids)),
     }
+    script.sum_packed(packed)
+}
+
+/// As [`heaps_in`], if the fields are all single numbers, or all columns of them. Returns whether so.
+#[inline]
+fn pack_numbers(fields: Fields<'_>, ids: &[FieldId], packed: &mut Vec<i64>) -> bool {
+    let (layout, kind) = (fields.layout, fields.layout.kind(ids[0]));
+    if kind.is_list()
+        || !ids
+            .iter()
+            .all(|&id| layout.kind(id) == kind && layout.is_natural(id))
+    {
+        return false;
+    }
+    packed.resize(2 * ids.len() * fields.get(ids[0]).len(), 0);
+    for (index, &id) in ids.iter().enumerate() {
+        let places = packed.as_chunks_mut().0.chunks_mut(ids.len());
+        for (heap, &number) in places.zip(fields.get(id)) {
+            heap[index] = pack_number(number as i64);
+        }
+    }
+    true
 }
 
 pub(crate) fn heaps(
@@ -29,7 +54,11 @@ pub(crate) fn heaps(
 ) -> Result<Vec<Component>, CaseError> {
     let mut piles = Vec::new();
     match (problem.has(Hook::Piles), problem.heap_fields()) {
-        (true, _) if problem.heap.is_some() => return script.heaps(fields),
+        (true, _) if problem.heap.is_some() => {
+            let mut packed = Vec::new();
+            script.heaps(fields, &mut packed)?;
+            return Ok(to_components(&packed));
+        }
         (true, _) => script.piles(fields, &mut piles)?,
         (false, Some(ids)) => return Ok(heaps_in(fields, ids)),
         (false, None) => piles.extend(PileFields::new(&problem.piles).get(fields)),

@@ -2,17 +2,14 @@
 
 use std::sync::Arc;
 
-use super::known_winners::KnownWinners;
 use crate::game::Tables;
 use crate::problem::Problem;
-use crate::script::{Pool, PublishedTables};
+use crate::script::Pool;
 
 pub(crate) struct Knowledge {
     pub(crate) tables: Arc<Tables>,
     /// With none, each input starts the script over.
     pub(crate) scripts: Option<Pool>,
-    pub(super) script_tables: PublishedTables,
-    pub(super) winners: KnownWinners,
 }
 
 impl Knowledge {
@@ -20,8 +17,6 @@ impl Knowledge {
         Knowledge {
             tables: Arc::new(tables),
             scripts: problem.is_pure().then(Pool::default),
-            script_tables: PublishedTables::default(),
-            winners: KnownWinners::default(),
         }
     }
 }

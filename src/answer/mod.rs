@@ -10,10 +10,8 @@ mod cover;
 mod evaluator;
 mod fixed;
 mod games;
-mod group;
 pub(crate) mod heaps;
 mod knowledge;
-mod known_winners;
 mod nim;
 mod pile_fields;
 mod result;
@@ -41,7 +39,7 @@ pub(crate) struct Answerer<'a> {
     problem: &'a Problem,
     tables: &'a Tables,
     kernel: Kernel,
-    path: Path<'a>,
+    path: Path,
     holds_cases: bool,
     evaluator: Evaluator<'a>,
 }
@@ -53,18 +51,18 @@ pub(crate) struct FailedCase {
     pub(crate) error: CaseError,
 }
 
-enum Path<'a> {
+enum Path {
     Nim(nim::Scratch),
     Stones(Box<stones::Scratch>),
     Counted,
     Fixed(FixedCase),
-    Scripted(ScriptedCase<'a>),
+    Scripted(ScriptedCase),
     General,
 }
 
-impl<'a> Path<'a> {
-    fn fastest_for(problem: &Problem, knowledge: &'a Knowledge) -> Path<'a> {
-        if let Some(scripted) = ScriptedCase::of(problem, &knowledge.winners) {
+impl Path {
+    fn fastest_for(problem: &Problem) -> Path {
+        if let Some(scripted) = ScriptedCase::of(problem) {
             return Path::Scripted(scripted);
         }
         let Some(game) = problem.counted_game() else {
@@ -90,7 +88,7 @@ impl<'a> Answerer<'a> {
             problem,
             tables: &knowledge.tables,
             kernel,
-            path: Path::fastest_for(problem, knowledge),
+            path: Path::fastest_for(problem),
             holds_cases: problem.accumulator().is_none(),
             evaluator: Evaluator::new(problem, knowledge),
         }

@@ -3,36 +3,31 @@
 use super::FailedCase;
 use super::buffer::AnswerBuffer;
 use super::evaluator::Evaluator;
-use super::group::Group;
-use super::known_winners::KnownWinners;
-use crate::bits::ones;
-use crate::format::{Report, Shape};
+use crate::format::{Kind, Report, Shape};
 use crate::frame::Batch;
 use crate::game::RulesReader;
 use crate::problem::Problem;
 use crate::script::Hook;
 
-/// The table of known winners is used only after this many cases, as it takes 4 MiB to set up.
-const MANY_CASES: u64 = 4096;
-
-pub(super) struct ScriptedCase<'a> {
+pub(super) struct ScriptedCase {
     /// The numbers in a case.
     len: usize,
-    known: Option<&'a KnownWinners>,
 }
 
-impl<'a> ScriptedCase<'a> {
-    pub(super) fn of(problem: &Problem, known: &'a KnownWinners) -> Option<ScriptedCase<'a>> {
-        let (Shape::Fixed { len, .. }, Report::Winner) =
-            (problem.layout.shape(), problem.template.report)
+impl ScriptedCase {
+    /// Gives `None` unless `wins` decides each case, and each field is a single number from 0.
+    pub(super) fn of(problem: &Problem) -> Option<ScriptedCase> {
+        let layout = &problem.layout;
+        let (Shape::Fixed { len, .. }, Report::Winner) = (layout.shape(), problem.template.report)
         else {
             return None;
         };
-        let known = problem.is_pure().then_some(known);
-        (problem.is_scripted() && !problem.has(Hook::Answer)).then_some(ScriptedCase { len, known })
+        let is_plain = |field| layout.kind(field) == Kind::Number && layout.is_natural(field);
+        let is_decided = problem.has(Hook::Wins) && !problem.has(Hook::Answer);
+        (is_decided && layout.ids().all(is_plain)).then_some(ScriptedCase { len })
     }
 
-    /// Answers the batch's whole cases.
+    /// Answers the batch's whole cases: many at a call, and one by one wherever that stops.
     pub(super) fn write(
         &self,
         evaluator: &mut Evaluator<'_>,
@@ -41,34 +36,18 @@ impl<'a> ScriptedCase<'a> {
         batch: &Batch,
         output: &mut AnswerBuffer<'_>,
     ) -> Result<(), FailedCase> {
-        let groups = numbers[batch.whole.span()].chunks(64 * self.len);
-        for (first, numbers) in (batch.first_case..).step_by(64).zip(groups) {
-            let mut group = Group::new(numbers, self.len);
-            let table = self
-                .known
-                .filter(|_| first > MANY_CASES)
-                .map(KnownWinners::table);
-            if let Some(table) = table {
-                table.settle_known(&mut group);
+        let mut rest = &numbers[batch.whole.span()];
+        let mut case = batch.first_case;
+        while !rest.is_empty() {
+            let (mut done, wins) = evaluator.wins_each(&rest[..rest.len().min(64 * self.len)]);
+            if done > 0 {
+                output.push_winners(case, wins, done as u32);
+            } else {
+                evaluator.write(reader, case, &rest[..self.len], output)?;
+                done = 1;
             }
-            let asked = group.unknown;
-            let mut result = Ok(());
-            if asked != 0 {
-                result = evaluator.wins_each(reader, &mut group);
-                if let Some(table) = table {
-                    ones(asked ^ group.unknown)
-                        .for_each(|at| table.insert(group.case(at), group.wins >> at & 1 == 1));
-                }
-            }
-            let answered = group
-                .unknown
-                .trailing_zeros()
-                .min(group.cases().len() as u32);
-            output.push_winners(first, group.wins, answered);
-            result.map_err(|error| FailedCase {
-                case: first + u64::from(answered),
-                error,
-            })?;
+            case += done as u64;
+            rest = &rest[done * self.len..];
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::quote;
+use crate::text::{first_word, quote};
 
 /// One of the values that make up a script's heap, in a [`ListedMove`](crate::ListedMove).
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -16,13 +16,101 @@ pub enum Component {
     List(Box<[i64]>),
 }
 
-impl Component {
-    /// The bytes that it holds elsewhere.
-    pub(super) fn extra_bytes(&self) -> usize {
+/// A [`Component`] that borrows its contents.
+#[derive(Clone, Copy)]
+pub(crate) enum ComponentRef<'a> {
+    Number(i64),
+    Text(&'a [u8]),
+    List(&'a [i64]),
+}
+
+/// Components one after another, with no allocation of their own. Each is a header, which has its
+/// length above two bits for its kind, and then its number, its items, or its letters eight to a word.
+///
+/// Equal heaps have equal words, and short ones sort first.
+pub(crate) type Packed = [i64];
+
+const NUMBER: i64 = 0;
+const TEXT: i64 = 1;
+const LIST: i64 = 2;
+
+/// A heap of one number.
+#[inline]
+pub(crate) fn pack_number(number: i64) -> [i64; 2] {
+    [NUMBER, number]
+}
+
+/// The numbers of a heap that has nothing else.
+#[inline]
+pub(crate) fn numbers_of(heap: &Packed) -> Option<impl Iterator<Item = i64>> {
+    let (pairs, _) = heap.as_chunks();
+    let has_only_numbers = heap.iter().step_by(2).all(|&header| header == NUMBER);
+    has_only_numbers.then(|| pairs.iter().map(|&[_, number]| number))
+}
+
+#[inline]
+pub(crate) fn unpack(mut packed: &Packed) -> impl Iterator<Item = ComponentRef<'_>> {
+    std::iter::from_fn(move || ComponentRef::take(&mut packed))
+}
+
+/// Each heap of `len` components.
+#[inline]
+pub(crate) fn split_heaps(mut packed: &Packed, len: usize) -> impl Iterator<Item = &Packed> {
+    std::iter::from_fn(move || {
+        let start = packed;
+        (0..len).try_for_each(|_| ComponentRef::take(&mut packed).map(drop))?;
+        Some(&start[..start.len() - packed.len()])
+    })
+}
+
+pub(crate) fn to_components(packed: &Packed) -> Vec<Component> {
+    let owned = |component| match component {
+        ComponentRef::Number(number) => Component::Number(number),
+        ComponentRef::Text(text) => Component::Text(text.into()),
+        ComponentRef::List(items) => Component::List(items.into()),
+    };
+    unpack(packed).map(owned).collect()
+}
+
+impl<'a> ComponentRef<'a> {
+    #[inline]
+    pub(crate) fn pack(self, packed: &mut Vec<i64>) {
         match self {
-            Component::Number(_) => 0,
-            Component::Text(text) => text.len(),
-            Component::List(items) => size_of_val(&**items),
+            ComponentRef::Number(number) => packed.extend(pack_number(number)),
+            ComponentRef::Text(text) => {
+                packed.push((text.len() as i64) << 2 | TEXT);
+                let start = packed.len();
+                packed.resize(start + text.len().div_ceil(8), 0);
+                bytemuck::cast_slice_mut(&mut packed[start..])[..text.len()].copy_from_slice(text);
+            }
+            ComponentRef::List(items) => {
+                packed.push((items.len() as i64) << 2 | LIST);
+                packed.extend_from_slice(items);
+            }
+        }
+    }
+
+    #[inline]
+    fn take(packed: &mut &'a Packed) -> Option<ComponentRef<'a>> {
+        let header = *packed.split_off_first()?;
+        let len = header as usize >> 2;
+        Some(match header & 3 {
+            NUMBER => ComponentRef::Number(*packed.split_off_first()?),
+            TEXT => {
+                let words = packed.split_off(..len.div_ceil(8))?;
+                ComponentRef::Text(&bytemuck::cast_slice(words)[..len])
+            }
+            _ => ComponentRef::List(packed.split_off(..len)?),
+        })
+    }
+}
+
+impl Component {
+    pub(crate) fn borrow(&self) -> ComponentRef<'_> {
+        match self {
+            Component::Number(number) => ComponentRef::Number(*number),
+            Component::Text(text) => ComponentRef::Text(text),
+            Component::List(items) => ComponentRef::List(items),
         }
     }
 
@@ -39,6 +127,30 @@ impl Component {
             }
         }
     }
+}
+
+/// Writes what a move leaves, so that no two moves have the same words. A list is in brackets if it
+/// is empty or not the only one, and a string is in quotes unless it is one plain word.
+pub(crate) fn write_components(components: &[Component], output: &mut Vec<u8>) {
+    let is_list = |component: &&Component| matches!(component, Component::List(_));
+    let has_many_lists = components.iter().filter(is_list).count() > 1;
+    for component in components {
+        match component {
+            Component::List(items) if has_many_lists || items.is_empty() => {
+                let items: Vec<_> = items.iter().map(i64::to_string).collect();
+                output.extend(format!(" [{}]", items.join(" ")).bytes());
+            }
+            Component::Text(text) if text.starts_with(b"\"") || !is_one_word(text) => {
+                let escaped = text.escape_ascii().to_string().replace(' ', "\\x20");
+                output.extend(format!(" \"{escaped}\"").bytes());
+            }
+            _ => component.write(output),
+        }
+    }
+}
+
+fn is_one_word(text: &[u8]) -> bool {
+    !text.is_empty() && first_word(text) == text
 }
 
 /// The items of a list, or the heaps of a position, that a message shows.

@@ -1,5 +1,7 @@
 //! The minimum excluded value of a heap's moves, which is its Grundy value.
 
+use crate::bits::ones;
+
 /// The values that the moves so far lead to, a bit each.
 #[derive(Default)]
 pub(crate) struct Mex(Vec<u64>);
@@ -7,11 +9,22 @@ pub(crate) struct Mex(Vec<u64>);
 impl Mex {
     #[inline]
     pub(crate) fn add(&mut self, value: u32) {
-        let word = value as usize / 64;
-        if word >= self.0.len() {
-            self.0.resize(word + 1, 0);
+        match self.0.get_mut(value as usize / 64) {
+            Some(word) => *word |= 1 << (value % 64),
+            None => self.add_large(value),
         }
-        self.0[word] |= 1 << (value % 64);
+    }
+
+    #[cold]
+    fn add_large(&mut self, value: u32) {
+        self.0.resize(value as usize / 64, 0);
+        self.0.push(1 << (value % 64));
+    }
+
+    /// The values that were added. It then starts over.
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = u32> {
+        let words = (0..).step_by(64).zip(self.0.drain(..));
+        words.flat_map(|(first, word)| ones(word).map(move |bit| first + bit))
     }
 
     /// The least value that was not added. It then starts over.

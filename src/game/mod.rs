@@ -72,6 +72,9 @@ pub(crate) trait CustomGame: Debug + Send + Sync + RefUnwindSafe + UnwindSafe {
 
     /// Whether its moves can be named.
     fn has_moves(&self) -> bool;
+
+    /// How its rule is run, for `--stats`.
+    fn describe(&self) -> Vec<String>;
 }
 
 impl Game {

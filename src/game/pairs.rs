@@ -1,7 +1,8 @@
 //! The Grundy values of a game on two piles, whose formula tells only the winner.
 
 use super::abilities::PairMoves;
-use super::{Component, Search};
+use super::component::pack_number;
+use super::{Mex, Search};
 use crate::error::SearchError;
 
 pub(crate) struct PairValues {
@@ -17,13 +18,18 @@ impl PairValues {
 
     /// After an error, it must not be asked again.
     pub(crate) fn get(&mut self, pair: [i64; 2]) -> Result<u32, SearchError> {
-        let asked = pair.map(Component::Number);
-        self.search.ask(&asked);
-        while let Some(&[Component::Number(x), Component::Number(y)]) = self.search.next(|_, _| {})
-        {
-            let mut moves = (self.moves)([x, y]);
-            moves.try_for_each(|left| self.search.add_move(&left.map(Component::Number)))?;
+        let pack = |pair: [i64; 2]| pair.map(pack_number);
+        let mut mex = Mex::default();
+        self.search.ask(pack(pair).as_flattened());
+        while let Some(&[_, x, _, y]) = self.search.next(&mut mex, |_, _| {}) {
+            for left in (self.moves)([x, y]) {
+                match self.search.grid.get(left) {
+                    Some(value) => mex.add(value),
+                    None => self.search.add_move(pack(left).as_flattened(), &mut mex)?,
+                }
+            }
         }
-        Ok(self.search.known(&asked).expect("the search has ended"))
+        let value = self.search.known(pack(pair).as_flattened());
+        Ok(value.expect("the search has ended"))
     }
 }

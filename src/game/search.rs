@@ -11,6 +11,9 @@
 //!
 //! For Wythoff's (1, 1), the moves leave (0, 1), (1, 0) and (0, 0). The least is pushed last, so
 //! (0, 0) gets 0, then the other two get 1 with nothing more to push, and (1, 1) gets 2.
+//!
+//! In that order, nearly every move leaves heaps that already have their values. Such a move goes
+//! straight into the [`Mex`], and where heaps are small numbers, the caller finds them in a [`Grid`].
 
 use std::hash::BuildHasher;
 
@@ -18,41 +21,96 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::Mex;
-use super::component::{Component, joined, show_heap};
+use super::component::{Packed, joined, numbers_of, show_heap, split_heaps, to_components};
 use crate::error::SearchError;
 
 pub(crate) const DEFAULT_MEMO_LIMIT: u64 = 4_000_000;
 /// So that a [`HeapId`] stays below [`END_OF_MOVE`].
 pub(crate) const HIGHEST_MEMO_LIMIT: u64 = 1_000_000_000;
 /// This much of long heaps, or of moves that wait, counts as one more heap.
-const BYTES_PER_HEAP: usize = 64;
+pub(crate) const BYTES_PER_HEAP: usize = 64;
+/// A search's grid has at most this many cells for each heap, and this many in all.
+const CELLS_PER_HEAP: usize = 64;
+const MOST_CELLS: usize = 1 << 24;
 
 /// Heaps are numbered as they are met.
 type HeapId = u32;
 
-const END_OF_MOVE: HeapId = HeapId::MAX;
+/// The bit that marks the end of a move. The other bits are the XOR of its heaps that had values.
+const END_OF_MOVE: u32 = 1 << 31;
 /// What `values` holds for a heap whose moves are not listed yet, and for one that is on the path.
 const UNLISTED: u32 = u32::MAX;
 const LISTED: u32 = u32::MAX - 1;
+
+/// The known values of heaps of small numbers, in an array with a dimension for each number.
+#[derive(Default)]
+pub(crate) struct Grid {
+    /// The length of each dimension but the first, which has what is left.
+    sides: [u32; 7],
+    /// Each cell's value, or [`UNLISTED`].
+    pub(crate) cells: Vec<u32>,
+}
+
+impl Grid {
+    #[inline(always)]
+    pub(crate) fn get(&self, heap: impl IntoIterator<Item = i64>) -> Option<u32> {
+        let value = *self.cells.get(self.index(heap)?)?;
+        (value != UNLISTED).then_some(value)
+    }
+
+    #[inline(always)]
+    fn index(&self, heap: impl IntoIterator<Item = i64>) -> Option<usize> {
+        let mut numbers = heap.into_iter();
+        // The sides multiply to less than 2^32, so nothing overflows.
+        let first = u64::from(u32::try_from(numbers.next()?).ok()?);
+        let index = numbers
+            .zip(self.sides)
+            .try_fold(first, |index, (number, side)| {
+                ((number as u64) < side.into()).then(|| index * u64::from(side) + number as u64)
+            });
+        index?.try_into().ok()
+    }
+
+    fn cell(&mut self, heap: &Packed) -> Option<&mut u32> {
+        let index = self.index(numbers_of(heap)?)?;
+        self.cells.get_mut(index)
+    }
+}
 
 /// After an error, it must not be used again.
 pub(crate) struct Search {
     /// The components in a heap.
     heap_len: usize,
     limit: u64,
-    /// These two are by [`HeapId`].
-    heaps: Vec<Component>,
+    heaps: Heaps,
+    /// The value of each heap, by [`HeapId`].
     values: Vec<u32>,
     ids: HashTable<HeapId>,
-    extra_bytes: usize,
+    /// A copy of the values that fit it.
+    pub(crate) grid: Grid,
+    /// The largest number in each place of a heap.
+    largest: Vec<i64>,
     /// The heaps that are listed and have no value yet. Each is a move from the one before.
     path: Vec<PathEntry>,
-    /// The heaps that their moves leave, with [`END_OF_MOVE`] after each move. `unlisted` is the
-    /// stack of those still to be visited.
+    /// The heaps with no value that their moves leave, with an [`END_OF_MOVE`] after each move.
     parts: Vec<HeapId>,
+    /// The stack of the heaps that are still to be visited.
     unlisted: Vec<HeapId>,
     asked: HeapId,
-    mex: Mex,
+}
+
+/// Every heap that was met, in order.
+struct Heaps {
+    packed: Vec<i64>,
+    /// Where each starts, and then where the last ends.
+    starts: Vec<usize>,
+}
+
+impl Heaps {
+    #[inline]
+    fn get(&self, id: HeapId) -> &Packed {
+        &self.packed[self.starts[id as usize]..self.starts[id as usize + 1]]
+    }
 }
 
 struct PathEntry {
@@ -76,49 +134,64 @@ impl Search {
         Search {
             heap_len,
             limit,
-            heaps: Vec::new(),
+            heaps: Heaps {
+                packed: Vec::new(),
+                starts: vec![0],
+            },
             values: Vec::new(),
             ids: HashTable::new(),
-            extra_bytes: 0,
+            grid: Grid::default(),
+            largest: vec![0; heap_len],
             path: Vec::new(),
             parts: Vec::new(),
             unlisted: Vec::new(),
             asked: 0,
-            mex: Mex::default(),
         }
     }
 
-    /// In heaps, as the limit counts them.
+    /// Its size in heaps, as the limit counts them.
     pub(crate) fn size(&self) -> u64 {
-        let bytes = self.extra_bytes + size_of_val(&self.parts[..]);
+        let extra_words =
+            (self.heaps.packed.len()).saturating_sub(2 * self.heap_len * self.values.len());
+        let bytes = extra_words * size_of::<i64>() + size_of_val(&self.parts[..]);
         (self.values.len() + bytes / BYTES_PER_HEAP) as u64
     }
 
     #[inline]
-    pub(crate) fn known(&self, heap: &[Component]) -> Option<u32> {
-        let value = self.values[self.find(heap)? as usize];
+    pub(crate) fn known(&self, heap: &Packed) -> Option<u32> {
+        if let Some(value) = numbers_of(heap).and_then(|numbers| self.grid.get(numbers)) {
+            return Some(value);
+        }
+        let value = self.values[self.find(heap, FxBuildHasher.hash_one(heap))? as usize];
         (value < LISTED).then_some(value)
     }
 
     /// Starts on a heap. It is [known](Search::known) once [`Search::next`] has no more.
-    pub(crate) fn ask(&mut self, heap: &[Component]) {
+    pub(crate) fn ask(&mut self, heap: &Packed) {
         self.asked = self.find_or_add(heap);
         self.unlisted.push(self.asked);
     }
 
-    /// The next heap whose moves must be [added](Search::add_move). Each heap that gets its value
-    /// meanwhile is given to `on_value`.
+    /// The next heap whose moves must be listed: each into `mex` if the grid has all that it leaves,
+    /// or else with [`Search::add_move`]. Each heap that gets its value meanwhile is given to
+    /// `on_value`.
     pub(crate) fn next(
         &mut self,
-        mut on_value: impl FnMut(&[Component], u32),
-    ) -> Option<&[Component]> {
-        if let Some(entry) = self.path.last_mut()
-            && entry.stage == Stage::Listing
-        {
-            entry.stage = Stage::Listed;
-            // Most moves make a heap smaller, so that this order leaves few heaps waiting.
-            let heap = |id: HeapId| &self.heaps[id as usize * self.heap_len..][..self.heap_len];
-            self.unlisted[entry.first_unlisted..].sort_by(|&a, &b| heap(b).cmp(heap(a)));
+        mex: &mut Mex,
+        mut on_value: impl FnMut(&Packed, u32),
+    ) -> Option<&Packed> {
+        if let Some(entry) = self.path.last_mut() {
+            if entry.stage == Stage::Listing {
+                entry.stage = Stage::Listed;
+            }
+            if self.unlisted.len() > entry.first_unlisted {
+                self.parts
+                    .extend(mex.drain().map(|value| END_OF_MOVE | value));
+                // Most moves make a heap smaller, so that this order leaves few heaps waiting.
+                let heaps = &self.heaps;
+                self.unlisted[entry.first_unlisted..]
+                    .sort_by(|&a, &b| heaps.get(b).cmp(heaps.get(a)));
+            }
         }
         loop {
             let waiting = self.unlisted.len();
@@ -128,8 +201,8 @@ impl Search {
                     return Some(self.begin_listing(entry.heap));
                 }
                 Some(entry) => {
-                    let value = self.settle(&entry);
-                    on_value(self.heap(entry.heap), value);
+                    let value = self.settle(&entry, mex);
+                    on_value(self.heaps.get(entry.heap), value);
                 }
                 None => {
                     let heap = self.unlisted.pop()?;
@@ -142,38 +215,39 @@ impl Search {
     }
 
     /// Adds a move of the heap that is being listed, given the heaps that it leaves.
-    #[inline]
-    pub(crate) fn add_move(&mut self, leaves: &[Component]) -> Result<(), SearchError> {
-        for heap in leaves.chunks_exact(self.heap_len) {
-            let id = self.require(heap)?;
-            self.parts.push(id);
+    pub(crate) fn add_move(&mut self, leaves: &Packed, mex: &mut Mex) -> Result<(), SearchError> {
+        let waiting = self.parts.len();
+        let mut sum = 0;
+        for heap in split_heaps(leaves, self.heap_len) {
+            let id = self.find_or_add(heap);
+            match self.values[id as usize] {
+                UNLISTED => {
+                    self.unlisted.push(id);
+                    self.parts.push(id);
+                }
+                LISTED => return Err(self.cycle(id)),
+                value => sum ^= value,
+            }
         }
-        self.parts.push(END_OF_MOVE);
-        match self.size() > self.limit {
-            true => Err(self.full()),
-            false => Ok(()),
+        if self.parts.len() == waiting {
+            mex.add(sum);
+            return Ok(());
         }
+        self.parts.push(END_OF_MOVE | sum);
+        if self.size() > self.limit {
+            return Err(self.full());
+        }
+        Ok(())
     }
 
     /// Gives up the current listing, to start it again once `needed` has a value.
-    pub(crate) fn interrupt(&mut self, needed: &[Component]) -> Result<(), SearchError> {
-        self.add_move(needed)?;
+    pub(crate) fn interrupt(&mut self, needed: &Packed, mex: &mut Mex) -> Result<(), SearchError> {
+        self.add_move(needed, mex)?;
         self.path.last_mut().expect("a heap is being listed").stage = Stage::Interrupted;
         Ok(())
     }
 
-    #[inline]
-    fn require(&mut self, heap: &[Component]) -> Result<HeapId, SearchError> {
-        let id = self.find_or_add(heap);
-        match self.values[id as usize] {
-            UNLISTED => self.unlisted.push(id),
-            LISTED => return Err(self.cycle(id)),
-            _ => {}
-        }
-        Ok(id)
-    }
-
-    fn begin_listing(&mut self, heap: HeapId) -> &[Component] {
+    fn begin_listing(&mut self, heap: HeapId) -> &Packed {
         self.values[heap as usize] = LISTED;
         self.path.push(PathEntry {
             heap,
@@ -181,52 +255,92 @@ impl Search {
             first_unlisted: self.unlisted.len(),
             stage: Stage::Listing,
         });
-        self.heap(heap)
+        self.heaps.get(heap)
     }
 
-    fn settle(&mut self, entry: &PathEntry) -> u32 {
+    fn settle(&mut self, entry: &PathEntry, mex: &mut Mex) -> u32 {
         let mut sum = 0;
         for part in self.parts.drain(entry.first_part..) {
-            match part {
-                END_OF_MOVE => self.mex.add(std::mem::take(&mut sum)),
-                part => sum ^= self.values[part as usize],
+            if part < END_OF_MOVE {
+                sum ^= self.values[part as usize];
+            } else {
+                mex.add(std::mem::take(&mut sum) ^ part ^ END_OF_MOVE);
             }
         }
-        self.values[entry.heap as usize] = self.mex.take();
-        self.values[entry.heap as usize]
+        let value = mex.take();
+        self.values[entry.heap as usize] = value;
+        let heap = self.heaps.get(entry.heap);
+        match self.grid.cell(heap) {
+            Some(cell) => *cell = value,
+            None if numbers_of(heap).is_some_and(|mut all| all.all(|number| number >= 0)) => {
+                self.grow_grid();
+            }
+            None => {}
+        }
+        value
+    }
+
+    /// Makes the grid hold every heap of numbers from 0, unless it would be mostly empty.
+    fn grow_grid(&mut self) {
+        // An odd side keeps the cells of a column from sharing a line of the cache's sets.
+        let sides =
+            (self.largest.iter()).map(|&largest| (largest as u64 + largest as u64 / 4 + 1) | 1);
+        let cells = sides.clone().fold(1, u64::saturating_mul);
+        if cells > MOST_CELLS.min(CELLS_PER_HEAP * self.values.len()) as u64 {
+            return;
+        }
+        for (own, side) in self.grid.sides.iter_mut().zip(sides.skip(1)) {
+            *own = side as u32;
+        }
+        self.grid.cells.clear();
+        self.grid.cells.resize(cells as usize, UNLISTED);
+        for (id, &value) in (0..)
+            .zip(&self.values)
+            .filter(|&(_, &value)| value < LISTED)
+        {
+            if let Some(cell) = self.grid.cell(self.heaps.get(id)) {
+                *cell = value;
+            }
+        }
     }
 
     #[inline]
-    fn heap(&self, id: HeapId) -> &[Component] {
-        &self.heaps[id as usize * self.heap_len..][..self.heap_len]
+    fn find(&self, heap: &Packed, hash: u64) -> Option<HeapId> {
+        // Heaps are short, so a loop is quicker than a call of `memcmp`.
+        let is_same = |&id: &HeapId| self.heaps.get(id).iter().eq(heap);
+        self.ids.find(hash, is_same).copied()
     }
 
     #[inline]
-    fn find(&self, heap: &[Component]) -> Option<HeapId> {
+    fn find_or_add(&mut self, heap: &Packed) -> HeapId {
         let hash = FxBuildHasher.hash_one(heap);
-        self.ids.find(hash, |&id| self.heap(id) == heap).copied()
-    }
-
-    #[inline]
-    fn find_or_add(&mut self, heap: &[Component]) -> HeapId {
-        if let Some(id) = self.find(heap) {
+        if let Some(id) = self.find(heap, hash) {
             return id;
         }
         let id = self.values.len() as HeapId;
         self.values.push(UNLISTED);
-        self.heaps.extend_from_slice(heap);
-        self.extra_bytes += heap.iter().map(Component::extra_bytes).sum::<usize>();
-        let hash = |&id: &HeapId| {
-            FxBuildHasher.hash_one(&self.heaps[id as usize * self.heap_len..][..self.heap_len])
-        };
-        self.ids.insert_unique(hash(&id), id, hash);
+        self.heaps.packed.extend_from_slice(heap);
+        self.heaps.starts.push(self.heaps.packed.len());
+        for (largest, number) in self
+            .largest
+            .iter_mut()
+            .zip(numbers_of(heap).into_iter().flatten())
+        {
+            *largest = number.max(*largest);
+        }
+        let hash_of = |&id: &HeapId| FxBuildHasher.hash_one(self.heaps.get(id));
+        self.ids.insert_unique(hash, id, hash_of);
         id
+    }
+
+    fn show(&self, id: HeapId) -> String {
+        show_heap(&to_components(self.heaps.get(id)))
     }
 
     #[cold]
     fn full(&self) -> SearchError {
         SearchError::Full {
-            heap: show_heap(self.heap(self.asked)),
+            heap: self.show(self.asked),
             limit: self.limit,
         }
     }
@@ -235,10 +349,10 @@ impl Search {
     fn cycle(&self, id: HeapId) -> SearchError {
         let path = self.path.iter().map(|entry| entry.heap);
         let around = path.skip_while(|&heap| heap != id);
-        let heaps = joined(around.map(|heap| show_heap(self.heap(heap))), " -> ");
+        let heaps = joined(around.map(|heap| self.show(heap)), " -> ");
         SearchError::Cycle {
-            heap: show_heap(self.heap(self.asked)),
-            cycle: format!("{heaps} -> {}", show_heap(self.heap(id))),
+            heap: self.show(self.asked),
+            cycle: format!("{heaps} -> {}", self.show(id)),
         }
     }
 }

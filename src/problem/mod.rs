@@ -257,11 +257,8 @@ impl Problem {
         let is_used = |field: FieldId| {
             self.limits.is_size(layout, field)
                 || matches!(&self.game, GameRule::FromFields(amounts) if amounts.has_field(field))
-                || (self.script.iter()).any(|script| {
-                    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
-                    let mut words = script.source.text.split(|c| !is_in_name(c));
-                    script.has_values() && words.any(|word| word == layout.name(field).as_str())
-                })
+                || (self.script.iter())
+                    .any(|script| script.values_use(field) || script.seems_to_need_heap_key())
         };
         let mut others = layout.ids().filter(|field| !self.piles.contains(field));
         self.names_its_piles
@@ -271,7 +268,7 @@ impl Problem {
     }
 
     /// A warning for each key that does not do what it seems to.
-    pub(crate) fn misleading_keys(&self) -> impl Iterator<Item = &'static str> {
+    pub(crate) fn misleading_keys(&self) -> impl Iterator<Item = &str> {
         let keys = [
             (
                 self.has(Hook::Answer) && self.template.words != Template::default().words,
@@ -284,6 +281,11 @@ impl Problem {
         ];
         keys.into_iter()
             .filter_map(|(applies, reason)| applies.then_some(reason))
+            .chain(
+                self.script
+                    .iter()
+                    .filter_map(|script| script.warning.as_deref()),
+            )
     }
 
     /// Whether a script gives heaps their values, in place of the game.
@@ -345,9 +347,7 @@ impl Problem {
             _ if !self.heap.as_ref().is_none_or(is_one_number) => Err(UsageError::new(
                 "a heap of this problem is more than one number, so its values make no sequence",
             )),
-            (Some(script), _) if script.has_values() => {
-                Ok(script::standalone_game(&script.source, &self.layout))
-            }
+            (Some(script), _) if script.has_values() => Ok(script::standalone_game(script)),
             (_, GameRule::FromFields(_)) => Err(UsageError::new(
                 "each case of this problem states its own game; name one, such as sub:1,3,4, or give a case to `explain --case`",
             )),

@@ -70,6 +70,6 @@ impl Problem {
     /// The script, running with no case, so that its values fail if they depend on a field.
     pub(crate) fn script_without_case(&self, table_limit: u64) -> Result<Instance, CaseError> {
         let script = self.script.as_ref().expect("a hook was found");
-        Ok(script.start_without_case(&self.layout, table_limit)?)
+        Ok(script.start_without_case(table_limit))
     }
 }

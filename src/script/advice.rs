@@ -1,25 +1,35 @@
 //! What the writer of a script most likely meant.
 
+use std::collections::BTreeSet;
+
 use super::Hook;
+use super::bytecode::{Binary, Instruction, Operand, Prototype};
+use super::snapshot::Value;
+use crate::text::Escaped;
 
 /// A part of one of Lua's messages, and what to add to it.
-const HINTS: [(&str, &str); 7] = [
+const HINTS: [(&str, &str); 3] = [
     ("near '!'", "Lua writes `~=` for `!=`, and `not` for `!`"),
     ("near '&'", "Lua writes `and` for `&&`"),
     ("near '|'", "Lua writes `or` for `||`"),
+];
+
+/// The globals of plain Lua that a script lacks, and why or what to use instead.
+const LEFT_OUT: [(&str, &str); 5] = [
     (
-        "(field 'random')",
-        "adjust() may call random(low, high), which follows the seed",
-    ),
-    ("(global 'random')", "only adjust() may call it"),
-    (
-        "(global 'print')",
-        "answer() returns its text, and error() shows a value",
-    ),
-    (
-        "(global 'io')",
+        "io os require package dofile loadfile load debug",
         "a script reaches no file, and finds the input's fields in its globals",
     ),
+    ("pcall xpcall", "a script cannot catch an error"),
+    (
+        "setmetatable getmetatable rawget rawset rawlen",
+        "a script has only plain tables",
+    ),
+    (
+        "coroutine collectgarbage utf8 warn _VERSION",
+        "a script has only `math`, `string` and `table`",
+    ),
+    ("unpack", "write `table.unpack`"),
 ];
 
 pub(super) fn with_hint(message: String) -> String {
@@ -50,4 +60,76 @@ pub(super) fn misnamed_hook<'a>(text: &'a str, defined: &[Hook]) -> Option<(u64,
         let is_a_hook = defined.iter().any(|hook| hook.name() == name);
         (!defined.contains(&hook) && !is_a_hook && is_unused()).then_some((number, name, hook))
     })
+}
+
+/// The line and the message for a global that `main` reads but never sets, and that is not given to
+/// it. `names` are those that the message offers instead.
+pub(super) fn unknown_name(
+    main: &Prototype,
+    is_given: impl Fn(&[u8]) -> bool,
+    names: &[&str],
+) -> Option<(u64, String)> {
+    let mut read = BTreeSet::new();
+    let mut set = BTreeSet::new();
+    for function in main.family() {
+        let is_env = |&upvalue: &usize| &*function.upvalues[upvalue].name == b"_ENV";
+        for (instruction, &line) in function.code.iter().zip(&function.lines) {
+            use Operand::{Constant, Upvalue};
+            match instruction {
+                Instruction::Get(_, [Upvalue(table), Constant(Value::Text(name))])
+                    if is_env(table) =>
+                {
+                    read.insert((line, &**name));
+                }
+                Instruction::Set([Upvalue(table), Constant(Value::Text(name)), _])
+                    if is_env(table) =>
+                {
+                    set.insert(&**name);
+                }
+                // With the table of the globals in hand, a script may set any of them.
+                Instruction::Move(_, Upvalue(table)) if is_env(table) => return None,
+                _ => {}
+            }
+        }
+    }
+    if read.iter().any(|&(_, name)| name == b"_G") {
+        return None;
+    }
+    let (line, name) = read
+        .into_iter()
+        .find(|(_, name)| !set.contains(name) && !is_given(name))?;
+    let name = Escaped(name).to_string();
+    let reason = match LEFT_OUT
+        .iter()
+        .find(|(names, _)| names.split(' ').any(|own| own == name))
+    {
+        Some((_, hint)) => format!("`{name}` is left out; {hint}"),
+        None => format!("unknown name `{name}`; there is {}", names.join(", ")),
+    };
+    Some((line, reason))
+}
+
+/// The first line on which `^` stands between two variables, where it is more likely meant as XOR.
+pub(super) fn doubtful_power(main: &Prototype) -> Option<u64> {
+    let lines = main.family().into_iter().flat_map(|function| {
+        let is_doubtful = move |&at: &usize| match function.code[at - 1..=at] {
+            // The base of `2 ^ k` is loaded just before.
+            [
+                Instruction::Move(loaded, Operand::Constant(_)),
+                Instruction::Binary(_, _, [Operand::Register(base), _]),
+            ] if loaded == base && !function.is_local(base, at) => false,
+            _ => true,
+        };
+        let is_power = move |&at: &usize| {
+            matches!(
+                function.code[at],
+                Instruction::Binary(_, Binary::Power, [_, Operand::Register(_)])
+            )
+        };
+        let powers = (0..function.code.len()).filter(is_power);
+        powers
+            .filter(move |at| *at == 0 || is_doubtful(at))
+            .map(|at| function.lines[at])
+    });
+    lines.min()
 }

@@ -4,7 +4,7 @@ use crate::error::CaseError;
 use crate::format::Fields;
 
 /// The functions that a script may define.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) enum Hook {
     Answer,
     Wins,
@@ -29,6 +29,11 @@ impl Hook {
     /// Those that take a whole case for its answer, so that piles alone decide nothing.
     pub(crate) const OF_WHOLE_CASE: [Hook; 3] = [Self::Answer, Self::Wins, Self::Piles];
 
+    /// Whether it is asked about a heap, and not about a case.
+    pub(super) fn takes_heap(self) -> bool {
+        matches!(self, Hook::Value | Hook::Moves)
+    }
+
     pub(crate) fn name(self) -> &'static str {
         [
             "answer", "wins", "value", "moves", "piles", "valid", "adjust",
@@ -45,13 +50,4 @@ pub(crate) trait GameValues: Send {
     fn known(&self, heap: u64) -> Option<u128>;
 
     fn find(&self, heap: u64) -> Result<u128, CaseError>;
-}
-
-/// What `wins` has said of a run of cases.
-pub(crate) struct Winners {
-    pub(crate) answered: usize,
-    /// A bit for each answered case that is won.
-    pub(crate) wins: u64,
-    /// The error of the first case that is not answered.
-    pub(crate) error: Option<CaseError>,
 }

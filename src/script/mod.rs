@@ -1,56 +1,91 @@
-//! Lua, for what a problem file's keys cannot say. No other module knows mlua.
+//! Scripts, for what a problem file's keys cannot say.
 //!
-//! A script fills tables; it is not the inner loop.
+//! ```text
+//! load   Lua compiles the script and runs its top level             lua
+//!        what that has left is copied out                           snapshot, bytecode
+//!        and searched for what each function may read and change    effects
+//! run    a thread has an instance, which calls the functions        instance
+//!        and keeps the values of heaps                              values
+//!        a function of plain code is compiled at its first call     compile, program
+//!        and runs on a register machine                             compiled, machine, memory
+//!        Lua runs any other, and any call that the machine gives up lua
+//! ```
 
 mod advice;
-mod claim;
+mod bytecode;
+mod compile;
+mod compiled;
+mod effects;
+mod games;
 mod hook;
+mod instance;
 #[cfg_attr(not(feature = "lua"), path = "absent.rs")]
 mod lua;
+mod machine;
+mod memory;
 mod pool;
 mod position;
-mod setup;
-mod shared;
+mod program;
+mod snapshot;
 mod source;
-mod tables;
 #[cfg(all(test, feature = "lua"))]
 mod tests;
+mod values;
 
-pub(crate) use self::claim::{Claim, Grundy};
-pub(crate) use self::hook::{GameValues, Hook, Winners};
-pub(crate) use self::lua::{Formula, Instance, standalone_game, take_game};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use self::compiled::Programs;
+use self::effects::Effects;
+pub(crate) use self::games::{Claim, Formula, Grundy, standalone_game, take_game};
+pub(crate) use self::hook::{GameValues, Hook};
+pub(crate) use self::instance::Instance;
 pub(crate) use self::pool::{Lease, Pool};
 pub use self::position::ListedMove;
 pub(crate) use self::position::Position;
-pub(crate) use self::setup::{PublishedTables, Setup};
+use self::snapshot::Snapshot;
 pub(crate) use self::source::{Caps, Source};
 use crate::error::ScriptError;
-use crate::format::Layout;
+use crate::format::{FieldId, Layout};
 
 /// A problem's script, known to load.
 #[derive(Clone, Debug)]
 pub(crate) struct Script {
     pub(crate) source: Source,
-    hooks: Vec<Hook>,
+    /// Whether it defines each [`Hook`].
+    hooks: [bool; Hook::ALL.len()],
     pub(crate) may_call_grundy: bool,
+    /// A likely mistake in it, with its line.
+    pub(crate) warning: Option<String>,
+    code: Arc<Code>,
+}
+
+/// What is known of a script's code. Every copy of the script shares it.
+#[derive(Debug)]
+struct Code {
+    layout: Layout,
+    snapshot: Snapshot,
+    effects: Effects,
+    programs: Programs,
 }
 
 impl Script {
     pub(crate) fn load(source: Source, layout: &Layout) -> Result<Script, Box<ScriptError>> {
         if source.text.ends_with(".lua") && !source.text.contains(char::is_whitespace) {
-            return Err(source.error(
-                None,
-                "the script is Lua's text itself, and not a file's name",
-            ));
+            let reason = "the script is Lua's text itself, and not a file's name";
+            return Err(source.error(None, reason));
         }
-        let instance = Instance::new(&source, Setup::without_case(layout, 0))?;
-        let hooks = instance.hooks();
+        let names: Vec<_> = layout.ids().map(|field| layout.name(field)).collect();
+        let names: Vec<_> = names.iter().map(|name| name.as_str()).collect();
+        let script = Script::with_names(source, layout, &names)?;
+        let source = &script.source;
+        let hooks: Vec<_> = Hook::ALL
+            .into_iter()
+            .filter(|&hook| script.has(hook))
+            .collect();
         if hooks.is_empty() {
             let names = Hook::ALL.map(Hook::name).join(", ");
-            return Err(source.error(
-                None,
-                format!("the script defines no global function of: {names}"),
-            ));
+            let reason = format!("the script defines no global function of: {names}");
+            return Err(source.error(None, reason));
         }
         if let Some((line, name, hook)) = advice::misnamed_hook(&source.text, &hooks) {
             let reason = format!(
@@ -59,35 +94,88 @@ impl Script {
             );
             return Err(source.error(Some(line), reason));
         }
+        Ok(script)
+    }
+
+    /// `names` are those that the message for an unknown name offers.
+    fn with_names(
+        mut source: Source,
+        layout: &Layout,
+        names: &[&str],
+    ) -> Result<Script, Box<ScriptError>> {
+        let (main, snapshot) = lua::load(&source, layout, names)?;
+        let effects = Effects::of(&snapshot, layout, source.is_pure);
+        source.is_pure |= effects.is_stateless;
+        let warn = |line| {
+            let line = source.first_line.unwrap_or(1) + line - 1;
+            format!("on line {line}, `^` is a power; in Lua, `~` is XOR")
+        };
         Ok(Script {
+            hooks: Hook::ALL.map(|hook| snapshot.hook(hook).is_some()),
+            may_call_grundy: effects.calls_grundy,
+            warning: advice::doubtful_power(&main).map(warn),
             source,
-            hooks,
-            may_call_grundy: instance.may_call_grundy(),
+            code: Arc::new(Code {
+                layout: layout.clone(),
+                snapshot,
+                effects,
+                programs: Programs::default(),
+            }),
         })
     }
 
     #[inline]
     pub(crate) fn has(&self, hook: Hook) -> bool {
-        self.hooks.contains(&hook)
+        self.hooks[hook as usize]
     }
 
-    /// Makes it as if the script had none of these.
+    /// Makes it as if the script had none of these. Its other functions may still call them.
     pub(crate) fn ignore(&mut self, hooks: &[Hook]) {
-        self.hooks.retain(|hook| !hooks.contains(hook));
-        self.source.ignored.extend(hooks);
+        for &hook in hooks {
+            self.hooks[hook as usize] = false;
+        }
     }
 
     /// A running copy with no case, so that its values fail if they depend on a field.
-    pub(crate) fn start_without_case(
-        &self,
-        layout: &Layout,
-        table_limit: u64,
-    ) -> Result<Instance, Box<ScriptError>> {
-        Instance::new(&self.source, Setup::without_case(layout, table_limit))
+    pub(crate) fn start_without_case(&self, table_limit: u64) -> Instance {
+        Instance::new(self, table_limit, None)
+    }
+
+    /// The function that gives heaps their Grundy values, in place of the problem's game.
+    fn valuing_hook(&self) -> Option<Hook> {
+        [Hook::Value, Hook::Moves]
+            .into_iter()
+            .find(|&hook| self.has(hook))
     }
 
     /// Whether it gives heaps their Grundy values, in place of the problem's game.
     pub(crate) fn has_values(&self) -> bool {
-        self.has(Hook::Value) || self.has(Hook::Moves)
+        self.valuing_hook().is_some()
     }
+
+    /// Whether `value` or `moves` may read a field.
+    pub(crate) fn values_use(&self, field: FieldId) -> bool {
+        let uses = |hook| self.has(hook) && self.code.effects.fields(hook) >> field & 1 == 1;
+        uses(Hook::Value) || uses(Hook::Moves)
+    }
+
+    /// Whether `moves` has several parameters though the problem lacks the key `heap`.
+    pub(crate) fn seems_to_need_heap_key(&self) -> bool {
+        let moves = self.code.snapshot.prototype(Hook::Moves);
+        self.source.heap_len.is_none() && moves.is_some_and(|moves| moves.parameters > 1)
+    }
+
+    /// An error on the line where `hook` is defined.
+    pub(crate) fn error_in(&self, hook: Hook, reason: String) -> Box<ScriptError> {
+        self.source.error(self.line_of(hook), reason)
+    }
+
+    fn line_of(&self, hook: Hook) -> Option<u64> {
+        Some(self.code.snapshot.prototype(hook)?.line)
+    }
+}
+
+/// Takes a lock even after a panic, which leaves nothing here half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

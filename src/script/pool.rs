@@ -1,13 +1,13 @@
 //! Keeps running scripts from one input to the next, and with them whatever they have built.
 
-use super::Instance;
-use super::shared::Shared;
-use crate::error::ScriptError;
+use std::sync::Mutex;
+
+use super::{Instance, lock};
 
 #[derive(Default)]
 pub(crate) struct Pool {
     /// The instances that are not in use.
-    idle: Shared<Vec<Instance>>,
+    idle: Mutex<Vec<Instance>>,
 }
 
 /// An instance, once one is needed. It goes back to its pool, if there is one.
@@ -28,17 +28,14 @@ impl<'a> Lease<'a> {
     }
 
     #[inline]
-    pub(crate) fn get_or_start(
-        &mut self,
-        start: impl FnOnce() -> Result<Instance, Box<ScriptError>>,
-    ) -> Result<&mut Instance, Box<ScriptError>> {
-        Ok(match &mut self.instance {
-            Some(instance) => instance,
-            empty => {
-                let pool = self.pool.filter(|_| !std::mem::take(&mut self.has_failed));
-                let idle = pool.and_then(|pool| pool.idle.lock().pop());
-                empty.insert(idle.map_or_else(start, Ok)?)
-            }
+    pub(crate) fn get_or_start(&mut self, start: impl FnOnce() -> Instance) -> &mut Instance {
+        self.instance.get_or_insert_with(|| {
+            let may_reuse = !std::mem::take(&mut self.has_failed);
+            let idle = match self.pool {
+                Some(pool) if may_reuse => lock(&pool.idle).pop(),
+                _ => None,
+            };
+            idle.unwrap_or_else(start)
         })
     }
 
@@ -51,7 +48,7 @@ impl<'a> Lease<'a> {
 
     pub(crate) fn release(&mut self) {
         if let (Some(instance), Some(pool)) = (self.instance.take(), self.pool) {
-            pool.idle.lock().push(instance);
+            lock(&pool.idle).push(instance);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::Instance;
 use crate::error::CaseError;
 use crate::game::Component;
+use crate::game::component::write_components;
 
 pub(crate) struct Position<'a> {
     script: &'a mut Instance,
@@ -80,9 +81,7 @@ impl ListedMove {
     /// As the report `move` has it.
     pub(crate) fn text(&self) -> Vec<u8> {
         let mut text = self.heap.to_string().into_bytes();
-        self.leaves
-            .iter()
-            .for_each(|component| component.write(&mut text));
+        write_components(&self.leaves, &mut text);
         text
     }
 }

@@ -1,8 +1,9 @@
 //! Lua text, and what it may use.
 
-use super::Hook;
+use std::time::{Duration, Instant};
+
 use crate::deadline::Deadline;
-use crate::error::ScriptError;
+use crate::error::{CaseError, ScriptError};
 use crate::game::search::DEFAULT_MEMO_LIMIT;
 
 /// What a script may use for one case.
@@ -36,12 +37,13 @@ pub(crate) struct Source {
     pub(crate) first_line: Option<u64>,
     pub(crate) caps: Caps,
     pub(crate) deadline: Deadline,
-    /// Whether its author promises that each result depends only on its arguments and the fields.
+    /// Whether each result depends only on its arguments and the fields: as its author promises, or
+    /// as loading it has shown.
     pub(crate) is_pure: bool,
     /// The components in a heap, if the problem has the key `heap`.
     pub(crate) heap_len: Option<usize>,
-    /// The functions that only the script itself calls, whatever their names.
-    pub(crate) ignored: Vec<Hook>,
+    /// False only where compiled code is compared with Lua.
+    pub(crate) may_compile: bool,
 }
 
 impl Source {
@@ -55,7 +57,7 @@ impl Source {
             deadline: Deadline::default(),
             is_pure: false,
             heap_len: None,
-            ignored: Vec::new(),
+            may_compile: true,
         }
     }
 
@@ -67,5 +69,98 @@ impl Source {
             reason: reason.into(),
             is_out_of_memory: false,
         })
+    }
+
+    /// The message for passing the cap on memory.
+    pub(super) fn out_of_memory(&self) -> String {
+        let cap = self.caps.memory;
+        format!("the script needs more than {cap} bytes; --script-memory allows more")
+    }
+}
+
+/// What stopped a call of a script's function.
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// A mistake of the function that is running, which has no line yet.
+    Mistake(String),
+    /// An error that is ready to be shown.
+    Case(Box<CaseError>),
+    /// `moves` has asked for a value that the search has yet to find, and must be called again.
+    Interrupted,
+}
+
+pub(super) type Outcome<T> = Result<T, Fault>;
+
+impl<E: Into<CaseError>> From<E> for Fault {
+    fn from(error: E) -> Fault {
+        Fault::Case(Box::new(error.into()))
+    }
+}
+
+/// A step that works on a huge string takes long, so each step also stands for this much time.
+const STEP_NANOSECONDS: u64 = 20;
+/// The time on top of that of the steps, so that a busy machine does not reach a small cap.
+const SPARE_TIME: Duration = Duration::from_millis(500);
+/// About the longest that a step takes, on strings that fill the default memory.
+const SLOWEST_STEP: Duration = Duration::from_millis(40);
+/// The steps that compiled code takes between two looks at the clock.
+const MOST_FUEL: i64 = 1 << 14;
+
+/// The steps and the time that a script may still use.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// The steps that may be taken before the next [`Allowance::check`].
+    pub(super) fuel: i64,
+    /// The steps beyond those.
+    reserve: i64,
+    time: Duration,
+    /// The last look at the clock. The time before the first is not counted.
+    pub(super) last_check: Option<Instant>,
+}
+
+impl Caps {
+    pub(super) fn allowance(self) -> Allowance {
+        let steps = self.steps.try_into().unwrap_or(i64::MAX);
+        Allowance {
+            fuel: steps.min(MOST_FUEL),
+            reserve: steps - steps.min(MOST_FUEL),
+            time: self.time(),
+            last_check: None,
+        }
+    }
+
+    fn time(self) -> Duration {
+        Duration::from_nanos(self.steps.saturating_mul(STEP_NANOSECONDS)) + SPARE_TIME
+    }
+
+    /// The steps that Lua takes between two checks: so few that even the slowest take at most half
+    /// of the time allowed.
+    pub(super) fn stride(self) -> u32 {
+        let share_of_memory = (self.memory as f64 / Caps::default().memory as f64).min(1.0);
+        let steps = self.time().div_duration_f64(2 * SLOWEST_STEP) / share_of_memory;
+        steps.min(256.0) as u32
+    }
+}
+
+impl Allowance {
+    pub(super) fn steps(&self) -> i64 {
+        self.fuel + self.reserve
+    }
+
+    /// Counts the time since the last check, and renews the fuel. Fails if the script must stop.
+    pub(super) fn check(&mut self, source: &Source) -> Outcome<()> {
+        let now = Instant::now();
+        let time = now - self.last_check.replace(now).unwrap_or(now);
+        // One long pause, as after Ctrl-Z, cannot use up all the time.
+        self.time = self.time.saturating_sub(time.min(source.caps.time() / 2));
+        let steps = self.steps();
+        (self.fuel, self.reserve) = (steps.min(MOST_FUEL), steps - steps.min(MOST_FUEL));
+        if steps <= 0 || self.time.is_zero() {
+            let cap = source.caps.steps;
+            let reason =
+                format!("the script took more than {cap} steps; --script-steps allows more");
+            return Err(Fault::Mistake(reason));
+        }
+        Ok(source.deadline.check()?)
     }
 }

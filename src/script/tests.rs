@@ -41,18 +41,22 @@ fn a_script_sees_only_these_names() {
     };
     assert_eq!(
         names("_G"),
-        "_G a answer assert error ipairs math n next pairs rawequal select string table tonumber tostring type\n"
+        "_G a answer assert error grundy ipairs leave math n next pairs print random rawequal select string table tonumber tostring type\n"
     );
     assert_eq!(
         names("string"),
-        "byte char format len lower pack packsize rep reverse sub unpack upper\n"
+        "byte char dump find format gmatch gsub len lower match pack packsize rep reverse sub unpack upper\n"
     );
-    assert!(!names("math").contains("random"));
-    assert!(
-        answer("return ('').dump(answer)")
-            .unwrap_err()
-            .contains("nil value")
-    );
+    for call in [
+        "('').dump(answer)",
+        "math.random()",
+        "('a'):gsub('a', 'b')",
+        "pcall(answer)",
+        "os.time()",
+    ] {
+        let error = answer(&format!("return {call}")).unwrap_err();
+        assert!(error.contains("is left out; "), "{error}");
+    }
     assert!(run("\x1BLua", "").is_err());
 }
 
@@ -185,7 +189,18 @@ fn a_likely_slip_is_refused_with_advice() {
             "follows the seed",
         ),
         ("function wins() return random(1, 2) end", "only adjust()"),
-        ("function wins() print(n) end", "error() shows"),
+        (
+            "function wins() return ('ab'):find('a.') end",
+            "no patterns",
+        ),
+        (
+            "function wins()\nreturn n ~= N end",
+            "line 4: unknown name `N`; there is n, a",
+        ),
+        (
+            "local size = n function wins() return size == 1 end",
+            "line 3: the field `n` has no value before a case",
+        ),
         ("function wins() io.write(n) end", "reaches no file"),
     ] {
         let error = run(script, "1 1").unwrap_err();
@@ -231,23 +246,210 @@ fn a_table_is_kept_for_each_value_of_the_fields_that_it_read() {
 }
 
 #[test]
-fn moves_that_depend_on_a_variable_are_refused() {
-    let moves = "local most
-        function moves(heap) for k = 1, math.min(most, heap) do leave(heap - k) end end";
-    for (caller, input) in [
+fn values_are_not_kept_past_a_change_of_what_they_read() {
+    let moves = "function moves(h) for k = 1, math.min(h, MOST) do leave(h - k) end end";
+    let value = "function value(h) return h % (MOST + 1) end";
+    for (start, most, set) in [
+        ("local most", "most", "most = m"),
+        ("", "most", "most = m"),
+        ("", "math.most", "math.most = m"),
+        ("", "most", "_G['mo' .. 'st'] = m"),
+        ("local box = {}", "box[1]", "box[1] = m"),
         (
-            "function piles() most = a[1] return { 3 } end",
-            "1 1\n1 2\n",
+            "local box = { {} }",
+            "box[1][1]",
+            "for _, row in ipairs(box) do row[1] = m end",
         ),
         (
-            "function wins() for i = 1, n do most = a[i] grundy(3) end return true end",
-            "2 1 2\n",
+            "local box = {} local alias = box",
+            "box[1]",
+            "table.insert(alias, 1, m)",
+        ),
+        (
+            "local box = {} local function put(t) t[1] = m end",
+            "box[1]",
+            "put(box)",
+        ),
+        (
+            "local box = {} local function get() return box end",
+            "box[1]",
+            "get()[1] = m",
+        ),
+        ("local box = {}", "box[1]", "local t = { box } t[1][1] = m"),
+        (
+            "local box = {}",
+            "box[1]",
+            "local t = box; (function() t[1] = m end)()",
+        ),
+        (
+            "local get",
+            "get()",
+            "local own = m get = function() return own end",
         ),
     ] {
-        let error = run(&format!("{moves}\n{caller}"), input).unwrap_err();
-        assert!(
-            error.contains("the moves of heap 3 have changed"),
-            "{error}"
+        for rule in [moves, value] {
+            for keys in ["", "pure = true", "heap = 'h'"] {
+                let keys = format!("input = 'n m'\n{keys}");
+                let rule = rule.replace("MOST", most);
+                let run = |caller: &str| {
+                    let script = format!("{start}\n{rule}\n{}", caller.replace("SET", set));
+                    run_with(&keys, 1, &script, "9 2\n9 3\n9 2\n").expect(&script)
+                };
+                assert_eq!(
+                    run("function piles() SET return { n } end"),
+                    "No\nYes\nNo\n",
+                    "{set}"
+                );
+                let in_a_loop = "function answer() local all = '' for own = 2, 4 do m = own SET all = all .. grundy(n) end return all end";
+                assert_eq!(run(in_a_loop), "014\n".repeat(3), "{set}");
+            }
+        }
+    }
+}
+
+#[test]
+fn values_are_kept_within_a_case_that_has_set_what_they_read() {
+    let script = "local most, builds = 0, 0
+        function moves(h) builds = builds + 1 for k = 1, math.min(h, most) do leave(h - k) end end
+        function answer() most = m for i = 1, 5 do grundy(n) end return builds end";
+    assert_eq!(
+        run_with("input = 'n m'", 1, script, "9 2\n9 3\n").unwrap(),
+        "10\n20\n"
+    );
+}
+
+fn load(script: &str) -> super::Script {
+    let problem = crate::Problem::from_toml(&format!("script = '''\n{script}'''"));
+    problem.unwrap().script.unwrap()
+}
+
+#[test]
+fn a_script_that_changes_nothing_outside_itself_is_pure() {
+    for (body, is_pure) in [
+        ("local t = {} t[1] = C[1] table.sort(t)", true),
+        ("n = n - 1 a[1] = C[2] table.sort(a)", true),
+        (
+            "local t = {} for i, x in ipairs(C) do t[i] = same(x) end same(t)[1] = 5",
+            true,
+        ),
+        (
+            "local seen, root = {}, math.sqrt(n) local function mark(x) seen[x] = root end mark(1)",
+            true,
+        ),
+        ("total = n", false),
+        ("C[1] = n", false),
+        ("same(C)[1] = n", false),
+        ("table.sort(C)", false),
+        ("table.move(a, 1, 1, 1, C)", false),
+        ("local sort = table.sort sort(assert(C))", false),
+        ("for _, t in pairs({ C }) do t[1] = n end", false),
+        ("print(n)", false),
+    ] {
+        let script = format!(
+            "local C = {{ 2, 1 }} local function same(x) return x end function wins() {body} return true end"
+        );
+        assert_eq!(load(&script).source.is_pure, is_pure, "{body}");
+    }
+}
+
+#[test]
+fn what_keeps_a_function_in_lua_is_named_with_its_line() {
+    let script = "local cache = {}
+        function wins() return n > 1 end
+        function value(heap)
+          cache[heap] = 1 return 1 end
+        function valid()
+          for _ in pairs(a) do end return true end";
+    assert_eq!(
+        load(script).describe_functions(),
+        [
+            "wins() is compiled",
+            "value() runs in Lua: <problem>:5: it uses `cache`, which a function may change",
+            "valid() runs in Lua: <problem>:7: it uses pairs()",
+        ]
+    );
+}
+
+#[test]
+fn a_power_of_two_variables_gets_a_warning() {
+    let warning = |body| {
+        load(&format!(
+            "function wins() local x = 0\n{body} return x > 0 end"
+        ))
+        .warning
+    };
+    assert!(
+        warning("x = x ^ a[1]")
+            .unwrap()
+            .starts_with("on line 3, `^` is a power")
+    );
+    assert!(warning("local y = 0 x = y ^ x").is_some());
+    assert_eq!(warning("x = 2 ^ n + x ^ 2 + 10 ^ a[1]"), None);
+}
+
+#[test]
+fn a_script_keeps_its_own_function_named_grundy() {
+    let script =
+        "function grundy(heap) return heap % 2 end function wins() return grundy(a[1]) > 0 end";
+    assert_eq!(run(script, "1 4\n").unwrap(), "No\n");
+}
+
+#[test]
+fn a_plain_find_acts_as_luas_own() {
+    let body = "local s, all = 'a.XX.XX', {}
+        for _, start in ipairs({ -99, -3, 0, 4, 7, 8, 9 }) do
+          all[#all + 1] = tostring(s:find('XX', start)) .. tostring(s:find('', start, true))
+        end
+        return table.concat(all, ' ') .. select(2, s:find('.X', 1, true))";
+    assert_eq!(answer(body).unwrap(), "31 65 31 64 nil7 nil8 nilnil3\n");
+}
+
+#[test]
+fn what_is_copied_out_of_lua_counts_against_its_cap() {
+    let many = "local s, t = ('x'):rep(1e5), {} for i = 1, 5000 do t[i] = s end";
+    for (keys, script) in [
+        ("", format!("function moves() end function piles() {many} return t end")),
+        ("", format!("function moves() {many} leave(table.unpack(t)) end")),
+        ("report = 'count'", "function value(s) return 1 end function moves(s) for i = 1, #s do leave(s:sub(1, i), s:sub(i)) end end".into()),
+    ] {
+        let keys = format!("input = 's'\nheap = 's'\nlimits.s.letters = 'x'\n{keys}");
+        let error = run_with(&keys, 1, &script, &("x".repeat(10_000) + "\n")).unwrap_err();
+        assert!(error.contains("needs more than 8388608 bytes"), "{error}");
+    }
+}
+
+#[test]
+fn garbage_does_not_count_against_the_cap() {
+    for call in [
+        "table.concat(parts)",
+        "part:rep(4)",
+        "part:upper()",
+        "('%s%s'):format(part, part)",
+    ] {
+        let body = format!(
+            "local held, part = {{}}, ('x'):rep(2e5) local parts = {{ part, part, part }}
+            for i = 1, 25 do held[i] = part .. i end
+            for _ in pairs(held) do local a, b = {call}, {call} end return #held"
+        );
+        assert_eq!(answer(&body).unwrap(), "25\n", "{call}");
+    }
+}
+
+#[test]
+fn different_moves_have_different_texts() {
+    let script = "function moves(a) if #a == 3 and a[1] == 1 then leave(LEFT) end end";
+    for (left, text) in [
+        ("{ 1 }, { 2, 3 }", "[1] [2 3]"),
+        ("{ 1, 2 }, { 3 }", "[1 2] [3]"),
+        ("{ 1, 2 }", "1 2"),
+        ("{}", "[]"),
+        ("'', 'a b', 'ab'", r#""" "a\x20b" ab"#),
+    ] {
+        let keys = "input = 'n a[n]'\nheap = 'a'\nreport = 'move'";
+        let script = script.replace("LEFT", left);
+        assert_eq!(
+            run_with(keys, 1, &script, "3 1 2 3\n").unwrap(),
+            format!("0 {text}\n")
         );
     }
 }
@@ -288,25 +490,6 @@ fn the_library_that_was_written_again_acts_as_luas_own() {
 fn sorting_is_stable() {
     let body = "local t = { 2, 1, 1.0, 0, 1, 0.0 } table.sort(t) return table.concat(t, ' ')";
     assert_eq!(answer(body).unwrap(), "0 0.0 1 1.0 1 2\n");
-}
-
-#[test]
-fn a_variable_that_moves_reads_is_noticed_however_late_it_changes() {
-    for declaration in ["local most", ""] {
-        let script = format!(
-            "{declaration}
-            function wins() most = m; return grundy(n) > 0 end
-            function moves(h) for k = 1, math.min(h, most) do leave(h - k) end end"
-        );
-        for before in [1, 63, 64, 1000] {
-            let input = "9 2\n".repeat(before) + "9 3\n";
-            let error = run_with("input = 'n m'", 1, &script, &input).unwrap_err();
-            assert!(
-                error.contains(&format!("case {}: ", before + 1)) && error.contains("have changed"),
-                "{error}"
-            );
-        }
-    }
 }
 
 #[test]
@@ -371,12 +554,4 @@ fn beside_wins_the_piles_give_the_other_reports_unless_they_disagree() {
     let moves = |input| run_with("input = 'n'\nreport = 'move'", 1, script, input);
     assert_eq!(moves("1\n5\n").unwrap(), "-1\n0 0\n");
     assert!(moves("9\n").unwrap_err().contains("wins() disagrees"));
-}
-
-#[test]
-fn a_variable_that_hides_in_math_is_noticed() {
-    let script = "function moves(heap) if heap >= math.step then leave(heap - math.step) end end
-        function wins() math.step = n return grundy(9) > 0 end";
-    let error = run_with("input = 'n'", 1, script, "1\n2\n").unwrap_err();
-    assert!(error.contains("have changed"), "{error}");
 }

@@ -198,7 +198,7 @@ fn stored_files_keep_their_meaning() {
             "2 1\n3 7 1 5 4\n9 8\n0\n2 6 7\n1 1\n4 1 2 0\n2 1\n0\n0 0",
             "#1: false 1 4 7\n#2: false 0 4 -\n",
         ),
-        ("heap", "1\n2 2 5 7\n1\n1 2 1 1", "0 1 5 1 7\n-1\n"),
+        ("heap", "1\n2 2 5 7\n1\n1 2 1 1", "0 1 [5] 1 [7]\n-1\n"),
         ("edges", "3 2\n0 1 5\n2 1 7\n1 0", "2-1\nnone\n"),
         ("parents", "3\n1\n2\nab\n1\nc", "ab2\nc0\n"),
         ("types", "2 1 Bob\n#\n-\n-7 1 2 3", "Bob - -7 3\n"),

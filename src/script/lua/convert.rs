@@ -1,218 +1,268 @@
-//! Numbers and lists on their way to a script, and back.
+//! Fields, heaps and results on their way to Lua, and back.
+//!
+//! Lua shares a string or a list among all that hold it, and a copy does not. So whatever is copied
+//! out of Lua is held to the script's cap on memory.
 
-use mlua::{Function, IntoLua, Table, Value, Variadic, WeakLua};
+use mlua::{Lua, MultiValue, Table, Value};
 
-use super::sandbox::Sandbox;
+use super::raw;
+use super::sandbox::thrown;
 use crate::error::{CaseError, LimitError};
-use crate::format::{Column, FieldId, FieldType, Fields, Item, Kind, MAX_CASE_LEN};
+use crate::format::{Column, FieldId, FieldType, Fields, Item, Kind, Layout, MAX_CASE_LEN};
+use crate::game::component::{ComponentRef, Packed, unpack};
+use crate::script::instance::State;
+use crate::script::values::wrong_count;
+use crate::script::{Claim, Hook, Source};
 
-/// The most items that are passed to Lua in one call, as they take its stack.
-const MOST_ARGUMENTS: usize = 4096;
-
-/// Up to this length, words are quicker to pass as one string that Lua splits.
-const SHORT_WORD: u64 = 256;
-
-/// Makes Lua's lists. Passing the items as arguments is five times as fast as setting each.
-#[derive(Clone)]
-pub(super) struct Lists {
-    lua: WeakLua,
-    new: Function,
-    extend: Function,
-    /// Takes a count and a string of that many zero-terminated words, and makes a list of them.
-    split: Function,
+/// A field as a script sees it.
+pub(super) fn field(lua: &Lua, fields: Fields<'_>, field: FieldId) -> mlua::Result<Value> {
+    if !fields.layout.is_natural(field) {
+        return shape(lua, fields, field, fields.items(field));
+    }
+    let items = fields
+        .get(field)
+        .iter()
+        .map(|&number| Item::Integer(number.into()));
+    shape(lua, fields, field, items)
 }
 
-impl Lists {
-    pub(super) fn new(sandbox: &Sandbox) -> mlua::Result<Lists> {
-        // The script shares the table `string`, and might change it.
-        const FUNCTIONS: &str = "local unpack, rep = string.unpack, string.rep
-            return function(...) return { ... } end,
-            function(list, ...) local more = { ... } move(more, 1, #more, #list + 1, list)
-            end,
-            function(count, words)
-                local list = { unpack(rep('z', count), words) }
-                list[count + 1] = nil
-                return list
-            end";
-        let (new, extend, split) = sandbox.run_own(FUNCTIONS, ())?;
-        Ok(Lists {
-            lua: sandbox.lua.weak(),
-            new,
-            extend,
-            split,
-        })
-    }
-
-    /// `fields` must [fit](check_fit).
-    pub(super) fn field(&self, fields: Fields<'_>, field: FieldId) -> mlua::Result<Value> {
-        if !fields.layout.is_natural(field) {
-            return self.typed_field(fields, field);
-        }
-        let list = |numbers: &[u64]| self.list(numbers.iter().map(|&number| Ok(number as i64)));
-        match fields.layout.kind(field) {
-            Kind::Number => Ok(Value::Integer(fields.get(field)[0] as i64)),
-            Kind::List | Kind::Column => list(fields.get(field)),
-            Kind::Rows => self.list(fields.rows(field).map(list)),
-        }
-    }
-
-    fn typed_field(&self, fields: Fields<'_>, field: FieldId) -> mlua::Result<Value> {
-        let lua = self.lua.upgrade();
-        let mut items = fields.items(field);
-        let value = |item| match item {
+fn shape<'a>(
+    lua: &Lua,
+    fields: Fields<'_>,
+    field: FieldId,
+    mut items: impl Iterator<Item = Item<'a>>,
+) -> mlua::Result<Value> {
+    let kind = fields.layout.kind(field);
+    if kind == Kind::Number {
+        return match items.next().expect("the field has an item") {
             Item::Integer(number) => Ok(Value::Integer(number as i64)),
             Item::Text(text) => lua.create_string(text).map(Value::String),
         };
-        let is_text = !fields.layout.field_type(field).is_number();
-        let mut list = |numbers: &[u64]| {
-            let items = items.by_ref().take(numbers.len());
-            if !is_text
-                || numbers.len() > MOST_ARGUMENTS
-                || numbers.iter().any(|&len| len > SHORT_WORD)
-            {
-                let mut values = items.map(value);
-                return self.list(
-                    numbers
-                        .iter()
-                        .map(|_| values.next().expect("each number has an item")),
-                );
-            }
-            let mut words = Vec::with_capacity(numbers.len() * SHORT_WORD as usize / 4);
-            items.for_each(|item| {
-                if let Item::Text(text) = item {
-                    words.extend_from_slice(text);
-                    words.push(0);
-                }
-            });
-            self.split.call((numbers.len(), lua.create_string(words)?))
-        };
-        match fields.layout.kind(field) {
-            Kind::Number => value(items.next().expect("there is one")),
-            Kind::List | Kind::Column => list(fields.get(field)),
-            Kind::Rows => self.list(fields.rows(field).map(list)),
-        }
+    } else if kind != Kind::Rows {
+        return raw::list(lua, fields.get(field).len(), &mut items).map(Value::Table);
     }
-
-    fn list<T: IntoLua>(
-        &self,
-        mut items: impl ExactSizeIterator<Item = mlua::Result<T>>,
-    ) -> mlua::Result<Value> {
-        let mut next_items = || {
-            let mut some = Variadic::with_capacity(items.len().min(MOST_ARGUMENTS));
-            for item in items.by_ref().take(MOST_ARGUMENTS) {
-                some.push(item?);
-            }
-            mlua::Result::Ok(some)
-        };
-        let list: Table = self.new.call(next_items()?)?;
-        while let more = next_items()?
-            && !more.is_empty()
-        {
-            self.extend.call::<()>((&list, more))?;
-        }
-        Ok(Value::Table(list))
+    let rows = lua.create_table_with_capacity(fields.rows(field).len(), 0)?;
+    for (index, row) in (1..).zip(fields.rows(field)) {
+        rows.raw_seti(index, raw::list(lua, row.len(), &mut items)?)?;
     }
+    Ok(Value::Table(rows))
 }
 
-/// Fails if a number is too large for Lua.
+/// The components of a heap, as the arguments of a call.
+pub(super) fn arguments(lua: &Lua, heap: &Packed) -> mlua::Result<MultiValue> {
+    let value = |component| match component {
+        ComponentRef::Number(number) => Ok(Value::Integer(number)),
+        ComponentRef::Text(text) => lua.create_string(text).map(Value::String),
+        ComponentRef::List(numbers) => {
+            let mut items = numbers.iter().map(|&number| Item::Integer(number.into()));
+            raw::list(lua, numbers.len(), &mut items).map(Value::Table)
+        }
+    };
+    unpack(heap).map(value).collect()
+}
+
+/// Adds one component of a heap.
 #[inline]
-pub(super) fn check_fit(fields: Fields<'_>) -> mlua::Result<()> {
-    if fields.all().iter().fold(0, |any, number| any | number) <= i64::MAX as u64 {
-        return Ok(());
-    }
-    let mut naturals = fields
-        .layout
-        .ids()
-        .filter(|&field| fields.layout.is_natural(field));
-    naturals.try_for_each(|field| {
-        let name = fields.layout.name(field);
-        let largest = fields.get(field).iter().copied().fold(0, u64::max);
-        let what = || match fields.layout.kind(field) {
-            Kind::Number => format!("`{name}`"),
-            _ => format!("a number of `{name}`"),
-        };
-        signed(largest, what).map(drop)
-    })
-}
-
-/// Adds the numbers of a list. A hole in it is an error, and does not end it.
-pub(super) fn read_list(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Result<()> {
-    let list = table(list, what)?;
-    // Lua gives the entries of a plain list in order, so one walk reads all of that.
-    let start = numbers.len();
-    let mut entries = 0;
-    list.for_each(|key: Value, item: Value| {
-        entries += 1;
-        if let (Value::Integer(index), Value::Integer(number @ 0..)) = (key, item)
-            && index == entries
-            && numbers.len() + 1 == start + entries as usize
-        {
-            numbers.push(number as u64);
+pub(super) fn pack(value: &Value, source: &Source, packed: &mut Vec<i64>) -> mlua::Result<()> {
+    match value {
+        _ if source.heap_len.is_none() => {
+            ComponentRef::Number(natural(value, || "a heap".into())? as i64).pack(packed);
         }
-        Ok(())
-    })?;
-    if start as u64 + entries as u64 > MAX_CASE_LEN {
-        let limit = LimitError::Numbers {
-            limit: MAX_CASE_LEN,
-        };
-        return Err(mlua::Error::external(CaseError::from(limit)));
+        &Value::Integer(number) => ComponentRef::Number(number).pack(packed),
+        Value::String(text) => ComponentRef::Text(&text.as_bytes()).pack(packed),
+        Value::Table(list) => {
+            let mut items = Vec::new();
+            read_list(list, &mut items, |_, item| {
+                let refusal = || refuse("a list in a heap must hold integers", item);
+                item.as_integer().ok_or_else(refusal)
+            })?;
+            ComponentRef::List(&items).pack(packed);
+        }
+        _ => {
+            let rule = "a heap's value must be an integer, a string or a list of integers";
+            return Err(refuse(rule, value));
+        }
     }
-    for index in numbers.len() - start + 1..=entries as usize {
-        numbers.push(natural(&list.raw_get(index)?, || {
-            format!("item {index} of {what}")
-        })?);
-    }
-    Ok(())
+    check_size(size_of_val(&packed[..]), source)
 }
 
-/// Adds what `adjust` has left in a field, or in one of its rows.
-pub(super) fn read_items(
+/// Checks what a function has returned. See `Instance::call`.
+pub(super) fn result(
+    state: &mut State,
+    hook: Hook,
     value: &Value,
-    is_list: bool,
-    name: &str,
-    field_type: &FieldType,
-    column: &mut Column,
+    env: &Table,
+) -> mlua::Result<u64> {
+    let wrong =
+        |expected: &str| refuse(&format!("{}() must return {expected}", hook.name()), value);
+    let is_formula = state.is_formula();
+    let State {
+        script, results, ..
+    } = state;
+    match (hook, value) {
+        (Hook::Wins | Hook::Valid, &Value::Boolean(truth)) => return Ok(truth.into()),
+        (Hook::Wins | Hook::Valid, _) => return Err(wrong("true or false")),
+        (Hook::Value, _) => return natural(value, || "the result of value()".into()),
+        (Hook::Moves, Value::Table(_)) => {
+            return Err(mlua::Error::runtime(
+                "moves() must call leave(...) for each move; a list that it returns is not used",
+            ));
+        }
+        (Hook::Moves, _) => {}
+        (Hook::Answer, _) if is_formula => {
+            results.claim = Some(match *value {
+                Value::Boolean(wins) => Claim::Wins(wins),
+                Value::Integer(number) => Claim::Integer(number),
+                Value::Number(number) => Claim::Float(number),
+                _ => return Err(refuse("it must give a number or a boolean", value)),
+            });
+        }
+        (Hook::Answer, Value::String(text)) => text.as_bytes()[..].clone_into(&mut results.text),
+        (Hook::Answer, &Value::Integer(number)) => {
+            itoa::Buffer::new()
+                .format(number)
+                .as_bytes()
+                .clone_into(&mut results.text);
+        }
+        (Hook::Answer, _) => return Err(wrong("a string or an integer")),
+        (Hook::Piles, _) => match script.source.heap_len {
+            Some(len) => read_heaps(value, len, &script.source, &mut results.heaps)?,
+            None => {
+                results.piles.clear();
+                read_naturals(value, "the result of piles()", &mut results.piles)?;
+            }
+        },
+        (Hook::Adjust, _) => {
+            let layout = &script.code.layout;
+            let column = |field| read_field(env, layout, field, &script.source);
+            results.columns = layout.ids().map(column).collect::<Result<_, _>>()?;
+        }
+    }
+    Ok(0)
+}
+
+/// Reads what `piles` has returned: each heap as a list of its values, or else as its only one.
+fn read_heaps(
+    piles: &Value,
+    len: usize,
+    source: &Source,
+    packed: &mut Vec<i64>,
 ) -> mlua::Result<()> {
-    let mut push = |value: &Value| {
+    packed.clear();
+    read_list(
+        table(piles, "the result of piles()")?,
+        &mut Vec::new(),
+        |_, heap| {
+            let mut values = Vec::new();
+            match heap {
+                Value::Table(list) => {
+                    read_list(list, &mut values, |_, value| pack(value, source, packed))?
+                }
+                only => values.push(pack(only, source, packed)?),
+            }
+            if values.len() != len {
+                return Err(thrown(wrong_count(
+                    "a heap of piles() has",
+                    len,
+                    "",
+                    values.len(),
+                )));
+            }
+            Ok(())
+        },
+    )
+}
+
+/// Reads what `adjust` has left in a field.
+fn read_field(
+    env: &Table,
+    layout: &Layout,
+    field: FieldId,
+    source: &Source,
+) -> mlua::Result<Column> {
+    let value: Value = env.raw_get(layout.name(field).as_str())?;
+    let name = format!("`{}`", layout.name(field));
+    let field_type = layout.field_type(field);
+    let mut column = Column::default();
+    let mut bytes = 0;
+    let mut push = |column: &mut Column, value: &Value| {
+        bytes += size_of::<u64>() + value.as_string().map_or(0, |text| text.as_bytes().len());
+        check_size(bytes, source)?;
         let pushed = match value {
             &Value::Integer(number) => column.push(field_type, Item::Integer(number.into())),
             Value::String(text) => column.push(field_type, Item::Text(&text.as_bytes())),
             _ => None,
         };
-        pushed.ok_or_else(|| {
-            mlua::Error::runtime(format!(
-                "expected {name} {field_type}, found {}",
-                describe(value)
-            ))
-        })
+        let refusal = || format!("expected {name} {field_type}, found {}", describe(value));
+        pushed.ok_or_else(|| mlua::Error::runtime(refusal()))
     };
-    match (field_type, is_list) {
-        (FieldType::Natural, true) => read_list(value, name, &mut column.numbers),
+    let mut read = |value: &Value, is_list| match (field_type, is_list) {
+        (FieldType::Natural, true) => read_naturals(value, &name, &mut column.numbers),
         (FieldType::Natural, false) => {
-            natural(value, || name.into()).map(|number| column.numbers.push(number))
+            natural(value, || name.clone()).map(|number| column.numbers.push(number))
         }
-        (_, true) => table(value, name)?
-            .sequence_values()
-            .try_for_each(|item| push(&item?)),
-        (_, false) => push(value),
+        (_, true) => {
+            (table(value, &name)?.sequence_values()).try_for_each(|item| push(&mut column, &item?))
+        }
+        (_, false) => push(&mut column, value),
+    };
+    match (layout.kind(field), &value) {
+        (Kind::Rows, Value::Table(rows)) => {
+            (1..=rows.raw_len()).try_for_each(|row| read(&rows.raw_get(row)?, true))?;
+        }
+        (kind, _) => read(&value, kind != Kind::Number)?,
     }
+    Ok(column)
 }
 
-pub(super) fn table<'a>(list: &'a Value, what: &str) -> mlua::Result<&'a Table> {
-    let refusal = || format!("{what} must be a list, not {}", describe(list));
-    list.as_table()
-        .ok_or_else(|| mlua::Error::runtime(refusal()))
+/// Adds the numbers of a list. `what` names it in an error.
+fn read_naturals(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Result<()> {
+    read_list(table(list, what)?, numbers, |index, item| {
+        natural(item, || format!("item {index} of {what}"))
+    })?;
+    if numbers.len() as u64 > MAX_CASE_LEN {
+        let limit = LimitError::Numbers {
+            limit: MAX_CASE_LEN,
+        };
+        return Err(mlua::Error::external(CaseError::from(limit)));
+    }
+    Ok(())
 }
 
-/// Checks what `moves` has returned.
+/// Adds what `read` makes of each item of a list. A hole shows as nil, and does not end the list.
 #[inline]
-pub(super) fn no_list(result: &Value) -> mlua::Result<()> {
-    match result.is_table() {
-        true => Err(mlua::Error::runtime(
-            "moves() must call leave(...) for each move; a list that it returns is not used",
-        )),
-        false => Ok(()),
+fn read_list<T>(
+    list: &Table,
+    items: &mut Vec<T>,
+    mut read: impl FnMut(usize, &Value) -> mlua::Result<T>,
+) -> mlua::Result<()> {
+    // Lua gives the entries of a plain list in order, so one walk reads all of that.
+    let (mut entries, mut done) = (0, 0);
+    list.for_each(|key: Value, item: Value| {
+        entries += 1;
+        if done + 1 == entries && key.as_integer() == Some(entries as i64) {
+            items.push(read(entries, &item)?);
+            done += 1;
+        }
+        Ok(())
+    })?;
+    for index in done + 1..=entries {
+        items.push(read(index, &list.raw_get(index)?)?);
     }
+    Ok(())
+}
+
+fn table<'a>(list: &'a Value, what: &str) -> mlua::Result<&'a Table> {
+    list.as_table()
+        .ok_or_else(|| refuse(&format!("{what} must be a list"), list))
+}
+
+#[inline]
+fn check_size(bytes: usize, source: &Source) -> mlua::Result<()> {
+    if bytes as u64 > source.caps.memory {
+        return Err(mlua::Error::runtime(source.out_of_memory()));
+    }
+    Ok(())
 }
 
 /// A heap, a value or a field's number. `what` names it in the error.
@@ -220,17 +270,17 @@ pub(super) fn no_list(result: &Value) -> mlua::Result<()> {
 pub(super) fn natural(value: &Value, what: impl Fn() -> String) -> mlua::Result<u64> {
     match *value {
         Value::Integer(number @ 0..) => Ok(number as u64),
-        _ => Err(mlua::Error::runtime(format!(
-            "{} must be an integer from 0, not {}",
-            what(),
-            describe(value)
-        ))),
+        _ => Err(refuse(
+            &format!("{} must be an integer from 0", what()),
+            value,
+        )),
     }
 }
 
-#[inline]
-pub(super) fn heap(value: &Value) -> mlua::Result<u64> {
-    natural(value, || "a heap".into())
+/// The error for a value that breaks a rule.
+#[cold]
+fn refuse(rule: &str, found: &Value) -> mlua::Error {
+    mlua::Error::runtime(format!("{rule}, not {}", describe(found)))
 }
 
 pub(super) fn describe(value: &Value) -> String {
@@ -242,15 +292,4 @@ pub(super) fn describe(value: &Value) -> String {
         }
         other => format!("a {}", other.type_name()),
     }
-}
-
-/// A number on its way to a script.
-#[inline]
-pub(super) fn signed(number: u64, what: impl Fn() -> String) -> mlua::Result<i64> {
-    number.try_into().map_err(|_| {
-        mlua::Error::runtime(format!(
-            "{} is {number}, past 2^63-1, the largest integer in Lua",
-            what()
-        ))
-    })
 }

@@ -4,33 +4,73 @@
 -- (metatables), or can take long inside one step (patterns). The library's own loops are written
 -- again here, where their steps count, or are paid for with `count_steps` before they start.
 
-local count_steps = ...
+local count_steps, find_text, write_line, grundy, leave, random = ...
 local error, next, type, select, tointeger = error, next, type, select, math.tointeger
-local repeated, concat, sort_natively, mathtype, log = string.rep, table.concat, table.sort, math.type, math.log
+local find, gsub = string.find, string.gsub
+local sort_natively, mathtype, log = table.sort, math.type, math.log
 -- A shorter loop in the library is no slower than a few steps.
 local LONG = 1000
-
--- For this crate's other Lua, as a script may change `table`.
-move = table.move
 
 local env = {
   assert = assert, error = error, ipairs = ipairs, next = next, rawequal = rawequal,
   select = select, tonumber = tonumber, tostring = tostring, type = type,
   math = math, string = string, table = table,
+  grundy = grundy, leave = leave, random = random,
 }
 env._G = env
-math.random, math.randomseed = nil, nil
-string.dump, string.find, string.gmatch, string.gsub, string.match = nil, nil, nil, nil, nil
+
+local function leave_out(library, names, advice)
+  for _, name in ipairs(names) do
+    local message = ("`%s.%s` is left out; %s"):format(library, name, advice)
+    env[library][name] = function() error(message, 2) end
+  end
+end
+local NO_PATTERNS = "a script has no patterns, but find(text, 1, true), sub() and byte()"
+leave_out("math", { "random", "randomseed" }, "adjust() may call random(low, high), which follows the seed")
+leave_out("string", { "gmatch", "gsub", "match" }, NO_PATTERNS)
+leave_out("string", { "dump" }, "a script cannot load code")
+
+-- Lua collects its garbage before it gives up on memory, except when the library builds a string.
+-- So each such function gets a second try, under its own name for the sake of its messages.
+local WITH_RETRY = [[local NAME, pcall, collectgarbage = ...
+return function(...)
+  local is_done, text = pcall(NAME, ...)
+  if is_done then return text end
+  collectgarbage()
+  return (NAME(...))
+end]]
+local function with_retry(library, name)
+  local text = gsub(WITH_RETRY, "NAME", name)
+  return load(text, "=sandbox")(library[name], pcall, collectgarbage)
+end
+for _, name in ipairs({ "format", "lower", "pack", "reverse", "upper" }) do
+  string[name] = with_retry(string, name)
+end
+local rep, concat = with_retry(string, "rep"), with_retry(table, "concat")
 
 function string.rep(text, count, separator)
   if text == "" and (separator or "") == "" then return "" end
   if (tointeger(count) or 0) > LONG then count_steps(0) end
-  return repeated(text, count, separator)
+  return (rep(text, count, separator))
 end
 
 function table.concat(list, separator, first, last)
   if last or type(list) == "table" and #list > LONG then count_steps(0) end
   return (concat(list, separator, first, last))
+end
+
+function string.find(text, part, start, is_plain)
+  if not is_plain and type(part) == "string" and find(part, "[%^$*+?.(%[%%-]") then error(NO_PATTERNS, 2) end
+  local first, last = find_text(text, part, start or 1)
+  if first then return first, last end
+  return nil
+end
+
+function env.print(...)
+  local words = { ... }
+  for i = 1, select("#", ...) do words[i] = tostring(words[i]) end
+  count_steps(LONG)
+  write_line(concat(words, "\t"))
 end
 
 local function position(at, last)

@@ -1,30 +1,42 @@
 //! A Lua state that reaches nothing outside, with capped memory and steps.
 
-use mlua::chunk::ChunkMode;
-use mlua::{FromLuaMulti, HookTriggers, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, VmState};
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex};
 
-use super::progress::Progress;
-use super::steps::StepCounter;
+use mlua::chunk::ChunkMode;
+use mlua::{
+    FromLuaMulti, Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table,
+    VmState,
+};
+
+use super::{Loan, callbacks, lock};
 use crate::error::{CaseError, ScriptError};
-use crate::script::Source;
+use crate::format::Layout;
 use crate::script::advice::with_hint;
-use crate::script::shared::Shared;
-use crate::text::Escaped;
+use crate::script::source::Fault;
+use crate::script::{Hook, Source};
+use crate::text::{Escaped, escape_lines};
 
 /// What Lua calls the user's text, and this crate's, in its messages.
-const USER_CHUNK: &str = "script";
+pub(super) const USER_CHUNK: &str = "script";
 const OWN_CHUNK: &str = "sandbox";
 const SHOWN_CHARS: usize = 300;
 
-#[derive(Clone)]
+/// What a field may not be called, besides the hooks and the sandbox's globals.
+const KEYWORDS: &str = "and break do else elseif end false for function goto if in local nil not \
+    or repeat return then true until while";
+
+/// The error that carries a [`Fault::Interrupted`] through Lua.
+#[derive(Debug, thiserror::Error)]
+#[error("moves() was interrupted")]
+struct Interrupted;
+
 pub(super) struct Sandbox {
     pub(super) lua: Lua,
     /// The script's globals.
     pub(super) env: Table,
     pub(super) source: Source,
-    pub(super) steps: Shared<StepCounter>,
-    /// Tells the step counter when a case of a run is done, so that the next gets a full allowance.
-    pub(super) progress: Progress,
+    pub(super) loan: Arc<Loan>,
 }
 
 impl Sandbox {
@@ -34,33 +46,36 @@ impl Sandbox {
     }
 
     fn start(source: &Source) -> mlua::Result<Sandbox> {
-        let lua = Lua::new_with(
-            StdLib::MATH | StdLib::STRING | StdLib::TABLE,
-            LuaOptions::new(),
-        )?;
-        let cap = source.caps.steps;
-        let progress = Progress::new(&lua)?;
-        let steps = Shared::new(StepCounter::new(cap));
-        let counter = steps.clone();
-        let done = progress.clone();
-        let deadline = source.deadline.clone();
-        let count = move |steps: u64| match counter.lock().count(steps, done.get().0) {
-            true => deadline.check().map_err(mlua::Error::external),
-            false => Err(mlua::Error::runtime(format!(
-                "the script took more than {cap} steps; --script-steps allows more"
-            ))),
-        };
+        let libraries = StdLib::MATH | StdLib::STRING | StdLib::TABLE;
+        let lua = Lua::new_with(libraries, LuaOptions::new())?;
+        let loan = Arc::new(Loan::default());
+        let top_level = Mutex::new(source.caps.allowance());
+        let (counted, capped) = (loan.clone(), source.clone());
+        let count = Arc::new(move |steps: i64| {
+            let (mut state, mut top_level) = (lock(&counted), lock(&top_level));
+            let allowance = state
+                .as_mut()
+                .map_or(&mut *top_level, |state| &mut state.allowance);
+            allowance.fuel -= steps;
+            allowance.check(&capped).map_err(thrown)
+        });
         let count_for_library = count.clone();
-        let env = lua
-            .load(include_str!("sandbox.lua"))
-            .set_name(format!("={OWN_CHUNK}"))
-            .call(lua.create_function(move |_, steps| count_for_library(steps))?)?;
+        let given = (
+            lua.create_function(move |_, steps| count_for_library(steps))?,
+            lua.create_function(find_text)?,
+            lua.create_function(write_line)?,
+            callbacks::grundy(&lua, &loan)?,
+            callbacks::leave(&lua, &loan)?,
+            callbacks::random(&lua, &loan)?,
+        );
+        let chunk = lua.load(include_str!("sandbox.lua"));
+        let env = chunk.set_name(format!("={OWN_CHUNK}")).call(given)?;
         let memory = lua
             .used_memory()
             .saturating_add(source.caps.memory.try_into().unwrap_or(usize::MAX));
         lua.set_memory_limit(memory.min(isize::MAX as usize))?;
 
-        let stride = steps.lock().stride(source.caps);
+        let stride = source.caps.stride();
         lua.set_global_hook(
             HookTriggers::new().every_nth_instruction(stride),
             move |_, place| {
@@ -73,33 +88,53 @@ impl Sandbox {
             lua,
             env,
             source: source.clone(),
-            steps,
-            progress,
+            loan,
         })
     }
 
-    /// Takes the user's text, as it is or wrapped on the same lines.
-    pub(super) fn compile(&self, text: &str) -> mlua::Result<mlua::Function> {
-        let chunk = self.lua.load(text).set_name(format!("={USER_CHUNK}"));
+    /// Compiles the script. Until the globals' metatable is removed, reading a field is an error.
+    pub(super) fn compile(&self, layout: &Layout) -> mlua::Result<Function> {
+        let names: Vec<_> = layout
+            .ids()
+            .map(|field| layout.name(field).to_string())
+            .collect();
+        for name in &names {
+            let mut reserved = KEYWORDS.split(' ').chain(Hook::ALL.map(Hook::name));
+            if reserved.any(|word| word == name)
+                || name != "print" && self.env.contains_key(&**name)?
+            {
+                let reason = format!("a script cannot have a field named `{name}`; rename it");
+                return Err(mlua::Error::runtime(reason));
+            }
+        }
+        let loan = self.loan.clone();
+        let refuse = move |_: &_, (_, key): (Table, mlua::Value)| {
+            let key = key.as_string().map(LuaString::to_string_lossy);
+            let Some(name) = names.iter().find(|&name| Some(name) == key.as_ref()) else {
+                return Ok(());
+            };
+            Err(mlua::Error::runtime(if lock(&loan).is_some() {
+                format!(
+                    "the values depend on the field `{name}`, so they need a whole case, as `solve` and `explain --case` take"
+                )
+            } else {
+                format!(
+                    "the field `{name}` has no value before a case is read; use it inside a function"
+                )
+            }))
+        };
+        let metatable = [("__index", self.lua.create_function(refuse)?)];
+        self.env
+            .set_metatable(Some(self.lua.create_table_from(metatable)?))?;
+        let chunk = self
+            .lua
+            .load(&self.source.text)
+            .set_name(format!("={USER_CHUNK}"));
         // Compiled Lua is not checked, and can do anything.
         chunk
             .set_mode(ChunkMode::Text)
             .set_environment(self.env.clone())
             .into_function()
-    }
-
-    /// The source, an expression, as a function. A name that it does not know is an error, and
-    /// not nil.
-    pub(super) fn function(&self, parameters: &str) -> mlua::Result<mlua::Function> {
-        const STRICT: &str = "local env, known = ...
-            local function refuse(_, name) error(('unknown name `%s`; there is %s'):format(name, known), 2) end
-            setmetatable(env, { __index = refuse })";
-        self.run_own::<()>(STRICT, (&self.env, parameters))?;
-        let text = format!(
-            "return function({parameters}) return ({}\n) end",
-            self.source.text
-        );
-        self.compile(&text)?.call(())
     }
 
     /// Runs this crate's own Lua, which has the whole library.
@@ -115,16 +150,16 @@ impl Sandbox {
     }
 
     /// Words an error. It is put on `line` if Lua names no line of the script.
-    pub(super) fn explain(&self, error: &mlua::Error, line: Option<u64>) -> CaseError {
+    #[cold]
+    pub(super) fn explain(&self, error: &mlua::Error, line: Option<u64>) -> Fault {
         let cause = root_cause(error);
         if let Some(error) = cause.downcast_ref::<CaseError>() {
-            return error.clone();
+            return error.clone().into();
+        } else if cause.downcast_ref::<Interrupted>().is_some() {
+            return Fault::Interrupted;
         }
         let message = match cause {
-            mlua::Error::MemoryError(_) => format!(
-                "the script needs more than {} bytes; --script-memory allows more",
-                self.source.caps.memory
-            ),
+            mlua::Error::MemoryError(_) => self.source.out_of_memory(),
             mlua::Error::RuntimeError(message) | mlua::Error::SyntaxError { message, .. } => {
                 message.clone()
             }
@@ -154,14 +189,51 @@ impl Sandbox {
 
     /// As [`Sandbox::explain`], while there is no case.
     pub(super) fn explain_load(&self, error: &mlua::Error) -> Box<ScriptError> {
-        match self.explain(error, None) {
+        let Fault::Case(error) = self.explain(error, None) else {
+            unreachable!("no search is under way");
+        };
+        match *error {
             CaseError::Script(error) => error,
             other => self.source.error(None, other.to_string()),
         }
     }
 }
 
-pub(super) fn root_cause(mut error: &mlua::Error) -> &mlua::Error {
+/// A fault as an error of Lua's, which gives it a line.
+#[cold]
+pub(super) fn thrown(fault: Fault) -> mlua::Error {
+    match fault {
+        Fault::Mistake(reason) => mlua::Error::runtime(reason),
+        Fault::Case(error) => mlua::Error::external(*error),
+        Fault::Interrupted => mlua::Error::external(Interrupted),
+    }
+}
+
+/// Lua's plain `string.find`, which would take quadratic time within one step.
+fn find_text(
+    _: &Lua,
+    (text, part, start): (LuaString, LuaString, i64),
+) -> mlua::Result<(Option<usize>, Option<usize>)> {
+    let (text, part) = (text.as_bytes(), part.as_bytes());
+    let skipped = match start {
+        ..0 => text.len().saturating_sub(start.unsigned_abs() as usize),
+        _ => (start as usize).saturating_sub(1),
+    };
+    let found = text
+        .get(skipped..)
+        .and_then(|rest| memchr::memmem::find(rest, &part));
+    Ok(found
+        .map(|at| (skipped + at + 1, skipped + at + part.len()))
+        .unzip())
+}
+
+/// The output of `print`, which goes to standard error so as not to mix with the answers.
+fn write_line(_: &Lua, line: LuaString) -> mlua::Result<()> {
+    let _ = writeln!(io::stderr(), "{}", escape_lines(&line.as_bytes()));
+    Ok(())
+}
+
+fn root_cause(mut error: &mlua::Error) -> &mlua::Error {
     while let mlua::Error::CallbackError { cause, .. } = error {
         error = cause;
     }

@@ -13,13 +13,14 @@ use anyhow::{Context, Result, bail};
 
 use self::jobs::{Plan, RunState, Solving};
 use super::Status;
-use crate::Summary;
 use crate::cli::folder::{self, Listed};
 use crate::cli::options::ProblemOptions;
 use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{in_order, messages, units};
+use crate::game::Game;
 use crate::text::plural;
+use crate::{Problem, Summary};
 
 /// Answer every case of an input
 #[derive(clap::Args)]
@@ -57,7 +58,8 @@ pub(in crate::cli) struct Args {
     #[arg(long, conflicts_with = "strict")]
     loose: bool,
 
-    /// Print cases, bytes, time and throughput on standard error at the end
+    /// Print cases, bytes, time and throughput on standard error at the end, and which of a
+    /// script's functions were compiled
     #[arg(long)]
     stats: bool,
 }
@@ -125,11 +127,29 @@ impl Args {
                 units::byte_rate(bytes, time),
                 units::per_second(cases, time),
             ));
+            print_script_stats(solver.problem());
         }
         Ok(match state.has_failed {
             true => Status::COULD_NOT_RUN,
             false => Status::SUCCESS,
         })
+    }
+}
+
+/// Says which of a problem's functions are compiled, and what keeps it on one thread.
+fn print_script_stats(problem: &Problem) {
+    let mut lines = match problem.fixed_game() {
+        Some(Game::Custom(game)) => game.describe(),
+        _ => Vec::new(),
+    };
+    if let Some(script) = &problem.script {
+        lines.extend(script.describe_functions());
+    }
+    if problem.is_scripted() && !problem.is_pure() {
+        lines.push("the cases ran on one thread, as the script changes something outside its functions; if that is only a cache, add `pure = true`".into());
+    }
+    for line in lines {
+        messages::line(format_args!("{line}"));
     }
 }
 

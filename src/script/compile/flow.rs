@@ -1,0 +1,348 @@
+//! Loops, calls and returns, and what must be known of a function's jumps to compile them.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::values::Origin;
+use super::{Compiler, End, Frame, NIL, Path, Slot, Type, Walked, mismatch, refuse};
+use crate::script::Hook;
+use crate::script::bytecode::{Instruction, Operand, Prototype, Run};
+use crate::script::program::{self, Cost, FloatOp, Function, Op, Register, SCRATCH};
+use crate::script::snapshot::FunctionId;
+
+/// A bit for each register of a function.
+type Registers = u128;
+
+/// What is known at each instruction of a function, on every path.
+pub(super) struct Facts {
+    /// The registers whose values may still be read.
+    pub(super) live: Vec<Registers>,
+    /// Whether several instructions lead here.
+    pub(super) is_join: Vec<bool>,
+}
+
+impl Facts {
+    fn of(prototype: &Prototype) -> Facts {
+        let len = prototype.code.len();
+        let mut ways_in = vec![0; len];
+        ways_in[0] = 1;
+        (0..len)
+            .flat_map(|at| prototype.successors(at))
+            .for_each(|next| ways_in[next] += 1);
+        let mut live = vec![0; len];
+        let mut has_changed = true;
+        while std::mem::take(&mut has_changed) {
+            for at in (0..len).rev() {
+                let after = prototype
+                    .successors(at)
+                    .fold(0, |after, next| after | live[next]);
+                let (read, written) = reads_and_writes(&prototype.code[at]);
+                let before = after & !written | read;
+                has_changed |= std::mem::replace(&mut live[at], before) != before;
+            }
+        }
+        let is_join = ways_in.into_iter().map(|ways: u32| ways > 1).collect();
+        Facts { live, is_join }
+    }
+}
+
+/// The registers that an instruction may read, and those that it is sure to write.
+fn reads_and_writes(instruction: &Instruction) -> (Registers, Registers) {
+    use Instruction::*;
+    let span =
+        |registers: Range<usize>| registers.fold(0, |set: Registers, register| set | 1 << register);
+    let one = |register: usize| 1 << register;
+    let run = |run: Run| span(run.registers(Registers::BITS as usize));
+    let all = |operands: &[Operand]| {
+        operands.iter().fold(0, |set, operand| match *operand {
+            Operand::Register(register) => set | one(register),
+            _ => set,
+        })
+    };
+    match *instruction {
+        Nothing | Jump(_) | Close => (0, 0),
+        Move(to, ref from) => (all(std::slice::from_ref(from)), one(to)),
+        FalseAndSkip(to) | NewTable(to) | Closure(to, _) => (0, one(to)),
+        Nils(ref registers) => (0, span(registers.clone())),
+        SetUpvalue(_, from) | Test(_, from, _) => (one(from), 0),
+        Get(to, ref operands) | Binary(to, _, ref operands) => (all(operands), one(to)),
+        Method(to, ref operands) => (all(operands), span(to..to + 2)),
+        Set(ref operands) => (all(operands), 0),
+        SetList(list, items, _) => (one(list) | run(items), 0),
+        Unary(to, _, from) => (one(from), one(to)),
+        Concat(ref registers) => (span(registers.clone()), 0),
+        Compare(_, ref operands, _) => (all(operands), 0),
+        Call(arguments, results) => (one(results.first) | run(arguments), run(results)),
+        Return(values) => (run(values), 0),
+        ForStart(first, _) | ForNext(first, _) => (span(first..first + 3), one(first + 3)),
+        Iterate(first, len) => (span(first..first + 3), span(first + 4..first + 4 + len)),
+        IterateNext(first, _) => (one(first + 4), 0),
+        Varargs(values) => (0, run(values)),
+    }
+}
+
+/// Whether the next use of a register after `at` is one at which nil is an error, or at least
+/// unusual. It is only a guess at which paths are worth compiling.
+pub(super) fn is_nil_unusual(prototype: &Prototype, at: usize, register: usize) -> bool {
+    use Instruction::*;
+    let mut later = prototype.code[at + 1..].iter();
+    let next_use = later.find(|&later| reads_and_writes(later).0 >> register & 1 == 1);
+    matches!(
+        next_use,
+        Some(Binary(..) | SetList(..) | Concat(_) | ForStart(..))
+    )
+}
+
+/// The fewest steps that Lua could take for a round of the loop from `first` to `last`.
+pub(super) fn cost(prototype: &Prototype, first: usize, last: usize) -> Cost {
+    let mut fewest = vec![Cost::MAX; last + 1 - first];
+    fewest[0] = 1;
+    for at in first..last {
+        let is_free = matches!(
+            prototype.code[at],
+            Instruction::Nothing | Instruction::Jump(_)
+        );
+        let steps = fewest[at - first].saturating_add((!is_free).into());
+        for next in prototype
+            .successors(at)
+            .filter(|&next| at < next && next <= last)
+        {
+            fewest[next - first] = fewest[next - first].min(steps);
+        }
+    }
+    Some(fewest[last - first])
+        .filter(|&steps| steps < Cost::MAX)
+        .unwrap_or(1)
+}
+
+/// Makes each jump to a jump go where that does.
+pub(super) fn shorten_jumps(ops: &mut [Op]) {
+    for at in 0..ops.len() {
+        let mut op = ops[at];
+        // Every loop has an op that counts steps, so this ends.
+        while let Some(label) = op.label()
+            && let Op::Jump(next) = ops[usize::from(*label)]
+        {
+            *label = next;
+        }
+        ops[at] = match op {
+            Op::Jump(label) => match ops[usize::from(label)] {
+                last @ (Op::Finish(_) | Op::Repeat(..)) => last,
+                _ => op,
+            },
+            _ => op,
+        };
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn facts(&mut self) -> Walked<Rc<Facts>> {
+        let prototype = self.prototype();
+        if self.frame().base + prototype.registers >= SCRATCH.into() {
+            return refuse("has too many variables");
+        }
+        let facts = self.facts.entry(self.frame().function);
+        Ok(facts
+            .or_insert_with(|| Rc::new(Facts::of(prototype)))
+            .clone())
+    }
+
+    pub(super) fn start_for(&mut self, first: usize, exit: usize) -> Walked {
+        let [start, limit, step] = [0, 1, 2].map(|index| self.slot(first + index));
+        let direction = self.constant_at(step.at).map(i64::signum);
+        match ([start.of, limit.of, step.of], direction) {
+            ([Type::Integer, Type::Integer, Type::Integer], _) => {}
+            ([Type::Integer, Type::Float, Type::Integer], Some(direction)) => {
+                let rounding = if direction < 0 {
+                    FloatOp::Ceil
+                } else {
+                    FloatOp::Floor
+                };
+                self.round(first + 1, rounding, limit)?;
+            }
+            _ => return mismatch([start, limit, step], "counts in floats"),
+        }
+        self.settle(self.frame().base);
+        self.define(first + 3, Type::Integer)?;
+        self.branch(Op::ForStart(first as Register, 0), exit);
+        Ok(())
+    }
+
+    /// A round of `for ... in ipairs(list)`, which has `len` variables.
+    pub(super) fn next_item(&mut self, first: usize, len: usize) -> Walked {
+        let [iterator, list, index] = [0, 1, 2].map(|index| self.slot(first + index));
+        let (Type::Library(super::library::NEXT_ITEM), Type::List(site), Type::Integer) =
+            (iterator.of, list.of, index.of)
+        else {
+            return mismatch(
+                [iterator, list],
+                "has a `for` over something other than ipairs()",
+            );
+        };
+        let Frame { at, .. } = self.frame();
+        let Instruction::IterateNext(_, body) = self.prototype().code[at + 1] else {
+            unreachable!("Lua's compiler puts it there");
+        };
+        self.move_home(first + 2);
+        let counter = self.define(first + 2, Type::Integer)?;
+        self.assign(
+            first + 4,
+            Slot {
+                of: Type::Integer,
+                at: counter,
+            },
+        )?;
+        (first + 6..first + 4 + len).try_for_each(|extra| self.assign(extra, NIL))?;
+        self.define(first + 5, Type::Integer)?;
+        let next = Op::NextItem(counter, list.at, cost(self.prototype(), body, at), 0);
+        self.branch_with(next, first + 4, NIL);
+        self.decode(first + 5, site)
+    }
+
+    pub(super) fn call(&mut self, arguments: Run, results: Run) -> Walked {
+        let Frame { base, at, .. } = self.frame();
+        let (to, values) = (base + results.first, self.run(arguments));
+        let function = match self.slot(to).of {
+            Type::Function(function) => function,
+            Type::Library(name) => {
+                self.call_library(name, to, &values, results.len)?;
+                self.go_to(at + 1);
+                return Ok(());
+            }
+            _ => return mismatch([self.slot(to)], "calls what is no function"),
+        };
+        require_listed(&values)?;
+        let parameters = self.code.snapshot.functions[function].prototype.parameters;
+        self.fit(to + 1, values.len(), Some(parameters))?;
+        if self
+            .path
+            .frames
+            .iter()
+            .any(|frame| frame.function == function)
+        {
+            return self.recurse(function, to, results.len);
+        }
+        self.path.frames.push(Frame {
+            function,
+            base: to + 1,
+            at: 0,
+        });
+        Ok(())
+    }
+
+    /// Makes the `len` values from the slot `first` as many as are `wanted`, and drops all after them.
+    pub(super) fn fit(&mut self, first: usize, len: usize, wanted: Option<usize>) -> Walked {
+        let wanted = wanted.unwrap_or(len);
+        (first + len..first + wanted).try_for_each(|missing| self.assign(missing, NIL))?;
+        self.path.slots.truncate(first + wanted);
+        Ok(())
+    }
+
+    /// Calls a function that is already under way. Its arguments are the last slots, after `to`.
+    fn recurse(&mut self, function: FunctionId, to: usize, wanted: Option<usize>) -> Walked {
+        let base = self.code.layout.ids().len();
+        self.settle(base);
+        self.emit(Op::Save(to as Register));
+        let mut slots = self.path.slots[..base].to_vec();
+        for index in to + 1..self.path.slots.len() {
+            let mut argument = self.slot(index);
+            if argument.has_register() {
+                self.emit(Op::Move(slots.len() as Register, argument.at));
+                argument.at = slots.len() as Register;
+            }
+            slots.push(argument);
+        }
+        let frames = vec![Frame {
+            function,
+            base,
+            at: 0,
+        }];
+        let callee = Path {
+            frames,
+            slots,
+            is_recursive: true,
+        };
+        self.pass
+            .waiting
+            .push((self.pass.program.ops.len(), callee));
+        self.emit(Op::Call(0));
+        self.emit(Op::Restore(to as Register));
+        let result = self.define(to, Type::Integer)?;
+        self.emit(Op::Move(result, SCRATCH));
+        self.fit(to, 1, wanted.map(|wanted| wanted.max(1)))?;
+        let nil = self.constant(program::NIL)?;
+        self.branch_with(Op::JumpIfEqual(result, nil, 0), to, NIL);
+        let site = self.site(Origin::Result(function));
+        self.decode(to, site)?;
+        self.go_to(self.frame().at + 1);
+        Ok(())
+    }
+
+    pub(super) fn return_values(&mut self, run: Run) -> Walked {
+        let values = self.run(run);
+        require_listed(&values)?;
+        let Frame { function, base, .. } = self.frame();
+        let first = values.first().copied().unwrap_or(NIL);
+        if self.path.frames.len() == 1 && !self.path.is_recursive {
+            return self.finish(first);
+        } else if self.path.frames.len() == 1 {
+            if values.len() > 1 {
+                return refuse("returns several values from a recursion");
+            }
+            let site = self.site(Origin::Result(function));
+            let cell = self.encode(first, site)?;
+            self.emit(if first.has_register() {
+                Op::Return(cell)
+            } else {
+                Op::ReturnMark(cell)
+            });
+            return Err(End::Done);
+        }
+        // Each value moves down, so a move harms none that follows.
+        for index in 0..values.len() {
+            self.assign(base - 1 + index, self.slot(base + run.first + index))?;
+        }
+        self.path.frames.pop();
+        let Frame { at, .. } = self.frame();
+        let Instruction::Call(_, results) = self.prototype().code[at] else {
+            unreachable!("only a call enters a function");
+        };
+        self.go_to(at + 1);
+        self.fit(base - 1, values.len(), results.len)
+    }
+
+    /// Ends the call of the hook.
+    fn finish(&mut self, result: Slot) -> Walked {
+        let number = match (self.signature.hook, result.of) {
+            (Hook::Wins | Hook::Valid, Type::Boolean(truth)) => self.constant(truth.into())?,
+            (Hook::Value, Type::Integer) => result.at,
+            (Hook::Moves, Type::Nil | Type::Boolean(_) | Type::Integer) => self.constant(0)?,
+            (Hook::Wins | Hook::Valid | Hook::Value | Hook::Moves, _) => return Err(End::GiveUp),
+            (Hook::Answer | Hook::Piles, _) => return self.stop_with_results(&[result]),
+            (Hook::Adjust, _) => {
+                let fields = self.path.slots[self.code.layout.ids()].to_vec();
+                self.pass.program.fields = self.code.effects.fields(Hook::Adjust);
+                return self.stop_with_results(&fields);
+            }
+        };
+        self.emit(Op::Finish(number));
+        Err(End::Done)
+    }
+
+    fn stop_with_results(&mut self, results: &[Slot]) -> Walked {
+        let call = self.add_call(Function::Results, results);
+        self.emit(Op::Stop(SCRATCH, call));
+        Err(End::Done)
+    }
+}
+
+/// Refuses values whose number only the running code knows.
+pub(super) fn require_listed(values: &[Slot]) -> Walked {
+    if values
+        .iter()
+        .any(|value| matches!(value.of, Type::Items(_)))
+    {
+        return refuse("passes on all of table.unpack()");
+    }
+    Ok(())
+}

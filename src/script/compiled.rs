@@ -1,0 +1,510 @@
+//! Runs a script's compiled functions: feeds the machine, and serves its calls.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::compile::{Refusal, Signature, compile};
+use super::effects::Sharing;
+use super::instance::State;
+use super::machine::{Exit, Machine};
+use super::memory::Memory;
+use super::program::{Call, Function, Kind, Program, TRUE};
+use super::source::{Fault, Outcome};
+use super::values::COSTLY_STEPS;
+use super::{Claim, Hook, Instance, Script, lock};
+use crate::bits::ones;
+use crate::format::{self, Column, FieldId, FieldType, Fields, Item, MAX_CASE_LEN};
+use crate::game::component::{ComponentRef, Packed, unpack};
+use crate::text::plural;
+
+/// Compiled code may use the cap on memory divided by this, for its lists and again for its text.
+/// Beyond that Lua takes over, which collects its garbage.
+const MEMORY_SHARE: u64 = 4;
+/// How deep `value` may recurse through `grundy` on Rust's stack. Lua takes over from there.
+const DEEPEST: usize = 64;
+
+/// The programs that have been made of a script. Every copy of the script shares them.
+#[derive(Debug, Default)]
+pub(super) struct Programs {
+    all: Mutex<BTreeMap<Signature, Result<Arc<Program>, Refusal>>>,
+    /// How many calls of each [`Hook`] were handed back to Lua.
+    handed_back: [AtomicU64; Hook::ALL.len()],
+}
+
+/// An instance's machine for each signature that it has met, if that compiles.
+#[derive(Default)]
+pub(super) struct Machines {
+    all: Vec<(Signature, Option<Box<Machine>>, u64)>,
+    /// The number of the current case. A machine for heaps notes of which it has the fields.
+    pub(super) case: u64,
+}
+
+impl Script {
+    fn program(&self, signature: Signature) -> Result<Arc<Program>, Refusal> {
+        let mut all = lock(&self.code.programs.all);
+        let make = || compile(&self.code, signature).map(Arc::new);
+        all.entry(signature).or_insert_with(make).clone()
+    }
+
+    fn signature(&self, hook: Hook, len: usize) -> Signature {
+        let (heap_len, len) = (self.source.heap_len, len as u8);
+        Signature {
+            hook,
+            heap_len,
+            len,
+            texts: 0,
+            lists: 0,
+            truths: 0,
+        }
+    }
+
+    /// A line for each function: that it is compiled, or what keeps it in Lua.
+    pub(crate) fn describe_functions(&self) -> Vec<String> {
+        let programs = &self.code.programs;
+        let describe = |hook: Hook| {
+            let met = lock(&programs.all)
+                .keys()
+                .copied()
+                .filter(|own| own.hook == hook)
+                .collect::<Vec<_>>();
+            let len = if hook.takes_heap() {
+                self.source.heap_len.unwrap_or(1)
+            } else {
+                (hook == Hook::Adjust).into()
+            };
+            let usual = met.is_empty().then(|| self.signature(hook, len));
+            let refusal = met
+                .into_iter()
+                .chain(usual)
+                .find_map(|own| self.program(own).err());
+            let name = hook.name();
+            match (refusal, programs.handed_back[hook as usize].load(Relaxed)) {
+                (Some(Refusal { line, reason }), _) => {
+                    format!(
+                        "{name}() runs in Lua: {}",
+                        self.source.error(line, format!("it {reason}"))
+                    )
+                }
+                (None, 0) => format!("{name}() is compiled"),
+                (None, calls) => format!(
+                    "{name}() is compiled, but Lua ran {} again",
+                    plural(calls, "call")
+                ),
+            }
+        };
+        Hook::ALL
+            .into_iter()
+            .filter(|&hook| self.has(hook))
+            .map(describe)
+            .collect()
+    }
+}
+
+impl State {
+    /// The index of the machine for a signature, if that compiles.
+    #[inline]
+    fn find_machine(&mut self, signature: Signature) -> Option<usize> {
+        let all = &self.machines.all;
+        let index = all.iter().position(|(own, ..)| *own == signature);
+        let index = index.unwrap_or_else(|| self.add_machine(signature));
+        self.machines.all[index].1.is_some().then_some(index)
+    }
+
+    #[cold]
+    fn add_machine(&mut self, signature: Signature) -> usize {
+        let source = &self.script.source;
+        let bytes = (source.caps.memory / MEMORY_SHARE)
+            .try_into()
+            .unwrap_or(usize::MAX);
+        let program = source
+            .may_compile
+            .then(|| self.script.program(signature).ok())
+            .flatten();
+        let machine = program.map(|program| Box::new(Machine::new(program, bytes)));
+        self.machines.all.push((signature, machine, u64::MAX));
+        self.machines.all.len() - 1
+    }
+
+    /// Loads a machine's fields and arguments.
+    #[inline]
+    fn start(
+        &mut self,
+        index: usize,
+        fields: Option<Fields<'_>>,
+        heap: &Packed,
+    ) -> Option<&mut Machine> {
+        let (_, machine, loaded_case) = &mut self.machines.all[index];
+        let machine = machine.as_deref_mut()?;
+        if let Some(fields) = fields {
+            load_fields(machine, fields)?;
+        } else if machine.program.fields == 0 || *loaded_case == self.machines.case {
+            machine.memory.release();
+        } else {
+            load_fields(machine, self.case.get()?)?;
+            machine.memory.freeze();
+            *loaded_case = self.machines.case;
+        }
+        let first = self.script.code.layout.ids().len();
+        for (register, component) in (first..).zip(unpack(heap)) {
+            machine.registers.0[register] = match component {
+                ComponentRef::Number(number) => number,
+                ComponentRef::Text(text) => machine.memory.text_of(text)?,
+                ComponentRef::List(items) if items.iter().any(|&item| item <= TRUE) => return None,
+                ComponentRef::List(items) => machine.memory.list_of(items)?,
+            };
+        }
+        Some(machine)
+    }
+
+    /// Calls `value` on heaps of one number, or `wins` on cases of plain numbers, for as long as
+    /// each call is short and needs nothing from outside. Returns how many it has done.
+    #[inline]
+    pub(super) fn call_each(
+        &mut self,
+        hook: Hook,
+        inputs: &[u64],
+        on_result: impl FnMut(i64),
+    ) -> usize {
+        let fields = self.script.code.layout.ids().len();
+        let (len, place) = if hook == Hook::Value {
+            (1, (fields, 1))
+        } else {
+            (0, (0, fields))
+        };
+        let Some(index) = self.find_machine(self.script.signature(hook, len)) else {
+            return 0;
+        };
+        if hook == Hook::Value && self.start(index, None, &[]).is_none() {
+            return 0;
+        }
+        let fuel = COSTLY_STEPS.min((self.script.source.caps.steps / 2) as i64);
+        let (grid, _) = self.values.shortcut();
+        self.machines
+            .get(index)
+            .run_each(inputs, place, grid, fuel, on_result)
+    }
+
+    /// Puts what a function has returned in [`State::results`].
+    #[inline]
+    fn take_results(&mut self, index: usize, hook: Hook, call: usize) -> Option<()> {
+        let is_formula = self.is_formula();
+        let Machine {
+            program,
+            registers,
+            memory,
+            ..
+        } = &*self.machines.get(index);
+        let mut values = program.calls[call]
+            .arguments
+            .iter()
+            .map(|(kind, at)| (kind, registers[*at]));
+        let results = &mut self.results;
+        let source = &self.script.source;
+        if hook == Hook::Adjust {
+            let layout = &self.script.code.layout;
+            let column = |(field, (kind, value))| {
+                let depth = usize::from(layout.kind(field).is_list())
+                    + usize::from(layout.kind(field).is_repeated());
+                let mut column = Column::default();
+                add_items(
+                    memory,
+                    (kind, value),
+                    depth,
+                    layout.field_type(field),
+                    &mut column,
+                    &mut source.caps.memory.clone(),
+                )?;
+                Some(column)
+            };
+            results.columns = layout
+                .ids()
+                .zip(values)
+                .map(column)
+                .collect::<Option<_>>()?;
+            return Some(());
+        }
+        match (hook, values.next()?, source.heap_len) {
+            (Hook::Answer, (kind, value), _) if is_formula => {
+                results.claim = Some(match *kind {
+                    Kind::Boolean(wins) => Claim::Wins(wins),
+                    Kind::Integer => Claim::Integer(value),
+                    Kind::Float => Claim::Float(f64::from_bits(value as u64)),
+                    _ => return None,
+                });
+            }
+            (Hook::Answer, (Kind::Text, text), _) => {
+                memory.text(text).clone_into(&mut results.text)
+            }
+            (Hook::Answer, (Kind::Integer, number), _) => {
+                itoa::Buffer::new()
+                    .format(number)
+                    .as_bytes()
+                    .clone_into(&mut results.text);
+            }
+            (Hook::Piles, (Kind::List(kind), list), None) if **kind == Kind::Integer => {
+                let piles = memory.sequence(list)?;
+                if piles.iter().fold(0, |any, pile| any | pile) < 0
+                    || piles.len() as u64 > MAX_CASE_LEN
+                {
+                    return None;
+                }
+                bytemuck::cast_slice(piles).clone_into(&mut results.piles);
+            }
+            (Hook::Piles, (Kind::List(kind), list), Some(len)) => {
+                results.heaps.clear();
+                for heap in memory.sequence(list)? {
+                    let (kind, parts) = match &**kind {
+                        Kind::List(kind) => (&**kind, memory.sequence(*heap)?),
+                        only => (only, std::slice::from_ref(heap)),
+                    };
+                    let parts = Some(parts).filter(|parts| parts.len() == len)?;
+                    pack(
+                        memory,
+                        parts.iter().map(|&part| (kind, part)),
+                        source.caps.memory,
+                        &mut results.heaps,
+                    )?;
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+impl Machines {
+    #[inline]
+    fn get(&mut self, index: usize) -> &mut Machine {
+        self.all[index].1.as_mut().expect("it compiles")
+    }
+}
+
+impl Instance {
+    /// Finds who wins each of up to 64 cases, whose fields are single numbers from 0, for as long as
+    /// compiled code can do that alone. Returns how many it has done, and a bit for each that is won.
+    #[inline]
+    pub(crate) fn wins_each(&mut self, cases: &[u64]) -> (usize, u64) {
+        if self.values.needs_case || self.values.sharing != Sharing::None {
+            return (0, 0);
+        }
+        let mut wins = 0u64;
+        let done = self.call_each(Hook::Wins, cases, |won| {
+            wins = wins >> 1 | (won as u64) << 63
+        });
+        (done, wins.unbounded_shr(64 - done as u32))
+    }
+
+    /// As [`Instance::call`], or `None` if Lua must run the call. Then it is as if nothing had run.
+    #[inline]
+    pub(super) fn call_compiled(
+        &mut self,
+        hook: Hook,
+        fields: Option<Fields<'_>>,
+        heap: &Packed,
+    ) -> Option<Outcome<u64>> {
+        let mut signature = self.script.signature(hook, 0);
+        for component in unpack(heap) {
+            signature.texts |=
+                u8::from(matches!(component, ComponentRef::Text(_))) << signature.len;
+            signature.lists |=
+                u8::from(matches!(component, ComponentRef::List(_))) << signature.len;
+            signature.len += 1;
+        }
+        if let (Hook::Adjust, Some((win, _))) = (hook, &self.adjusting) {
+            (signature.len, signature.truths) = (1, u8::from(*win));
+        }
+        let index = self
+            .find_machine(signature)
+            .filter(|_| self.values.depth <= DEEPEST)?;
+        let before = (self.allowance, self.adjusting.clone());
+        let listed = (self.values.listed.0.len(), self.values.listed.1);
+        let result = self.drive(index, hook, fields, heap);
+        if !matches!(result, Some(Ok(_))) && self.values.depth <= 1 {
+            self.machines.get(index).unwind();
+        }
+        if result.is_none() {
+            self.script.code.programs.handed_back[hook as usize].fetch_add(1, Relaxed);
+            (self.allowance, self.adjusting) = before;
+            self.values.listed.0.truncate(listed.0);
+            self.values.listed.1 = listed.1;
+        }
+        result
+    }
+
+    #[inline]
+    fn drive(
+        &mut self,
+        index: usize,
+        hook: Hook,
+        fields: Option<Fields<'_>>,
+        heap: &Packed,
+    ) -> Option<Outcome<u64>> {
+        self.start(index, fields, heap)?;
+        let mut at = 0;
+        loop {
+            let state = &mut **self;
+            let (grid, mex) = state.values.shortcut();
+            let machine = state.machines.get(index);
+            let served = match machine.run(at, grid, mex, &mut state.allowance.fuel) {
+                Exit::Finished(result) => return Some(Ok(result.try_into().ok()?)),
+                Exit::GaveUp => return None,
+                Exit::OutOfFuel(next) => {
+                    at = next;
+                    state.allowance.check(&state.script.source)
+                }
+                Exit::Stopped(to, call, next) => {
+                    at = next;
+                    if machine.program.calls[usize::from(call)].function == Function::Results {
+                        return state.take_results(index, hook, call.into()).map(|()| Ok(0));
+                    }
+                    let result = self.serve(index, hook, call.into())?;
+                    result.map(|result| self.machines.get(index).registers[to] = result)
+                }
+            };
+            match served {
+                Ok(()) => {}
+                // Lua will make the same mistake, and knows its line.
+                Err(Fault::Mistake(_)) => return None,
+                Err(fault) => return Some(Err(fault)),
+            }
+        }
+    }
+
+    /// Runs `leave`, `grundy` or `random` for the machine.
+    #[inline]
+    fn serve(&mut self, index: usize, hook: Hook, call: usize) -> Option<Outcome<i64>> {
+        let state = &mut **self;
+        let Machine {
+            program,
+            registers,
+            memory,
+            ..
+        } = &*state.machines.get(index);
+        let &Call {
+            function,
+            ref arguments,
+        } = &program.calls[call];
+        if let (Function::Random, &[(_, low), (_, high)]) = (function, &arguments[..]) {
+            let (low, high) = (registers[low], registers[high]);
+            return Some(state.random(low, high));
+        }
+        let mut packed = state.values.spares.pop().unwrap_or_default();
+        packed.clear();
+        let parts = arguments.iter().map(|(kind, at)| (kind, registers[*at]));
+        pack(memory, parts, state.script.source.caps.memory, &mut packed)?;
+        // It is a step of its own, so that the clock is looked at even where no loop is.
+        state.allowance.fuel -= 1 + packed.len() as i64 / 32;
+        let result = if state.allowance.fuel < 0
+            && let Err(fault) = state.allowance.check(&state.script.source)
+        {
+            Err(fault)
+        } else if function == Function::Leave {
+            state.leave(&packed).map(|()| 0)
+        } else if hook.takes_heap() {
+            let suspended = state.machines.get(index).suspend();
+            let value = self.grundy(&packed);
+            self.machines.get(index).resume(suspended);
+            value
+        } else {
+            self.grundy(&packed)
+        };
+        self.values.spares.push(packed);
+        Some(result)
+    }
+}
+
+#[inline]
+fn load_fields(machine: &mut Machine, fields: Fields<'_>) -> Option<()> {
+    let memory = &mut machine.memory;
+    memory.clear();
+    for field in ones(machine.program.fields.into()) {
+        machine.registers.0[field as usize] = load_field(memory, fields, field as FieldId)?;
+    }
+    Some(())
+}
+
+#[inline]
+fn load_field(memory: &mut Memory, fields: Fields<'_>, field: FieldId) -> Option<i64> {
+    let (numbers, layout) = (fields.get(field), fields.layout);
+    let (kind, field_type) = (layout.kind(field), layout.field_type(field));
+    let mut words = (!field_type.is_number()).then(|| fields.items(field));
+    let mut item = |memory: &mut Memory, number: u64| match words.as_mut().and_then(Iterator::next)
+    {
+        Some(Item::Text(text)) => memory.text_of(text),
+        _ => Some(field_type.integer(number) as i64),
+    };
+    if kind == format::Kind::Number {
+        return item(memory, numbers[0]);
+    }
+    let mut load_list = |memory: &mut Memory, numbers: &[u64]| {
+        let list = memory.list_of(bytemuck::cast_slice(numbers))?;
+        for (index, &number) in (1..).zip(if layout.is_natural(field) {
+            &[]
+        } else {
+            numbers
+        }) {
+            let cell = item(memory, number).filter(|&cell| cell > TRUE)?;
+            memory.set(list, index, cell)?;
+        }
+        Some(list)
+    };
+    if kind != format::Kind::Rows {
+        return load_list(memory, numbers);
+    }
+    let rows = memory.new_list()?;
+    for (index, row) in (1..).zip(fields.rows(field)) {
+        let row = load_list(memory, row)?;
+        memory.set(rows, index, row)?;
+    }
+    Some(rows)
+}
+
+/// Adds the components of heaps, in at most `most_bytes`.
+#[inline]
+fn pack<'a>(
+    memory: &Memory,
+    parts: impl Iterator<Item = (&'a Kind, i64)>,
+    most_bytes: u64,
+    packed: &mut Vec<i64>,
+) -> Option<()> {
+    for (kind, value) in parts {
+        let component = match kind {
+            Kind::Integer => ComponentRef::Number(value),
+            Kind::Text => ComponentRef::Text(memory.text(value)),
+            Kind::List(kind) if **kind == Kind::Integer => {
+                ComponentRef::List(memory.sequence(value)?)
+            }
+            _ => return None,
+        };
+        component.pack(packed);
+        if size_of_val(&packed[..]) as u64 > most_bytes {
+            return None;
+        }
+    }
+    Some(())
+}
+
+/// Adds what `adjust` has left in a field, which is lists `depth` deep, in at most `bytes`.
+fn add_items(
+    memory: &Memory,
+    (kind, value): (&Kind, i64),
+    depth: usize,
+    field_type: &FieldType,
+    column: &mut Column,
+    bytes: &mut u64,
+) -> Option<()> {
+    let (item, len) = match (kind, depth) {
+        (Kind::Integer, 0) => (Item::Integer(value.into()), 0),
+        (Kind::Text, 0) => (Item::Text(memory.text(value)), memory.text(value).len()),
+        (Kind::List(kind), 1..) => {
+            let mut items = memory.sequence(value)?.iter();
+            return items.try_for_each(|&item| {
+                add_items(memory, (kind, item), depth - 1, field_type, column, bytes)
+            });
+        }
+        _ => return None,
+    };
+    *bytes = bytes.checked_sub((size_of::<u64>() + len) as u64)?;
+    column.push(field_type, item)
+}

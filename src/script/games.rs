@@ -1,0 +1,293 @@
+//! Scripts with no case around them: as a game of their own, as `take:`, and as a `--guess`.
+
+use std::sync::{Arc, Mutex};
+
+use super::instance::signed;
+use super::values::{Leaving, Valuer};
+use super::{Hook, Instance, Script, Source, lock};
+use crate::error::{CaseError, ScriptError};
+use crate::game::component::pack_number;
+use crate::game::heap::{HeapGame, Leaves};
+use crate::game::table::{check_table_limit, table_limit_or_default};
+use crate::game::{Component, CustomGame, Game, Rules};
+
+/// How many of the latest values beyond its table a [`ScriptTable`] keeps.
+const RECENT: usize = 1 << 12;
+
+/// The script that a `take:` condition stands for. Most amounts are refused, so that takes the
+/// fewest steps.
+const TAKE: &str = r#"function moves(n) for k = 1, n do local is_allowed = (CONDITION
+  )
+  if is_allowed ~= false then
+    if is_allowed ~= true then
+      error(("for n = %d and k = %d the condition is %s, and not true or false"):format(n, k, is_allowed), 0)
+    end
+    leave(n - k)
+  end
+end end"#;
+
+/// A script's `value` or `moves` as a game. Its values fail to be found if they depend on a field.
+pub(crate) fn standalone_game(script: &Script) -> Game {
+    Game::Custom(Arc::new(Standalone(script.clone())))
+}
+
+/// The game in which `k` may be taken from a heap of `n`, if a condition holds.
+pub(crate) fn take_game(condition: Source) -> Result<Game, Box<ScriptError>> {
+    let text = TAKE.replacen("CONDITION", &condition.text, 1);
+    let script = around(Source { text, ..condition }, &["n", "k"])?;
+    Ok(Game::Custom(Arc::new(Take(script))))
+}
+
+/// Loads a script that was written around an expression, whose variables are `names`.
+fn around(source: Source, names: &[&str]) -> Result<Script, Box<ScriptError>> {
+    let layout = "no_field".parse().expect("it is a layout");
+    Script::with_names(source, &layout, names)
+}
+
+#[derive(Debug)]
+struct Standalone(Script);
+
+impl CustomGame for Standalone {
+    fn rules(&self, table_limit: u64) -> Box<dyn Rules> {
+        Box::new(ScriptTable {
+            script: self.0.clone(),
+            table_limit,
+            instance: Mutex::new(self.0.start_without_case(table_limit)),
+            covered: None,
+            table: Vec::new(),
+            recent: vec![None; RECENT],
+        })
+    }
+
+    fn has_moves(&self) -> bool {
+        false
+    }
+
+    fn describe(&self) -> Vec<String> {
+        self.0.describe_functions()
+    }
+}
+
+struct ScriptTable {
+    script: Script,
+    table_limit: u64,
+    instance: Mutex<Instance>,
+    covered: Option<u64>,
+    /// The values from heap 0. Those of a closed form stop at the default limit.
+    table: Vec<u64>,
+    /// Later heaps and their values, each at its remainder. Any other is asked again.
+    recent: Vec<Option<(u64, u64)>>,
+}
+
+impl Rules for ScriptTable {
+    fn wins(&self, piles: &[u64]) -> bool {
+        self.value(piles) != 0
+    }
+
+    fn partial_value(&self, _first: u64, piles: &[u64]) -> u128 {
+        let value = |&heap: &u64| match (
+            self.table.get(heap as usize),
+            self.recent[heap as usize % RECENT],
+        ) {
+            (Some(&value), _) => value,
+            (_, Some((kept, value))) if kept == heap => value,
+            _ => {
+                let _suspension = self.script.source.deadline.suspend();
+                let mut instance = lock(&self.instance);
+                instance.renew_steps();
+                instance
+                    .xor(&[heap])
+                    .expect("the script has given this value before")
+            }
+        };
+        piles
+            .iter()
+            .map(value)
+            .fold(0, |xor, value| xor ^ value)
+            .into()
+    }
+
+    fn covered(&self) -> Option<u64> {
+        self.covered
+    }
+
+    fn cover(&mut self, last: u64) -> Result<(), CaseError> {
+        let mut instance = lock(&self.instance);
+        instance.renew_steps();
+        let next = self.covered.map_or(0, |covered| covered + 1);
+        let is_in_table = last <= self.table_limit;
+        for heap in if is_in_table { next } else { last }..=last {
+            let value = instance.xor(&[heap]).inspect_err(|_| {
+                *instance = self.script.start_without_case(self.table_limit);
+            })?;
+            let is_kept = heap <= table_limit_or_default(None) || !self.script.has(Hook::Value);
+            if is_in_table {
+                self.covered = Some(heap);
+            }
+            if is_in_table && is_kept {
+                self.table.push(value);
+            } else {
+                self.recent[heap as usize % RECENT] = Some((heap, value));
+            }
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug)]
+struct Take(Script);
+
+impl CustomGame for Take {
+    fn rules(&self, limit: u64) -> Box<dyn Rules> {
+        let mut instance = self.0.start_without_case(limit);
+        // How far the table gets must not depend on the order of the questions.
+        instance.values.tables_have_steps = true;
+        Box::new(TakeTable {
+            instance: Mutex::new(instance),
+            failure: None,
+            limit,
+            values: vec![0],
+        })
+    }
+
+    fn has_moves(&self) -> bool {
+        true
+    }
+
+    fn describe(&self) -> Vec<String> {
+        let lines = self.0.describe_functions().into_iter();
+        lines
+            .map(|line| line.replacen("moves()", "the condition", 1))
+            .collect()
+    }
+}
+
+struct TakeTable {
+    instance: Mutex<Instance>,
+    /// What stopped the table for good.
+    failure: Option<CaseError>,
+    limit: u64,
+    values: Vec<u32>,
+}
+
+impl TakeTable {
+    /// The heaps that a move may leave, smallest first.
+    fn leaves(&self, heap: u64) -> impl Iterator<Item = u64> {
+        let mut instance = lock(&self.instance);
+        instance.renew_steps();
+        // The table has already had these moves, so the call does not fail.
+        let moves = instance
+            .list_moves(&pack_number(heap as i64))
+            .unwrap_or_default();
+        moves.into_iter().rev().filter_map(|left| match left[..] {
+            [Component::Number(left)] => Some(left as u64),
+            _ => None,
+        })
+    }
+
+    fn reachable(&self, heap: u64, target: u128) -> impl Iterator<Item = u64> {
+        self.leaves(heap)
+            .filter(move |&left| HeapGame::value(self, left) == target)
+    }
+}
+
+impl HeapGame for TakeTable {
+    fn value(&self, heap: u64) -> u128 {
+        self.values[heap as usize].into()
+    }
+
+    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+        matches!(leaves, Leaves::One(left) if self.leaves(heap).any(|own| own == left))
+    }
+
+    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
+        self.reachable(heap, target).next().map(Leaves::One)
+    }
+
+    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
+        self.reachable(heap, target).count() as u64
+    }
+
+    fn covered(&self) -> u64 {
+        self.values.len() as u64 - 1
+    }
+
+    fn cover(&mut self, last: u64) -> Result<(), CaseError> {
+        check_table_limit(last, self.limit)?;
+        let mut instance = lock(&self.instance);
+        for heap in self.values.len() as u64..=last {
+            self.failure.clone().map_or(Ok(()), Err)?;
+            let value = instance.xor(&[heap]).map_err(|mut error| {
+                if let CaseError::Script(error) = &mut error {
+                    error.reason = format!("at heap {heap}, {}", error.reason);
+                }
+                self.failure.insert(error).clone()
+            })?;
+            self.values.push(value as u32);
+        }
+        Ok(())
+    }
+}
+
+/// A formula's `grundy`: the value of another heap, from its numbers.
+pub(crate) type Grundy = Box<dyn FnMut(&[i64]) -> Result<u128, CaseError> + Send>;
+
+/// What a user's formula says of a heap.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Claim {
+    /// Whether the first player wins.
+    Wins(bool),
+    Integer(i64),
+    Float(f64),
+}
+
+impl Claim {
+    pub(crate) fn fits(self, value: u128) -> bool {
+        match self {
+            Claim::Wins(wins) => wins == (value != 0),
+            Claim::Integer(number) => u128::try_from(number) == Ok(value),
+            // Either cast alone may round.
+            Claim::Float(number) => number == value as f64 && number as u128 == value,
+        }
+    }
+}
+
+/// An expression for the value or the outcome of a heap.
+pub(crate) struct Formula(Mutex<Instance>);
+
+impl Formula {
+    /// `names` are those of a heap's numbers.
+    pub(crate) fn new(
+        source: &Source,
+        names: &[&str],
+        grundy: Grundy,
+    ) -> Result<Formula, Box<ScriptError>> {
+        let source = Source {
+            text: format!(
+                "function answer({}) return ({}\n) end",
+                names.join(", "),
+                source.text
+            ),
+            heap_len: Some(names.len()),
+            ..source.clone()
+        };
+        let mut instance = around(source, names)?.start_without_case(0);
+        instance.values.valuer = Valuer::Guess(grundy);
+        Ok(Formula(Mutex::new(instance)))
+    }
+
+    /// Each heap has the steps of a case.
+    pub(crate) fn claim(&self, heap: &[u64]) -> Result<Claim, CaseError> {
+        let mut instance = lock(&self.0);
+        instance.renew_steps();
+        let mut call = || {
+            let mut packed = Vec::with_capacity(2 * heap.len());
+            for &number in heap {
+                packed.extend(pack_number(signed(number, || "n".into())?));
+            }
+            instance.call_on_heap(Hook::Answer, &packed, Leaving::Refuse)
+        };
+        call().map_err(|fault| instance.explain(None, fault))?;
+        Ok(instance.results.claim.expect("the formula has returned"))
+    }
+}

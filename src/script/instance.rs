@@ -1,0 +1,324 @@
+//! A problem's script, running on one thread.
+
+use std::ops::{Deref, DerefMut};
+
+use super::compiled::Machines;
+use super::effects::Sharing;
+use super::lua::{self, Interpreter};
+use super::source::{Allowance, Fault, Outcome};
+use super::values::{COSTLY_STEPS, Leaving, Valuer, Values};
+use super::{Claim, GameValues, Hook, Script};
+use crate::error::CaseError;
+use crate::format::{Column, CopiedFields, Fields, Kind};
+use crate::game::Component;
+use crate::game::component::{Packed, split_heaps};
+use crate::random::Random;
+
+/// After an error, it must not be used again.
+///
+/// While Lua runs, the state is lent to it, so that `grundy` and `leave` can reach it with no lock
+/// on any other path.
+pub(crate) struct Instance(pub(super) Option<Box<State>>);
+
+pub(crate) struct State {
+    pub(super) script: Script,
+    pub(super) values: Values,
+    /// The current case, if the values need it.
+    pub(super) case: CopiedFields,
+    pub(super) allowance: Allowance,
+    full_allowance: Allowance,
+    /// The argument of `adjust`, and what `random` draws from, while that runs.
+    pub(super) adjusting: Option<(bool, Random)>,
+    pub(super) results: Results,
+    pub(super) machines: Machines,
+    pub(super) lua: Interpreter,
+    /// Whether Lua has run since this was last cleared.
+    pub(super) has_used_lua: bool,
+}
+
+/// What the last call has returned, unless that is a boolean or a heap's value.
+#[derive(Default)]
+pub(super) struct Results {
+    pub(super) text: Vec<u8>,
+    /// The list from `piles`, without and with the key `heap`.
+    pub(super) piles: Vec<u64>,
+    pub(super) heaps: Vec<i64>,
+    /// The fields as `adjust` has left them.
+    pub(super) columns: Vec<Column>,
+    /// What a [`Formula`](super::Formula) gives.
+    pub(super) claim: Option<Claim>,
+}
+
+impl Deref for Instance {
+    type Target = State;
+
+    #[inline]
+    fn deref(&self) -> &State {
+        self.0.as_ref().expect("Lua has given the state back")
+    }
+}
+
+impl DerefMut for Instance {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut State {
+        self.0.as_mut().expect("Lua has given the state back")
+    }
+}
+
+impl Instance {
+    /// `table_limit` is the largest heap that `moves` is asked about. `game` serves the script's
+    /// `grundy`, unless it has values of its own.
+    pub(crate) fn new(
+        script: &Script,
+        table_limit: u64,
+        game: Option<Box<dyn GameValues>>,
+    ) -> Instance {
+        let allowance = script.source.caps.allowance();
+        Instance(Some(Box::new(State {
+            values: Values::new(script, table_limit, game),
+            case: CopiedFields::new(&script.code.layout),
+            script: script.clone(),
+            allowance,
+            full_allowance: allowance,
+            adjusting: None,
+            results: Results::default(),
+            machines: Machines::default(),
+            lua: Interpreter::default(),
+            has_used_lua: false,
+        })))
+    }
+
+    /// Comes before the other calls for a case, which then share one allowance of steps.
+    #[inline]
+    pub(crate) fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
+        self.renew_steps();
+        let state = &mut **self;
+        state.has_used_lua = false;
+        state.machines.case += 1;
+        state.lua.begin_case();
+        if state.values.begin_case() {
+            state.case.set(fields);
+        }
+        if fields.all().iter().fold(0, |any, number| any | number) > i64::MAX as u64 {
+            return self.check_fit(fields);
+        }
+        Ok(())
+    }
+
+    /// Fails if a number is too large for Lua.
+    fn check_fit(&self, fields: Fields<'_>) -> Result<(), CaseError> {
+        let layout = fields.layout;
+        for field in layout.ids().filter(|&field| layout.is_natural(field)) {
+            let name = layout.name(field);
+            let largest = fields.get(field).iter().copied().fold(0, u64::max);
+            let what = || match layout.kind(field) {
+                Kind::Number => format!("`{name}`"),
+                _ => format!("a number of `{name}`"),
+            };
+            let first = || Hook::ALL.into_iter().find(|&hook| self.script.has(hook));
+            signed(largest, what).map_err(|fault| self.explain(first(), fault))?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn renew_steps(&mut self) {
+        self.allowance = self.full_allowance;
+    }
+
+    /// Whether the case, which has `len` numbers, is quicker to look up than to answer again.
+    #[inline]
+    pub(crate) fn was_costly(&self, len: usize) -> bool {
+        let steps = self.full_allowance.steps() - self.allowance.steps();
+        self.has_used_lua || steps > COSTLY_STEPS + 32 * len as i64
+    }
+
+    /// Calls `answer`.
+    pub(crate) fn text(&mut self, fields: Fields<'_>, text: &mut Vec<u8>) -> Result<(), CaseError> {
+        self.call_on_case(Hook::Answer, fields)?;
+        std::mem::swap(text, &mut self.results.text);
+        Ok(())
+    }
+
+    /// Calls `wins` or `valid`.
+    #[inline]
+    pub(crate) fn ask(&mut self, hook: Hook, fields: Fields<'_>) -> Result<bool, CaseError> {
+        Ok(self.call_on_case(hook, fields)? != 0)
+    }
+
+    #[inline]
+    pub(crate) fn piles(
+        &mut self,
+        fields: Fields<'_>,
+        piles: &mut Vec<u64>,
+    ) -> Result<(), CaseError> {
+        self.call_on_case(Hook::Piles, fields)?;
+        std::mem::swap(piles, &mut self.results.piles);
+        Ok(())
+    }
+
+    /// Calls `piles`, for a problem with the key `heap`.
+    pub(crate) fn heaps(
+        &mut self,
+        fields: Fields<'_>,
+        heaps: &mut Vec<i64>,
+    ) -> Result<(), CaseError> {
+        self.call_on_case(Hook::Piles, fields)?;
+        std::mem::swap(heaps, &mut self.results.heaps);
+        Ok(())
+    }
+
+    /// Calls `adjust`, and returns the fields as it left them.
+    pub(crate) fn adjust(
+        &mut self,
+        fields: Fields<'_>,
+        win: bool,
+        random: &mut Random,
+    ) -> Result<Vec<Column>, CaseError> {
+        self.adjusting = Some((win, random.clone()));
+        self.call_on_case(Hook::Adjust, fields)?;
+        (_, *random) = self.adjusting.take().expect("it was set above");
+        Ok(std::mem::take(&mut self.results.columns))
+    }
+
+    /// The XOR of the heaps' values, for a script that [gives them](Script::has_values).
+    #[inline]
+    pub(crate) fn xor(&mut self, heaps: &[u64]) -> Result<u64, CaseError> {
+        let xor = self.xor_of_numbers(heaps);
+        xor.map_err(|fault| self.explain(self.script.valuing_hook(), fault))
+    }
+
+    /// The components in a heap.
+    #[inline]
+    pub(crate) fn heap_len(&self) -> usize {
+        self.script.source.heap_len.unwrap_or(1)
+    }
+
+    /// As [`Instance::xor`], for heaps of any kind.
+    pub(crate) fn sum(&mut self, heaps: &[Component]) -> Result<u64, CaseError> {
+        self.sum_packed(&pack(heaps))
+    }
+
+    #[inline]
+    pub(crate) fn sum_packed(&mut self, heaps: &Packed) -> Result<u64, CaseError> {
+        let mut heaps = split_heaps(heaps, self.heap_len());
+        let xor = heaps.try_fold(0, |xor, heap| Ok(xor ^ self.value(heap)?));
+        xor.map_err(|fault| self.explain(self.script.valuing_hook(), fault))
+    }
+
+    /// What each move of a heap leaves, in the order of the calls of `leave`.
+    pub(crate) fn moves(&mut self, heap: &[Component]) -> Result<Vec<Vec<Component>>, CaseError> {
+        let heap = pack(heap);
+        // With its value known, a `grundy` within `moves` finds its own ready.
+        let listed = self.value(&heap).and_then(|_| self.list_moves(&heap));
+        listed.map_err(|fault| self.explain(Some(Hook::Moves), fault))
+    }
+
+    /// The heaps whose values a search has found since the last call, each after those that it
+    /// reaches.
+    pub(crate) fn take_found(&mut self) -> Vec<(Vec<Component>, u64)> {
+        self.values.found.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// An error on the line where `hook` is defined.
+    pub(crate) fn error_in(&self, hook: Hook, reason: String) -> CaseError {
+        self.script.error_in(hook, reason).into()
+    }
+
+    #[inline]
+    fn call_on_case(&mut self, hook: Hook, fields: Fields<'_>) -> Result<u64, CaseError> {
+        if self.values.sharing != Sharing::None {
+            self.values.forget();
+        }
+        let result = self.call(hook, Some(fields), &[]);
+        if self.values.sharing == Sharing::SetBetweenUses {
+            self.values.forget();
+        }
+        result.map_err(|fault| self.explain(Some(hook), fault))
+    }
+
+    /// Calls `value` or `moves`, with `leave` doing as `leaving` says.
+    pub(super) fn call_on_heap(
+        &mut self,
+        hook: Hook,
+        heap: &Packed,
+        leaving: Leaving,
+    ) -> Outcome<u64> {
+        let outer = std::mem::replace(&mut self.values.leaving, leaving);
+        self.values.depth += 1;
+        let result = self.call(hook, None, heap);
+        self.values.depth -= 1;
+        self.values.leaving = outer;
+        result
+    }
+
+    /// Calls a function with the fields of a case, or else with a heap. It returns a boolean or a
+    /// value, and leaves any other result in [`State::results`].
+    #[inline]
+    fn call(&mut self, hook: Hook, fields: Option<Fields<'_>>, heap: &Packed) -> Outcome<u64> {
+        if let Some(result) = self.call_compiled(hook, fields, heap) {
+            return result;
+        }
+        self.has_used_lua = true;
+        lua::call(self, hook, fields, heap)
+    }
+
+    /// Puts a mistake on the line where `hook` is defined.
+    #[cold]
+    pub(super) fn explain(&self, hook: Option<Hook>, fault: Fault) -> CaseError {
+        let script = &self.script;
+        let mut error = match fault {
+            Fault::Mistake(reason) => {
+                let line = hook.and_then(|hook| script.line_of(hook));
+                script.source.error(line, reason).into()
+            }
+            Fault::Case(error) => *error,
+            Fault::Interrupted => unreachable!("the search goes on after that"),
+        };
+        if let CaseError::Script(error) = &mut error
+            && script.seems_to_need_heap_key()
+        {
+            error.reason +=
+                "; moves() has several parameters, so name a heap's values with the key `heap`";
+        }
+        error
+    }
+}
+
+impl State {
+    /// Whether `answer` is a [`Formula`](super::Formula).
+    pub(super) fn is_formula(&self) -> bool {
+        matches!(self.values.valuer, Valuer::Guess(_))
+    }
+
+    /// The script's `random`.
+    pub(super) fn random(&mut self, low: i64, high: i64) -> Outcome<i64> {
+        let Some((_, random)) = &mut self.adjusting else {
+            return Err(Fault::Mistake("only adjust() may call random()".into()));
+        };
+        if low > high {
+            let reason = format!("random({low}, {high}) has nothing to choose from");
+            return Err(Fault::Mistake(reason));
+        }
+        Ok(low.wrapping_add_unsigned(random.within(0..=high.abs_diff(low))))
+    }
+}
+
+pub(super) fn pack(components: &[Component]) -> Vec<i64> {
+    let mut packed = Vec::with_capacity(2 * components.len());
+    for component in components {
+        component.borrow().pack(&mut packed);
+    }
+    packed
+}
+
+/// A number on its way to a script.
+#[inline]
+pub(super) fn signed(number: u64, what: impl Fn() -> String) -> Outcome<i64> {
+    number.try_into().map_err(|_| {
+        let what = what();
+        Fault::Mistake(format!(
+            "{what} is {number}, past 2^63-1, the largest integer in Lua"
+        ))
+    })
+}

@@ -1,0 +1,389 @@
+//! The lists and the strings of compiled code, and the library's functions on them.
+//!
+//! Nothing is freed during a call. After it, everything is, but the buffers stay, so that a case
+//! allocates nothing. Whatever is unusual gives `None`, upon which Lua runs the call.
+
+use super::machine::Registers;
+use super::program::{Call, Function, Kind, NIL, Program, Span, TRUE};
+
+/// What a list counts against the cap, on top of its cells.
+const LIST_BYTES: usize = 64;
+/// A store may leave this many empty cells, or as many as the longest list has, before its own.
+const MOST_GAPS: usize = 1 << 12;
+/// The most items that `table.unpack` gives here. Lua has a limit somewhat above it.
+const MOST_UNPACKED: i64 = 1 << 19;
+/// The bytes that the library moves or compares in the time of one step.
+const BYTES_PER_STEP: usize = 256;
+
+pub(super) struct Memory {
+    /// The lists in use, and then spare ones.
+    lists: Vec<List>,
+    text: Vec<u8>,
+    used_lists: usize,
+    /// What the constants take, and what outlasts a call.
+    constants: Mark,
+    kept: Mark,
+    /// The lists before this one must not change.
+    frozen: usize,
+    /// What is left of the cap, for the lists' buffers and the text.
+    spare_bytes: usize,
+    most_bytes: usize,
+    longest: usize,
+}
+
+/// A number of lists, and of bytes of text.
+#[derive(Clone, Copy)]
+pub(super) struct Mark(usize, usize);
+
+/// A table whose keys are small integers from 0.
+struct List {
+    /// The value for each key, or [`NIL`]. It has at least the cell for 0.
+    cells: Vec<i64>,
+    /// Whether a cell after the first may be nil. If not, the last is the list's length.
+    has_holes: bool,
+}
+
+impl Memory {
+    pub(super) fn new(program: &Program, most_bytes: usize) -> Memory {
+        let list = |cells: &Vec<i64>| List {
+            has_holes: cells[1..].contains(&NIL),
+            cells: cells.clone(),
+        };
+        let constants = Mark(program.lists.len(), program.text.len());
+        Memory {
+            lists: program.lists.iter().map(list).collect(),
+            text: program.text.clone(),
+            used_lists: constants.0,
+            constants,
+            kept: constants,
+            frozen: constants.0,
+            spare_bytes: most_bytes,
+            most_bytes,
+            longest: 0,
+        }
+    }
+
+    /// Frees all but the constants. Buffers that hold most of the cap go too.
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        (self.kept, self.frozen) = (self.constants, self.constants.0);
+        self.release();
+        if self.spare_bytes < self.most_bytes / 2 {
+            self.lists.truncate(self.used_lists);
+            self.spare_bytes = self.most_bytes;
+        }
+    }
+
+    /// Frees all that is not kept.
+    #[inline]
+    pub(super) fn release(&mut self) {
+        self.used_lists = self.kept.0;
+        self.text.truncate(self.kept.1);
+    }
+
+    /// Makes all that is in use outlast later calls, until [`Memory::stop_keeping`] gets the result.
+    pub(super) fn keep(&mut self) -> Mark {
+        std::mem::replace(&mut self.kept, Mark(self.used_lists, self.text.len()))
+    }
+
+    pub(super) fn stop_keeping(&mut self, outer: Mark) {
+        self.release();
+        self.kept = outer;
+    }
+
+    /// Keeps all that is in use until [`Memory::clear`], and lets nothing change it.
+    pub(super) fn freeze(&mut self) {
+        self.keep();
+        self.frozen = self.used_lists;
+    }
+
+    #[inline]
+    pub(super) fn new_list(&mut self) -> Option<i64> {
+        if self.used_lists == self.lists.len() {
+            self.spare_bytes = self.spare_bytes.checked_sub(LIST_BYTES)?;
+            self.lists.push(List {
+                cells: Vec::with_capacity(4),
+                has_holes: false,
+            });
+        }
+        let list = &mut self.lists[self.used_lists];
+        list.cells.clear();
+        list.cells.push(NIL);
+        list.has_holes = false;
+        self.used_lists += 1;
+        Some(self.used_lists as i64 - 1)
+    }
+
+    /// A new list of these items, none of which may look like nil or a boolean.
+    #[inline]
+    pub(super) fn list_of(&mut self, items: &[i64]) -> Option<i64> {
+        let list = self.new_list()?;
+        self.longest = self.longest.max(items.len());
+        self.reserve(list, items.len())?.extend_from_slice(items);
+        Some(list)
+    }
+
+    /// The cells of a list, with room for `more`.
+    #[inline]
+    fn reserve(&mut self, list: i64, more: usize) -> Option<&mut Vec<i64>> {
+        let cells = &mut self.lists[list as usize].cells;
+        if more > cells.capacity() - cells.len() {
+            let extra = more.max(cells.capacity());
+            self.spare_bytes = self.spare_bytes.checked_sub(extra * size_of::<i64>())?;
+            cells.reserve_exact(cells.capacity() - cells.len() + extra);
+        }
+        Some(cells)
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, list: i64, index: i64) -> i64 {
+        let cells = &self.lists[list as usize].cells;
+        usize::try_from(index)
+            .ok()
+            .and_then(|index| cells.get(index))
+            .map_or(NIL, |&cell| cell)
+    }
+
+    #[inline(always)]
+    fn changeable(&mut self, list: i64) -> Option<&mut List> {
+        self.lists
+            .get_mut(list as usize)
+            .filter(|_| list as usize >= self.frozen)
+    }
+
+    /// Stores anything but nil.
+    #[inline(always)]
+    pub(super) fn set(&mut self, list: i64, index: i64, cell: i64) -> Option<()> {
+        let index = usize::try_from(index).ok()?;
+        let cells = &mut self.changeable(list)?.cells;
+        if let Some(own) = cells.get_mut(index) {
+            *own = cell;
+        } else if index == cells.len() && index < cells.capacity() {
+            cells.push(cell);
+        } else {
+            return self.grow(list, index, cell);
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn grow(&mut self, list: i64, index: usize, cell: i64) -> Option<()> {
+        let len = self.lists[list as usize].cells.len();
+        if index - len > MOST_GAPS.max(self.longest).max(len) {
+            return None;
+        }
+        self.lists[list as usize].has_holes |= index > len;
+        let cells = self.reserve(list, index + 1 - len)?;
+        cells.resize(index, NIL);
+        cells.push(cell);
+        Some(())
+    }
+
+    #[inline]
+    pub(super) fn set_mark(&mut self, list: i64, index: i64, mark: i64) -> Option<()> {
+        if mark != NIL {
+            return self.set(list, index, mark);
+        }
+        let List { cells, has_holes } = self.changeable(list)?;
+        match usize::try_from(index) {
+            Ok(index) if index > 0 && index + 1 == cells.len() => cells.truncate(index),
+            Ok(index) if index < cells.len() => {
+                cells[index] = NIL;
+                *has_holes |= index > 0;
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    /// The items from 1, unless the list has a hole. Lua's `#` might then stop at any of them.
+    #[inline]
+    fn items(&self, list: i64) -> Option<&[i64]> {
+        let List { cells, has_holes } = &self.lists[list as usize];
+        if !has_holes {
+            return Some(&cells[1..]);
+        }
+        let len = cells[1..].iter().take_while(|&&cell| cell != NIL).count();
+        cells[1 + len..]
+            .iter()
+            .all(|&cell| cell == NIL)
+            .then(|| &cells[1..=len])
+    }
+
+    /// The items of a list that has nothing else.
+    #[inline]
+    pub(super) fn sequence(&self, list: i64) -> Option<&[i64]> {
+        self.items(list).filter(|_| self.get(list, 0) == NIL)
+    }
+
+    /// Lua's `#`. Afterward the list has no holes.
+    #[inline]
+    pub(super) fn length(&mut self, list: i64, fuel: &mut i64) -> Option<i64> {
+        let len = self.items(list)?.len();
+        let List { cells, has_holes } = &mut self.lists[list as usize];
+        if std::mem::take(has_holes) {
+            charge(fuel, size_of_val(&cells[..]));
+            cells.truncate(len + 1);
+        }
+        Some(len as i64)
+    }
+
+    #[inline]
+    pub(super) fn text(&self, span: Span) -> &[u8] {
+        &self.text[span as usize >> 32..][..span as u32 as usize]
+    }
+
+    #[inline]
+    pub(super) fn text_of(&mut self, text: &[u8]) -> Option<Span> {
+        let start = self.text.len();
+        self.has_room(text.len())?;
+        self.text.extend_from_slice(text);
+        Some(self.span_from(start))
+    }
+
+    #[inline]
+    fn has_room(&self, bytes: usize) -> Option<()> {
+        let len = self.text.len().checked_add(bytes)?;
+        (len - self.constants.1 <= self.most_bytes && len <= i32::MAX as usize).then_some(())
+    }
+
+    fn span_from(&self, start: usize) -> Span {
+        (start << 32 | (self.text.len() - start)) as Span
+    }
+
+    /// Adds a string or an integer to the end of the text.
+    #[inline]
+    fn append(&mut self, kind: &Kind, value: i64) -> Option<()> {
+        if *kind == Kind::Integer {
+            return self
+                .text_of(itoa::Buffer::new().format(value).as_bytes())
+                .map(drop);
+        }
+        let (start, len) = (value as usize >> 32, value as u32 as usize);
+        self.has_room(len)?;
+        self.text.extend_from_within(start..start + len);
+        Some(())
+    }
+
+    /// Runs a function of the library.
+    #[inline(never)]
+    pub(super) fn call(
+        &mut self,
+        call: &Call,
+        registers: &Registers,
+        fuel: &mut i64,
+    ) -> Option<i64> {
+        let argument = |index: usize| call.arguments.get(index).map(|&(_, at)| registers[at]);
+        let first = argument(0)?;
+        let start = self.text.len();
+        match call.function {
+            Function::Sub => {
+                let len = i64::from(first as u32);
+                let place = |at: i64| if at < 0 { len + 1 + at } else { at };
+                let (from, to) = (place(argument(1)?).max(1), place(argument(2)?).min(len));
+                return Some(if from > to {
+                    0
+                } else {
+                    ((first >> 32) + from - 1) << 32 | (to - from + 1)
+                });
+            }
+            Function::Byte => {
+                let (text, at) = (self.text(first), argument(1)?);
+                let index = if at < 0 {
+                    text.len() as i64 + at
+                } else {
+                    at - 1
+                };
+                let byte = usize::try_from(index)
+                    .ok()
+                    .and_then(|index| text.get(index));
+                return Some(byte.map_or(NIL, |&byte| byte.into()));
+            }
+            Function::TextEquals => {
+                let (text, other) = (self.text(first), self.text(argument(1)?));
+                charge(fuel, text.len().min(other.len()));
+                return Some(
+                    match (text, other) {
+                        ([letter], [other]) => letter == other,
+                        _ => text == other,
+                    }
+                    .into(),
+                );
+            }
+            Function::Concat => {
+                (call.arguments.iter())
+                    .try_for_each(|(kind, at)| self.append(kind, registers[*at]))?;
+            }
+            Function::Join => {
+                let Kind::List(kind) = &call.arguments[0].0 else {
+                    return None;
+                };
+                for index in 1..=self.length(first, fuel)? {
+                    if index > 1 {
+                        self.append(&Kind::Text, argument(1)?)?;
+                    }
+                    self.append(kind, self.get(first, index))?;
+                    *fuel -= i64::from(index % 4 == 0);
+                }
+            }
+            Function::Char => _ = self.text_of(&[first.try_into().ok()?])?,
+            Function::Rep if first as u32 == 0 => {}
+            Function::Rep => (0..argument(1)?).try_for_each(|_| self.append(&Kind::Text, first))?,
+            _ => return self.call_on_list(call.function, first, [argument(1), argument(2)], fuel),
+        }
+        charge(fuel, self.text.len() - start);
+        Some(self.span_from(start))
+    }
+
+    fn call_on_list(
+        &mut self,
+        function: Function,
+        list: i64,
+        others: [Option<i64>; 2],
+        fuel: &mut i64,
+    ) -> Option<i64> {
+        if let (Function::Extend, [Some(before), Some(more)]) = (function, others) {
+            let len = self
+                .length(more, fuel)
+                .filter(|&len| len <= MOST_UNPACKED)?;
+            *fuel -= len / 8;
+            (1..=len)
+                .try_for_each(|index| self.set(list, before + index, self.get(more, index)))?;
+            return Some(0);
+        }
+        let len = self.length(list, fuel)?;
+        let at = others[0].unwrap_or(len);
+        match (function, others[1]) {
+            (Function::Least | Function::Largest, _) if len <= MOST_UNPACKED => {
+                *fuel -= len / 16;
+                let items = self.items(list)?.iter().copied();
+                return if function == Function::Least {
+                    items.min()
+                } else {
+                    items.max()
+                };
+            }
+            (Function::Sort, _) => {
+                *fuel -= 4 * len;
+                self.changeable(list)?.cells[1..].sort_unstable();
+            }
+            (Function::Insert, Some(item)) if (1..=len + 1).contains(&at) && item > TRUE => {
+                *fuel -= len + 1 - at;
+                self.changeable(list)?;
+                self.reserve(list, 1)?.insert(at as usize, item);
+            }
+            (Function::Remove, _) if (1..=len).contains(&at) => {
+                *fuel -= len - at;
+                return Some(self.changeable(list)?.cells.remove(at as usize));
+            }
+            _ => return None,
+        }
+        Some(0)
+    }
+}
+
+/// Counts the steps for work on this many bytes.
+#[inline]
+fn charge(fuel: &mut i64, bytes: usize) {
+    *fuel -= (bytes / BYTES_PER_STEP) as i64;
+}

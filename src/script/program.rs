@@ -1,0 +1,201 @@
+//! A compiled function: typed code for a register machine.
+//!
+//! No value has a tag. A register holds an integer, the bits of a float, a [`Span`] of text or the
+//! index of a list, and the code knows which. Nil and the booleans are not in registers at all: the
+//! code has a separate path for each.
+//!
+//! Nothing here changes anything outside the call. So wherever a result is not plain, as at an
+//! error, the machine gives up, and Lua runs the call again.
+
+use super::bytecode::{Binary, Comparison};
+use super::effects::FieldSet;
+
+/// The index of a register. The fields come first, and then the parameters.
+pub(super) type Register = u8;
+/// The index of an [`Op`].
+pub(super) type Label = u16;
+/// The index of a [`Call`].
+pub(super) type CallId = u16;
+/// The steps that a round of a loop is charged: the fewest that Lua could take for it.
+pub(super) type Cost = u16;
+
+/// The registers from this one on never change, but for the two for scratch values.
+pub(super) const SCRATCH: Register = 128;
+pub(super) const FIRST_CONSTANT: Register = SCRATCH + 2;
+
+/// What a list holds for nil and the booleans. Storing one of these as a number gives up.
+pub(super) const NIL: i64 = i64::MIN;
+pub(super) const FALSE: i64 = NIL + 1;
+pub(super) const TRUE: i64 = NIL + 2;
+
+/// Where a string is in the machine's text: its start in the high half, and its length in the low.
+pub(super) type Span = i64;
+
+#[derive(Debug, Default)]
+pub(super) struct Program {
+    pub(super) ops: Vec<Op>,
+    pub(super) calls: Vec<Call>,
+    /// The values of the registers from [`FIRST_CONSTANT`] on.
+    pub(super) constants: Vec<i64>,
+    /// The constant strings, and the cells of the constant lists from index 0.
+    pub(super) text: Vec<u8>,
+    pub(super) lists: Vec<Vec<i64>>,
+    /// The fields that it reads.
+    pub(super) fields: FieldSet,
+    /// How many registers it changes.
+    pub(super) registers: usize,
+}
+
+/// One step of the machine. The register that gets a result comes first.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(8))]
+pub(super) enum Op {
+    Move(Register, Register),
+    Add(Register, Register, Register),
+    Subtract(Register, Register, Register),
+    Multiply(Register, Register, Register),
+    Modulo(Register, Register, Register),
+    FloorDivide(Register, Register, Register),
+    /// Divides by 2 to this power, rounding down.
+    Halve(Register, Register, u8),
+    And(Register, Register, Register),
+    Or(Register, Register, Register),
+    Xor(Register, Register, Register),
+    ShiftLeft(Register, Register, Register),
+    ShiftRight(Register, Register, Register),
+    Min(Register, Register, Register),
+    Max(Register, Register, Register),
+    Abs(Register, Register),
+    Float(Register, FloatOp, Register, Register),
+
+    Jump(Label),
+    JumpIfEqual(Register, Register, Label),
+    JumpIfUnequal(Register, Register, Label),
+    JumpIfLess(Register, Register, Label),
+    JumpIfLessOrEqual(Register, Register, Label),
+    /// Jumps back for the next round of a loop.
+    Repeat(Cost, Label),
+    /// Starts a numeric `for`, or else jumps. Its registers are the counter, the limit, the step and
+    /// the variable. The limit becomes the number of rounds that are left, so that nothing overflows.
+    ForStart(Register, Label),
+    /// Jumps back for the next round, if there is one.
+    ForNext(Register, Cost, Label),
+    /// Adds 1 to the first register, and loads that item of the list into the third after it. Jumps
+    /// if that is nil.
+    NextItem(Register, Register, Cost, Label),
+
+    NewList(Register),
+    /// `register = list[index]`, and jumps if that is nil.
+    Get(Register, Register, Register, Label),
+    /// `list[index] = register`, which is no nil or boolean.
+    Set(Register, Register, Register),
+    /// As [`Op::Set`], for [`NIL`], [`FALSE`] or [`TRUE`].
+    SetMark(Register, Register, Register),
+    Length(Register, Register),
+    Library(Register, CallId),
+
+    /// These take a shortcut if the grid has the heaps, and then skip the [`Op::Stop`] after them.
+    /// The first three are for one number, for two heaps of one, and for one heap of two.
+    Leave(Register),
+    LeaveTwo(Register, Register),
+    LeavePair(Register, Register),
+    /// For any number of heaps, with this many numbers each.
+    LeaveAll(u8, CallId),
+    Grundy(Register, CallId),
+    /// Hands a call to the machine's driver, which puts any result in the register.
+    Stop(Register, CallId),
+
+    /// A recursive call: this many registers are saved, and restored after it. Other calls are
+    /// inlined. The result comes back in [`SCRATCH`], as a list would hold it.
+    Save(Register),
+    Call(Label),
+    Return(Register),
+    ReturnMark(Register),
+    Restore(Register),
+
+    /// Ends with an integer, or with 0 or 1 for a boolean.
+    Finish(Register),
+    GiveUp,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum FloatOp {
+    Binary(Binary),
+    /// Gives 1 if it holds, and else 0.
+    Compare(Comparison),
+    Negate,
+    Abs,
+    Floor,
+    Ceil,
+    Sqrt,
+    Exp,
+    Log,
+    LogToBase,
+    FromInteger,
+    /// These two give up unless the result is the same number.
+    ExactlyFromInteger,
+    ToInteger,
+}
+
+/// A call that takes more than a few registers.
+#[derive(Debug)]
+pub(super) struct Call {
+    pub(super) function: Function,
+    pub(super) arguments: Vec<(Kind, Register)>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(super) enum Function {
+    Leave,
+    Grundy,
+    Random,
+    /// Ends the call with a result that is not one integer, or for `adjust`, with the fields.
+    Results,
+
+    /// `..`, on strings and integers.
+    Concat,
+    /// `table.concat`, with its separator.
+    Join,
+    /// These have all of Lua's arguments that have a default.
+    Sub,
+    Byte,
+    Char,
+    Rep,
+    /// Gives 1 if two strings are equal, and else 0.
+    TextEquals,
+    Sort,
+    Insert,
+    Remove,
+    /// Stores all of the third argument in the first, after the second's number of items.
+    Extend,
+    /// The least and the largest item of a list.
+    Least,
+    Largest,
+}
+
+/// The type of an argument of a [`Call`].
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(super) enum Kind {
+    Boolean(bool),
+    Integer,
+    Float,
+    Text,
+    List(Box<Kind>),
+    /// Anything that no call takes.
+    Other,
+}
+
+impl Op {
+    /// Where it may jump.
+    pub(super) fn label(&mut self) -> Option<&mut Label> {
+        use Op::*;
+        match self {
+            Jump(label) | Repeat(_, label) | Call(label) => Some(label),
+            JumpIfEqual(.., label) | JumpIfUnequal(.., label) => Some(label),
+            JumpIfLess(.., label) | JumpIfLessOrEqual(.., label) => Some(label),
+            ForStart(.., label) | ForNext(.., label) => Some(label),
+            NextItem(.., label) | Get(.., label) => Some(label),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,608 @@
+//! The values of heaps: a script's `grundy` and `leave`, and what is kept of them.
+//!
+//! Without the key `heap`, `moves` fills a table from heap 0 upward:
+//!
+//! ```text
+//! for each heap from the end of the table up to the one that is asked for:
+//!     call moves(heap); each leave(x, y, ...) adds table[x] ^ table[y] ^ ... to a set
+//!     table[heap] = the least value that is not in the set
+//! ```
+//!
+//! With it, `moves` is called on each heap that a [`Search`] hands over. If it calls `grundy` on a
+//! heap that has no value yet, it is interrupted, and called again later. So it never recurses,
+//! however long a game is.
+//!
+//! Either store is kept for later cases in which the fields that `moves` reads are the same.
+
+use std::time::Instant;
+
+use rustc_hash::FxHashMap;
+
+use super::effects::{FieldSet, Sharing};
+use super::instance::{State, signed};
+use super::source::{Allowance, Fault, Outcome};
+use super::{GameValues, Grundy, Hook, Instance, Script};
+use crate::bits::ones;
+use crate::error::{CaseError, SearchError};
+use crate::format::Kind;
+use crate::game::component::{
+    ComponentRef, Packed, numbers_of, pack_number, show_heap, to_components, unpack,
+};
+use crate::game::search::{BYTES_PER_HEAP, Grid};
+use crate::game::table::check_table_limit;
+use crate::game::{Component, Mex, Search};
+use crate::memo::Memo;
+use crate::text::plural;
+
+/// The tables of earlier cases may take the script's memory cap divided by this, on top of that cap.
+const KEPT_SHARE: u64 = 4;
+/// A store's overhead, on top of its key and its values.
+const STORE_BYTES: usize = 512;
+/// If `value` depends on more numbers than this, looking a result up costs more than it saves.
+const LONGEST_KEY: usize = 32;
+/// A compiled call with fewer steps is quicker to repeat than to remember.
+pub(super) const COSTLY_STEPS: i64 = 128;
+
+/// What gives a heap its value.
+pub(super) enum Valuer {
+    Nothing,
+    /// The problem's game.
+    Game(Box<dyn GameValues>),
+    /// The game that a [`Formula`](super::Formula) is about.
+    Guess(Grundy),
+    Value,
+    Moves,
+}
+
+/// What `leave` does with a move.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Leaving {
+    Refuse,
+    Store,
+    List,
+}
+
+pub(super) struct Values {
+    pub(super) valuer: Valuer,
+    pub(super) sharing: Sharing,
+    pub(super) leaving: Leaving,
+    /// The calls of `value` and `moves` that are under way.
+    pub(super) depth: usize,
+    table_limit: u64,
+    /// Whether a table has steps of its own, so that no error depends on the order of the cases.
+    pub(super) tables_have_steps: bool,
+    /// The fields that the values depend on, and whether any call for a heap needs the case.
+    key_fields: FieldSet,
+    pub(super) needs_case: bool,
+    /// The numbers of those fields. Cases with the same key give a heap the same value.
+    key: Vec<u64>,
+    /// Whether the key, the store or the game is that of the current case.
+    is_current: bool,
+    /// The results of `value`, by heap and key, for a pure script.
+    memo: Option<Memo<u64>>,
+    memo_key: Vec<u64>,
+    /// Whether the last call of `value` was too short to remember.
+    is_cheap: bool,
+    stores: Stores,
+    pub(super) mex: Mex,
+    /// The moves so far, while they are [listed](Leaving::List), and their size in bytes.
+    pub(super) listed: (Vec<Vec<Component>>, u64),
+    /// Each heap that a search has settled, once someone has asked for those.
+    pub(super) found: Option<Vec<(Vec<Component>, u64)>>,
+    /// Buffers for packed heaps that are not in use.
+    pub(super) spares: Vec<Vec<i64>>,
+}
+
+/// The values that `moves` has given, for each key.
+#[derive(Default)]
+struct Stores {
+    all: Vec<Store>,
+    indices: FxHashMap<Box<[u64]>, usize>,
+    current: usize,
+    /// The size of all but the current one.
+    other_bytes: usize,
+    /// What stands for a grid where there is none.
+    no_grid: Grid,
+}
+
+enum Store {
+    /// The values of the heaps from 0, and the steps that are left for more.
+    Table(Grid, Allowance),
+    Search(Box<Search>),
+}
+
+impl Store {
+    fn new(script: &Script) -> Store {
+        let caps = script.source.caps;
+        match script.source.heap_len {
+            Some(len) => Store::Search(Box::new(Search::new(len, caps.memo))),
+            None => Store::Table(Grid::default(), caps.allowance()),
+        }
+    }
+
+    #[inline]
+    fn grid(&self) -> &Grid {
+        match self {
+            Store::Table(grid, _) => grid,
+            Store::Search(search) => &search.grid,
+        }
+    }
+
+    #[inline]
+    fn bytes(&self) -> usize {
+        let heaps = match self {
+            Store::Table(..) => 0,
+            Store::Search(search) => search.size() as usize,
+        };
+        size_of_val(&self.grid().cells[..]) + heaps * BYTES_PER_HEAP
+    }
+}
+
+impl Stores {
+    /// Makes the store for `key` the current one. If it is new and the others are large, they go.
+    #[inline]
+    fn select(&mut self, key: &[u64], script: &Script) {
+        self.other_bytes += self.all.get(self.current).map_or(0, Store::bytes);
+        if let Some(&index) = self.indices.get(key) {
+            self.current = index;
+            self.other_bytes -= self.all[index].bytes();
+            return;
+        }
+        let caps = script.source.caps;
+        let most_bytes = match script.source.heap_len {
+            Some(_) => caps.memo * BYTES_PER_HEAP as u64,
+            None => caps.memory / KEPT_SHARE,
+        };
+        if self.other_bytes as u64 > most_bytes {
+            *self = Stores::default();
+        }
+        self.other_bytes += size_of_val(key) + STORE_BYTES;
+        self.current = self.all.len();
+        self.indices.insert(key.into(), self.current);
+        self.all.push(Store::new(script));
+    }
+
+    #[inline]
+    fn current(&mut self) -> &mut Store {
+        &mut self.all[self.current]
+    }
+
+    fn table(&mut self) -> (&mut Vec<u32>, &mut Allowance) {
+        match self.current() {
+            Store::Table(grid, allowance) => (&mut grid.cells, allowance),
+            Store::Search(_) => unreachable!("the problem has no key `heap`"),
+        }
+    }
+
+    fn search(&mut self) -> &mut Search {
+        match self.current() {
+            Store::Search(search) => search,
+            Store::Table(..) => unreachable!("the problem has the key `heap`"),
+        }
+    }
+}
+
+impl Values {
+    pub(super) fn new(
+        script: &Script,
+        table_limit: u64,
+        game: Option<Box<dyn GameValues>>,
+    ) -> Values {
+        let effects = &script.code.effects;
+        let hook = script.valuing_hook();
+        let tables_have_steps = script.source.is_pure && game.is_some();
+        let valuer = match (hook, game) {
+            (Some(Hook::Value), _) => Valuer::Value,
+            (Some(_), _) => Valuer::Moves,
+            (None, Some(game)) if script.may_call_grundy => Valuer::Game(game),
+            (None, _) => Valuer::Nothing,
+        };
+        Values {
+            needs_case: matches!(valuer, Valuer::Game(_))
+                || script
+                    .code
+                    .layout
+                    .ids()
+                    .any(|field| script.values_use(field)),
+            valuer,
+            sharing: hook.map_or(Sharing::None, |hook| effects.sharing(hook)),
+            leaving: Leaving::Refuse,
+            depth: 0,
+            table_limit,
+            tables_have_steps,
+            key_fields: hook.map_or(0, |hook| effects.fields(hook)),
+            key: Vec::new(),
+            is_current: false,
+            memo: script.source.is_pure.then(Memo::new),
+            memo_key: Vec::new(),
+            is_cheap: false,
+            stores: Stores::default(),
+            mex: Mex::default(),
+            listed: (Vec::new(), 0),
+            found: None,
+            spares: Vec::new(),
+        }
+    }
+
+    /// Returns whether it needs a copy of the case.
+    #[inline]
+    pub(super) fn begin_case(&mut self) -> bool {
+        if self.sharing != Sharing::None {
+            self.forget();
+        }
+        self.is_current &= !self.needs_case;
+        self.needs_case
+    }
+
+    /// Drops every value, as something that they depend on may have changed.
+    #[cold]
+    pub(super) fn forget(&mut self) {
+        self.stores = Stores::default();
+        self.memo = self.memo.take().map(|_| Memo::new());
+        self.is_current = false;
+    }
+
+    /// The values that may be used without a call of [`Instance::value`] or [`State::leave`], and the
+    /// set that a move among them goes into.
+    #[inline]
+    pub(super) fn shortcut(&mut self) -> (&Grid, &mut Mex) {
+        let grid = match self.stores.all.get(self.stores.current) {
+            Some(store) if self.is_current && self.leaving != Leaving::List => store.grid(),
+            _ => &self.stores.no_grid,
+        };
+        (grid, &mut self.mex)
+    }
+
+    #[inline]
+    fn memo_for(&mut self, heap: &Packed) -> Option<(&mut Memo<u64>, &[u64])> {
+        if self.key.len() > LONGEST_KEY {
+            return None;
+        }
+        self.memo_key.clone_from(&self.key);
+        self.memo_key.extend_from_slice(bytemuck::cast_slice(heap));
+        Some((self.memo.as_mut()?, &self.memo_key))
+    }
+
+    /// What `value` has given for this heap, if that is remembered.
+    #[inline]
+    pub(super) fn recall(&mut self, heap: &Packed) -> Option<u64> {
+        if self.memo.as_ref()?.is_empty() {
+            return None;
+        }
+        let (memo, key) = self.memo_for(heap)?;
+        memo.get(key).copied()
+    }
+
+    pub(super) fn remember(&mut self, heap: &Packed, value: u64) {
+        if let Some((memo, key)) = self.memo_for(heap) {
+            memo.insert(key, 0, || value);
+        }
+    }
+}
+
+impl Instance {
+    #[inline]
+    pub(super) fn xor_of_numbers(&mut self, mut heaps: &[u64]) -> Outcome<u64> {
+        let mut xor = 0;
+        loop {
+            if self.values.is_cheap {
+                let done = self.call_each(Hook::Value, heaps, |value| xor ^= value as u64);
+                heaps = &heaps[done..];
+            }
+            let (grid, _) = self.values.shortcut();
+            while let Some(value) = heaps.first().and_then(|&heap| grid.get([heap as i64])) {
+                xor ^= u64::from(value);
+                heaps = &heaps[1..];
+            }
+            let Some(&heap) = heaps.split_off_first() else {
+                return Ok(xor);
+            };
+            xor ^= self.value(&pack_number(signed(heap, || "a heap".into())?))?;
+        }
+    }
+
+    /// The script's `grundy`.
+    pub(super) fn grundy(&mut self, heap: &Packed) -> Outcome<i64> {
+        let count = unpack(heap).count();
+        match self.script.source.heap_len {
+            Some(len) if count != len && self.is_formula() => {
+                let numbers = plural(len as u64, "number");
+                Err(Fault::Mistake(format!("grundy() takes {numbers}")))
+            }
+            len if count != len.unwrap_or(1) => {
+                Err(wrong_count("grundy() takes", len.unwrap_or(1), "", count))
+            }
+            _ => signed(self.value(heap)?, || {
+                format!("the value of heap {}", show_heap(&to_components(heap)))
+            }),
+        }
+    }
+
+    /// The value of one heap.
+    pub(super) fn value(&mut self, heap: &Packed) -> Outcome<u64> {
+        let state = &mut **self;
+        if !state.values.is_current {
+            state.find_case()?;
+        }
+        let values = &mut state.values;
+        let value = match &mut values.valuer {
+            Valuer::Moves => return self.value_by_moves(heap),
+            Valuer::Value => return self.value_by_formula(heap),
+            Valuer::Nothing => return Err(CaseError::NoHeapValues.into()),
+            Valuer::Game(game) => {
+                let heap = plain(heap)?;
+                match game.known(heap) {
+                    Some(value) => value,
+                    None => unclocked(&mut state.allowance, || game.find(heap))?,
+                }
+            }
+            Valuer::Guess(grundy) => {
+                let numbers = numbers_of(heap).map(Vec::from_iter);
+                let numbers = numbers.filter(|numbers| numbers.iter().all(|&number| number >= 0));
+                let refusal = || Fault::Mistake("a heap must be an integer from 0".into());
+                let numbers = numbers.ok_or_else(refusal)?;
+                unclocked(&mut state.allowance, || grundy(&numbers))?
+            }
+        };
+        Ok(value.try_into().unwrap_or(u64::MAX))
+    }
+
+    #[inline]
+    fn value_by_formula(&mut self, heap: &Packed) -> Outcome<u64> {
+        if self.script.source.heap_len.is_none() {
+            plain(heap)?;
+        }
+        self.values.is_cheap = false;
+        if let Some(value) = self.values.recall(heap) {
+            return Ok(value);
+        }
+        let steps = self.allowance.steps();
+        let value = self.call_on_heap(Hook::Value, heap, Leaving::Refuse)?;
+        self.values.is_cheap = !self.has_used_lua && steps - self.allowance.steps() <= COSTLY_STEPS;
+        if !self.values.is_cheap {
+            self.values.remember(heap, value);
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn value_by_moves(&mut self, heap: &Packed) -> Outcome<u64> {
+        let values = &mut self.values;
+        let is_listing = values.leaving == Leaving::Store;
+        match values.stores.current() {
+            Store::Table(grid, _) => {
+                let heap = plain(heap)?;
+                if let Some(value) = grid.get([heap as i64]) {
+                    return Ok(value.into());
+                } else if is_listing {
+                    return Err(not_smaller(grid, heap));
+                }
+                self.grow_table(heap)
+            }
+            Store::Search(search) => {
+                if let Some(value) = search.known(heap) {
+                    return Ok(value.into());
+                } else if is_listing {
+                    search.interrupt(heap, &mut values.mex)?;
+                    return Err(Fault::Interrupted);
+                }
+                self.search_with_retry(heap)
+            }
+        }
+    }
+
+    fn grow_table(&mut self, last: u64) -> Outcome<u64> {
+        check_table_limit(last, self.values.table_limit).map_err(CaseError::PastTableOfMoves)?;
+        self.swap_table_steps();
+        for heap in self.values.stores.table().0.len() as u64..=last {
+            self.call_on_heap(Hook::Moves, &pack_number(heap as i64), Leaving::Store)?;
+            let value = self.values.mex.take();
+            self.values.stores.table().0.push(value);
+        }
+        self.swap_table_steps();
+        Ok(self.values.stores.table().0[last as usize].into())
+    }
+
+    /// Exchanges the steps of the case with those of the table, if that has its own.
+    fn swap_table_steps(&mut self) {
+        let state = &mut **self;
+        if state.values.tables_have_steps {
+            std::mem::swap(&mut state.allowance, state.values.stores.table().1);
+            state.allowance.last_check = None;
+        }
+    }
+
+    /// Searches again with an empty store if it fills up, so that reaching the limit depends on this
+    /// heap alone, and not on earlier ones.
+    fn search_with_retry(&mut self, heap: &Packed) -> Outcome<u64> {
+        let was_empty = self.values.stores.search().size() == 0;
+        let is_full = |error: &_| matches!(error, CaseError::Search(SearchError::Full { .. }));
+        match self.search(heap) {
+            Err(Fault::Case(error)) if !was_empty && is_full(&error) => {
+                *self.values.stores.current() = Store::new(&self.script);
+                self.values.mex.take();
+                self.search(heap)
+            }
+            result => result,
+        }
+    }
+
+    fn search(&mut self, heap: &Packed) -> Outcome<u64> {
+        self.values.stores.search().ask(heap);
+        let mut listed = self.values.spares.pop().unwrap_or_default();
+        loop {
+            let Values {
+                stores, mex, found, ..
+            } = &mut self.values;
+            let on_value = |heap: &Packed, value: u32| {
+                if let Some(found) = found {
+                    found.push((to_components(heap), value.into()));
+                }
+            };
+            let Some(next) = stores.search().next(mex, on_value) else {
+                break;
+            };
+            next.clone_into(&mut listed);
+            match self.call_on_heap(Hook::Moves, &listed, Leaving::Store) {
+                Ok(_) | Err(Fault::Interrupted) => {}
+                failure => return failure,
+            }
+        }
+        self.values.spares.push(listed);
+        let value = self.values.stores.search().known(heap);
+        Ok(value.expect("the search has ended").into())
+    }
+
+    /// What each move of a heap leaves.
+    pub(super) fn list_moves(&mut self, heap: &Packed) -> Outcome<Vec<Vec<Component>>> {
+        let result = self.call_on_heap(Hook::Moves, heap, Leaving::List);
+        let (moves, _) = std::mem::take(&mut self.values.listed);
+        result.map(|_| moves)
+    }
+}
+
+impl State {
+    /// Finds the key and the store, or else the game, of the current case.
+    fn find_case(&mut self) -> Outcome<()> {
+        let values = &mut self.values;
+        values.key.clear();
+        if let Some(fields) = self.case.get() {
+            if let Valuer::Game(game) = &mut values.valuer {
+                game.begin_case(fields)?;
+            }
+            let mut add = |numbers: &[u64]| {
+                values.key.push(numbers.len() as u64);
+                values.key.extend(numbers.iter().copied());
+            };
+            for field in ones(values.key_fields.into()).map(|field| field as usize) {
+                add(fields.get(field));
+                if fields.layout.kind(field) == Kind::Rows {
+                    add(&[fields.rows(field).len() as u64]);
+                    fields.rows(field).for_each(|row| add(&[row.len() as u64]));
+                }
+                if fields.layout.field_type(field).alphabet().is_some() {
+                    // Where its letters start depends on the lengths of the other words.
+                    let has_letters = |&id: &_| fields.layout.field_type(id).alphabet().is_some();
+                    fields
+                        .layout
+                        .ids()
+                        .filter(has_letters)
+                        .for_each(|id| add(fields.get(id)));
+                    add(fields.packed_letters());
+                }
+            }
+        }
+        if let Valuer::Moves = values.valuer {
+            values.stores.select(&values.key, &self.script);
+        }
+        values.is_current = true;
+        Ok(())
+    }
+
+    /// The script's `leave`.
+    pub(super) fn leave(&mut self, heaps: &Packed) -> Outcome<()> {
+        let values = &mut self.values;
+        let source = &self.script.source;
+        match source.heap_len {
+            _ if values.leaving == Leaving::Refuse => {
+                return Err(Fault::Mistake("leave() belongs in moves()".into()));
+            }
+            None => heaps.chunks(2).try_for_each(|heap| plain(heap).map(drop))?,
+            Some(1) => {}
+            Some(len) => {
+                let count = unpack(heaps).count();
+                if !count.is_multiple_of(len) {
+                    return Err(wrong_count("leave() takes", len, " for each heap", count));
+                }
+            }
+        }
+        if values.leaving == Leaving::List {
+            let (moves, bytes) = &mut values.listed;
+            *bytes += size_of_val(heaps) as u64;
+            if *bytes > source.caps.memory {
+                return Err(Fault::Mistake(source.out_of_memory()));
+            } else if moves.len() as u64 == source.caps.memo {
+                let limit = source.caps.memo;
+                let reason =
+                    format!("a heap has more than {limit} moves; --memo-limit allows more");
+                return Err(Fault::Mistake(reason));
+            }
+            moves.push(to_components(heaps));
+            return Ok(());
+        }
+        match values.stores.current() {
+            Store::Search(search) => search.add_move(heaps, &mut values.mex)?,
+            Store::Table(grid, _) => {
+                let mut sum = 0;
+                for heap in numbers_of(heaps).into_iter().flatten() {
+                    sum ^= grid
+                        .get([heap])
+                        .ok_or_else(|| not_smaller(grid, heap as u64))?;
+                }
+                values.mex.add(sum);
+            }
+        }
+        Ok(())
+    }
+
+    /// As [`State::leave`], if every heap is in the grid. Returns whether they were.
+    #[inline]
+    pub(super) fn leave_known(&mut self, numbers: &[i64]) -> bool {
+        let heap_len = self.script.source.heap_len.unwrap_or(1);
+        if self.values.leaving != Leaving::Store {
+            return false;
+        }
+        let (grid, mex) = self.values.shortcut();
+        let mut sum = 0;
+        let mut rest = numbers;
+        while let Some(heap) = rest.split_off(..heap_len) {
+            let Some(value) = grid.get(heap.iter().copied()) else {
+                return false;
+            };
+            sum ^= value;
+        }
+        if rest.is_empty() {
+            mex.add(sum);
+        }
+        rest.is_empty()
+    }
+}
+
+/// The number of a heap, in a problem without the key `heap`.
+#[inline]
+fn plain(heap: &Packed) -> Outcome<u64> {
+    match unpack(heap).next() {
+        Some(ComponentRef::Number(number @ 0..)) => Ok(number as u64),
+        _ => Err(Fault::Mistake(
+            "without the key `heap`, a heap is an integer from 0".into(),
+        )),
+    }
+}
+
+/// Runs work that is not the script's, and so does not count against its time.
+fn unclocked<T>(allowance: &mut Allowance, work: impl FnOnce() -> T) -> T {
+    let Some(last_check) = allowance.last_check else {
+        return work();
+    };
+    let started = Instant::now();
+    let result = work();
+    allowance.last_check = Some(last_check + started.elapsed());
+    result
+}
+
+#[cold]
+fn not_smaller(table: &Grid, part: u64) -> Fault {
+    Fault::Mistake(format!(
+        "a move from heap {} leaves a heap of {part}, which is no smaller; the key `heap` allows that",
+        table.cells.len()
+    ))
+}
+
+/// `taker` starts the message, as in "grundy() takes".
+#[cold]
+pub(super) fn wrong_count(taker: &str, heap_len: usize, each: &str, found: usize) -> Fault {
+    let values = plural(heap_len as u64, "value");
+    Fault::Mistake(format!(
+        "{taker} {values}{each}, as the key `heap` names, and not {found}"
+    ))
+}
