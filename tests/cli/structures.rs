@@ -151,8 +151,8 @@ fn gen_reaches_each_kind_of_edge() {
 
 #[test]
 fn a_grid_shrinks_to_the_cells_that_matter() {
-    let stacked = r###"awk '/^[.#]/ { for (i = 1; i <= length($0); i++) if (substr($0, i, 1) substr(above, i, 1) == "##") exit 1 } { above = $0 }'"###;
-    let stress = format!("{STRESS} p.toml --limit n=1..50 --reference true -- {stacked}");
+    let stacked = r###"awk '/^[.#]/ { for (i = 1; i <= length($0); i++) if (substr($0, i, 1) substr(above, i, 1) == "##") exit 1 } { above = $0 } END { print 1 }'"###;
+    let stress = format!("{STRESS} p.toml --limit n=1..50 --reference 'echo 1' -- {stacked}");
     with_file(GRID).expect(&stress, 1, "Input:\n  2 1 Alice\n  #\n  #\n  0\n");
 }
 
@@ -166,11 +166,11 @@ fn a_suite_has_the_longest_path_and_the_largest_star() {
     ] {
         fs::write(
             sandbox.path(name),
-            format!("{degrees}; exit {condition} }}"),
+            format!("{degrees}; print 1; exit {condition} }}"),
         )
         .unwrap();
     }
-    let table = sandbox.ok("grundy suite p.toml t --seed 1 --reference true --wrong 'awk -f path' --wrong 'awk -f star'");
+    let table = sandbox.ok("grundy suite p.toml t --seed 1 --reference 'echo 1' --wrong 'awk -f path' --wrong 'awk -f star'");
     for (test, column) in [("the longest path", 4), ("the largest star", 5)] {
         let row = table.lines().find(|line| line.contains(test)).unwrap();
         assert_eq!(row.split_whitespace().nth(column), Some("RTE"), "{table}");
