@@ -1,172 +1,248 @@
-//! What can go wrong, as types.
+//! What can go wrong: the library's one [`Error`], and the [`Warning`]s about an input.
 
 use std::{fmt, io};
 
 use crate::text::{Name, plural};
 
-/// A name, game, problem file or combination of options that has no meaning.
+/// Anything that stops the library, with its [kind](Error::kind) and its place.
+///
+/// An error in an input displays as `LINE:COLUMN: case N: message`. One from a reader or a writer
+/// has that [`io::Error`] as its [source](std::error::Error::source).
 ///
 /// ```
-/// let error = "kales".parse::<grundy::Problem>().unwrap_err();
+/// use grundy::{ErrorKind, Problem, Solver};
+///
+/// let solver = Solver::new("nim".parse()?);
+/// let error = solver.solve(&b"2 1 1\n2 1 x\n"[..], Vec::new(), drop).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Input);
+/// assert_eq!((error.line(), error.column(), error.case()), (Some(2), Some(5), Some(2)));
+///
+/// let error = "kales".parse::<Problem>().unwrap_err();
 /// assert!(error.to_string().contains("did you mean `kayles`?"));
+/// # Ok::<(), grundy::Error>(())
 /// ```
-#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{}{reason}", Numbered("line", *.line))]
-pub struct UsageError {
-    reason: String,
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+/// The contents of an [`Error`]. They are boxed, so that a `Result` stays small.
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    /// What messages call the file that `line` is in.
+    file: Option<String>,
     line: Option<u64>,
+    column: Option<u64>,
+    case: Option<u64>,
     /// The field whose limits are to blame.
-    pub(crate) field: Option<Name>,
+    field: Option<Name>,
+    source: Option<io::Error>,
 }
 
-impl UsageError {
-    pub(crate) fn new(reason: impl Into<String>) -> UsageError {
-        UsageError {
-            reason: reason.into(),
-            line: None,
-            field: None,
-        }
-    }
-
-    /// The line of a problem file that is to blame, from 1.
-    pub fn line(&self) -> Option<u64> {
-        self.line
-    }
-
-    pub(crate) fn reason(&self) -> &str {
-        &self.reason
-    }
-
-    pub(crate) fn at_line(self, line: impl Into<Option<u64>>) -> UsageError {
-        UsageError {
-            line: line.into(),
-            ..self
-        }
-    }
-
-    pub(crate) fn about(self, field: Name) -> UsageError {
-        UsageError {
-            field: Some(field),
-            ..self
-        }
-    }
-}
-
-/// A position that is past one of this library's limits.
-///
-/// ```
-/// use grundy::{LimitError, Solver};
-///
-/// let solver = Solver::new("stones".parse()?);
-/// assert_eq!(solver.first_player_wins(&[1; 1001]), Err(LimitError::Piles { limit: 1000 }));
-/// # Ok::<(), grundy::UsageError>(())
-/// ```
-#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+/// The kinds of [`Error`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 #[non_exhaustive]
-pub enum LimitError {
-    /// The position has too many piles.
-    #[error("a case may have at most {limit} piles")]
-    Piles {
-        /// The most piles allowed.
-        limit: u64,
-    },
-    /// A heap is larger than the Grundy table may grow, and no period was proved.
-    #[error("heap {heap} is past the table limit of {limit}, and no period has been proved")]
-    Heap {
-        /// The size of the heap.
-        heap: u64,
-        /// The largest heap that the table may hold.
-        limit: u64,
-    },
-    /// The Grundy table ran out of memory, or met a value of more than 16 bits. An
-    /// [`InputError`]'s message says which.
-    #[error(
-        "the Grundy table cannot grow to heap {heap}: it needs more memory, or values past 65535"
-    )]
-    Table {
-        /// The size of the heap.
-        heap: u64,
-    },
-    /// A case that must be held whole is too long.
-    #[error("a case of this problem may have at most {limit} numbers")]
-    Numbers {
-        /// The most numbers allowed.
-        limit: u64,
-    },
-    /// A case has too many letters in its words.
-    #[error("a case may have at most {limit} letters")]
-    Letters {
-        /// The most letters allowed.
-        limit: u64,
-    },
-    /// A subtraction game has too many amounts, and is not a single range.
-    #[error("a subtraction set may have at most {limit} amounts")]
-    Amounts {
-        /// The most amounts allowed.
-        limit: u64,
-    },
-    /// More heaps can be reached from one than a search may remember.
-    #[error("a search may remember at most {limit} heaps")]
-    Memo {
-        /// The most heaps allowed.
-        limit: u64,
-    },
-    /// The problem's rules need a whole case, and not only piles, or they name no move.
-    #[error("this problem cannot answer that from piles alone")]
-    Unsupported,
-    /// A game's script failed. Solving the position as an input says how.
-    #[error("the game's script failed")]
+pub enum ErrorKind {
+    /// A name, a problem file or an option has no meaning, or the problem cannot tell what is asked.
+    Usage,
+    /// An input or a position is malformed. From a [`Validator`](crate::Validator), it is invalid.
+    Input,
+    /// A heap is past the [table limit](crate::Solver::table_limit), and no period has been proved.
+    TableLimit,
+    /// A case is past another limit of this library, or a table or a search has run out of room.
+    Limit,
+    /// A script has failed, or has met one of its caps.
     Script,
+    /// A [`Generator`](crate::Generator) has found no valid case, or none with the wanted outcome.
+    NoCase,
+    /// The jury's answer that a [`Checker`](crate::Checker) was given is wrong.
+    Jury,
+    /// The reader of the input has failed.
+    Read,
+    /// The reader of an output, or of the jury's answer, has failed.
+    ReadOutput,
+    /// The writer has failed.
+    Write,
 }
 
-/// A script's mistake, or a cap that it ran into.
+impl Error {
+    /// What kind of thing has gone wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The line of the input or of the problem file that is to blame, from 1.
+    pub fn line(&self) -> Option<u64> {
+        self.0.line
+    }
+
+    /// The column of the input that is to blame, in characters from 1.
+    pub fn column(&self) -> Option<u64> {
+        self.0.column
+    }
+
+    /// The number of the case that is to blame, from 1.
+    pub fn case(&self) -> Option<u64> {
+        self.0.case
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl fmt::Display) -> Error {
+        Error(Box::new(Details {
+            kind,
+            message: message.to_string(),
+            file: None,
+            line: None,
+            column: None,
+            case: None,
+            field: None,
+            source: None,
+        }))
+    }
+
+    pub(crate) fn usage(message: impl fmt::Display) -> Error {
+        Error::new(ErrorKind::Usage, message)
+    }
+
+    pub(crate) fn input(message: impl fmt::Display) -> Error {
+        Error::new(ErrorKind::Input, message)
+    }
+
+    pub(crate) fn unexpected(expected: impl fmt::Display, found: impl fmt::Display) -> Error {
+        Error::input(format_args!("expected {expected}, found {found}"))
+    }
+
+    /// The error for the case that has the number `case`, begins at `place`, and has no answer.
+    pub(crate) fn in_case(place: Place, case: u64, error: CaseError) -> Error {
+        Error::from(error).at(place, Some(case))
+    }
+
+    pub(crate) fn io(kind: ErrorKind, message: &str, source: io::Error) -> Error {
+        let mut error = Error::new(kind, message);
+        error.0.source = Some(source);
+        error
+    }
+
+    pub(crate) fn read(source: io::Error) -> Error {
+        Error::io(ErrorKind::Read, "cannot read the input", source)
+    }
+
+    pub(crate) fn write(source: io::Error) -> Error {
+        Error::io(ErrorKind::Write, "cannot write the output", source)
+    }
+
+    /// Puts the error at a place in an input.
+    pub(crate) fn at(mut self, place: Place, case: Option<u64>) -> Error {
+        (self.0.line, self.0.column, self.0.case) = (Some(place.line), Some(place.column), case);
+        self
+    }
+
+    /// Puts the error on a line of a problem file.
+    pub(crate) fn at_line(mut self, line: impl Into<Option<u64>>) -> Error {
+        self.0.line = line.into();
+        self
+    }
+
+    /// Blames the limits of a field.
+    pub(crate) fn about(mut self, field: Name) -> Error {
+        self.0.field = Some(field);
+        self
+    }
+
+    /// Names the file that was being read, if the error is in it.
+    pub(crate) fn in_file(mut self, name: &str) -> Error {
+        if self.0.kind == ErrorKind::Read {
+            self.0.message = format!("cannot read {name}");
+        } else if self.0.line.is_some() {
+            self.0.file = Some(name.to_owned());
+        }
+        self
+    }
+
+    /// Names the file that was being written, if the error is its writer's.
+    pub(crate) fn writing_to(mut self, name: &str) -> Error {
+        if self.0.kind == ErrorKind::Write {
+            self.0.message = format!("cannot write to {name}");
+        }
+        self
+    }
+
+    /// Blames the problem's limits, if they have allowed a case that is past this library's.
+    pub(crate) fn blaming_limits(mut self) -> Error {
+        if matches!(self.0.kind, ErrorKind::TableLimit | ErrorKind::Limit) {
+            self.0.message.insert_str(0, "these limits cannot be met: ");
+        }
+        self
+    }
+
+    /// What has gone wrong, without the place.
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn place(&self) -> Option<Place> {
+        let (line, column) = self.0.line.zip(self.0.column)?;
+        Some(Place { line, column })
+    }
+
+    pub(crate) fn field(&self) -> Option<Name> {
+        self.0.field
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.0.file, self.0.line, self.place()) {
+            (Some(file), _, Some(place)) => write!(f, "{file}:{place}: ")?,
+            (Some(file), Some(line), _) => write!(f, "{file}:{line}: ")?,
+            (None, _, Some(place)) => write!(f, "{place}: ")?,
+            (_, line, _) => Numbered("line", line).fmt(f)?,
+        }
+        write!(f, "{}{}", Numbered("case", self.0.case), self.0.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.0.source.as_ref()?)
+    }
+}
+
+impl From<CaseError> for Error {
+    fn from(error: CaseError) -> Error {
+        Error::new(error.kind(), error)
+    }
+}
+
+/// Why a case has no answer. The core passes these around, since they can be compared and kept, and
+/// most need no allocation. One becomes an [`Error`] where its place is known.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{origin}{}: {reason}", .line.map(|line| format!(":{line}")).unwrap_or_default())]
-pub(crate) struct ScriptError {
-    /// The file, or the game, that holds the script.
-    pub(crate) origin: String,
-    pub(crate) line: Option<u64>,
-    pub(crate) reason: String,
-    pub(crate) is_out_of_memory: bool,
-}
-
-/// What stopped a Grundy table, in more detail than a [`LimitError`] has.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
-pub(crate) enum TableError {
-    #[error("the Grundy table cannot grow to heap {heap}: it needs more memory")]
-    Memory { heap: u64 },
-    #[error("heap {heap} has a Grundy value past 65535, the largest that a table can hold")]
-    Value { heap: u64 },
+pub(crate) enum CaseError {
+    #[error("a case may have at most {limit} piles")]
+    Piles { limit: u64 },
+    #[error("a case of this problem may have at most {limit} numbers")]
+    Numbers { limit: u64 },
+    #[error("a case may have at most {limit} letters")]
+    Letters { limit: u64 },
+    #[error("a subtraction set may have at most {limit} amounts")]
+    Amounts { limit: u64 },
+    #[error("heap {heap} is past the table limit of {limit}, and no period has been proved")]
+    Heap { heap: u64, limit: u64 },
     #[error(
         "heap {heap} is past the table limit of {limit}, and no period has been proved by a quick search, which stops at heap {searched}"
     )]
-    Search {
+    QuickSearch {
         heap: u64,
         limit: u64,
         searched: u64,
     },
-}
-
-/// What stopped the search for the value of `heap`.
-#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-pub(crate) enum SearchError {
-    #[error("more than {limit} heaps can be reached from heap {heap}; --memo-limit allows more")]
-    Full { heap: String, limit: u64 },
-    #[error("play from heap {heap} need not end, as moves go in a cycle: {cycle}")]
-    Cycle { heap: String, cycle: String },
-}
-
-/// Why a case has no answer.
-#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-pub(crate) enum CaseError {
-    #[error("{0}")]
-    Limit(LimitError),
-    #[error(transparent)]
-    Table(#[from] TableError),
+    #[error("{0}; with the key `heap`, moves() is asked only about the heaps that can be reached")]
+    PastTableOfMoves(Box<CaseError>),
+    #[error("the Grundy table cannot grow to heap {heap}: it needs more memory")]
+    TableMemory { heap: u64 },
+    #[error("heap {heap} has a Grundy value past 65535, the largest that a table can hold")]
+    TableValue { heap: u64 },
     #[error(transparent)]
     Search(#[from] SearchError),
-    #[error("{0}; with the key `heap`, moves() is asked only about the heaps that can be reached")]
-    PastTableOfMoves(LimitError),
     #[error(transparent)]
     Script(#[from] Box<ScriptError>),
     #[error("a move must take at least 1, but `{0}` has a 0")]
@@ -194,70 +270,43 @@ pub(crate) enum CaseError {
     OutOfTime,
 }
 
-impl From<LimitError> for CaseError {
-    fn from(limit: LimitError) -> CaseError {
-        CaseError::Limit(limit)
-    }
-}
-
 impl CaseError {
-    pub(crate) fn limit(&self) -> Option<LimitError> {
-        match *self {
-            CaseError::Limit(limit) | CaseError::PastTableOfMoves(limit) => Some(limit),
-            CaseError::Search(SearchError::Full { limit, .. }) => Some(LimitError::Memo { limit }),
-            CaseError::Table(TableError::Memory { heap } | TableError::Value { heap }) => {
-                Some(LimitError::Table { heap })
-            }
-            CaseError::Table(TableError::Search { heap, limit, .. }) => {
-                Some(LimitError::Heap { heap, limit })
-            }
-            _ => None,
-        }
-    }
-
-    /// For a caller that gave only piles, where any other error is a script's.
-    pub(crate) fn into_limit(self) -> LimitError {
+    pub(crate) fn kind(&self) -> ErrorKind {
+        use CaseError::*;
         match self {
-            CaseError::PileCount(_) | CaseError::NoPosition { .. } => LimitError::Unsupported,
-            _ => self.limit().unwrap_or(LimitError::Script),
+            NoGame | UnknownPiles => ErrorKind::Usage,
+            ZeroAmount(_) | PileCount(_) | NoPosition { .. } => ErrorKind::Input,
+            Heap { .. } | QuickSearch { .. } | PastTableOfMoves(_) => ErrorKind::TableLimit,
+            Script(_) | Search(SearchError::Cycle { .. }) | NoHeapValues | WinsDisagrees => {
+                ErrorKind::Script
+            }
+            Piles { .. } | Numbers { .. } | Letters { .. } | Amounts { .. } => ErrorKind::Limit,
+            TableMemory { .. } | TableValue { .. } | Search(_) | OutOfTime => ErrorKind::Limit,
         }
     }
 }
 
-/// A game's table, search or script has failed, on a case that is in no input.
-#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{0}")]
-pub struct GameError(pub(crate) CaseError);
+pub(crate) type InputError = Error;
+pub(crate) type LimitError = CaseError;
 
-impl GameError {
-    /// The limit that the case is past, if that is the error.
-    pub fn limit(&self) -> Option<LimitError> {
-        self.0.limit()
-    }
+/// A script's mistake, or a cap that it ran into.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[error("{origin}{}: {reason}", .line.map(|line| format!(":{line}")).unwrap_or_default())]
+pub(crate) struct ScriptError {
+    /// The file, or the game, that holds the script.
+    pub(crate) origin: String,
+    pub(crate) line: Option<u64>,
+    pub(crate) reason: String,
+    pub(crate) is_out_of_memory: bool,
 }
 
-/// Why a run stopped early.
-///
-/// ```
-/// use grundy::{Error, Solver};
-///
-/// let result = Solver::new("nim".parse()?).solve(&b"2 1 1\n2 1 x\n"[..], Vec::new(), drop);
-/// let Err(Error::Input(error)) = result else { panic!("x is no number") };
-/// assert_eq!((error.line(), error.column(), error.case()), (2, 5, Some(2)));
-/// # Ok::<(), grundy::UsageError>(())
-/// ```
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// The input is malformed, or past a limit.
-    #[error(transparent)]
-    Input(#[from] InputError),
-    /// The reader failed.
-    #[error("cannot read the input")]
-    Read(#[source] io::Error),
-    /// The writer failed.
-    #[error("cannot write the answers")]
-    Write(#[source] io::Error),
+/// What stopped the search for the value of `heap`.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+pub(crate) enum SearchError {
+    #[error("more than {limit} heaps can be reached from heap {heap}; --memo-limit allows more")]
+    Full { heap: String, limit: u64 },
+    #[error("play from heap {heap} need not end, as moves go in a cycle: {cycle}")]
+    Cycle { heap: String, cycle: String },
 }
 
 /// A line and a column, both from 1. Columns count characters.
@@ -274,69 +323,6 @@ impl Place {
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.line, self.column)
-    }
-}
-
-/// An error at a place in the input. It displays as `LINE:COLUMN: message`; see [`Error`].
-#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-#[error("{place}: {}{kind}", Numbered("case", *.case))]
-pub struct InputError {
-    pub(crate) place: Place,
-    pub(crate) case: Option<u64>,
-    pub(crate) kind: InputErrorKind,
-}
-
-#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
-pub(crate) enum InputErrorKind {
-    #[error("expected {expected}, found {found}")]
-    Unexpected { expected: String, found: String },
-    #[error("{0}")]
-    Case(CaseError),
-    #[error("{0}")]
-    Strict(WarningText),
-    /// A sign that the input is mistyped or cut, which only a loose reading passes.
-    #[error("{0}; --loose reads it as scanf would")]
-    Suspect(&'static str),
-}
-
-impl InputErrorKind {
-    /// The input has ended after `found` of what was expected.
-    pub(crate) fn cut_off(expected: String, found: u64) -> InputErrorKind {
-        let found = format!("{found} and then the end of the input");
-        InputErrorKind::Unexpected { expected, found }
-    }
-}
-
-impl InputError {
-    pub(crate) fn in_case(place: Place, case: u64, error: CaseError) -> InputError {
-        InputError {
-            place,
-            case: Some(case),
-            kind: InputErrorKind::Case(error),
-        }
-    }
-
-    /// The line of the error, from 1.
-    pub fn line(&self) -> u64 {
-        self.place.line
-    }
-
-    /// The column of the error in characters, from 1.
-    pub fn column(&self) -> u64 {
-        self.place.column
-    }
-
-    /// The number of the bad case, from 1, if the error is in a case.
-    pub fn case(&self) -> Option<u64> {
-        self.case
-    }
-
-    /// The limit that the input is past, if that is the error.
-    pub fn limit(&self) -> Option<LimitError> {
-        match &self.kind {
-            InputErrorKind::Case(error) => error.limit(),
-            _ => None,
-        }
     }
 }
 

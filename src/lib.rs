@@ -34,6 +34,7 @@
 
 mod answer;
 mod bits;
+mod check;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -44,9 +45,9 @@ mod export;
 mod format;
 mod frame;
 mod game;
+mod generate;
 #[cfg(all(feature = "cli", unix))]
 mod harness;
-mod judge;
 mod kernel;
 mod memo;
 #[doc(hidden)]
@@ -63,22 +64,23 @@ mod stream;
 #[cfg(all(feature = "cli", unix))]
 mod sys;
 mod text;
+mod validate;
+#[cfg(feature = "cli")]
+mod verify;
 
 pub use crate::answer::CaseResult;
-pub use crate::error::{
-    Error, GameError, InputError, LimitError, UsageError, Warning, WarningKind,
-};
+pub use crate::check::{Checker, OutputError, OutputErrorKind, Verdict};
+pub use crate::error::{Error, ErrorKind, Warning, WarningKind};
 pub use crate::format::{Framing, Report};
 pub use crate::game::{Component, Move, Period};
-pub use crate::judge::check::{CheckError, Checker, OutputError, OutputErrorKind, Verdict};
-pub use crate::judge::generate::{GenerateError, Generated, Generator, Profile};
-pub use crate::judge::validate::{ValidateError, Validator};
+pub use crate::generate::{Generated, Generator, Profile};
 pub use crate::kernel::Kernel;
 pub use crate::problem::Problem;
 pub use crate::problem::catalog::{CatalogEntry, catalog};
 pub use crate::script::ListedMove;
 pub use crate::solver::{Results, Solver};
 pub use crate::stream::Summary;
+pub use crate::validate::Validator;
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -7,10 +7,9 @@ use std::num::NonZeroUsize;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use grundy::{
-    CaseResult, CatalogEntry, CheckError, Checker, Component, Error, Framing, GameError,
-    GenerateError, Generated, Generator, InputError, Kernel, LimitError, ListedMove, Move,
-    OutputError, OutputErrorKind, Period, Problem, Profile, Report, Solver, Summary, UsageError,
-    ValidateError, Validator, Verdict, Warning, WarningKind,
+    CaseResult, CatalogEntry, Checker, Component, Error, ErrorKind, Framing, Generated, Generator,
+    Kernel, ListedMove, Move, OutputError, OutputErrorKind, Period, Problem, Profile, Report,
+    Solver, Summary, Validator, Verdict, Warning, WarningKind,
 };
 
 trait Shared: Debug + Send + Sync + Unpin + UnwindSafe + RefUnwindSafe + 'static {}
@@ -25,10 +24,9 @@ const _: () = {
     const fn key<T: Hash + Ord>() {}
     const fn default<T: Default>() {}
     const fn error<T: StdError + Send + Sync + 'static>() {}
-    const fn compared<T: Shared + Clone + Eq + StdError>() {}
     shared::<Solver>();
     cloned::<Problem>();
-    value::<(Framing, Report, Summary, WarningKind, LimitError, Period)>();
+    value::<(Framing, Report, Summary, WarningKind, ErrorKind, Period)>();
     shown::<Move>();
     shown::<Kernel>();
     shown::<Warning>();
@@ -36,21 +34,19 @@ const _: () = {
     key::<Move>();
     default::<(Kernel, Summary)>();
     error::<Error>();
-    compared::<InputError>();
-    compared::<LimitError>();
-    compared::<UsageError>();
     cloned::<(CaseResult, Component, Generated, ListedMove, Verdict)>();
     cloned::<(Checker<'static>, Generator<'static>)>();
     value::<(CatalogEntry, OutputErrorKind, Profile)>();
-    compared::<GameError>();
-    error::<CheckError>();
-    error::<GenerateError>();
     error::<OutputError>();
-    error::<ValidateError>();
 };
 
 fn solver(name: &str) -> Solver {
     Solver::new(name.parse().unwrap())
+}
+
+/// A result that can be compared.
+fn kinded<T>(result: Result<T, Error>) -> Result<T, ErrorKind> {
+    result.map_err(|error| error.kind())
 }
 
 #[test]
@@ -101,9 +97,15 @@ fn each_report_keeps_its_text() {
 
 #[test]
 fn single_positions_have_outcomes_values_and_moves() {
-    assert_eq!(solver("misere-nim").first_player_wins(&[1, 1]), Ok(true));
-    assert_eq!(solver("misere-nim").value(&[1, 1]), Ok(None));
-    assert_eq!(solver("lasker").value(&[u64::MAX]), Ok(Some(1u128 << 64)));
+    assert_eq!(
+        kinded(solver("misere-nim").first_player_wins(&[1, 1])),
+        Ok(true)
+    );
+    assert_eq!(kinded(solver("misere-nim").value(&[1, 1])), Ok(None));
+    assert_eq!(
+        kinded(solver("lasker").value(&[u64::MAX])),
+        Ok(Some(1u128 << 64))
+    );
     for (name, piles, first) in [
         ("nim", &[3, 6, 9][..], Move::Take { pile: 2, leaves: 5 }),
         (
@@ -125,30 +127,31 @@ fn single_positions_have_outcomes_values_and_moves() {
         ("wythoff", &[4, 6], Move::Pair { leaves: [3, 5] }),
         ("nimble", &[0, 1, 1], Move::Coin { from: 2, to: 1 }),
     ] {
-        assert_eq!(solver(name).winning_move(piles), Ok(Some(first)));
+        assert_eq!(kinded(solver(name).winning_move(piles)), Ok(Some(first)));
     }
 }
 
 #[test]
 fn errors_keep_their_kinds_and_places() {
-    let limit = LimitError::Heap { heap: 10, limit: 9 };
     let small = solver("grundy").table_limit(9);
-    assert_eq!(small.value(&[10]), Err(limit));
+    assert_eq!(kinded(small.value(&[10])), Err(ErrorKind::TableLimit));
     assert_eq!(
-        solver("stones").value(&[0; 1001]),
-        Err(LimitError::Piles { limit: 1000 })
+        kinded(solver("stones").value(&[0; 1001])),
+        Err(ErrorKind::Limit)
     );
-    assert!(LimitError::Table { heap: 7 }.to_string().contains("heap 7"));
 
-    let Err(Error::Input(error)) = small.solve(&b"0\n1 10\n"[..], Vec::new(), drop) else {
-        panic!("the heap is past the limit");
-    };
+    let error = small
+        .solve(&b"0\n1 10\n"[..], Vec::new(), drop)
+        .unwrap_err();
     assert_eq!(
-        (error.line(), error.column(), error.case(), error.limit()),
-        (2, 3, Some(2), Some(limit))
+        (error.line(), error.column(), error.case(), error.kind()),
+        (Some(2), Some(3), Some(2), ErrorKind::TableLimit)
     );
-    let result = small.solve(&b"0\n"[..], &mut [0u8; 0][..], drop);
-    assert!(matches!(result, Err(Error::Write(_))));
+    let error = small
+        .solve(&b"0\n"[..], &mut [0u8; 0][..], drop)
+        .unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Write);
+    assert!(error.source().unwrap().is::<std::io::Error>());
     assert!("chess".parse::<Problem>().is_err() && "mmx".parse::<Kernel>().is_err());
 }
 
@@ -173,13 +176,13 @@ fn a_problem_from_text_solves_a_file() -> Result<(), Box<dyn StdError>> {
         Problem::from_toml("\ngame = 'chess'").unwrap_err().line(),
         Some(2)
     );
-    assert_eq!(solver("hdu1846").value(&[1]), Err(LimitError::Unsupported));
+    assert_eq!(kinded(solver("hdu1846").value(&[1])), Err(ErrorKind::Usage));
     Ok(())
 }
 
 #[test]
 fn a_game_has_its_table_and_its_period() {
-    assert_eq!(solver("kayles").table(3..=5), Ok(vec![3u128, 1, 4]));
+    assert_eq!(kinded(solver("kayles").table(3..=5)), Ok(vec![3u128, 1, 4]));
     let proved: Option<Period> = solver("kayles").period().unwrap();
     assert!(matches!(
         proved,
@@ -189,31 +192,36 @@ fn a_game_has_its_table_and_its_period() {
             ..
         })
     ));
-    assert_eq!(solver("nim").period(), Ok(None));
+    assert_eq!(kinded(solver("nim").period()), Ok(None));
     assert_eq!(
-        solver("staircase").table(0..=1),
-        Err(LimitError::Unsupported)
+        kinded(solver("staircase").table(0..=1)),
+        Err(ErrorKind::Usage)
     );
 }
 
 #[test]
 fn limits_of_problem_files_keep_their_kinds() {
-    let limit =
-        |name: &str, input: &str| match solver(name).solve(input.as_bytes(), Vec::new(), drop) {
-            Err(Error::Input(error)) => error.limit(),
-            other => panic!("{other:?}"),
-        };
-    assert_eq!(
-        limit("acwing893", "99999999"),
-        Some(LimitError::Numbers { limit: 10_000_000 })
-    );
     let amounts = format!("10001\n{}\n1\n1\n", "1 ".repeat(10_001));
-    assert_eq!(
-        limit("acwing893", &amounts),
-        Some(LimitError::Amounts { limit: 10_000 })
-    );
-    #[cfg(feature = "lua")]
-    assert_eq!(solver("take:k < nil").value(&[1]), Err(LimitError::Script));
+    for (input, limit) in [
+        ("99999999", "10000000 numbers"),
+        (&amounts, "10000 amounts"),
+    ] {
+        let error = solver("acwing893")
+            .solve(input.as_bytes(), Vec::new(), drop)
+            .unwrap_err();
+        assert!(
+            error.kind() == ErrorKind::Limit && error.to_string().ends_with(limit),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+#[cfg(feature = "lua")]
+fn an_error_keeps_a_scripts_message() {
+    let error = solver("take:k < nil").value(&[1]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Script);
+    assert!(error.to_string().contains("attempt to compare"), "{error}");
 }
 
 #[test]
@@ -269,38 +277,35 @@ fn a_generator_gives_the_bytes_of_gen_and_says_what_is_amiss() {
         generated.broken_limit.unwrap(),
         "the judge allows only 3 cases"
     );
-    assert!(matches!(
-        generator.write(&mut [0; 0][..]),
-        Err(GenerateError::Write(_))
-    ));
-    assert!(matches!(
-        generator.clone().cases(0).write(Vec::new()),
-        Err(GenerateError::Usage(_))
-    ));
-    let lost_single = generator.profile(Profile::Single).first_player_wins(false);
-    assert!(matches!(
-        lost_single.write(Vec::new()),
-        Err(GenerateError::Outcome)
-    ));
-    let Err(GenerateError::Limits(error)) =
-        Generator::new(&solver("grundy").table_limit(9), 1).write(Vec::new())
-    else {
-        panic!("the heaps are past the table")
-    };
     assert_eq!(
-        error.limit(),
-        Some(LimitError::Heap {
-            heap: 1000,
-            limit: 9
-        })
+        generator.write(&mut [0; 0][..]).unwrap_err().kind(),
+        ErrorKind::Write
     );
+    assert_eq!(
+        generator
+            .clone()
+            .cases(0)
+            .write(Vec::new())
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Usage
+    );
+    let lost_single = generator.profile(Profile::Single).first_player_wins(false);
+    assert_eq!(
+        lost_single.write(Vec::new()).unwrap_err().kind(),
+        ErrorKind::NoCase
+    );
+    let result = Generator::new(&solver("grundy").table_limit(9), 1).write(Vec::new());
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::TableLimit);
 }
 
 #[test]
 fn the_validator_and_the_checker_keep_their_kinds_of_error() {
     let solver = solver("nim");
     let result = Validator::new(&solver).validate(&b"1 1\n1 0\n"[..]);
-    assert!(matches!(result, Err(ValidateError::Invalid(error)) if error.case() == Some(2)));
+    assert!(
+        matches!(result, Err(error) if error.kind() == ErrorKind::Input && error.case() == Some(2))
+    );
 
     let checker = Checker::new(&solver).strict(true);
     let input = &b"1 1\n"[..];
@@ -316,14 +321,17 @@ fn the_validator_and_the_checker_keep_their_kinds_of_error() {
             .unwrap();
         assert_eq!((error.kind(), error.case()), (kind, case));
     }
-    assert!(matches!(
-        checker.check(&b"x"[..], input),
-        Err(CheckError::Input(Error::Input(_)))
-    ));
-    assert!(matches!(
-        checker.check_with_answer(input, &b"Yes\n"[..], &b"No\n"[..]),
-        Err(CheckError::Jury(_))
-    ));
+    assert_eq!(
+        checker.check(&b"x"[..], input).unwrap_err().kind(),
+        ErrorKind::Input
+    );
+    assert_eq!(
+        checker
+            .check_with_answer(input, &b"Yes\n"[..], &b"No\n"[..])
+            .unwrap_err()
+            .kind(),
+        ErrorKind::Jury
+    );
 }
 
 #[test]
@@ -335,7 +343,7 @@ fn the_catalog_lists_its_problems() {
     );
     assert!(nim.source().contains("POJ 2234") && Problem::from_toml(nim.toml()).is_ok());
     assert_eq!(
-        Solver::new(nim.problem().unwrap()).value(&[1, 2]),
+        kinded(Solver::new(nim.problem().unwrap()).value(&[1, 2])),
         Ok(Some(3))
     );
     assert!(grundy::catalog().count() >= 68);
@@ -356,7 +364,7 @@ fn results_come_as_values_up_to_an_error() {
     assert_eq!(results.warnings()[0].kind(), WarningKind::MissingTerminator);
 
     let results: Vec<_> = solver.results(&b"1\n1\n1\nx\n1\n1\n"[..]).collect();
-    assert!(matches!(&results[..], [Ok(_), Err(Error::Input(error))] if error.line() == 4));
+    assert!(matches!(&results[..], [Ok(_), Err(error)] if error.line() == Some(4)));
 }
 
 #[test]
@@ -369,7 +377,7 @@ fn one_case_of_any_layout_has_a_result() {
     assert_eq!(counted.solve_case("0").unwrap(), CaseResult::Count(0));
     for text in ["", "2 1", "1 1 1"] {
         assert!(
-            matches!(counted.solve_case(text), Err(Error::Input(_))),
+            kinded(counted.solve_case(text)) == Err(ErrorKind::Input),
             "{text}"
         );
     }

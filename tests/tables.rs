@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use grundy::{LimitError, Solver};
+use grundy::{ErrorKind, Solver};
 
 fn solver(name: &str) -> Solver {
     Solver::new(name.parse().unwrap())
@@ -19,23 +19,18 @@ fn a_table_does_not_depend_on_the_threads() {
 
 #[test]
 fn what_has_no_table_is_an_error() {
+    let refusal = |solver: Solver, heaps| solver.table(heaps).unwrap_err().kind();
     for name in ["misere-nim", "staircase", "abc297g"] {
-        assert_eq!(solver(name).table(0..=1), Err(LimitError::Unsupported));
-        assert_eq!(solver(name).period(), Err(LimitError::Unsupported));
+        assert_eq!(refusal(solver(name), 0..=1), ErrorKind::Usage);
+        assert_eq!(solver(name).period().unwrap_err().kind(), ErrorKind::Usage);
     }
-    assert_eq!(solver("stones").table(1..=3), Ok(vec![1, 2, 4]));
+    assert_eq!(solver("stones").table(1..=3).unwrap(), [1, 2, 4]);
+    assert_eq!(refusal(solver("stones"), 0..=1000), ErrorKind::Limit);
     assert_eq!(
-        solver("stones").table(0..=1000),
-        Err(LimitError::Piles { limit: 1000 })
+        refusal(solver("grundy").table_limit(9), 0..=10),
+        ErrorKind::TableLimit
     );
-    assert_eq!(
-        solver("grundy").table_limit(9).table(0..=10),
-        Err(LimitError::Heap { heap: 10, limit: 9 })
-    );
-    assert_eq!(
-        solver("nim").table(0..=u64::MAX),
-        Err(LimitError::Table { heap: u64::MAX })
-    );
+    assert_eq!(refusal(solver("nim"), 0..=u64::MAX), ErrorKind::Limit);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::Write;
 use bstr::ByteSlice;
 
 use super::messages::HEADING;
-use crate::judge::generate::InputText;
+use crate::generate::InputText;
 use crate::problem::Problem;
 use crate::text::{Escaped, plural};
 

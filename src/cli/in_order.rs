@@ -2,9 +2,8 @@
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::{io, thread};
+use std::thread;
 
-use super::input::unbuffered;
 use crate::stream::Turns;
 
 /// One thread's share of the work.
@@ -52,11 +51,7 @@ pub(super) fn run<J: Job>(
         }
     };
     // Even counting the cores takes time that a single small input would notice.
-    let threads = if inputs > 1 {
-        with_descriptors(threads().min(inputs))
-    } else {
-        1
-    };
+    let threads = if inputs > 1 { threads().min(inputs) } else { 1 };
     thread::scope(|scope| {
         for _ in 1..threads {
             // If a thread cannot be started, the others do its work.
@@ -64,15 +59,4 @@ pub(super) fn run<J: Job>(
         }
         work();
     });
-}
-
-/// As many of `threads` as the limit on open files leaves room for.
-fn with_descriptors(threads: usize) -> usize {
-    // An input, an output, and the file that this replaces. The watch for signals takes as many.
-    const EACH: usize = 3;
-    let wanted = 0..EACH * (threads + 1);
-    let spare: Vec<_> = wanted
-        .map_while(|_| unbuffered(io::stderr()).ok())
-        .collect();
-    (spare.len() / EACH).saturating_sub(1).max(1)
 }

@@ -5,14 +5,12 @@ use std::io::Write;
 use std::path::Path;
 
 use anstream::stderr;
-use anyhow::anyhow;
 use clap::builder::styling::{AnsiColor, Style};
 
 use super::progress;
-use crate::error::{CaseError, GameError};
-use crate::judge::check::CheckError;
+use crate::error::{CaseError, Error, ErrorKind};
 use crate::text::Escaped;
-use crate::{Error, Framing, InputError, LimitError, Problem};
+use crate::{Framing, Problem};
 
 pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -51,49 +49,16 @@ pub(super) fn ask_for_input(problem: &Problem) {
 
 /// An error with its causes, and the option that would help.
 pub(super) fn describe(error: &anyhow::Error) -> String {
-    let limit = error.chain().find_map(|cause| {
-        let of_input = || cause.downcast_ref::<InFile>()?.error.limit();
-        let of_game = || cause.downcast_ref::<GameError>()?.limit();
-        let of_case = || cause.downcast_ref::<CaseError>()?.limit();
-        (cause.downcast_ref().copied())
-            .or_else(of_input)
-            .or_else(of_game)
-            .or_else(of_case)
+    let is_past_table = error.chain().any(|cause| {
+        let kind = cause.downcast_ref().map(Error::kind);
+        kind.or(cause.downcast_ref().map(CaseError::kind)) == Some(ErrorKind::TableLimit)
     });
-    let hint = if matches!(limit, Some(LimitError::Heap { .. })) {
+    let hint = if is_past_table {
         "; raise --table-limit to look further"
     } else {
         ""
     };
     format!("{error:#}{hint}")
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("{file}:{error}")]
-pub(super) struct InFile {
-    file: String,
-    error: InputError,
-}
-
-/// Names the input in an error of its own, as `FILE:LINE:COLUMN`.
-pub(super) fn in_file(file: &str, error: Error) -> anyhow::Error {
-    match error {
-        Error::Input(error) => InFile {
-            file: file.to_owned(),
-            error,
-        }
-        .into(),
-        Error::Read(error) => anyhow!(error).context(format!("cannot read {file}")),
-        other => other.into(),
-    }
-}
-
-/// As [`in_file`], for the checker's errors.
-pub(super) fn checking(file: &str, error: CheckError) -> anyhow::Error {
-    match error {
-        CheckError::Input(error) => in_file(file, error),
-        other => other.into(),
-    }
 }
 
 pub(super) fn path(path: &Path) -> String {

@@ -26,7 +26,7 @@ mod verification;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 
 use self::commands::Command;
 use self::status::Status;
@@ -61,7 +61,7 @@ pub fn main() -> ExitCode {
         return ExitCode::from(served.map_or(Status::COULD_NOT_RUN, |()| Status::SUCCESS).0);
     }
     let status = match parse(std::env::args_os()) {
-        Ok(Cli { command }) => command.run(describe).unwrap_or_else(|error| {
+        Ok((Cli { command }, matches)) => command.run(&matches, describe).unwrap_or_else(|error| {
             if output::is_closed_pipe(&error) {
                 return Status::SUCCESS;
             }
@@ -77,8 +77,9 @@ fn describe() -> clap::Command {
     overview::with_groups(Cli::command())
 }
 
-fn parse(args: impl Iterator<Item = OsString>) -> Result<Cli, clap::Error> {
-    Cli::from_arg_matches(&describe().try_get_matches_from(args)?)
+fn parse(args: impl Iterator<Item = OsString>) -> Result<(Cli, ArgMatches), clap::Error> {
+    let matches = describe().try_get_matches_from(args)?;
+    Ok((Cli::from_arg_matches(&matches)?, matches))
 }
 
 /// clap repeats arguments in its errors, control characters and all. Parsing their escaped form

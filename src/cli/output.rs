@@ -217,5 +217,5 @@ pub(super) fn print(text: impl AsRef<[u8]>) -> Result<()> {
 
 /// Whether whoever reads the output has had enough, as `head` does.
 pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
+    error.root_cause().downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe)
 }

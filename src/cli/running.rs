@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, bail};
 use bstr::ByteSlice;
 
-use super::options::{JudgingOptions, LimitOptions, ProblemOptions, option};
+use super::options::{JudgingOptions, LimitOptions, ProblemOptions};
 use super::{command_line, excerpt, interrupt, units};
 use crate::Solver;
 use crate::harness::tester::{Criteria, Failure, ReferenceError, Tester, read_all};
@@ -70,18 +70,6 @@ impl HarnessOptions {
         criteria.open_fields = open_fields;
         interrupt::watch()?;
         Ok(criteria)
-    }
-
-    /// The arguments that parse back to these options.
-    pub(super) fn arguments(&self) -> impl Iterator<Item = String> {
-        let seconds = self.time_limit.map(|limit| limit.as_secs_f64());
-        let own = [
-            option("time-limit", seconds),
-            option("memory-limit", self.memory_limit),
-            self.no_outcomes.then(|| "--no-outcomes".to_owned()),
-        ];
-        let others = self.limits.arguments().chain(self.judging.arguments());
-        others.chain(own.into_iter().flatten())
     }
 }
 

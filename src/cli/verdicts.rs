@@ -7,9 +7,9 @@ use tabwriter::Alignment;
 
 use super::messages::{BAD, HEADING};
 use super::{command_line, excerpt, running};
+use crate::check::OutputErrorKind;
 use crate::harness::solution::{Record, Role, Solution};
 use crate::harness::tester::{Criteria, Failure};
-use crate::judge::check::OutputErrorKind;
 use crate::process::{RunFailure, Runner};
 
 #[derive(clap::Args)]

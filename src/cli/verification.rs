@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use crate::game::component::{show_heap, show_heaps};
-use crate::judge::verify::{Budget, Check, End, Extent, Finding, VerifyError};
 use crate::problem::Problem;
 use crate::script::ListedMove;
 use crate::solver::Solver;
 use crate::text::plural;
+use crate::verify::{Budget, Check, End, Extent, Finding};
 
 use super::{excerpt, messages};
 
@@ -33,7 +33,6 @@ pub(super) fn check_briefly(solver: &Solver) -> Result<()> {
 }
 
 /// As [`check_briefly`] on far more positions. It also fails if a result depends on earlier cases.
-#[allow(dead_code)]
 pub(super) fn check_thoroughly(solver: &Solver) -> Result<()> {
     ensure_agreement(solver, Check::all(solver.problem()), THOROUGH)
 }
@@ -42,7 +41,7 @@ fn ensure_agreement(solver: &Solver, checks: Vec<Check>, budget: Budget) -> Resu
     for check in checks {
         // An error is no disagreement. The command reports it if it meets it too.
         match check.run(solver, budget) {
-            Ok(Finding::Agreement(_)) | Err(_) => {}
+            Ok(Finding::Agreement(_) | Finding::Failure { .. }) | Err(_) => {}
             Ok(finding) => {
                 let found = describe(solver.problem(), check, &finding);
                 bail!("{found} Mend the script, and try it with `grundy verify`.")
@@ -89,6 +88,10 @@ pub(super) fn describe(problem: &Problem, check: Check, finding: &Finding) -> St
                 "wins() and moves() disagree on the case {}: wins() gives {results}.",
                 excerpt::case(problem, case)
             )
+        }
+        Finding::Failure { case, error } if case.is_empty() => error.to_string(),
+        Finding::Failure { case, error } => {
+            format!("in the case {}: {error}", excerpt::case(problem, case))
         }
         Finding::Order {
             case,
@@ -140,14 +143,4 @@ fn agreement(problem: &Problem, check: Check, extent: &Extent) -> String {
         End::Budget if check != Check::Order => format!("{text}. Then time ran out."),
         _ => text + ".",
     }
-}
-
-/// Adds the case to an error in it.
-pub(super) fn locate<T>(problem: &Problem, result: Result<T, VerifyError>) -> Result<T> {
-    result.map_err(|error| match error {
-        VerifyError::Case { case, error } if !case.is_empty() => {
-            anyhow!(error).context(format!("in the case {}", excerpt::case(problem, &case)))
-        }
-        other => other.into(),
-    })
 }

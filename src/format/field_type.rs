@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Length;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::text::{Escaped, first_word, quote};
 
 const SIGNED_ZERO: u64 = 1 << 63;
@@ -63,21 +63,21 @@ pub(crate) struct Alphabet {
 }
 
 impl FieldType {
-    pub(crate) fn of_words(words: &[String]) -> Result<FieldType, UsageError> {
+    pub(crate) fn of_words(words: &[String]) -> Result<FieldType, Error> {
         let mut indices = FxHashMap::default();
         for (index, word) in (0..).zip(words) {
             let is_one_word = !word.is_empty() && first_word(word.as_bytes()) == word.as_bytes();
             let is_printable = !word.contains(|c: char| c.is_control() || c == '\u{FEFF}');
             if !is_one_word || !is_printable || indices.insert(word.clone().into(), index).is_some()
             {
-                return Err(UsageError::new(format!(
+                return Err(Error::usage(format!(
                     "each word must be printable, have no space, and be listed once, unlike {}",
                     quote(word.as_bytes())
                 )));
             }
         }
         if words.is_empty() {
-            return Err(UsageError::new("`words` must list at least one"));
+            return Err(Error::usage("`words` must list at least one"));
         }
         let words = words.to_vec();
         Ok(FieldType::Word(Arc::new(WordList { words, indices })))
@@ -167,9 +167,9 @@ impl fmt::Display for Item<'_> {
 
 impl Alphabet {
     /// `a-z` is a span, and a `-` at either end is itself.
-    pub(crate) fn new(written: &str) -> Result<Alphabet, UsageError> {
+    pub(crate) fn new(written: &str) -> Result<Alphabet, Error> {
         let refuse = |reason: &str| {
-            Err(UsageError::new(format!(
+            Err(Error::usage(format!(
                 "{reason}, unlike {}",
                 quote(written.as_bytes())
             )))

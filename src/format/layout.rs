@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{FieldType, Length, Run};
 use crate::bits::WINDOW;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::text::{Name, plural, quote};
 
 pub(crate) const MAX_FIELDS: usize = 16;
@@ -184,7 +184,7 @@ impl Layout {
         self.fields[field].name
     }
 
-    pub(crate) fn find(&self, name: &str) -> Result<FieldId, UsageError> {
+    pub(crate) fn find(&self, name: &str) -> Result<FieldId, Error> {
         let found = self.ids().find(|&field| self.name(field).as_str() == name);
         found.ok_or_else(|| {
             let names: Vec<_> = self
@@ -194,7 +194,7 @@ impl Layout {
                 .collect();
             let name = quote(name.as_bytes());
             let names = names.join(", ");
-            UsageError::new(format!("no field is named {name}; the input has {names}"))
+            Error::usage(format!("no field is named {name}; the input has {names}"))
         })
     }
 

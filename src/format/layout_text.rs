@@ -5,14 +5,14 @@ use std::str::FromStr;
 
 use super::layout::{Field, Layout, Line, MAX_FIELDS};
 use super::{FieldId, FieldType, MAX_CASE_LEN, units};
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::text::{Name, quote};
 
 impl FromStr for Layout {
-    type Err = UsageError;
+    type Err = Error;
 
     /// An error's line is relative to `text`.
-    fn from_str(text: &str) -> Result<Layout, UsageError> {
+    fn from_str(text: &str) -> Result<Layout, Error> {
         let mut parser = Parser::default();
         for (number, line) in (1..).zip(text.lines()) {
             for line in line
@@ -22,12 +22,12 @@ impl FromStr for Layout {
             {
                 parser.line(line).map_err(|reason| {
                     let line = quote(line.as_bytes());
-                    UsageError::new(format!("in the input line {line}: {reason}")).at_line(number)
+                    Error::usage(format!("in the input line {line}: {reason}")).at_line(number)
                 })?;
             }
         }
         if parser.lines.is_empty() {
-            return Err(UsageError::new("the input names no field; try `n a[n]`"));
+            return Err(Error::usage("the input names no field; try `n a[n]`"));
         }
         Ok(Layout::new(parser.fields, parser.lines))
     }

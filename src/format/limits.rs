@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{FieldId, FieldType, Graph, Layout, Ranges, units};
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::text::quote;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -125,10 +125,10 @@ impl Limits {
         layout: &Layout,
         field: FieldId,
         range: &str,
-    ) -> Result<(), UsageError> {
+    ) -> Result<(), Error> {
         let Some((low, high)) = range.split_once("..") else {
             let range = quote(range.as_bytes());
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "expected a range such as 1..2e5, found {range}"
             )));
         };
@@ -158,7 +158,7 @@ impl FieldLimit {
 }
 
 impl RangeEnd {
-    fn parse(layout: &Layout, field: FieldId, text: &str) -> Result<RangeEnd, UsageError> {
+    fn parse(layout: &Layout, field: FieldId, text: &str) -> Result<RangeEnd, Error> {
         let text = text.trim();
         let field_type = layout.field_type(field);
         let malformed = || {
@@ -166,7 +166,7 @@ impl RangeEnd {
                 FieldType::Signed => "an integer of 64 bits such as -1000, 2e5 or -2^31",
                 _ => "a number below 2^64 such as 1000, 2e5 or 2^31-1",
             };
-            UsageError::new(format!(
+            Error::usage(format!(
                 "expected {number}, or a field such as m-1, found {}",
                 quote(text.as_bytes())
             ))
@@ -181,7 +181,7 @@ impl RangeEnd {
             || !layout.can_refer(field, other)
             || !layout.field_type(other).is_number()
         {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "`{name}` cannot bound `{}`: an end must be another field that is a single number, or a column on the same line; for any other condition, give the script a valid()",
                 layout.name(field)
             )));

@@ -6,7 +6,7 @@ use super::limits::FieldLimit;
 use super::{
     FieldId, Graph, Layout, Limits, MAX_CASE_LEN, MAX_LETTERS, RangeEnd, Run, Shape, Walker,
 };
-use crate::error::UsageError;
+use crate::error::Error;
 
 /// `lesser + gap <= greater`.
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ impl<'a> Ranges<'a> {
 
     /// The limits and what follows from them, so that a number in its range leaves some choice for
     /// the later ones.
-    pub(crate) fn implied(layout: &'a Layout, limits: &Limits) -> Result<Ranges<'a>, UsageError> {
+    pub(crate) fn implied(layout: &'a Layout, limits: &Limits) -> Result<Ranges<'a>, Error> {
         let mut ranges = Ranges::stated(layout, limits);
         for (field, limit) in limits.fields.iter().enumerate() {
             let bounds = &mut ranges.bounds[field];
@@ -111,7 +111,7 @@ impl<'a> Ranges<'a> {
         if ranges.least_case_len() > MAX_CASE_LEN
             && !matches!(layout.shape(), Shape::Counted { .. })
         {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "the limits allow no case of at most {MAX_CASE_LEN} numbers"
             )));
         }
@@ -120,14 +120,14 @@ impl<'a> Ranges<'a> {
             .ids()
             .any(|field| shortest.letters_in_all(field) > MAX_LETTERS)
         {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "the limits allow no case of at most {MAX_LETTERS} letters"
             )));
         }
         Ok(ranges)
     }
 
-    fn require_graph(&mut self, graph: Graph) -> Result<(), UsageError> {
+    fn require_graph(&mut self, graph: Graph) -> Result<(), Error> {
         self.graph = Some(graph);
         let size = graph.size(|field| self.possible(field));
         let sized_by = self.layout.ids().filter(|&field| graph.is_sized_by(field));
@@ -364,7 +364,7 @@ fn natural_range([least, most]: [i128; 2]) -> RangeInclusive<u64> {
     }
 }
 
-fn unmet(layout: &Layout, field: FieldId) -> UsageError {
+fn unmet(layout: &Layout, field: FieldId) -> Error {
     let name = layout.name(field);
-    UsageError::new(format!("no value of `{name}` meets the limits")).about(name)
+    Error::usage(format!("no value of `{name}` meets the limits")).about(name)
 }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::UsageError;
+use crate::error::Error;
 
 /// The most bytes in a word for a win or a loss, or in a prefix.
 pub(crate) const MAX_WORD_LEN: usize = 60;
@@ -71,22 +71,22 @@ pub(crate) struct Template {
 }
 
 impl Template {
-    pub(crate) fn set_words(&mut self, win: &str, lose: &str) -> Result<(), UsageError> {
+    pub(crate) fn set_words(&mut self, win: &str, lose: &str) -> Result<(), Error> {
         if self.report != Report::Winner {
-            return Err(UsageError::new(
+            return Err(Error::usage(
                 "words go with the report `winner`, and this problem's report has none",
             ));
         }
         for word in [win, lose] {
             let is_printable = word.trim() == word && !word.contains(is_unprintable);
             if !is_printable || !(1..=MAX_WORD_LEN).contains(&word.len()) {
-                return Err(UsageError::new(format!(
+                return Err(Error::usage(format!(
                     "the word {word:?} must be 1 to {MAX_WORD_LEN} bytes of printable text, with no space at either end"
                 )));
             }
         }
         if win.split_whitespace().eq(lose.split_whitespace()) {
-            return Err(UsageError::new(
+            return Err(Error::usage(
                 "the words for a win and for a loss must differ",
             ));
         }
@@ -148,9 +148,9 @@ impl Prefix {
 }
 
 impl FromStr for Prefix {
-    type Err = UsageError;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Prefix, UsageError> {
+    fn from_str(text: &str) -> Result<Prefix, Error> {
         let (start, end) = match text.split_once(CASE_NUMBER) {
             Some((start, end)) => (start, Some(end)),
             None => (text, None),
@@ -160,7 +160,7 @@ impl FromStr for Prefix {
             || start.contains(is_odd)
             || end.is_some_and(|end| end.contains(is_odd))
         {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "the prefix {text:?} must be up to {MAX_WORD_LEN} bytes of printable text and line feeds, with no braces but one {CASE_NUMBER}"
             )));
         }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::error::{InputError, Place, Warning, WarningKind};
+use crate::error::{Error, Place, Warning, WarningKind};
 use crate::format::COUNT_LEN;
 use crate::kernel::INDEXED;
 use crate::scan::{Aligned, MOST_NUMBERS};
@@ -20,7 +20,7 @@ pub(crate) struct Batch {
     pub(crate) held: Vec<u64>,
     pub(crate) warnings: Vec<Warning>,
     /// Set in the last batch of an input.
-    pub(crate) ending: Option<Result<(), InputError>>,
+    pub(crate) ending: Option<Result<(), Error>>,
 }
 
 /// What one chunk holds of a case.
@@ -86,16 +86,21 @@ impl Batch {
     /// Ends the input with an error in one of the batch's cases, and drops all that follows. With
     /// `has_ended`, the error was found after the whole case was read, so that case keeps its
     /// warnings.
-    pub(crate) fn fail(&mut self, case: u64, has_ended: bool, error: InputError) {
+    pub(crate) fn fail(&mut self, case: u64, has_ended: bool, error: Error) {
+        self.drop_from(case);
+        self.warnings.retain(|warning| {
+            Some(warning.place) <= error.place() || has_ended && warning.case == Some(case)
+        });
+        self.ending = Some(Err(error));
+    }
+
+    /// Drops the case that has the number `case`, and all later ones.
+    pub(super) fn drop_from(&mut self, case: u64) {
         self.resumed.take_if(|part| part.case >= case);
         let before = case.saturating_sub(self.first_case) as usize;
         self.whole.cases = self.whole.cases.min(before);
         self.whole.pad();
         self.opened = None;
-        self.warnings.retain(|warning| {
-            warning.place <= error.place || has_ended && warning.case == Some(case)
-        });
-        self.ending = Some(Err(error));
     }
 }
 

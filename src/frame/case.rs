@@ -2,14 +2,14 @@
 
 use super::{Framer, InputState, Part, Pass, Phase};
 use crate::bits::low_bits;
-use crate::error::{InputError, InputErrorKind, Place, WarningKind};
+use crate::error::{Error, Place, WarningKind};
 use crate::format::{Run, Terminator, Walker};
 use crate::scan::{BadNumber, MOST_NUMBERS};
 use crate::text::{CTRL_Z, describe_word, first_word};
 
 impl Framer<'_> {
     /// Reads a new case, or the terminator.
-    pub(super) fn read_case(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
+    pub(super) fn read_case(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
         self.input.phase = Phase::Inside;
         self.open = OpenCase::new(&self.input);
         self.open.starts_line = pass.scanned.tokens.line_starts.get(pass.at);
@@ -27,7 +27,7 @@ impl Framer<'_> {
         result
     }
 
-    pub(super) fn resume_case(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
+    pub(super) fn resume_case(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
         let (part, result) = self.read_part(pass);
         if let Phase::Done = self.input.phase {
             return result;
@@ -54,7 +54,7 @@ impl Framer<'_> {
     }
 
     /// Reads as much of the open case as the chunk has, or what comes before an error.
-    fn read_part(&mut self, pass: &mut Pass<'_>) -> (Part, Result<(), InputError>) {
+    fn read_part(&mut self, pass: &mut Pass<'_>) -> (Part, Result<(), Error>) {
         let case = self.input.cases + 1;
         let start = pass.at;
         let earlier = self.open.len;
@@ -74,7 +74,7 @@ impl Framer<'_> {
 
     /// Reads runs until the case or the chunk ends. `start` indexes the case's first number in this
     /// chunk.
-    fn read_runs(&mut self, pass: &mut Pass<'_>, start: usize) -> Result<(), InputError> {
+    fn read_runs(&mut self, pass: &mut Pass<'_>, start: usize) -> Result<(), Error> {
         let (scanned, is_new, earlier_place) = (pass.scanned, self.open.len == 0, self.open.began);
         let began = || {
             if is_new {
@@ -99,8 +99,7 @@ impl Framer<'_> {
                 open.seen = 0;
                 open.announced = open.announced.saturating_add(open.walker.count(run));
                 if open.announced > self.case_limit.numbers {
-                    let kind = InputErrorKind::Case(self.case_limit.error.into());
-                    return Err(self.input.error(began(), kind));
+                    return Err(self.input.error(began(), self.case_limit.error.clone()));
                 }
                 continue;
             }
@@ -158,7 +157,7 @@ impl Framer<'_> {
     }
 
     /// Reads at least one more number of the current run.
-    fn read_run(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
+    fn read_run(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
         let scanned = pass.scanned;
         let start = pass.at;
         let OpenCase { run, seen, len, .. } = &self.open;
@@ -252,7 +251,7 @@ impl<'a> OpenCase<'a> {
 /// Why a chunk's numbers ran out: more is to come, a word is no number, or the input has ended.
 impl Framer<'_> {
     /// Returns whether the input is over.
-    pub(super) fn end_chunk(&mut self, pass: &mut Pass<'_>) -> Result<bool, InputError> {
+    pub(super) fn end_chunk(&mut self, pass: &mut Pass<'_>) -> Result<bool, Error> {
         let scanned = pass.scanned;
         let tokens = pass.scanned.tokens;
         self.origin = scanned.place_at(tokens.end);
@@ -293,14 +292,14 @@ impl Framer<'_> {
         if touches_end && self.input.phase == Phase::Between {
             let case = self.input.cases;
             (self.input.check_last_case(case, self.origin))
-                .inspect_err(|error| pass.batch.fail(case, true, error.clone()))?;
+                .inspect_err(|_| pass.batch.drop_from(case))?;
         }
         let warning = self.input.end(self.origin, self.on_new_line)?;
         pass.batch.warnings.extend(warning);
         Ok(true)
     }
 
-    fn bad_number(&self, place: Place, bad_number: BadNumber, word: &[u8]) -> InputError {
+    fn bad_number(&self, place: Place, bad_number: BadNumber, word: &[u8]) -> Error {
         let layout = self.input.layout;
         let expected = match self.input.phase {
             Phase::Header => format!("the number of cases {bad_number}"),
@@ -310,12 +309,6 @@ impl Framer<'_> {
             ),
             Phase::Between | Phase::Done => format!("{} {bad_number}", layout.describe(0)),
         };
-        self.input.error(
-            place,
-            InputErrorKind::Unexpected {
-                expected,
-                found: describe_word(word),
-            },
-        )
+        (self.input).error(place, Error::unexpected(expected, describe_word(word)))
     }
 }

@@ -2,7 +2,7 @@
 //! words both keep one, and so give the same warnings and errors.
 
 use super::Options;
-use crate::error::{InputError, InputErrorKind, Place, Warning, WarningKind, WarningText};
+use crate::error::{Error, Place, Warning, WarningKind, WarningText};
 use crate::format::{FieldId, Framing, Layout, Run, Terminator};
 use crate::text::plural;
 
@@ -77,19 +77,19 @@ impl<'a> InputState<'a> {
         kind: WarningKind,
         field: Option<FieldId>,
         place: impl FnOnce() -> Place,
-    ) -> Result<Option<Warning>, InputError> {
+    ) -> Result<Option<Warning>, Error> {
         if std::mem::replace(&mut self.warned[kind as usize], true) {
             return Ok(None);
         }
         if kind == WarningKind::TrailingText && !self.is_loose {
             let reason =
                 "text follows the last case, as if two inputs were joined or a count were wrong";
-            return Err(self.error(place(), InputErrorKind::Suspect(reason)));
+            return Err(self.error(place(), suspect(reason)));
         }
         let field = field.and_then(|field| self.layout.label(field));
         let text = WarningText { kind, field };
         if self.is_strict {
-            return Err(self.error(place(), InputErrorKind::Strict(text)));
+            return Err(self.error(place(), Error::input(text)));
         }
         Ok(Some(Warning {
             place: place(),
@@ -99,50 +99,43 @@ impl<'a> InputState<'a> {
     }
 
     /// The input has ended after `seen` numbers of `run`, in the case that begins at `began`.
-    pub(crate) fn cut_off(&self, run: Run, seen: u64, began: Place) -> InputError {
+    pub(crate) fn cut_off(&self, run: Run, seen: u64, began: Place) -> Error {
         let items = self.layout.describe_all(run);
         let expected = format!("{items} in the case that begins on line {}", began.line);
-        self.error(began, InputErrorKind::cut_off(expected, seen))
+        self.error(began, ended_early(expected, seen))
     }
 
     /// The error for the case at `began`, which runs over a line break that its layout lacks, and
     /// also starts or ends in the middle of a line. Either alone is a loose layout, but both
     /// together are how a wrong count shows.
-    pub(crate) fn straddles_lines(&self, began: Place) -> InputError {
+    pub(crate) fn straddles_lines(&self, began: Place) -> Error {
         let reason = "this case runs over a line break and shares a line with other text, as if a count were wrong";
-        self.error(began, InputErrorKind::Suspect(reason))
+        self.error(began, suspect(reason))
     }
 
     /// Fails if the input should not end at `end`, on the last line of the case numbered `case`.
-    pub(crate) fn check_last_case(&self, case: u64, end: Place) -> Result<(), InputError> {
+    pub(crate) fn check_last_case(&self, case: u64, end: Place) -> Result<(), Error> {
         if self.framing != Framing::Zero || self.is_loose {
             return Ok(());
         }
         let reason = "the input ends with no terminator and no line break, as if it were cut short";
-        Err(InputError {
-            case: Some(case),
-            ..self.error(end, InputErrorKind::Suspect(reason))
-        })
+        Err(suspect(reason).at(end, Some(case)))
     }
 
     /// The input has ended at `end`, outside any case.
-    pub(crate) fn end(
-        &mut self,
-        end: Place,
-        ends_line: bool,
-    ) -> Result<Option<Warning>, InputError> {
+    pub(crate) fn end(&mut self, end: Place, ends_line: bool) -> Result<Option<Warning>, Error> {
         let expects_more = self.phase == Phase::Between;
         if expects_more && self.framing == Framing::Count {
             let expected = format!(
                 "the {} that the input announces",
                 plural(self.announced, "case")
             );
-            return Err(self.error(end, InputErrorKind::cut_off(expected, self.cases)));
+            return Err(self.error(end, ended_early(expected, self.cases)));
         }
         let has_numbers = self.cases > 0 || self.phase == Phase::Done;
         self.phase = Phase::Done;
         if !has_numbers && !self.is_loose {
-            return Err(self.error(Place::START, InputErrorKind::Suspect("the input is empty")));
+            return Err(self.error(Place::START, suspect("the input is empty")));
         }
         if expects_more && !ends_line {
             self.check_last_case(self.cases, end)?;
@@ -156,15 +149,25 @@ impl<'a> InputState<'a> {
         }
     }
 
-    pub(crate) fn error(&self, place: Place, kind: InputErrorKind) -> InputError {
-        InputError {
-            place,
-            case: self.current_case(),
-            kind,
-        }
+    /// Puts an error at `place`, in the case that is being read.
+    pub(crate) fn error(&self, place: Place, error: impl Into<Error>) -> Error {
+        error.into().at(place, self.current_case())
     }
 
     fn current_case(&self) -> Option<u64> {
         matches!(self.phase, Phase::Between | Phase::Inside).then_some(self.cases + 1)
     }
+}
+
+/// The error for a sign that the input is mistyped or cut, which only a loose reading passes.
+fn suspect(reason: &str) -> Error {
+    Error::input(format_args!("{reason}; --loose reads it as scanf would"))
+}
+
+/// The error for an input that has ended after `found` of what was expected.
+fn ended_early(expected: String, found: u64) -> Error {
+    Error::unexpected(
+        expected,
+        format_args!("{found} and then the end of the input"),
+    )
 }

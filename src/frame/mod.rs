@@ -14,7 +14,7 @@ use self::case::OpenCase;
 use self::clean::{CleanCases, Demands};
 pub(crate) use self::guess::Guess;
 pub(crate) use self::input_state::{InputState, Phase};
-use crate::error::{InputError, Place, WarningKind};
+use crate::error::{Error, Place, WarningKind};
 use crate::format::Shape;
 use crate::kernel::Kernel;
 use crate::problem::{CaseLimit, Problem};
@@ -113,7 +113,7 @@ impl<'a> Framer<'a> {
         batch.ending = is_over.map(|is_over| is_over.then_some(())).transpose();
     }
 
-    fn read_cases(&mut self, pass: &mut Pass<'_>) -> Result<(), InputError> {
+    fn read_cases(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
         match self.input.phase {
             Phase::Header if pass.len > 0 => {
                 self.input.announce(pass.scanned.tokens.numbers.get(0));

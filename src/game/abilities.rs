@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::table::TakeAndBreak;
 use super::{Game, Period, golden, stones};
-use crate::error::{CaseError, LimitError};
+use crate::error::CaseError;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Abilities<'a> {
@@ -81,7 +81,7 @@ impl PileCount {
     #[inline]
     pub(crate) fn check(self, piles: &[u64]) -> Result<(), CaseError> {
         match (piles.len() as u64).cmp(&self.most) {
-            Ordering::Greater => Err(LimitError::Piles { limit: self.most }.into()),
+            Ordering::Greater => Err(CaseError::Piles { limit: self.most }),
             Ordering::Less if self.is_exact => Err(CaseError::PileCount(self.most)),
             _ => Ok(()),
         }

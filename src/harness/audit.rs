@@ -9,11 +9,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::tester::Criteria;
-use crate::error::{Error, InputError, Place, Warning, WarningKind};
+use crate::error::{Error, ErrorKind, Place, Warning, WarningKind};
 use crate::format::{FieldId, FieldType, Framing, MAX_FIELDS, RangeEnd};
-use crate::judge::generate::{InputText, most_cases};
-use crate::judge::validate::{ValidateError, Validator};
+use crate::generate::{InputText, most_cases};
 use crate::process::InputFile;
+use crate::validate::Validator;
 
 pub(crate) struct Audit<'a> {
     criteria: &'a Criteria,
@@ -72,7 +72,7 @@ impl<'a> Audit<'a> {
             let fault = self.fault_beyond_layout(input, &first)?;
             if fault
                 .as_ref()
-                .is_none_or(|(place, _)| *place != first.place)
+                .is_none_or(|(place, _)| *place != first.place())
             {
                 self.note(NoteKind::Layout, format!("loose layout in {test}:{first}"));
             }
@@ -108,11 +108,11 @@ impl<'a> Audit<'a> {
     }
 
     /// The first thing that is wrong with an input.
-    fn validate(&self, input: impl Read) -> Result<Option<InputError>, Error> {
+    fn validate(&self, input: impl Read) -> Result<Option<Error>, Error> {
         match Validator::new(&self.criteria.solver).validate(input) {
             Ok(_) => Ok(None),
-            Err(ValidateError::Invalid(error)) => Ok(Some(error)),
-            Err(ValidateError::Failed(error)) => Err(error),
+            Err(error) if error.kind() == ErrorKind::Input => Ok(Some(error)),
+            Err(error) => Err(error),
         }
     }
 
@@ -121,8 +121,8 @@ impl<'a> Audit<'a> {
     fn fault_beyond_layout(
         &self,
         input: &InputFile,
-        first: &InputError,
-    ) -> Result<Option<(Place, String)>> {
+        first: &Error,
+    ) -> Result<Option<(Option<Place>, String)>> {
         let solver = &self.criteria.solver;
         let mut reader = solver.cases(input.reader()?);
         let mut text = InputText::new(solver.problem());
@@ -132,31 +132,36 @@ impl<'a> Audit<'a> {
             match reader.next_case() {
                 Ok(true) => text.case(&reader.case),
                 Ok(false) => break,
-                Err(Error::Input(error)) => return Ok(Some((error.place, error.to_string()))),
+                Err(error) if error.place().is_some() => {
+                    return Ok(Some((error.place(), error.to_string())));
+                }
                 Err(error) => return Err(error.into()),
             }
             body.write_all(text.bytes())?;
         }
         let is_cut = |warning: &&Warning| warning.kind() == WarningKind::MissingTerminator;
         if let Some(warning) = reader.warnings.iter().find(is_cut) {
-            return Ok(Some((warning.place, warning.to_string())));
+            return Ok(Some((Some(warning.place), warning.to_string())));
         }
         text.end_input();
         body.write_all(text.bytes())?;
         body.rewind()?;
         text.clear();
         text.begin_input(reader.cases());
-        let Some(mut error) = self.validate(text.bytes().chain(body.get_ref()))? else {
+        let Some(error) = self.validate(text.bytes().chain(body.get_ref()))? else {
             return Ok(None);
         };
-        if (&error.kind, error.case) == (&first.kind, first.case) {
-            return Ok(Some((first.place, first.to_string())));
+        if (error.message(), error.case()) == (first.message(), first.case()) {
+            return Ok(Some((first.place(), first.to_string())));
         }
         // The place is one in the copy, so it is moved to where that case starts in the input.
         let mut reader = solver.cases(input.reader()?);
-        while Some(reader.cases()) < error.case && reader.next_case()? {}
-        error.place = reader.began;
-        Ok(Some((error.place, error.to_string())))
+        while Some(reader.cases()) < error.case() && reader.next_case()? {}
+        let case = error.case();
+        Ok(Some((
+            Some(reader.began),
+            error.at(reader.began, case).to_string(),
+        )))
     }
 
     pub(crate) fn finish(mut self) -> Vec<Note> {

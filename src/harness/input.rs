@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::format::{Framing, MAX_FIELDS};
-use crate::judge::generate::{Case, InputBuilder, Outcomes, Totals};
+use crate::generate::{Case, InputBuilder, Outcomes, Totals};
 use crate::problem::Problem;
 use crate::solver::Solver;
 

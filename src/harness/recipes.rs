@@ -12,11 +12,11 @@ use super::tester::Criteria;
 use crate::answer::Evaluator;
 use crate::format::{FieldId, Kind, Shape};
 use crate::game::Game;
-use crate::judge::generate::{
-    Case, EDGE_WIDTH, GenerateError, MACHINE_EDGES, Profile, Sampler, Scale, Selection, Style,
-    WRAP, has_few_cases, most_cases,
+use crate::generate::SmallCases;
+use crate::generate::{
+    Case, EDGE_WIDTH, MACHINE_EDGES, Profile, Sampler, Scale, Selection, Style, WRAP,
+    has_few_cases, most_cases,
 };
-use crate::judge::small_cases::SmallCases;
 use crate::problem::Problem;
 
 /// Lists that are long enough for both outcomes in most games. In a longer list, one odd number
@@ -226,7 +226,7 @@ impl Recipe {
             match (numbers < self.size.numbers).then(|| sampler.draw(self.scale, &mut case))? {
                 Ok(true) => numbers += case.numbers.len() as u64,
                 Ok(false) if self.purpose != Purpose::Chosen => return None,
-                Ok(false) => return Some(Err(GenerateError::Outcome.into())),
+                Ok(false) => return Some(Err(crate::Error::no_outcome().into())),
                 Err(error) => return Some(Err(error.into())),
             }
             Some(Ok(case))

@@ -12,7 +12,7 @@ use super::recipes::{self, Recipe, Smallest};
 use super::solution::Solution;
 use super::stress::{Campaign, search, shrink};
 use super::tester::{Criteria, Tester, read_all};
-use crate::judge::generate::{Profile, Scale};
+use crate::generate::{Profile, Scale};
 use crate::random::Random;
 
 /// The most tests that come from recipes.

@@ -9,9 +9,9 @@ use anyhow::{Result, ensure};
 use bstr::io::BufReadExt;
 use tempfile::SpooledTempFile;
 
+use crate::check::{Checker, OutputError, OutputErrorKind, Strictness, compare};
 use crate::deadline::Deadline;
 use crate::format::FieldId;
-use crate::judge::check::{Checker, OutputError, OutputErrorKind, Strictness, compare};
 use crate::problem::Problem;
 use crate::process::{InputFile, ResourceLimits, RunFailure, RunReport, Runner};
 use crate::solver::Solver;

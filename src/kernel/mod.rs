@@ -22,7 +22,7 @@ pub(crate) use self::lanes::{
     BLOCK, BLOCK_GROUP, BLOCKS, Block, Classes, Ends, GroupMasks, INDEXED, Indexed, Lanes,
     LineStarts, MAX_DIGITS, MAX_WIDTH, Number, PADDED_PIECE, PIECE, Piece, Scratch, Slots, Task,
 };
-use crate::error::UsageError;
+use crate::error::Error;
 
 /// An instruction set that this CPU can run. Every kernel gives the same results.
 ///
@@ -31,7 +31,7 @@ use crate::error::UsageError;
 /// ```
 /// let kernel: grundy::Kernel = "portable".parse()?;
 /// assert_eq!(kernel.to_string(), "portable");
-/// # Ok::<(), grundy::UsageError>(())
+/// # Ok::<(), grundy::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub struct Kernel(Choice);
@@ -102,13 +102,13 @@ impl fmt::Display for Kernel {
 }
 
 impl FromStr for Kernel {
-    type Err = UsageError;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Kernel, UsageError> {
+    fn from_str(name: &str) -> Result<Kernel, Error> {
         let found = Kernel::available().find(|kernel| kernel.name().eq_ignore_ascii_case(name));
         found.ok_or_else(|| {
             let names: Vec<_> = Kernel::available().map(Kernel::name).collect();
-            UsageError::new(format!(
+            Error::usage(format!(
                 "no kernel {name:?} on this CPU, which has: {}",
                 names.join(", ")
             ))

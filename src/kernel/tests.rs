@@ -190,7 +190,7 @@ fn every_kernel_matches_the_definitions() {
 #[test]
 fn kernels_are_found_by_name() {
     for kernel in Kernel::available() {
-        assert_eq!(kernel.to_string().to_uppercase().parse(), Ok(kernel));
+        assert_eq!(kernel.to_string().to_uppercase().parse().ok(), Some(kernel));
     }
     assert!(
         "mmx"

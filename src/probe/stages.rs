@@ -1,6 +1,6 @@
 //! The pipeline's stages, one at a time, on a chunk that stays in the cache.
 
-use crate::judge::generate::{Generator, Profile};
+use crate::generate::{Generator, Profile};
 use crate::scan::Chunk;
 use crate::stream::Worker;
 use crate::{Kernel, Solver};

@@ -7,14 +7,14 @@ use super::game_name::{self, GameRule};
 use super::heap::HeapForm;
 use super::{Problem, Referee};
 use crate::deadline::Deadline;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::format::{FieldId, Framing, Kind, Layout, Report, Template};
 use crate::game::{Abilities, Game};
 use crate::script::{Caps, Script, Source};
 use crate::text::{plural, quote};
 
 impl ProblemFile {
-    pub(crate) fn build(&self, caps: Caps) -> Result<Problem, UsageError> {
+    pub(crate) fn build(&self, caps: Caps) -> Result<Problem, Error> {
         let keys = &self.keys;
         let layout = self.typed_layout()?;
         let framing = self.read(&keys.framing, |name| {
@@ -32,7 +32,7 @@ impl ProblemFile {
         let is_in_file = |key| self.line_of(key).is_some();
         if heap_fields.is_some() && keys.piles.as_ref().is_some_and(is_in_file) {
             let reason = "the fields that `heap` names are the piles, so leave this key out";
-            self.read(&keys.piles, |_| Err::<(), _>(UsageError::new(reason)))?;
+            self.read(&keys.piles, |_| Err::<(), _>(Error::usage(reason)))?;
         }
         let names_its_piles = piles.is_some() || heap_fields.is_some();
         let piles = (piles.or(heap_fields)).unwrap_or_else(|| default_piles(&layout, abilities));
@@ -44,8 +44,6 @@ impl ProblemFile {
             game_name: keys.game.as_ref().map(|name| name.get_ref().clone()),
             referee: Referee::Nobody,
             names_its_piles,
-            has_answers: false,
-            has_outcomes: false,
             framing: framing.unwrap_or(Framing::Eof),
             allows_blank_lines: keys.blank_lines,
             piles,
@@ -84,7 +82,7 @@ impl ProblemFile {
         })?;
         self.read(&keys.words, |words| match &words[..] {
             [win, lose] => problem.template.set_words(win, lose),
-            _ => Err(UsageError::new(
+            _ => Err(Error::usage(
                 "expected two words: one for a win, and one for a loss",
             )),
         })?;
@@ -106,7 +104,7 @@ impl ProblemFile {
         heap: Option<&HeapForm>,
         caps: Caps,
         deadline: &Deadline,
-    ) -> Result<Script, UsageError> {
+    ) -> Result<Script, Error> {
         let source = Source {
             first_line: self.line_of(text),
             is_pure: self.keys.pure,
@@ -114,8 +112,7 @@ impl ProblemFile {
             deadline: deadline.clone(),
             ..Source::new(text.get_ref().clone(), self.origin.clone(), caps)
         };
-        Script::load(source, layout)
-            .map_err(|error| UsageError::new(error.reason).at_line(error.line))
+        Script::load(source, layout).map_err(|error| Error::usage(error.reason).at_line(error.line))
     }
 }
 
@@ -126,7 +123,7 @@ fn default_piles(layout: &Layout, game: Option<Abilities<'_>>) -> Vec<FieldId> {
     (last.saturating_sub(is_pair.into())..=last).collect()
 }
 
-fn check_heap(problem: &Problem) -> Result<(), UsageError> {
+fn check_heap(problem: &Problem) -> Result<(), Error> {
     let has_heaps = problem.heap_fields().is_some()
         || problem.heap_len() == 1
         || problem.whole_case_hook().is_some();
@@ -139,17 +136,17 @@ fn check_heap(problem: &Problem) -> Result<(), UsageError> {
         }
         _ => return Ok(()),
     };
-    Err(UsageError::new(refusal))
+    Err(Error::usage(refusal))
 }
 
-pub(super) fn check_pile_types(problem: &Problem) -> Result<(), UsageError> {
+pub(super) fn check_pile_types(problem: &Problem) -> Result<(), Error> {
     let are_used = problem.whole_case_hook().is_none() && problem.heap_fields().is_none();
     match problem
         .piles
         .iter()
         .find(|&&field| !problem.layout.is_natural(field))
     {
-        Some(&field) if are_used => Err(UsageError::new(format!(
+        Some(&field) if are_used => Err(Error::usage(format!(
             "`{}` cannot be the piles, which are numbers from 0; name those with the key `piles`, or other heaps with the key `heap`",
             problem.layout.name(field)
         ))),
@@ -157,7 +154,7 @@ pub(super) fn check_pile_types(problem: &Problem) -> Result<(), UsageError> {
     }
 }
 
-fn check_pile_count(problem: &Problem) -> Result<(), UsageError> {
+fn check_pile_count(problem: &Problem) -> Result<(), Error> {
     let abilities = problem.fixed_game().map(Game::abilities);
     let Some(game) = abilities.filter(|game| game.needs_max_piles && !problem.is_scripted()) else {
         return Ok(());
@@ -168,7 +165,7 @@ fn check_pile_count(problem: &Problem) -> Result<(), UsageError> {
         .map(|&field| problem.layout.fixed_len(field));
     match lens.sum::<Option<u64>>() == Some(game.max_piles) {
         true => Ok(()),
-        false => Err(UsageError::new(format!(
+        false => Err(Error::usage(format!(
             "this game is played on {}; name the fields that hold just that many with --piles, or the key `piles`",
             plural(game.max_piles, "pile")
         ))),
@@ -177,12 +174,12 @@ fn check_pile_count(problem: &Problem) -> Result<(), UsageError> {
 
 /// A script's values are added by XOR, so they would silently replace a game that is no sum of
 /// heaps.
-fn check_script_fits_game(problem: &Problem) -> Result<(), UsageError> {
+fn check_script_fits_game(problem: &Problem) -> Result<(), Error> {
     match &problem.game {
         GameRule::Fixed(game)
             if problem.has_script_values() && !game.abilities().is_sum_of_heaps =>
         {
-            Err(UsageError::new(
+            Err(Error::usage(
                 "this game does not add up its heaps' values, so the script's value() or moves() cannot serve it; use wins(), or drop the game",
             ))
         }
@@ -191,13 +188,13 @@ fn check_script_fits_game(problem: &Problem) -> Result<(), UsageError> {
 }
 
 /// A field that states the game is seldom the piles too.
-fn check_default_piles(problem: &Problem) -> Result<(), UsageError> {
+fn check_default_piles(problem: &Problem) -> Result<(), Error> {
     let last = problem.piles[0];
     match &problem.game {
         GameRule::FromFields(amounts)
             if amounts.has_field(last) && problem.whole_case_hook().is_none() =>
         {
-            Err(UsageError::new(format!(
+            Err(Error::usage(format!(
                 "the last field, `{}`, is part of the game; name the piles with --piles, or the key `piles`",
                 problem.layout.name(last)
             )))
@@ -206,14 +203,14 @@ fn check_default_piles(problem: &Problem) -> Result<(), UsageError> {
     }
 }
 
-fn pile_fields(layout: &Layout, names: &[String]) -> Result<Vec<FieldId>, UsageError> {
+fn pile_fields(layout: &Layout, names: &[String]) -> Result<Vec<FieldId>, Error> {
     let fields: Vec<_> = names
         .iter()
         .map(|name| layout.find(name.trim()))
         .collect::<Result<_, _>>()?;
     let has_repeat = (0..fields.len()).any(|at| fields[..at].contains(&fields[at]));
     match fields.is_empty() || has_repeat {
-        true => Err(UsageError::new(
+        true => Err(Error::usage(
             "the piles must be one field or more, each named once",
         )),
         false => Ok(fields),
@@ -225,14 +222,14 @@ pub(super) fn choose<T: Copy>(
     name: &str,
     choices: &[T],
     name_of: fn(T) -> &'static str,
-) -> Result<T, UsageError> {
+) -> Result<T, Error> {
     choices
         .iter()
         .copied()
         .find(|&choice| name_of(choice) == name)
         .ok_or_else(|| {
             let names: Vec<_> = choices.iter().copied().map(name_of).collect();
-            UsageError::new(format!(
+            Error::usage(format!(
                 "no {what} is named {}; there are {}",
                 quote(name.as_bytes()),
                 names.join(", ")

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::game_name::natural_input;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::format::Layout;
 use crate::text::Escaped;
 
@@ -143,14 +143,14 @@ pub(crate) struct ProblemFile {
 }
 
 impl ProblemFile {
-    pub(crate) fn parse(text: &str, origin: &str) -> Result<ProblemFile, UsageError> {
+    pub(crate) fn parse(text: &str, origin: &str) -> Result<ProblemFile, Error> {
         let mut file = ProblemFile {
             keys: Keys::default(),
             text: text.trim_start_matches('\u{FEFF}').replace("\r\n", "\n"),
             origin: origin.to_owned(),
         };
         if text.len() > MAX_FILE_LEN {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "a problem file may have at most {MAX_FILE_LEN} bytes"
             )));
         }
@@ -165,14 +165,14 @@ impl ProblemFile {
                 ""
             };
             let reason = Escaped(error.message().trim_end().as_bytes());
-            UsageError::new(format!("{reason}{hint}")).at_line(line)
+            Error::usage(format!("{reason}{hint}")).at_line(line)
         })?;
         Ok(file)
     }
 
     /// Replaces the layout. What the file says of a field is dropped if the field is gone, or is
     /// now of another kind.
-    pub(crate) fn set_input(&mut self, input: &str) -> Result<(), UsageError> {
+    pub(crate) fn set_input(&mut self, input: &str) -> Result<(), Error> {
         let old = self.layout()?;
         self.keys.input = key(input.to_owned());
         let new = self.layout()?;
@@ -213,7 +213,7 @@ impl ProblemFile {
             .extend(key(limit).map(|limit| (field.to_owned(), limit)));
     }
 
-    pub(super) fn layout(&self) -> Result<Layout, UsageError> {
+    pub(super) fn layout(&self) -> Result<Layout, Error> {
         let game = self.keys.game.as_ref().map_or("nim", |game| game.get_ref());
         if let Some(layout) = self.read(&self.keys.input, |input| input.parse())? {
             return Ok(layout);
@@ -233,8 +233,8 @@ impl ProblemFile {
     pub(super) fn read<T, U>(
         &self,
         key: &Key<T>,
-        read: impl FnOnce(&T) -> Result<U, UsageError>,
-    ) -> Result<Option<U>, UsageError> {
+        read: impl FnOnce(&T) -> Result<U, Error>,
+    ) -> Result<Option<U>, Error> {
         key.as_ref()
             .map(|value| self.read_value(value, read))
             .transpose()
@@ -243,8 +243,8 @@ impl ProblemFile {
     pub(super) fn read_value<T, U>(
         &self,
         value: &Spanned<T>,
-        read: impl FnOnce(&T) -> Result<U, UsageError>,
-    ) -> Result<U, UsageError> {
+        read: impl FnOnce(&T) -> Result<U, Error>,
+    ) -> Result<U, Error> {
         read(value.get_ref()).map_err(|error| {
             let line = self
                 .line_of(value)

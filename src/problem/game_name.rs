@@ -1,6 +1,6 @@
 //! The names of games: `kayles`, `0.77`, `sub:1,3,4`.
 
-use crate::error::{CaseError, LimitError, UsageError};
+use crate::error::{CaseError, Error};
 use crate::format::{FieldId, Fields, Kind, Layout, units};
 use crate::game::table::TakeAndBreak;
 use crate::game::{Game, Sequence, TakeRange};
@@ -177,7 +177,7 @@ fn after<'a>(name: &'a str, start: &str) -> Option<&'a str> {
 }
 
 /// The amounts of a subtraction game may be fields of `layout`.
-pub(super) fn parse(name: &str, layout: &Layout, caps: Caps) -> Result<GameRule, UsageError> {
+pub(super) fn parse(name: &str, layout: &Layout, caps: Caps) -> Result<GameRule, Error> {
     let shown = quote(name.as_bytes());
     let rule = if let Some(game) = named(name) {
         Ok(GameRule::Fixed(game))
@@ -192,9 +192,9 @@ pub(super) fn parse(name: &str, layout: &Layout, caps: Caps) -> Result<GameRule,
         octal(name).map(|rules| GameRule::Fixed(Game::Tabled(rules)))
     } else {
         let hint = nearest(name, names()).unwrap_or_default();
-        return Err(UsageError::new(format!("no game is named {shown}{hint}")));
+        return Err(Error::usage(format!("no game is named {shown}{hint}")));
     };
-    rule.map_err(|reason| UsageError::new(format!("{shown} is not a game: {reason}")))
+    rule.map_err(|reason| Error::usage(format!("{shown} is not a game: {reason}")))
 }
 
 /// A hint to end a message with, if one of `known` is like `name`.
@@ -370,9 +370,9 @@ impl Term {
     }
 }
 
-fn extend(amounts: &mut Vec<u64>, (low, high): (u64, u64)) -> Result<(), LimitError> {
+fn extend(amounts: &mut Vec<u64>, (low, high): (u64, u64)) -> Result<(), CaseError> {
     if low <= high && high - low >= MAX_AMOUNTS - amounts.len() as u64 {
-        return Err(LimitError::Amounts { limit: MAX_AMOUNTS });
+        return Err(CaseError::Amounts { limit: MAX_AMOUNTS });
     }
     amounts.extend(low..=high);
     Ok(())

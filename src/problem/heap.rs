@@ -1,6 +1,6 @@
 //! The key `heap`: the values that make up a heap, and where a case has them.
 
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::format::{Column, FieldId, Fields, Item, Layout, Limits, RangeEnd};
 use crate::game::Component;
 use crate::text::{Name, quote};
@@ -15,15 +15,15 @@ pub(crate) struct HeapForm {
 }
 
 impl HeapForm {
-    pub(super) fn new(written: &[String], layout: &Layout) -> Result<HeapForm, UsageError> {
+    pub(super) fn new(written: &[String], layout: &Layout) -> Result<HeapForm, Error> {
         let name = |text: &String| {
             let refusal = || format!("expected a name, found {}", quote(text.as_bytes()));
-            Name::new(text).ok_or_else(|| UsageError::new(refusal()))
+            Name::new(text).ok_or_else(|| Error::usage(refusal()))
         };
         let names: Vec<_> = written.iter().map(name).collect::<Result<_, _>>()?;
         let has_repeat = (0..names.len()).any(|at| names[..at].contains(&names[at]));
         if has_repeat || !(1..=MOST_NAMES).contains(&names.len()) {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "a heap has 1 to {MOST_NAMES} values, each with a name of its own"
             )));
         }
@@ -35,7 +35,7 @@ impl HeapForm {
         if let Some(&first) = repeated.next()
             && !repeated.all(|&field| layout.share_a_line(field, first))
         {
-            return Err(UsageError::new(
+            return Err(Error::usage(
                 "the fields of a heap cannot stand on different repeated lines",
             ));
         }
@@ -43,7 +43,7 @@ impl HeapForm {
             layout.kind(field).is_list() && !layout.field_type(field).is_number()
         };
         if fields.iter().flatten().any(is_list_of_words) {
-            return Err(UsageError::new("a heap cannot hold a list of words"));
+            return Err(Error::usage("a heap cannot hold a list of words"));
         }
         Ok(HeapForm { names, fields })
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::build::choose;
 use super::file::{GraphKeys, LongLimit, OTHER_KEYS, ProblemFile, Scalar};
 use super::heap::HeapForm;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::format::graph::LastNode;
 use crate::format::{
     Alphabet, FieldId, FieldType, Graph, GraphShape, Kind, Layout, Length, Limits, RangeEnd,
@@ -18,7 +18,7 @@ const LEAST_MEMORY: u64 = 1 << 20;
 
 impl ProblemFile {
     /// The layout, with the types that the limits give its fields.
-    pub(super) fn typed_layout(&self) -> Result<Layout, UsageError> {
+    pub(super) fn typed_layout(&self) -> Result<Layout, Error> {
         let mut layout = self.layout()?;
         // A field is signed if a later one that bounds it is, so it may take a round for each.
         for field in layout
@@ -44,7 +44,7 @@ impl ProblemFile {
         layout: &Layout,
         heap: Option<&HeapForm>,
         cells: &[FieldId],
-    ) -> Result<Limits, UsageError> {
+    ) -> Result<Limits, Error> {
         let keys = &self.keys;
         let mut limits = Limits::defaults(layout);
         heap.inspect(|heap| heap.narrow_defaults(layout, &mut limits));
@@ -52,7 +52,7 @@ impl ProblemFile {
             let is_in_file = self.line_of(limit).is_some();
             self.read_value(limit, |limit| {
                 let field = layout.find(name).map_err(|error| match is_in_file {
-                    true => UsageError::new(format!("{error}. {OTHER_KEYS}")),
+                    true => Error::usage(format!("{error}. {OTHER_KEYS}")),
                     false => error,
                 })?;
                 set_limit(&mut limits, layout, field, &limit.0)
@@ -71,7 +71,9 @@ impl ProblemFile {
         })?;
         Ranges::implied(layout, &limits).map_err(|error| {
             // Blame the field's own line, or else the first limit that has one.
-            let own = error.field.and_then(|name| keys.limits.get(name.as_str()));
+            let own = error
+                .field()
+                .and_then(|name| keys.limits.get(name.as_str()));
             let line = own
                 .into_iter()
                 .chain(keys.limits.values())
@@ -102,13 +104,9 @@ impl ProblemFile {
     }
 }
 
-fn field_type(
-    layout: &Layout,
-    field: FieldId,
-    written: &LongLimit,
-) -> Result<FieldType, UsageError> {
+fn field_type(layout: &Layout, field: FieldId, written: &LongLimit) -> Result<FieldType, Error> {
     let name = layout.name(field);
-    let refuse = |reason: &str| Err(UsageError::new(format!("`{name}` {reason}")));
+    let refuse = |reason: &str| Err(Error::usage(format!("`{name}` {reason}")));
     let field_type = match (&written.range, &written.words, &written.letters) {
         (_, _, None) if written.length.is_some() => {
             return refuse("has a `length`, which goes with `letters`");
@@ -167,7 +165,7 @@ fn set_limit(
     layout: &Layout,
     field: FieldId,
     written: &LongLimit,
-) -> Result<(), UsageError> {
+) -> Result<(), Error> {
     let name = layout.name(field);
     if let Some(range) = &written.range {
         limits.set_range(layout, field, range)?;
@@ -180,13 +178,13 @@ fn set_limit(
         };
         limits.set_range(layout, field, &range)?;
         if limits.fields[field].low.number() == Some(0) {
-            return Err(UsageError::new(format!(
+            return Err(Error::usage(format!(
                 "the length of `{name}` must be at least 1, as an empty word cannot be read"
             )));
         }
     }
     if (written.distinct || written.sorted) && layout.kind(field) == Kind::Number {
-        return Err(UsageError::new(format!(
+        return Err(Error::usage(format!(
             "`{name}` is a single number, so it cannot be distinct or sorted"
         )));
     }
@@ -206,11 +204,10 @@ fn set_limit(
 fn parse_scalar<T>(
     written: &Scalar,
     parse: impl Fn(&str) -> Result<T, &'static str>,
-) -> Result<T, UsageError> {
+) -> Result<T, Error> {
     let text = written.text();
-    parse(&text).map_err(|expected| {
-        UsageError::new(format!("{expected}, found {}", quote(text.as_bytes())))
-    })
+    parse(&text)
+        .map_err(|expected| Error::usage(format!("{expected}, found {}", quote(text.as_bytes()))))
 }
 
 /// Gives the table `[graph]` its meaning.
@@ -222,8 +219,8 @@ pub(super) fn read_graph(
     layout: &Layout,
     limits: &mut Limits,
     is_stated: impl Fn(FieldId) -> bool,
-) -> Result<Graph, UsageError> {
-    let refuse = |reason: String| Err(UsageError::new(reason));
+) -> Result<Graph, Error> {
+    let refuse = |reason: String| Err(Error::usage(reason));
     let (from, to, shape) = match (&keys.edges, &keys.shape, &keys.parents) {
         (Some([from, to]), Some(shape), None) => (
             layout.find(from)?,

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::catalog::{CatalogEntry, catalog};
 use super::file::{ProblemFile, key};
 use super::game_name;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::text::quote;
 
 const MOST_OFFERED: usize = 3;
@@ -26,7 +26,7 @@ pub(crate) fn find_entry(name: &str) -> Option<CatalogEntry> {
         .or_else(|| entries.find(has_alias))
 }
 
-pub(crate) fn find(name: &str) -> Result<ProblemFile, UsageError> {
+pub(crate) fn find(name: &str) -> Result<ProblemFile, Error> {
     if let Some(entry) = find_entry(name) {
         return Ok(entry.file());
     }
@@ -56,10 +56,10 @@ pub(crate) fn mentions(entry: CatalogEntry, word: &str) -> bool {
         .any(|text| text.to_lowercase().contains(word))
 }
 
-fn unknown(name: &str) -> UsageError {
+fn unknown(name: &str) -> Error {
     let name = name.to_ascii_lowercase();
     let hint = hint(&name).unwrap_or_default();
-    UsageError::new(format!(
+    Error::usage(format!(
         "no problem or game is named {}{hint}",
         quote(name.as_bytes())
     ))

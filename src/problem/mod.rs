@@ -18,7 +18,7 @@ pub(crate) use self::game_name::{GameRule, Term};
 use self::heap::HeapForm;
 pub(crate) use self::heap::{heaps_in, with_heap};
 use crate::deadline::Deadline;
-use crate::error::{CaseError, LimitError, UsageError};
+use crate::error::{CaseError, Error};
 use crate::format::{
     COUNT_LEN, FieldId, Framing, Kind, Layout, Limits, MAX_CASE_LEN, Prefix, RangeEnd, Ranges,
     Report, Shape, Template, Terminator,
@@ -36,7 +36,7 @@ use crate::script::{self, Caps, Hook, Script};
 ///
 /// let problem: Problem = "sub:1,3,4".parse()?;
 /// let problem = problem.with_framing(Framing::Count).with_words("Alice", "Bob")?;
-/// # Ok::<(), grundy::UsageError>(())
+/// # Ok::<(), grundy::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Problem {
@@ -44,11 +44,6 @@ pub struct Problem {
     /// The key `game` as it is written, if it is given.
     pub(crate) game_name: Option<String>,
     referee: Referee,
-    /// False if it states no game, and the last field cannot be the piles of the default.
-    pub(crate) has_answers: bool,
-    /// Whether the generator may aim at wins and losses. False with no answers, and for a graph
-    /// with no game, piles or script.
-    pub(crate) has_outcomes: bool,
     pub(crate) framing: Framing,
     /// Whether any number of blank lines may part the cases of a valid input.
     pub(crate) allows_blank_lines: bool,
@@ -78,10 +73,9 @@ enum Referee {
 }
 
 /// The most numbers that a case may have and still get its answer, and the error for more.
-#[derive(Clone, Copy)]
 pub(crate) struct CaseLimit {
     pub(crate) numbers: u64,
-    pub(crate) error: LimitError,
+    pub(crate) error: CaseError,
 }
 
 impl Problem {
@@ -101,8 +95,8 @@ impl Problem {
     ///
     /// # Errors
     ///
-    /// A mistake in the text has its [line](UsageError::line). A script needs the `lua` feature.
-    pub fn from_toml(text: &str) -> Result<Problem, UsageError> {
+    /// A mistake in the text has its [line](Error::line). A script needs the `lua` feature.
+    pub fn from_toml(text: &str) -> Result<Problem, Error> {
         ProblemFile::parse(text, "<problem>")?.build(Caps::default())
     }
 
@@ -120,7 +114,7 @@ impl Problem {
     ///
     /// Misère Nim has no Grundy value, and the moves of a game that splits piles are not counted.
     /// A script gives only what its functions can tell.
-    pub fn with_report(mut self, report: Report) -> Result<Problem, UsageError> {
+    pub fn with_report(mut self, report: Report) -> Result<Problem, Error> {
         self.set_report(report)?;
         self.imply_game();
         Ok(self)
@@ -132,9 +126,9 @@ impl Problem {
     ///
     /// The report must be [`Report::Winner`]. The words must differ, and each must be 1 to 60
     /// bytes of printable text with no space at either end.
-    pub fn with_words(mut self, win: &str, lose: &str) -> Result<Problem, UsageError> {
+    pub fn with_words(mut self, win: &str, lose: &str) -> Result<Problem, Error> {
         if self.has(Hook::Answer) {
-            return Err(UsageError::new(
+            return Err(Error::usage(
                 "the script's answer() writes the answers, so it has no use for words",
             ));
         }
@@ -143,7 +137,7 @@ impl Problem {
         Ok(self)
     }
 
-    fn set_report(&mut self, report: Report) -> Result<(), UsageError> {
+    fn set_report(&mut self, report: Report) -> Result<(), Error> {
         if report == self.template.report {
             return Ok(());
         }
@@ -165,7 +159,7 @@ impl Problem {
             ),
             _ => None,
         };
-        refusal.map_or(Ok(()), |reason| Err(UsageError::new(reason)))?;
+        refusal.map_or(Ok(()), |reason| Err(Error::usage(reason)))?;
         self.template.report = report;
         self.template.prefix = Prefix::default();
         Ok(())
@@ -217,11 +211,8 @@ impl Problem {
     }
 
     /// The problem with only its format and its limits, for a run that must not play the game.
-    #[allow(dead_code)]
     pub(crate) fn without_game(mut self) -> Problem {
         self.referee = Referee::Nobody;
-        self.has_answers = false;
-        self.has_outcomes = false;
         self
     }
 
@@ -244,8 +235,6 @@ impl Problem {
             } else {
                 Referee::UnknownPiles
             };
-            self.has_answers = true;
-            self.has_outcomes = self.referee == Referee::Game;
         }
     }
 
@@ -306,9 +295,9 @@ impl Problem {
     }
 
     /// Fails if the framing needs a terminator, and the layout has none.
-    pub(crate) fn check_framing(&self) -> Result<(), UsageError> {
+    pub(crate) fn check_framing(&self) -> Result<(), Error> {
         match self.framing == Framing::Zero && !self.layout.field_type(0).is_number() {
-            true => Err(UsageError::new(
+            true => Err(Error::usage(
                 "the framing `zero` needs a case that starts with a number",
             )),
             false => Ok(()),
@@ -316,7 +305,7 @@ impl Problem {
     }
 
     /// What the limits imply for a case, which cannot be the terminator.
-    pub(crate) fn case_ranges(&self) -> Result<Ranges<'_>, UsageError> {
+    pub(crate) fn case_ranges(&self) -> Result<Ranges<'_>, Error> {
         let mut limits = self.limits.clone();
         let first = &mut limits.fields[0].low;
         if self.framing == Framing::Zero
@@ -338,20 +327,20 @@ impl Problem {
     }
 
     /// The game that gives heaps their values in every case.
-    pub(crate) fn heap_game(&self) -> Result<Game, UsageError> {
+    pub(crate) fn heap_game(&self) -> Result<Game, Error> {
         let is_decided = self.has(Hook::Answer) || self.has(Hook::Wins) && !self.has(Hook::Piles);
         let is_one_number =
             |heap: &HeapForm| heap.names.len() == 1 && heap.has_only_numbers(&self.layout);
         match (&self.script, &self.game) {
-            _ if !self.states_a_game() => Err(UsageError::new(CaseError::NoGame.to_string())),
-            _ if !self.heap.as_ref().is_none_or(is_one_number) => Err(UsageError::new(
+            _ if !self.states_a_game() => Err(CaseError::NoGame.into()),
+            _ if !self.heap.as_ref().is_none_or(is_one_number) => Err(Error::usage(
                 "a heap of this problem is more than one number, so its values make no sequence",
             )),
             (Some(script), _) if script.has_values() => Ok(script::standalone_game(script)),
-            (_, GameRule::FromFields(_)) => Err(UsageError::new(
+            (_, GameRule::FromFields(_)) => Err(Error::usage(
                 "each case of this problem states its own game; name one, such as sub:1,3,4, or give a case to `explain --case`",
             )),
-            _ if is_decided && self.game_name.is_none() => Err(UsageError::new(
+            _ if is_decided && self.game_name.is_none() => Err(Error::usage(
                 "this problem's script decides each case as a whole, and gives heaps no values; give a case to `explain --case`",
             )),
             (_, GameRule::Fixed(game)) => Ok(game.clone()),
@@ -359,10 +348,10 @@ impl Problem {
     }
 
     /// As [`Problem::heap_game`], if a list of piles is a position of this problem.
-    pub(crate) fn pile_game(&self) -> Result<Game, UsageError> {
+    pub(crate) fn pile_game(&self) -> Result<Game, Error> {
         let game = self.heap_game()?;
         match self.whole_case_hook() {
-            Some(hook) => Err(UsageError::new(format!(
+            Some(hook) => Err(Error::usage(format!(
                 "this problem's {}() needs a whole case, and not only piles; give one to `solve` or `explain --case`",
                 hook.name()
             ))),
@@ -381,9 +370,7 @@ impl Problem {
 
     /// Whether a case can be told to be won or lost. With only an `answer`, it cannot.
     pub(crate) fn has_winner(&self) -> bool {
-        self.has_outcomes
-            && self.referee == Referee::Game
-            && (!self.has(Hook::Answer) || self.has(Hook::Wins))
+        self.referee == Referee::Game && (!self.has(Hook::Answer) || self.has(Hook::Wins))
     }
 
     /// Whether it has a script that may run on any thread, and have its results remembered.
@@ -426,7 +413,7 @@ impl Problem {
             let limit = MAX_CASE_LEN;
             return CaseLimit {
                 numbers: limit,
-                error: LimitError::Numbers { limit },
+                error: CaseError::Numbers { limit },
             };
         };
         let abilities = game.abilities();
@@ -438,15 +425,15 @@ impl Problem {
             .min(self.accumulator().map_or(held, |_| u64::MAX));
         CaseLimit {
             numbers: limit.saturating_add(COUNT_LEN as u64),
-            error: LimitError::Piles { limit },
+            error: CaseError::Piles { limit },
         }
     }
 }
 
 impl FromStr for Problem {
-    type Err = UsageError;
+    type Err = Error;
 
-    fn from_str(name: &str) -> Result<Problem, UsageError> {
+    fn from_str(name: &str) -> Result<Problem, Error> {
         lookup::find(name)?.build(Caps::default())
     }
 }

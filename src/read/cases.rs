@@ -3,9 +3,7 @@
 use std::io::Read;
 
 use super::{Decoded, LONGEST_WORD, Words, parse_integer};
-use crate::error::{
-    CaseError, Error, InputError, InputErrorKind, LimitError, Place, Warning, WarningKind,
-};
+use crate::error::{CaseError, Error, Place, Warning, WarningKind};
 use crate::format::{
     FieldId, FieldType, Item, Layout, MAX_CASE_LEN, MAX_LETTERS, PackedLetters, Run, Walker,
 };
@@ -48,13 +46,6 @@ impl<'a, R: Read> CaseReader<'a, R> {
         self.words.reader.bytes_read()
     }
 
-    /// As [`CaseReader::next_case`], and keeps the first warning.
-    pub(crate) fn advance(&mut self, first: &mut Option<Warning>) -> Result<bool, Error> {
-        let result = self.next_case();
-        *first = self.warnings.first().copied();
-        result
-    }
-
     /// Reads the next case. Once it returns false, the input is over.
     pub(crate) fn next_case(&mut self) -> Result<bool, Error> {
         if self.input.phase == Phase::Header && self.words.seek()? {
@@ -77,8 +68,8 @@ impl<'a, R: Read> CaseReader<'a, R> {
     }
 
     /// Places an error in the latest case, which was read well but has no answer.
-    pub(crate) fn blame(&self, error: CaseError) -> InputError {
-        InputError::in_case(self.began, self.cases(), error)
+    pub(crate) fn blame(&self, error: CaseError) -> Error {
+        Error::in_case(self.began, self.cases(), error)
     }
 
     /// Reads a case, or else the terminator, for which it returns false.
@@ -95,11 +86,11 @@ impl<'a, R: Read> CaseReader<'a, R> {
             size = size.saturating_add(walker.count(run));
             if size > MAX_CASE_LEN {
                 let limit = MAX_CASE_LEN;
-                return Err(self.limit_error(LimitError::Numbers { limit }));
+                return Err(self.input.error(self.began, CaseError::Numbers { limit }));
             }
             for seen in 0..run.len {
                 if !self.words.seek()? {
-                    return Err(self.input.cut_off(run, seen, self.began).into());
+                    return Err(self.input.cut_off(run, seen, self.began));
                 }
                 let (place, is_on_new_line) = (self.words.place, self.words.is_on_new_line);
                 let number = self.item(Some(run), seen)?;
@@ -124,7 +115,7 @@ impl<'a, R: Read> CaseReader<'a, R> {
         }
         let touches_end = self.words.buffered().is_empty();
         if spans_lines && !self.input.is_loose && (!starts_line || self.words.line_goes_on()?) {
-            return Err(self.input.straddles_lines(self.began).into());
+            return Err(self.input.straddles_lines(self.began));
         }
         if touches_end {
             (self.input).check_last_case(self.cases() + 1, self.words.place)?;
@@ -161,22 +152,18 @@ impl<'a, R: Read> CaseReader<'a, R> {
         if let Some(number) = number {
             return Ok(number);
         }
-        let Some((offset, kind)) = bad_word_error(layout, run, seen, word) else {
-            return Err(self.limit_error(LimitError::Letters { limit: MAX_LETTERS }));
+        let Some((offset, error)) = bad_word_error(layout, run, seen, word) else {
+            let limit = MAX_LETTERS;
+            return Err(self.input.error(self.began, CaseError::Letters { limit }));
         };
         place.column += offset as u64;
-        Err(self.input.error(place, kind).into())
+        Err(self.input.error(place, error))
     }
 
     #[cold]
     fn warn(&mut self, kind: WarningKind, field: Option<FieldId>, at: Place) -> Result<(), Error> {
         self.warnings.extend(self.input.warn(kind, field, || at)?);
         Ok(())
-    }
-
-    fn limit_error(&self, limit: LimitError) -> Error {
-        let kind = InputErrorKind::Case(limit.into());
-        self.input.error(self.began, kind).into()
     }
 }
 
@@ -188,13 +175,13 @@ fn bad_word_error(
     run: Option<Run>,
     seen: u64,
     word: &[u8],
-) -> Option<(usize, InputErrorKind)> {
+) -> Option<(usize, Error)> {
     let field_type = run.map_or(&FieldType::Natural, |run| layout.field_type(run.field));
     if let Some((run, alphabet)) = run.zip(field_type.alphabet()) {
         let index = alphabet.find_invalid(word)?;
         let expected = layout.describe_letter(run.field);
         let found = describe_character(word, index);
-        return Some((index, InputErrorKind::Unexpected { expected, found }));
+        return Some((index, Error::unexpected(expected, found)));
     }
     let what = match run {
         None => "the number of cases".into(),
@@ -207,5 +194,5 @@ fn bad_word_error(
         _ => format!("{what} {field_type}"),
     };
     let found = describe_word(word);
-    Some((0, InputErrorKind::Unexpected { expected, found }))
+    Some((0, Error::unexpected(expected, found)))
 }

@@ -155,7 +155,7 @@ impl<R: Read> Words<R> {
                 Ok(0) => self.has_ended = true,
                 Ok(len) => self.end += len,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::Read(error)),
+                Err(error) => return Err(Error::read(error)),
             }
         }
         Ok(!self.has_ended)

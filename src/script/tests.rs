@@ -545,7 +545,7 @@ fn a_condition_gets_as_far_on_its_steps_as_it_did_when_released() {
         ..Caps::default()
     };
     let solver = Solver::new(file.build(caps).unwrap());
-    assert_eq!(solver.first_player_wins(&[1342]), Ok(true));
+    assert!(solver.first_player_wins(&[1342]).unwrap());
 }
 
 #[test]

@@ -10,7 +10,7 @@ use std::ops::RangeInclusive;
 
 pub use self::results::Results;
 use crate::answer::Evaluator;
-use crate::error::{CaseError, Error, LimitError, Warning};
+use crate::error::{CaseError, Error, ErrorKind, Warning};
 use crate::game::{Abilities, Game, Move, Period, PeriodTest, Rules, RulesGuard, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
@@ -126,7 +126,7 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// As for [`Solver::solve`]. A regular file that shrinks meanwhile is an [`Error::Read`].
+    /// As for [`Solver::solve`]. A regular file that shrinks meanwhile is an [`ErrorKind::Read`].
     pub fn solve_file(
         &self,
         mut input: &File,
@@ -146,7 +146,7 @@ impl Solver {
         )?;
         input
             .seek(SeekFrom::Start(start + summary.bytes))
-            .map_err(Error::Read)?;
+            .map_err(Error::read)?;
         Ok(summary)
     }
 
@@ -155,9 +155,8 @@ impl Solver {
     /// # Errors
     ///
     /// Stones allows 1,000 piles, and other games a heap within the [table's limit](Self::table_limit).
-    /// A problem whose game needs more of a case than its piles is [`LimitError::Unsupported`],
-    /// and so are too few piles for a game that has a fixed number.
-    pub fn first_player_wins(&self, piles: &[u64]) -> Result<bool, LimitError> {
+    /// A problem whose game needs more of a case than its piles is an [`ErrorKind::Usage`].
+    pub fn first_player_wins(&self, piles: &[u64]) -> Result<bool, Error> {
         self.play(piles, |rules, _| rules.wins(piles))
     }
 
@@ -166,7 +165,7 @@ impl Solver {
     /// # Errors
     ///
     /// As for [`Solver::first_player_wins`].
-    pub fn value(&self, piles: &[u64]) -> Result<Option<u128>, LimitError> {
+    pub fn value(&self, piles: &[u64]) -> Result<Option<u128>, Error> {
         self.play(piles, |rules, can| {
             can.no_values.is_none().then(|| rules.value(piles))
         })
@@ -179,30 +178,30 @@ impl Solver {
     /// # Errors
     ///
     /// As for [`Solver::first_player_wins`].
-    pub fn winning_move(&self, piles: &[u64]) -> Result<Option<Move>, LimitError> {
+    pub fn winning_move(&self, piles: &[u64]) -> Result<Option<Move>, Error> {
         let first = self.play(piles, |rules, can| {
             can.moves.map(|_| rules.first_move(piles))
         });
-        first?.ok_or(LimitError::Unsupported)
+        first?.ok_or_else(|| Error::usage("the script gives Grundy values, and names no moves"))
     }
 
     fn play<T>(
         &self,
         piles: &[u64],
         visit: impl FnOnce(&dyn Rules, Abilities<'_>) -> T,
-    ) -> Result<T, LimitError> {
+    ) -> Result<T, Error> {
         let abilities = self.pile_game()?.abilities();
-        let rules = self.rules_for(piles).map_err(CaseError::into_limit)?;
+        let rules = self.rules_for(piles)?;
         Ok(visit(&**rules, abilities))
     }
 
-    fn pile_game(&self) -> Result<&Game, LimitError> {
+    fn pile_game(&self) -> Result<&Game, Error> {
         let game = self.config.pile_game.as_ref();
-        game.ok_or(LimitError::Unsupported)
+        game.map_err(Error::usage)
     }
 
     /// Rules that cover `piles`, of the problem's [game for piles](Problem::pile_game).
-    pub(crate) fn rules_for(&self, piles: &[u64]) -> Result<RulesGuard<'_>, CaseError> {
+    pub(crate) fn rules_for(&self, piles: &[u64]) -> Result<RulesGuard<'_>, Error> {
         self.pile_game()?.abilities().pile_count().check(piles)?;
         self.rules().cover_all(piles)?;
         let rules = self.rules().read();
@@ -299,9 +298,8 @@ impl Solver {
     /// # Errors
     ///
     /// A heap past the [table's limit](Self::table_limit) needs a proved period. Misère Nim,
-    /// staircase and a problem whose cases state their own games have no table, and are
-    /// [`LimitError::Unsupported`].
-    pub fn table(&self, heaps: RangeInclusive<u64>) -> Result<Vec<u128>, LimitError> {
+    /// staircase and a problem whose cases state their own games have no table.
+    pub fn table(&self, heaps: RangeInclusive<u64>) -> Result<Vec<u128>, Error> {
         let game = self.game_with_table()?;
         let last = *heaps.end();
         let mut values = Vec::new();
@@ -310,21 +308,15 @@ impl Solver {
         }
         let abilities = game.abilities();
         if last > abilities.last_table_entry {
-            return Err(LimitError::Piles {
-                limit: abilities.max_piles,
-            });
+            let limit = abilities.max_piles;
+            return Err(CaseError::Piles { limit }.into());
         }
-        self.rules().cover(last).map_err(CaseError::into_limit)?;
+        self.rules().cover(last)?;
         (values.try_reserve_exact(heaps.size_hint().0))
-            .map_err(|_| LimitError::Table { heap: last })?;
+            .map_err(|_| CaseError::TableMemory { heap: last })?;
         let mut rules = self.rules().reader();
         for heap in heaps {
-            values.push(
-                rules
-                    .covering(&[heap])
-                    .map_err(CaseError::into_limit)?
-                    .table_value(heap),
-            );
+            values.push(rules.covering(&[heap])?.table_value(heap));
         }
         Ok(values)
     }
@@ -346,23 +338,21 @@ impl Solver {
     /// # Errors
     ///
     /// The game has no [table](Self::table), or that ran out of memory or met too large a value.
-    pub fn period(&self) -> Result<Option<Period>, LimitError> {
+    pub fn period(&self) -> Result<Option<Period>, Error> {
         match self.game_with_table()?.abilities().period_test {
             PeriodTest::Known(period) => Ok(Some(period)),
             PeriodTest::None(_) => Ok(None),
-            PeriodTest::Search(_) => {
-                match self.rules().cover(u64::MAX).map_err(CaseError::into_limit) {
-                    Ok(()) => Ok(self.rules().read().proved_period()),
-                    Err(LimitError::Heap { .. }) => Ok(None),
-                    Err(error) => Err(error),
-                }
-            }
+            PeriodTest::Search(_) => match self.rules().cover(u64::MAX) {
+                Ok(()) => Ok(self.rules().read().proved_period()),
+                Err(error) if error.kind() == ErrorKind::TableLimit => Ok(None),
+                Err(error) => Err(error.into()),
+            },
         }
     }
 
-    fn game_with_table(&self) -> Result<Game, LimitError> {
-        let game = self.problem().heap_game().ok();
-        game.filter(|game| game.abilities().no_table.is_none())
-            .ok_or(LimitError::Unsupported)
+    fn game_with_table(&self) -> Result<Game, Error> {
+        let game = self.problem().heap_game()?;
+        let refusal = game.abilities().no_table;
+        refusal.map_or(Ok(game), |reason| Err(Error::usage(reason)))
     }
 }

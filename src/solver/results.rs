@@ -6,7 +6,7 @@ use std::iter::FusedIterator;
 
 use super::Solver;
 use crate::answer::{CaseResult, Evaluator};
-use crate::error::{Error, InputError, InputErrorKind, Place, Warning, WarningKind};
+use crate::error::{Error, Place, Warning, WarningKind};
 use crate::format::Framing;
 use crate::frame::{InputState, Options};
 use crate::read::CaseReader;
@@ -54,12 +54,12 @@ impl Solver {
     ///
     /// # Errors
     ///
-    /// An [`Error::Input`] if the text is not just one case, or that has no answer.
+    /// The text is not just one case, or that has no answer.
     pub fn solve_case(&self, case: &str) -> Result<CaseResult, Error> {
         let reader = self.read_case(case)?;
         let mut evaluator = self.evaluator();
         let result = evaluator.result(&mut evaluator.reader(), &reader.case);
-        Ok(result.map_err(|error| reader.blame(error))?)
+        result.map_err(|error| reader.blame(error))
     }
 
     /// A reader that has read the only case of `text`.
@@ -80,16 +80,7 @@ impl Solver {
             _ if reader.cases() == 0 => (Place::START, "nothing"),
             _ => return Ok(reader),
         };
-        let kind = InputErrorKind::Unexpected {
-            expected: format!("just one case, as `{layout}`"),
-            found: found.into(),
-        };
-        Err(InputError {
-            place,
-            case: None,
-            kind,
-        }
-        .into())
+        Err(Error::unexpected(format_args!("just one case, as `{layout}`"), found).at(place, None))
     }
 }
 

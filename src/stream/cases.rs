@@ -124,7 +124,7 @@ pub(crate) fn for_each_batch<E: From<Error>>(
     let mut warning = None;
     let mut numbers = Vec::new();
     loop {
-        let is_last = chunker.fill(&mut worker.chunk).map_err(Error::Read)? == Next::End;
+        let is_last = chunker.fill(&mut worker.chunk).map_err(Error::read)? == Next::End;
         worker.scan();
         worker.frame(&mut framer, is_last);
         worker.answer();
@@ -138,7 +138,7 @@ pub(crate) fn for_each_batch<E: From<Error>>(
         })?;
         open.iter_mut().for_each(|open| worker.merge_opened(open));
         if let Some(ending) = worker.batch.ending.take() {
-            ending.map_err(Error::Input)?;
+            ending?;
             return Ok((framer.input.cases, warning));
         }
     }

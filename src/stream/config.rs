@@ -18,8 +18,8 @@ const DEFAULT_THREADS: usize = 8;
 
 pub(crate) struct Config {
     pub(crate) problem: Problem,
-    /// See [`Problem::pile_game`].
-    pub(crate) pile_game: Option<Game>,
+    /// The [game for a list of piles](Problem::pile_game), or why there is none.
+    pub(crate) pile_game: Result<Game, String>,
     pub(crate) knowledge: Knowledge,
     pub(crate) options: Options,
     pub(crate) chunk_capacity: usize,
@@ -31,7 +31,7 @@ impl Config {
         let options = Options::default();
         Config {
             knowledge: Knowledge::new(&problem, tables(&problem, options, None, None)),
-            pile_game: problem.pile_game().ok(),
+            pile_game: problem.pile_game().map_err(|error| error.to_string()),
             problem,
             options,
             chunk_capacity: CAPACITY,

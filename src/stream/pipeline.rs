@@ -194,7 +194,7 @@ impl<'run> Pipeline<'run, '_> {
                     }),
                     Err(error) => {
                         reading.close();
-                        *self.writing.wait(ticket)?.result = Some(Err(Error::Read(error)));
+                        *self.writing.wait(ticket)?.result = Some(Err(Error::read(error)));
                         None
                     }
                 }

@@ -192,5 +192,5 @@ fn solve_words(
     let summary = answer_all();
     let mut output = output.into_inner();
     output.flush();
-    output.result.map_err(Error::Write).and(summary)
+    output.result.map_err(Error::write).and(summary)
 }

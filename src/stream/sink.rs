@@ -96,7 +96,7 @@ impl<'run, 'config> Sink<'run, 'config> {
     pub(super) fn deliver(&mut self, worker: &mut Worker<'_>) {
         let answers = [self.spanning_case.advance(worker), worker.output.text()];
         if let Err(error) = self.destination.write(answers) {
-            *self.result = Some(Err(Error::Write(error)));
+            *self.result = Some(Err(Error::write(error)));
             return;
         }
         worker
@@ -105,6 +105,6 @@ impl<'run, 'config> Sink<'run, 'config> {
             .iter()
             .copied()
             .for_each(&mut *self.destination.on_warning);
-        *self.result = worker.batch.ending.take().map(|ending| Ok(ending?));
+        *self.result = worker.batch.ending.take();
     }
 }

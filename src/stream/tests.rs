@@ -9,7 +9,7 @@ use super::*;
 use crate::answer::{Answer, AnswerBuffer};
 use crate::random::Random;
 use crate::scan::Chunk;
-use crate::{Error, Framing, Kernel, Problem, Solver, Warning, WarningKind};
+use crate::{Error, ErrorKind, Framing, Kernel, Problem, Solver, Warning, WarningKind};
 
 /// Every kernel and several thread counts, with chunks small enough to start the threads.
 fn solvers(name: &str) -> impl Iterator<Item = Solver> {
@@ -226,7 +226,7 @@ fn a_reader_that_fails_midway_is_an_error_and_its_last_number_is_not_trusted() {
                 writes_left: 0,
             }),
         );
-        assert!(answers == "No\n".repeat(10_000) && matches!(result, Err(Error::Read(_))));
+        assert!(answers == "No\n".repeat(10_000) && result.unwrap_err().kind() == ErrorKind::Read);
     }
 }
 
@@ -245,7 +245,7 @@ fn a_writer_that_fails_or_panics_stops_every_thread() {
                     drop,
                 )
             };
-            assert!(matches!(solve(false), Err(Error::Write(_))));
+            assert_eq!(solve(false).unwrap_err().kind(), ErrorKind::Write);
             assert!(std::panic::catch_unwind(|| solve(true)).is_err());
         }
     }

@@ -60,7 +60,7 @@ fn compare(name: &str, report: Option<Report>, cases: impl Iterator<Item = (Stri
         let mut output = Vec::new();
         let result = solver.solve(input.as_bytes(), &mut output, drop);
         let answered = match result {
-            Err(grundy::Error::Input(error)) => error.case().unwrap() as usize - 1,
+            Err(error) => error.case().unwrap() as usize - 1,
             _ => cases.len(),
         };
         let mut rest = str::from_utf8(&output).unwrap();

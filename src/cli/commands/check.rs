@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{Protocol, Status};
+use crate::Error;
+use crate::check::{Checker, OutputErrorKind, Verdict, compare};
 use crate::cli::compression::Decompressed;
 use crate::cli::input::{Input, is_dash, read_text};
 use crate::cli::messages;
@@ -15,7 +17,6 @@ use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
 #[cfg(unix)]
 pub(super) use crate::cli::running::reference_answer;
-use crate::judge::check::{CheckError, Checker, OutputErrorKind, Verdict, compare};
 use crate::text::plural;
 
 /// Judge an output, with no need for an answer file
@@ -201,7 +202,7 @@ fn check_by_game(
         Some(jury) => checker.check_with_answer(input, output, jury),
         None => checker.check(input, output),
     };
-    verdict.map_err(|error| messages::checking(name, error))
+    verdict.map_err(|error| error.in_file(name).into())
 }
 
 /// As [`check_by_game`], with the input and the reference's answer in memory.
@@ -215,19 +216,19 @@ fn check_by_reference(
     let Checker { solver, strictness } = *checker;
     // A malformed input is no fault of the reference.
     let mut reader = solver.cases(input);
-    while (reader.next_case()).map_err(|error| messages::in_file(name, error))? {}
+    while (reader.next_case()).map_err(|error| error.in_file(name))? {}
     let right = reference_answer(solver, judging, input)?;
     // Only the game can tell whether a move other than the reference's wins.
     if solver.problem().check_referee().is_ok() && solver.problem().has_several_right_answers() {
         return check_by_game(checker, (name, input), output, jury);
     }
     if let Some(jury) = jury {
-        let error = compare(&*right, jury, strictness.loose()).map_err(CheckError::ReadAnswer)?;
-        error.map_or(Ok(()), |error| Err(CheckError::Jury(error)))?;
+        let error = compare(&*right, jury, strictness.loose()).map_err(Error::read_answer)?;
+        error.map_or(Ok(()), |error| Err(Error::jury(error)))?;
     }
     Ok(Verdict {
         cases: reader.cases(),
-        error: compare(&*right, output, strictness).map_err(CheckError::ReadOutput)?,
+        error: compare(&*right, output, strictness).map_err(Error::read_output)?,
         warning: reader.warnings.first().copied(),
     })
 }

@@ -75,9 +75,7 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
     let problem = solver.problem();
     problem.check_referee()?;
     let reader = solver.read_case(text);
-    let case = &reader
-        .map_err(|error| messages::in_file("the case", error))?
-        .case;
+    let case = &reader.map_err(|error| error.in_file("the case"))?.case;
     let mut evaluator = solver.evaluator();
     let reader = &mut evaluator.reader();
     let result = evaluator.result(reader, case)?;

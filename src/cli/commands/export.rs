@@ -10,6 +10,7 @@ use bstr::ByteSlice;
 use same_file::is_same_file;
 
 use super::check::reference_answer;
+use crate::check::{Strictness, compare};
 use crate::cli::draft::{DraftFolder, once_created};
 use crate::cli::folder::{self, Listed, open};
 use crate::cli::input::read_text;
@@ -18,10 +19,9 @@ use crate::cli::output::{Output, print};
 use crate::cli::status::Status;
 use crate::cli::{interrupt, messages, verification};
 use crate::export::{MIN_MEMORY, Package, PackageFormat, allowed_name, validator};
-use crate::judge::check::{Strictness, compare};
 use crate::script::Hook;
 use crate::text::{Escaped, plural};
-use crate::{Problem, Solver, ValidateError, Validator};
+use crate::{Error, ErrorKind, Problem, Solver, Validator};
 
 const UNWRITABLE: &str = "cannot write the package";
 
@@ -318,15 +318,15 @@ impl PackageWriter<'_> {
         let stem = test.stem().replace(path::is_separator, "-");
         let stem = stem.strip_prefix(&format!("{group}-")).unwrap_or(&stem);
         let path = format!("data/{group}/{}", allowed_name(stem));
-        let in_test = |error| messages::in_file(&test.name(), error);
+        let in_test = |error: Error| error.in_file(&test.name());
 
         let mut input = self.add(&format!("{path}.in"), open(&test.path)?)?;
         match Validator::new(self.solver).validate(&input) {
             Ok(_) => input.rewind()?,
-            Err(ValidateError::Failed(error)) => return Err(in_test(error)),
-            Err(ValidateError::Invalid(error)) => {
-                return Err(in_test(error.into()).context("a test is invalid"));
+            Err(error) if error.kind() == ErrorKind::Input => {
+                return Err(in_test(error)).context("a test is invalid");
             }
+            Err(error) => return Err(in_test(error).into()),
         }
         let mut answer = self.add(&format!("{path}.ans"), io::empty())?;
         let reference = self.run_reference(&input);

@@ -11,7 +11,7 @@ use crate::cli::options::{LimitOptions, ProblemOptions, SelectionOptions, fresh_
 use crate::cli::output::Output;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{messages, units};
-use crate::judge::generate::{GenerateError, Generated, Generator, Selection};
+use crate::generate::{Generated, Generator, Selection};
 use crate::solver::Solver;
 
 /// It warns if an outcome has fewer than this many cases in ten, given at least [`FEW_CASES`].
@@ -85,19 +85,16 @@ impl Args {
                 .is_none()
                 .then_some(SURPRISING_SIZE),
         };
-        match generator.write(&mut writer) {
-            Ok(written) => {
-                output.commit()?;
-                drop(progress);
-                if let Some(limit) = &written.broken_limit {
-                    messages::warning(limit);
-                }
-                warn_of_balance(selection, &written);
-                Ok(Status::SUCCESS)
-            }
-            Err(GenerateError::Write(error)) => Err(output.failure(error)),
-            Err(error) => Err(error.into()),
+        let written = generator
+            .write(&mut writer)
+            .map_err(|error| error.writing_to(&output.name))?;
+        output.commit()?;
+        drop(progress);
+        if let Some(limit) = &written.broken_limit {
+            messages::warning(limit);
         }
+        warn_of_balance(selection, &written);
+        Ok(Status::SUCCESS)
     }
 
     fn generator<'a>(&self, solver: &'a Solver, seed: u64, selection: Selection) -> Generator<'a> {

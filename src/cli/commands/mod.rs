@@ -63,7 +63,13 @@ pub(super) enum Command {
 
 impl Command {
     /// `describe` builds the whole command line, for the commands that document it.
-    pub(super) fn run(self, describe: fn() -> clap::Command) -> Result<Status> {
+    pub(super) fn run(
+        self,
+        matches: &clap::ArgMatches,
+        describe: fn() -> clap::Command,
+    ) -> Result<Status> {
+        #[cfg(unix)]
+        let (_, typed) = matches.subcommand().expect("clap demands one");
         match self {
             Command::Solve(args) => args.run(),
             Command::List(args) => args.run(),
@@ -77,13 +83,13 @@ impl Command {
             Command::Validate(args) => Ok(args.run()),
             Command::Check(args) => Ok(args.run()),
             #[cfg(unix)]
-            Command::Stress(args) => args.run(),
+            Command::Stress(args) => args.run(typed),
             #[cfg(unix)]
             Command::Suite(args) => args.run(),
             #[cfg(unix)]
             Command::Test(args) => args.run(),
             #[cfg(unix)]
-            Command::Bench(args) => args.run(),
+            Command::Bench(args) => args.run(typed),
             #[cfg(unix)]
             Command::ReadOnly => bench::read_only(),
             #[cfg(not(unix))]

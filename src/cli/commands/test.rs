@@ -88,8 +88,8 @@ impl Args {
         let progress = Progress::start(Unit::Of("tests"), Some(tests.len() as u64));
         for test in &tests {
             let result = self.run_test(test, &mut tester, &mut audit, &mut findings);
-            result.map_err(|error| match error.downcast() {
-                Ok(error) => messages::in_file(&test.name(), error),
+            result.map_err(|error| match error.downcast::<crate::Error>() {
+                Ok(error) => error.in_file(&test.name()).into(),
                 Err(error) => running::explain(error).context(format!("on {}", test.name())),
             })?;
             progress.add(1);

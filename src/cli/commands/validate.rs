@@ -12,10 +12,11 @@ use crate::cli::input::Input;
 use crate::cli::messages::{self, BAD};
 use crate::cli::options::{LimitOptions, ProblemOptions, TestlibOptions};
 use crate::cli::output::{Output, print};
-use crate::error::InputError;
-use crate::judge::validate::{ValidateError, Validator};
+use crate::error::Error;
+use crate::error::ErrorKind;
 use crate::stream::default_threads;
 use crate::text::plural;
+use crate::validate::Validator;
 
 /// Check that inputs have the exact layout and keep to the limits; exit 1 if not
 #[derive(clap::Args)]
@@ -114,62 +115,49 @@ struct Validating<'a> {
     names_valid_files: bool,
 }
 
-enum Validation {
-    Valid { cases: u64 },
-    Invalid(InputError),
-    Failed(anyhow::Error),
-}
+/// A valid input's number of cases, or else its first fault.
+type Validation = Result<u64, Error>;
 
 impl Job for Validating<'_> {
     type Shared = Status;
-    type Prepared = Option<Validation>;
+    type Prepared = Option<Result<Validation>>;
 
-    fn prepare(&mut self, index: usize) -> Option<Validation> {
+    fn prepare(&mut self, index: usize) -> Option<Result<Validation>> {
         self.inputs[index].len.map(|_| self.validate(index))
     }
 
     fn finish(
         &mut self,
         index: usize,
-        validation: Option<Validation>,
+        validation: Option<Result<Validation>>,
         worst: &mut Status,
     ) -> ControlFlow<()> {
         let validation = validation.unwrap_or_else(|| self.validate(index));
-        *worst = or_report(self.report(index, validation)).max(*worst);
+        let status = validation.and_then(|validation| self.report(index, validation));
+        *worst = or_report(status).max(*worst);
         ControlFlow::Continue(())
     }
 }
 
 impl Validating<'_> {
-    fn validate(&mut self, index: usize) -> Validation {
-        let input = match Input::open(&self.inputs[index].path) {
-            Ok(input) => input,
-            Err(error) => return Validation::Failed(error),
-        };
-        let name = input.name.clone();
-        match self.validator.validate(input) {
-            Ok(cases) => Validation::Valid { cases },
-            Err(ValidateError::Invalid(error)) => Validation::Invalid(error),
-            Err(ValidateError::Failed(error)) => {
-                Validation::Failed(messages::in_file(&name, error))
-            }
-        }
+    fn validate(&mut self, index: usize) -> Result<Validation> {
+        Ok(self
+            .validator
+            .validate(Input::open(&self.inputs[index].path)?))
     }
 
     fn report(&self, index: usize, validation: Validation) -> Result<Status> {
         let name = Input::name_of(&self.inputs[index].path);
-        match validation {
-            Validation::Valid { .. } if !self.names_valid_files => Ok(Status::SUCCESS),
-            Validation::Valid { cases } => {
-                print(format!("{name}: valid, {}\n", plural(cases, "case")))
-                    .map(|()| Status::SUCCESS)
+        match validation.map_err(|error| error.in_file(&name)) {
+            Ok(_) if !self.names_valid_files => {}
+            Ok(cases) => print(format!("{name}: valid, {}\n", plural(cases, "case")))?,
+            Err(error) if error.kind() == ErrorKind::Input => {
+                messages::line(format_args!("{BAD}invalid:{BAD:#} {error}"));
+                return Ok(Status::NEGATIVE);
             }
-            Validation::Invalid(error) => {
-                messages::line(format_args!("{BAD}invalid:{BAD:#} {name}:{error}"));
-                Ok(Status::NEGATIVE)
-            }
-            Validation::Failed(error) => Err(error),
+            Err(error) => return Err(error.into()),
         }
+        Ok(Status::SUCCESS)
     }
 }
 

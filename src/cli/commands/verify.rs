@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 
 use super::Status;
 use crate::Problem;
 use crate::cli::options::{LimitOptions, ProblemOptions};
 use crate::cli::output::print;
 use crate::cli::{units, verification};
-use crate::judge::verify::{Check, Finding, verify};
 use crate::script::Hook;
+use crate::verify::{Check, Finding, verify};
 
 /// Compare a script's formula with its rule, smallest first; exit 1 if they disagree
 #[derive(clap::Args)]
@@ -33,10 +33,12 @@ impl Args {
             .problem
             .solver_for(self.limits.apply(self.problem.unverified_problem()?)?)?;
         let problem = solver.problem();
-        let findings = verification::locate(problem, verify(&solver, self.duration))?;
+        let findings = verify(&solver, self.duration)?;
         let mut has_compared = false;
         for (check, finding) in &findings {
-            print(verification::describe(problem, *check, finding) + "\n")?;
+            let text = verification::describe(problem, *check, finding);
+            ensure!(!matches!(finding, Finding::Failure { .. }), text);
+            print(text + "\n")?;
             let Finding::Agreement(extent) = finding else {
                 return Ok(Status::NEGATIVE);
             };

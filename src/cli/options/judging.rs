@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-use crate::judge::check::Checker;
+use crate::check::Checker;
 use crate::solver::Solver;
 
 #[derive(Clone, clap::Args)]
@@ -27,16 +27,5 @@ impl JudgingOptions {
         checker
             .ignore_case(self.ignore_case)
             .map_err(|error| anyhow!("with --ignore-case, {error}"))
-    }
-
-    /// The arguments that parse back to these options.
-    #[cfg(unix)]
-    pub(in crate::cli) fn arguments(&self) -> impl Iterator<Item = String> {
-        let options = [
-            self.ignore_case.then(|| "--ignore-case".to_owned()),
-            self.strict.then(|| "--strict".to_owned()),
-            super::option("reference", self.reference.as_ref()),
-        ];
-        options.into_iter().flatten()
     }
 }

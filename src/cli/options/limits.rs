@@ -2,7 +2,6 @@
 
 use anyhow::{Result, ensure};
 
-use super::option;
 use crate::Problem;
 use crate::cli::units;
 use crate::format::{FieldType, RangeEnd, Ranges};
@@ -33,6 +32,9 @@ pub(in crate::cli) struct LimitOptions {
 
 impl LimitOptions {
     pub(in crate::cli) fn apply(&self, mut problem: Problem) -> Result<Problem> {
+        // No coin stands on cell 0.
+        let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
+        let min_heap = self.min_heap.map(|heap| heap.max(has_cells.into()));
         let Problem {
             layout,
             limits,
@@ -55,7 +57,7 @@ impl LimitOptions {
             );
             let end = |heap: u64| RangeEnd::Number(heap.saturating_add(field_type.zero()));
             let limit = &mut limits.fields[field];
-            limit.low = self.min_heap.map_or(limit.low, end);
+            limit.low = min_heap.map_or(limit.low, end);
             limit.high = self.max_heap.map_or(limit.high, end);
             let (least, most) = limit.numbers().into_inner();
             let [least, most] = [least, most].map(|end| field_type.integer(end));
@@ -100,19 +102,5 @@ impl LimitOptions {
         }
         Ranges::implied(layout, limits)?;
         Ok(problem)
-    }
-
-    /// The arguments that parse back to these options.
-    pub(in crate::cli) fn arguments(&self) -> impl Iterator<Item = String> {
-        let options = [
-            ("min-heap", self.min_heap),
-            ("max-heap", self.max_heap),
-            ("min-piles", self.min_piles),
-            ("max-piles", self.max_piles),
-            ("max-cases", self.max_cases),
-        ];
-        options
-            .into_iter()
-            .filter_map(|(name, value)| option(name, value))
     }
 }

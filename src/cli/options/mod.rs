@@ -9,6 +9,8 @@ use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
 
 use anyhow::{Context, Result};
+use clap::ArgMatches;
+use clap::parser::ValueSource;
 
 pub(super) use self::judging::JudgingOptions;
 pub(super) use self::limits::LimitOptions;
@@ -30,8 +32,28 @@ pub(super) struct TestlibOptions {
     group: Option<OsString>,
 }
 
-pub(super) fn option(name: &str, value: Option<impl std::fmt::Display>) -> Option<String> {
-    value.map(|value| format!("--{name}={value}"))
+/// The arguments of a command line that belong to the options `T`, as they were typed.
+pub(super) fn typed_arguments<T: clap::Args>(matches: &ArgMatches) -> Vec<OsString> {
+    let mut arguments = Vec::new();
+    for arg in T::augment_args(clap::Command::new("")).get_arguments() {
+        let id = arg.get_id().as_str();
+        let is_typed = matches.value_source(id) == Some(ValueSource::CommandLine);
+        for value in is_typed
+            .then(|| matches.get_raw(id))
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
+            arguments.push(match arg.get_long() {
+                None => value.to_owned(),
+                Some(long) if arg.get_action().takes_values() => {
+                    [format!("--{long}=").as_ref(), value].into_iter().collect()
+                }
+                Some(long) => format!("--{long}").into(),
+            });
+        }
+    }
+    arguments
 }
 
 pub(super) fn kernel() -> Result<Kernel> {

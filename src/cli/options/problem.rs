@@ -4,17 +4,18 @@ use std::fs::File;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-use super::{kernel, option};
+use super::kernel;
 use crate::cli::input::read_text;
 use crate::cli::{messages, output, units, verification};
-use crate::format::Report;
+use crate::format::{Framing, Report};
 use crate::game::search::HIGHEST_MEMO_LIMIT;
 use crate::game::table::HIGHEST_LIMIT;
 use crate::problem::file::{MAX_FILE_LEN, Names, ProblemFile, key};
 use crate::problem::lookup;
 use crate::script::{Caps, Hook};
-use crate::{Problem, Solver, UsageError};
+use crate::{Error, Problem, Solver};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct ProblemOptions {
@@ -24,8 +25,8 @@ pub(in crate::cli) struct ProblemOptions {
     pub(in crate::cli) name: String,
 
     /// How the input says where its cases end
-    #[arg(long, help_heading = "Format")]
-    framing: Option<FramingName>,
+    #[arg(long, value_parser = one_of(FRAMINGS, Framing::name), help_heading = "Format")]
+    framing: Option<Framing>,
 
     /// The layout of one case, with ; for a line break, such as `n k; a[n]`
     #[arg(long, value_name = "LAYOUT", help_heading = "Format")]
@@ -40,8 +41,8 @@ pub(in crate::cli) struct ProblemOptions {
     limit: Vec<String>,
 
     /// What to write for each case
-    #[arg(long, help_heading = "Format")]
-    report: Option<ReportName>,
+    #[arg(long, value_parser = one_of(REPORTS, Report::name), help_heading = "Format")]
+    report: Option<Report>,
 
     /// The words for a win and for a loss of the first player
     #[arg(
@@ -92,43 +93,35 @@ pub(in crate::cli) struct ScriptOptions {
     memo_limit: Option<u64>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum FramingName {
-    /// Cases run to the end of the input
-    Eof,
-    /// The input ends where the numbers that open a case are all 0
-    Zero,
-    /// The first number is the number of cases
-    Count,
-    /// There is a single case
-    One,
+/// The parser for an option that takes one of `all`, each of which has a name and a line of help.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [(T, &'static str); N],
+    name_of: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let names = all.map(|(value, help)| PossibleValue::new(name_of(value)).help(help));
+    PossibleValuesParser::new(names).map(move |name| {
+        let named = all.into_iter().find(|&(value, _)| name_of(value) == name);
+        named.expect("clap has checked the name").0
+    })
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ReportName {
-    /// A word for who wins
-    Winner,
-    /// The Grundy value
-    Value,
-    /// The first winning move
-    Move,
-    /// The number of winning moves
-    Count,
-    /// The move, and the count on the next line
-    MoveAndCount,
-}
+const FRAMINGS: [(Framing, &str); 4] = [
+    (Framing::Eof, "Cases run to the end of the input"),
+    (
+        Framing::Zero,
+        "The input ends at a case that opens with zeros",
+    ),
+    (Framing::Count, "The first number is the number of cases"),
+    (Framing::One, "There is a single case"),
+];
 
-impl From<ReportName> for Report {
-    fn from(name: ReportName) -> Report {
-        match name {
-            ReportName::Winner => Report::Winner,
-            ReportName::Value => Report::Value,
-            ReportName::Move => Report::Move,
-            ReportName::Count => Report::Count,
-            ReportName::MoveAndCount => Report::MoveAndCount,
-        }
-    }
-}
+const REPORTS: [(Report, &str); 5] = [
+    (Report::Winner, "A word for who wins"),
+    (Report::Value, "The Grundy value"),
+    (Report::Move, "The first winning move"),
+    (Report::Count, "The number of winning moves"),
+    (Report::MoveAndCount, "The move, and then the count"),
+];
 
 pub(in crate::cli) fn parse_table_limit(text: &str) -> Result<u64, String> {
     let heap = units::parse_number(text)
@@ -142,10 +135,6 @@ fn parse_memo_limit(text: &str) -> Result<u64, String> {
         .ok()
         .filter(|&heaps| heaps <= HIGHEST_MEMO_LIMIT);
     heaps.ok_or_else(|| format!("expected a whole number from 1 to {HIGHEST_MEMO_LIMIT}"))
-}
-
-fn name_of(value: impl clap::ValueEnum) -> Option<String> {
-    Some(value.to_possible_value()?.get_name().to_owned())
 }
 
 impl ProblemOptions {
@@ -170,10 +159,10 @@ impl ProblemOptions {
     pub(in crate::cli) fn unverified_problem(&self) -> Result<Problem> {
         let mut file = open(&self.name)?;
         self.change(&mut file)
-            .map_err(|error| located(&file, &error))?;
+            .map_err(|error| error.in_file(&file.origin))?;
         let mut problem = self.table.script.build(&file)?;
         if let Some(report) = self.report {
-            problem = problem.with_report(report.into())?;
+            problem = problem.with_report(report)?;
         }
         if let Some(prefix) = &self.prefix {
             problem.template.prefix = prefix.parse()?;
@@ -189,28 +178,21 @@ impl ProblemOptions {
         }
     }
 
-    fn change(&self, file: &mut ProblemFile) -> Result<(), UsageError> {
+    fn change(&self, file: &mut ProblemFile) -> Result<(), Error> {
         if let Some(input) = &self.input {
             file.set_input(input)?;
         }
         for limit in &self.limit {
-            let malformed =
-                || UsageError::new("--limit takes a field and its range, as in n=1..2e5");
+            let malformed = || Error::usage("--limit takes a field and its range, as in n=1..2e5");
             let (field, range) = limit.split_once('=').ok_or_else(malformed)?;
             file.set_range(field.trim(), range);
         }
-        let keys = &mut file.keys;
-        let piles = self
-            .piles
-            .as_ref()
-            .map(|piles| Names::Many(piles.split(',').map(Into::into).collect()));
-        keys.piles = piles.and_then(key).or(keys.piles.take());
-        keys.framing = self
-            .framing
-            .and_then(name_of)
-            .and_then(key)
-            .or(keys.framing.take());
-
+        if let Some(piles) = &self.piles {
+            file.keys.piles = key(Names::Many(piles.split(',').map(Into::into).collect()));
+        }
+        if let Some(framing) = self.framing {
+            file.keys.framing = key(framing.name().into());
+        }
         Ok(())
     }
 
@@ -226,27 +208,6 @@ impl ProblemOptions {
 
     pub(in crate::cli) fn solver_for(&self, problem: Problem) -> Result<Solver> {
         self.table.solver(problem)
-    }
-
-    /// The arguments that parse back to these options.
-    pub(in crate::cli) fn arguments(&self) -> Vec<String> {
-        let options = [
-            option("framing", self.framing.and_then(name_of)),
-            option("input", self.input.as_ref()),
-            option("piles", self.piles.as_ref()),
-            option("words", self.words.as_ref()),
-            option("report", self.report.and_then(name_of)),
-            option("prefix", self.prefix.as_ref()),
-            option("table-limit", self.table.table_limit),
-            option("script-steps", self.table.script.script_steps),
-            option("script-memory", self.table.script.script_memory),
-            option("memo-limit", self.table.script.memo_limit),
-        ];
-        let limits = self.limit.iter().map(|limit| option("limit", Some(limit)));
-        [self.name.clone()]
-            .into_iter()
-            .chain(options.into_iter().chain(limits).flatten())
-            .collect()
     }
 }
 
@@ -289,8 +250,9 @@ impl ScriptOptions {
     }
 
     fn build(&self, file: &ProblemFile) -> Result<Problem> {
-        file.build(self.caps())
-            .map_err(|error| located(file, &error))
+        Ok(file
+            .build(self.caps())
+            .map_err(|error| error.in_file(&file.origin))?)
     }
 }
 
@@ -314,15 +276,7 @@ fn open(name: &str) -> Result<ProblemFile> {
         anyhow!("{shown}:{line}: a problem file must be saved as UTF-8 or UTF-16")
     })?;
     ProblemFile::parse(text, &shown).map_err(|error| match error.line() {
-        Some(line) => anyhow!("{shown}:{line}: {}", error.reason()),
+        Some(_) => error.in_file(&shown).into(),
         None => anyhow!("{shown}: {error}"),
     })
-}
-
-/// Names the file, if the mistake is on one of its lines.
-fn located(file: &ProblemFile, error: &UsageError) -> anyhow::Error {
-    match error.line() {
-        Some(line) => anyhow!("{}:{line}: {}", file.origin, error.reason()),
-        None => anyhow!("{error}"),
-    }
 }

@@ -4,8 +4,7 @@ use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
 
-use super::option;
-use crate::judge::generate::{Profile, Selection};
+use crate::generate::{Profile, Selection};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct SelectionOptions {
@@ -72,18 +71,5 @@ impl SelectionOptions {
         );
         let outcome = outcome.map(|outcome| outcome == Outcome::Win);
         Ok(Selection { profile, outcome })
-    }
-
-    /// The arguments that parse back to these options.
-    pub(in crate::cli) fn arguments(&self) -> impl Iterator<Item = String> {
-        let outcome = self.outcome.and_then(|outcome| outcome.to_possible_value());
-        let options = [
-            option(
-                "profile",
-                Some(self.profile.0).filter(|&name| name != DEFAULT),
-            ),
-            option("outcome", outcome.as_ref().map(PossibleValue::get_name)),
-        ];
-        options.into_iter().flatten()
     }
 }

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 
 pub(crate) use self::check::GraphFault;
 use super::{FieldId, Layout, Length, RangeEnd};
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::text::plural;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -174,7 +174,7 @@ impl Graph {
     }
 
     /// Says which limit rules out every graph.
-    pub(crate) fn unmet(&self, layout: &Layout, size: GraphSize) -> UsageError {
+    pub(crate) fn unmet(&self, layout: &Layout, size: GraphSize) -> Error {
         let noun = self.shape.noun();
         let edges = layout.show_length(self.edges);
         let reason = if !self.has_enough_nodes(size) {
@@ -199,6 +199,6 @@ impl Graph {
                 layout.name(self.from)
             )
         };
-        UsageError::new(reason).about(layout.name(self.edges.field.unwrap_or(self.from)))
+        Error::usage(reason).about(layout.name(self.edges.field.unwrap_or(self.from)))
     }
 }

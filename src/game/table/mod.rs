@@ -31,7 +31,7 @@ pub(crate) use self::splits::{Background, SieveJob};
 use self::unsplit::{Extend, Unsplit};
 use super::Period;
 use super::rules::{HeapGame, Leaves};
-use crate::error::{CaseError, LimitError, TableError};
+use crate::error::CaseError;
 use crate::kernel::Kernel;
 
 /// The work, about a second's, after which the search for a period gives up, for a heap past the
@@ -92,14 +92,14 @@ impl Table {
     }
 
     /// Tabulates up to `heap` or the next checkpoint, whichever comes first.
-    fn extend(&mut self, heap: u64) -> Result<(), TableError> {
+    fn extend(&mut self, heap: u64) -> Result<(), CaseError> {
         let len = (heap as usize + 1).min(self.next_checkpoint);
-        let no_memory = TableError::Memory {
+        let no_memory = |_| CaseError::TableMemory {
             heap: len as u64 - 1,
         };
         self.values
             .try_reserve(len - self.values.len())
-            .map_err(|_| no_memory)?;
+            .map_err(no_memory)?;
         let rules = &self.rules;
         let values = &mut self.values;
         match &mut self.method {
@@ -114,12 +114,12 @@ impl Table {
         }
         if self.values.len() < len {
             self.method = Method::Stopped;
-            return Err(TableError::Value {
+            return Err(CaseError::TableValue {
                 heap: self.values.len() as u64,
             });
         }
         if len == self.next_checkpoint || len as u64 > self.limit {
-            self.checkpoint().map_err(|_| no_memory)?;
+            self.checkpoint().map_err(no_memory)?;
         }
         Ok(())
     }
@@ -236,13 +236,12 @@ impl HeapGame for Table {
         }
         match self.gave_up_at {
             _ if heap <= self.covered() => Ok(()),
-            Some(searched) => Err(TableError::Search {
+            Some(searched) => Err(CaseError::QuickSearch {
                 heap,
                 limit,
                 searched,
-            }
-            .into()),
-            None => Err(LimitError::Heap { heap, limit }.into()),
+            }),
+            None => Err(CaseError::Heap { heap, limit }),
         }
     }
 
@@ -259,9 +258,9 @@ pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
     limit.unwrap_or(1 << 20).min(HIGHEST_LIMIT)
 }
 
-pub(crate) fn check_table_limit(heap: u64, limit: u64) -> Result<(), LimitError> {
+pub(crate) fn check_table_limit(heap: u64, limit: u64) -> Result<(), CaseError> {
     match heap <= limit {
         true => Ok(()),
-        false => Err(LimitError::Heap { heap, limit }),
+        false => Err(CaseError::Heap { heap, limit }),
     }
 }

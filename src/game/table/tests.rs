@@ -142,11 +142,11 @@ fn a_search_gives_up_at_the_same_heap_whatever_was_asked_before() {
         });
         assert!(matches!(
             alone,
-            CaseError::Table(TableError::Search {
+            CaseError::QuickSearch {
                 heap: HUGE,
                 searched: ..5000,
                 ..
-            })
+            }
         ));
         assert_eq!(alone, later);
     }
@@ -159,7 +159,7 @@ fn a_value_of_more_than_16_bits_is_named_as_the_obstacle() {
     for heap in [200_000, 65_536, u64::MAX] {
         assert_eq!(
             table.cover(heap),
-            Err(TableError::Value { heap: 65_536 }.into())
+            Err(CaseError::TableValue { heap: 65_536 })
         );
     }
     assert_eq!(table.cover(65_535), Ok(()));
@@ -246,11 +246,10 @@ fn a_period_is_used_only_once_it_is_proved() {
     // Kayles repeats from 71, but the proof needs 2 * 71 + 2 * 12 + 2 values.
     assert_eq!(
         table("kayles", Kernel::default(), Some(166)).cover(1000),
-        Err(LimitError::Heap {
+        Err(CaseError::Heap {
             heap: 1000,
             limit: 166
-        }
-        .into())
+        })
     );
     assert_eq!(
         table("kayles", Kernel::default(), Some(167)).cover(1000),

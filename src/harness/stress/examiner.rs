@@ -7,9 +7,9 @@ use anyhow::Result;
 use bstr::ByteSlice;
 
 use super::{Campaign, lock};
+use crate::generate::most_cases;
 use crate::harness::input::TestInput;
 use crate::harness::tester::{Failure, Tester, read_all};
-use crate::judge::generate::most_cases;
 use crate::process::{RunReport, Runner};
 
 /// How many parts to cut a batch into, when it may simply have been too large.

@@ -24,7 +24,7 @@ pub(crate) use self::shrink::shrink;
 use super::input::{Contents, Size, TestInput};
 use super::recipes::Recipe;
 use super::tester::{Criteria, ReferenceError};
-use crate::judge::generate::{Scale, Selection};
+use crate::generate::{Scale, Selection};
 use crate::process::RunError;
 
 /// The runs of each examiner before a spare one joins them.

@@ -9,9 +9,9 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::Campaign;
+use crate::generate::{Profile, Scale, Selection, most_cases};
 use crate::harness::input::{Batches, LARGE_INPUT, Size, TestInput};
 use crate::harness::recipes::{self, Cases, Purpose, Recipe, Smallest};
-use crate::judge::generate::{Profile, Scale, Selection, most_cases};
 use crate::process::ResourceLimits;
 use crate::random::Random;
 

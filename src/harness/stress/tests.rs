@@ -7,11 +7,11 @@ use std::time::Duration;
 use super::schedule::Pace;
 use super::shrink::reduce;
 use crate::format::{FieldType, Item};
+use crate::generate::{Case, InputText, Profile, Sampler, Scale};
 use crate::harness::input::Size;
-use crate::judge::generate::{Case, InputText, Profile, Sampler, Scale};
-use crate::judge::validate::Validator;
 use crate::process::ResourceLimits;
 use crate::random::Random;
+use crate::validate::Validator;
 use crate::{Problem, Solver};
 
 const GRAPH: &str = "graph = { edges = ['u', 'v'], shape = 'SHAPE' }";

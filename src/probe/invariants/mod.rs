@@ -4,16 +4,16 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
+use crate::check::Checker;
 use crate::format::{Layout, Ranges};
-use crate::judge::check::{CheckError, Checker};
-use crate::judge::generate::{Case, GenerateError, InputText, Profile, Sampler, Scale};
-use crate::judge::small_cases::SmallCases;
-use crate::judge::validate::Validator;
+use crate::generate::SmallCases;
+use crate::generate::{Case, InputText, Profile, Sampler, Scale};
 use crate::problem::file::{ProblemFile, key};
 use crate::script::Caps;
 use crate::stream::{Destination, LEAST_CAPACITY, Reader, Session};
 use crate::text::{BYTE_ORDER_MARK, is_ascii_blank};
-use crate::{Error, Framing, Kernel, Problem, Report, Solver, Summary, UsageError, Warning};
+use crate::validate::Validator;
+use crate::{Error, ErrorKind, Framing, Kernel, Problem, Report, Solver, Summary, Warning};
 
 /// Every kernel scans as the plain scanner does.
 pub fn scanner(text: &[u8]) {
@@ -165,10 +165,7 @@ fn general_path(choice: u8, input: &[u8]) {
         });
         let result = result
             .map(|summary| summary.cases)
-            .map_err(|error| match error {
-                Error::Input(error) => error.case(),
-                other => panic!("{other}"),
-            });
+            .map_err(|error| error.case());
         // After an error the warnings may differ: the general path finds a heap past the table only
         // at the end of its case.
         (
@@ -203,14 +200,11 @@ pub fn problem_file(data: &[u8]) {
     let sampler = Sampler::for_tests(&solver, 1, Profile::Mixed.into());
     match sampler.and_then(|mut sampler| sampler.draw(scale, &mut case)) {
         Ok(_) => {}
-        Err(error @ GenerateError::NoCase { .. }) => {
+        Err(error) if error.kind() == ErrorKind::NoCase => {
             let found = small_valid_case(&solver);
             return assert!(found.is_none(), "{error}, but {found:?} is valid");
         }
-        Err(GenerateError::Usage(_) | GenerateError::Script(_) | GenerateError::Limits(_)) => {
-            return;
-        }
-        Err(error) => panic!("{error}"),
+        Err(_) => return,
     }
     let text = InputText::of(solver.problem(), &[case.numbers]);
     let verdict = Validator::plain(&solver).validate(text.bytes());
@@ -239,7 +233,7 @@ fn small_valid_case(solver: &Solver) -> Option<Vec<u64>> {
     (0..200).find_map(|_| cases.step(&mut evaluator).ok()?.map(<[u64]>::to_vec))
 }
 
-fn parse_problem(text: &str) -> Result<Problem, UsageError> {
+fn parse_problem(text: &str) -> Result<Problem, Error> {
     let caps = Caps {
         steps: 2000,
         memory: 1 << 20,
@@ -316,7 +310,7 @@ pub fn checker(data: &[u8]) {
         );
         verdict
             .map(|verdict| verdict.error.map(|error| error.to_string()))
-            .map_err(|error: CheckError| error.to_string())
+            .map_err(|error: Error| error.to_string())
     };
     let Transcript { answers, error, .. } = transcript(&solver, Reader::Stream(&mut &input[..]));
     assert_eq!(verdict(&answers, usize::MAX), error.map_or(Ok(None), Err));

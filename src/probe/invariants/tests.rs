@@ -1,6 +1,6 @@
 use super::*;
 use crate::format::Walker;
-use crate::judge::generate::Generator;
+use crate::generate::Generator;
 use crate::random::Random;
 
 fn random_input(random: &mut Random, choice: u8, cases: u64) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::file::ProblemFile;
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::script::Caps;
 
 /// The judges' problems that are built in.
@@ -11,7 +11,7 @@ use crate::script::Caps;
 /// let entry = grundy::catalog().find(|entry| entry.source().contains("CSES 1730")).unwrap();
 /// assert_eq!(entry.name(), "cses1730");
 /// let solver = grundy::Solver::new(entry.problem()?);
-/// # Ok::<(), grundy::UsageError>(())
+/// # Ok::<(), grundy::Error>(())
 /// ```
 pub fn catalog() -> impl Iterator<Item = CatalogEntry> + Clone {
     ENTRIES.iter().copied()
@@ -50,7 +50,7 @@ impl CatalogEntry {
     /// # Errors
     ///
     /// One with a script needs the `lua` feature.
-    pub fn problem(self) -> Result<Problem, UsageError> {
+    pub fn problem(self) -> Result<Problem, Error> {
         self.file().build(Caps::default())
     }
 

@@ -6,11 +6,11 @@ use std::time::Duration;
 use anyhow::Result;
 use indicatif::HumanCount;
 
+use crate::check::Checker;
 use crate::cli::excerpt;
 use crate::cli::messages::BAD;
 use crate::cli::units::per_second;
 use crate::harness::tester::Failure;
-use crate::judge::check::Checker;
 use crate::process::{InputFile, RunError, RunReport, Runner};
 use crate::text::Escaped;
 use crate::{Solver, Summary};

@@ -20,8 +20,8 @@ use crate::cli::options::{self, KERNEL_VARIABLE, ProblemOptions};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{command_line, interrupt, messages, units};
+use crate::generate::{Generator, Profile};
 use crate::harness::tester::output_limit;
-use crate::judge::generate::{Generator, Profile};
 use crate::process::{InputFile, ResourceLimits, Runner};
 use crate::text::{Escaped, plural};
 use crate::{Framing, Kernel, Solver, Summary};
@@ -77,7 +77,7 @@ pub(in crate::cli) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Status> {
+    pub(super) fn run(self, typed: &clap::ArgMatches) -> Result<Status> {
         let solver = self.problem.solver_for(self.problem.problem()?)?;
         let solver = solver.loose(self.loose);
         interrupt::watch()?;
@@ -88,8 +88,8 @@ impl Args {
         let summary = solver.solve(workload.reader()?, answers.meter(io::sink()), |warning| {
             messages::warning(format_args!("{name}:{warning}"))
         });
-        let summary = summary.map_err(|error| messages::in_file(&name, error))?;
-        let mut contenders = self.own_contenders(&solver, summary.bytes)?;
+        let summary = summary.map_err(|error| error.in_file(&name))?;
+        let mut contenders = self.own_contenders(typed, &solver, summary.bytes)?;
         contenders.extend(rivals);
 
         let output_limit = output_limit(summary.cases, answers.done());
@@ -125,12 +125,17 @@ impl Args {
 
     /// Only reading, then each kernel on one thread, then the default; or only the default. It
     /// leaves out the kernels and threads that would make no difference.
-    fn own_contenders(&self, solver: &Solver, input_len: u64) -> Result<Vec<Contender>> {
+    fn own_contenders(
+        &self,
+        typed: &clap::ArgMatches,
+        solver: &Solver,
+        input_len: u64,
+    ) -> Result<Vec<Contender>> {
         let own_file = std::env::current_exe().context("cannot find this program's own file")?;
         let subcommand = |name: &str| vec![own_file.clone().into(), OsString::from(name)];
         let solving = |kernel: Kernel, threads: usize| {
             let mut command = subcommand("solve");
-            command.extend(self.problem.arguments().into_iter().map(OsString::from));
+            command.extend(options::typed_arguments::<ProblemOptions>(typed));
             command.extend(["-q".into(), format!("-j{threads}").into()]);
             command.extend(self.loose.then(|| "--loose".into()));
             let name = format!("{kernel}, {}", plural(threads as u64, "thread"));

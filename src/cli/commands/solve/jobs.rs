@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::cli::compression::{self, Decompressed};
 use crate::cli::folder::Listed;
@@ -147,13 +147,8 @@ impl Plan<'_> {
         on_warning: &mut (dyn FnMut(Warning) + Send),
     ) -> Result<Summary> {
         let mut input = Input::open(&self.inputs[index].path)?;
-        match self.read(session, &mut input, Destination::new(output, on_warning)) {
-            Ok(summary) => Ok(summary),
-            Err(Error::Write(error)) => {
-                Err(error).with_context(|| format!("cannot write to {output_name}"))
-            }
-            Err(error) => Err(messages::in_file(&input.name, error)),
-        }
+        let result = self.read(session, &mut input, Destination::new(output, on_warning));
+        Ok(result.map_err(|error| error.in_file(&input.name).writing_to(output_name))?)
     }
 
     fn read(
@@ -168,17 +163,17 @@ impl Plan<'_> {
             let len = file.len;
             let file = &self.progress.meter(file);
             let summary = session.solve(Reader::File { file, start, len }, destination)?;
-            input.move_to(start + summary.bytes).map_err(Error::Read)?;
+            input.move_to(start + summary.bytes).map_err(Error::read)?;
             return Ok(summary);
         }
         let is_typed = input.is_terminal();
-        let mut text = Decompressed::new(self.progress.meter(input)).map_err(Error::Read)?;
+        let mut text = Decompressed::new(self.progress.meter(input)).map_err(Error::read)?;
         let stream = match is_typed {
             true => Reader::Terminal(&mut text),
             false => Reader::Stream(&mut text),
         };
         let summary = session.solve(stream, destination)?;
-        text.finish().map(|()| summary).map_err(Error::Read)
+        text.finish().map(|()| summary).map_err(Error::read)
     }
 }
 

@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 
 use super::Status;
 use crate::cli::messages::{self, BAD, HEADING};
-use crate::cli::options::{ProblemOptions, SelectionOptions, fresh_seed};
+use crate::cli::options::{ProblemOptions, SelectionOptions, fresh_seed, typed_arguments};
 use crate::cli::output::print;
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::running::{self, HarnessOptions, Tests};
@@ -74,10 +74,19 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     harness: HarnessOptions,
+
+    /// The arguments that a replay needs too, as they were typed.
+    #[arg(skip)]
+    replayed: Vec<OsString>,
 }
 
 impl Args {
-    pub(super) fn run(self) -> Result<Status> {
+    pub(super) fn run(mut self, typed: &clap::ArgMatches) -> Result<Status> {
+        self.replayed = typed_arguments::<ProblemOptions>(typed);
+        self.replayed
+            .extend(typed_arguments::<SelectionOptions>(typed));
+        self.replayed
+            .extend(typed_arguments::<HarnessOptions>(typed));
         let criteria = self.harness.set_up(&self.problem, Tests::Drawn)?;
         if let Some(folder) = &self.save {
             let name = messages::path(folder);
@@ -178,14 +187,12 @@ impl Args {
 
     /// A shell command that sends the same cases, up to the failing input.
     fn replay(&self, seed: u64, Sent { cases, small }: Sent) -> String {
-        let mut options = self.problem.arguments();
-        options.extend(self.selection.arguments().chain(self.harness.arguments()));
         let place = format!("--small-cases {small} --seed {seed} --cases {cases}");
         let own_name = std::env::args_os().next().unwrap_or("grundy".into());
         format!(
             "{} stress {} {place} -- {}",
             command_line::join([own_name]),
-            command_line::join(options.into_iter().map(OsString::from)),
+            command_line::join(self.replayed.clone()),
             command_line::join(self.command.clone())
         )
     }

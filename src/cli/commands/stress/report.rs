@@ -7,9 +7,9 @@ use indicatif::BinaryBytes;
 use crate::cli::messages::{BAD, HEADING};
 use crate::cli::{excerpt, running};
 use crate::format::{FieldId, FieldType};
+use crate::generate::{Outcomes, UNSTATED_SPREAD};
 use crate::harness::stress::{Evidence, SearchResult};
 use crate::harness::tester::{Criteria, Failure, Severity};
-use crate::judge::generate::{Outcomes, UNSTATED_SPREAD};
 use crate::text::plural;
 
 /// The shortest search that gets advice on speed.

@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::cli::progress::{Progress, Unit};
 use crate::cli::{messages, options, verification};
-use crate::error::{CaseError, LimitError};
+use crate::error::CaseError;
 use crate::game::table::HIGHEST_LIMIT;
 use crate::game::{
     Component, Game, PairValues, Pattern, Period, PeriodTest, Rules, table_limit_or_default,
 };
-use crate::judge::small_cases::SmallCases;
+use crate::generate::SmallCases;
 use crate::script::{Grundy, Hook};
 use crate::stream::background_thread;
 use crate::{Problem, Solver};
@@ -329,7 +329,7 @@ pub(super) fn for_guess(game: &Game, last: u64) -> Result<Grundy> {
     Ok(Box::new(move |heap| {
         let heap = heap[0] as u64;
         if heap > last_entry {
-            return Err(LimitError::Piles { limit: most_piles }.into());
+            return Err(CaseError::Piles { limit: most_piles });
         }
         if Some(heap) > rules.covered() {
             rules.cover(heap)?;

@@ -13,9 +13,9 @@
 
 use std::ops::RangeInclusive;
 
-use super::generate::nth_pair;
+use super::structures::nth_pair;
 use crate::answer::Evaluator;
-use crate::error::{CaseError, UsageError};
+use crate::error::{CaseError, Error};
 use crate::format::{
     Alphabet, FieldId, Graph, GraphShape, Kind, LimitChecker, MAX_CASE_LEN, Ranges, Run, Walker,
 };
@@ -49,7 +49,7 @@ struct Draft<'a> {
 }
 
 impl<'a> SmallCases<'a> {
-    pub(crate) fn new(problem: &'a Problem) -> Result<SmallCases<'a>, UsageError> {
+    pub(crate) fn new(problem: &'a Problem) -> Result<SmallCases<'a>, Error> {
         Ok(SmallCases {
             problem,
             ranges: problem.case_ranges()?,

@@ -12,12 +12,12 @@
 //! is sent with the won `120 150`. A program that has the change one heap off fails on one of them.
 
 use super::draw::UNSTATED_SPREAD;
-use super::error::GenerateError;
 use super::input::has_few_cases;
 use super::profile::Scale;
 use super::sampler::{Sampler, Validity};
 use crate::answer::CaseResult;
 use crate::error::CaseError;
+use crate::error::Error;
 use crate::format::{FieldId, RangeEnd, Report};
 use crate::game::RulesReader;
 use crate::script::Hook;
@@ -50,7 +50,7 @@ impl Sampler<'_> {
         reader: &mut RulesReader<'_>,
         mut scale: Scale,
         case: &mut Vec<u64>,
-    ) -> Result<Option<bool>, GenerateError> {
+    ) -> Result<Option<bool>, Error> {
         if let Some(other) = self.state.other_side.take()
             && self.check(reader, &other)? == Validity::Valid
         {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::profile::{Distribution, Scale};
 use super::structures::{GraphPlan, Style, add_letters};
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::format::{
     COUNT_LEN, FieldId, FieldType, Framing, Kind, LimitChecker, MAX_CASE_LEN, RangeEnd, Ranges,
     Shape, Walker,
@@ -96,7 +96,7 @@ pub(super) struct Drawer<'a> {
 }
 
 impl<'a> Drawer<'a> {
-    pub(super) fn new(problem: &'a Problem, may_segment: bool) -> Result<Drawer<'a>, UsageError> {
+    pub(super) fn new(problem: &'a Problem, may_segment: bool) -> Result<Drawer<'a>, Error> {
         let Problem { layout, limits, .. } = problem;
         let ranges = problem.case_ranges()?;
         Ok(Drawer {

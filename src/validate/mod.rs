@@ -11,7 +11,7 @@ use std::ops::RangeInclusive;
 
 use self::fast::FastPath;
 use crate::answer::Evaluator;
-use crate::error::{Error, InputError, InputErrorKind, Place};
+use crate::error::{Error, Place};
 use crate::format::{
     FieldId, FieldType, Framing, Item, LimitChecker, MAX_LETTERS, PackedLetters, Walker,
 };
@@ -29,32 +29,20 @@ use crate::text::{
 /// It keeps its buffers from one input to the next.
 ///
 /// ```
-/// use grundy::{Solver, ValidateError, Validator};
+/// use grundy::{ErrorKind, Solver, Validator};
 ///
 /// let solver = Solver::new("nim".parse()?);
 /// let mut validator = Validator::new(&solver);
 /// assert_eq!(validator.validate(&b"2 45 45\n3 3 6 9\n"[..])?, 2);
 ///
-/// let result = validator.validate(&b"2 45 45 \n"[..]);
-/// assert!(matches!(result, Err(ValidateError::Invalid(error)) if error.column() == 8));
+/// let error = validator.validate(&b"2 45 45 \n"[..]).unwrap_err();
+/// assert_eq!((error.kind(), error.column()), (ErrorKind::Input, Some(8)));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Validator<'a> {
     solver: &'a Solver,
     read_size: usize,
     fast: Option<FastPath<'a>>,
-}
-
-/// Why a [`Validator`] has not accepted an input.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ValidateError {
-    /// The first thing that is wrong with it.
-    #[error(transparent)]
-    Invalid(InputError),
-    /// There is no verdict, as the reader or the problem's script has failed.
-    #[error(transparent)]
-    Failed(Error),
 }
 
 impl<'a> Validator<'a> {
@@ -84,8 +72,9 @@ impl<'a> Validator<'a> {
     ///
     /// # Errors
     ///
-    /// Anything but LF, single spaces, one final newline and at least one case is invalid.
-    pub fn validate(&mut self, mut reader: impl Read) -> Result<u64, ValidateError> {
+    /// Anything but LF, single spaces, one final newline and at least one case is invalid, which is
+    /// [`ErrorKind::Input`](crate::ErrorKind::Input). Any other kind of error is no verdict.
+    pub fn validate(&mut self, mut reader: impl Read) -> Result<u64, Error> {
         let problem = self.solver.problem();
         let mut pass = Pass {
             problem,
@@ -97,12 +86,7 @@ impl<'a> Validator<'a> {
             numbers: Vec::new(),
             letters: PackedLetters::default(),
         };
-        pass.read_input().map_err(|error| match error {
-            Error::Input(error) if !matches!(error.kind, InputErrorKind::Case(_)) => {
-                ValidateError::Invalid(error)
-            }
-            other => ValidateError::Failed(other),
-        })
+        pass.read_input()
     }
 }
 
@@ -177,7 +161,7 @@ impl Pass<'_, '_> {
             return Ok(false);
         }
         if cases == 0 {
-            return Err(self.error(place, "a case".into(), "the terminator".into()));
+            return Err(self.error(place, "a case", "the terminator"));
         }
         self.words.skip(terminator.len(), 0);
         self.read_blank(b'\n').map(|()| true)
@@ -189,7 +173,7 @@ impl Pass<'_, '_> {
         let began = self.words.place;
         if case > limits.max_cases && self.words.look_ahead(1)?.first() > Some(&b' ') {
             let expected = format!("at most {}", plural(limits.max_cases, "case"));
-            return Err(self.error(began, expected, "another".into()));
+            return Err(self.error(began, expected, "another"));
         }
         let first_end = (limits.graph).map(|graph| graph.from.min(graph.to.unwrap_or(graph.from)));
         let mut edge_places = Vec::new();
@@ -229,11 +213,11 @@ impl Pass<'_, '_> {
         }
         let evaluator = &mut self.evaluator;
         let is_valid = evaluator.is_valid(&mut evaluator.reader(), &self.numbers);
-        if is_valid.map_err(|error| InputError::in_case(began, case, error))? {
+        if is_valid.map_err(|error| Error::in_case(began, case, error))? {
             return Ok(());
         }
-        let expected = "a case that the script's valid() accepts".into();
-        Err(self.error(began, expected, "one that it does not".into()))
+        let expected = "a case that the script's valid() accepts";
+        Err(self.error(began, expected, "one that it does not"))
     }
 
     /// Reads one item of `field`, holds it to the limits, and returns the number that stands for it.
@@ -366,13 +350,11 @@ impl Pass<'_, '_> {
             _ if word.starts_with(BYTE_ORDER_MARK) => "a byte order mark".into(),
             _ => describe_word(word),
         };
-        self.error(place, expected.into(), found)
+        self.error(place, expected, found)
     }
 
-    fn error(&self, place: Place, expected: String, found: String) -> Error {
-        let kind = InputErrorKind::Unexpected { expected, found };
-        let case = self.case;
-        InputError { place, case, kind }.into()
+    fn error(&self, place: Place, expected: impl fmt::Display, found: impl fmt::Display) -> Error {
+        Error::unexpected(expected, found).at(place, self.case)
     }
 }
 

@@ -22,18 +22,17 @@
 mod aim;
 mod boundaries;
 mod draw;
-mod error;
 mod generator;
 mod input;
 mod profile;
 mod sampler;
+mod small_cases;
 mod structures;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use self::aim::after_winning_move;
 pub(crate) use self::draw::UNSTATED_SPREAD;
-pub use self::error::GenerateError;
 pub use self::generator::{Generated, Generator};
 pub(crate) use self::input::{
     InputBuilder, InputText, Outcomes, Totals, has_few_cases, most_cases,
@@ -41,4 +40,5 @@ pub(crate) use self::input::{
 pub use self::profile::Profile;
 pub(crate) use self::profile::{EDGE_WIDTH, MACHINE_EDGES, Scale, Selection, WRAP};
 pub(crate) use self::sampler::{Case, Sampler};
-pub(crate) use self::structures::{Style, nth_pair};
+pub(crate) use self::small_cases::SmallCases;
+pub(crate) use self::structures::Style;

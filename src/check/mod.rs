@@ -14,8 +14,8 @@ use std::io::Read;
 pub(crate) use self::compare::compare;
 use self::output::OutputChecker;
 pub(crate) use self::verdict::Strictness;
-pub use self::verdict::{CheckError, OutputError, OutputErrorKind, Verdict};
-use crate::error::{Error, UsageError, Warning};
+pub use self::verdict::{OutputError, OutputErrorKind, Verdict};
+use crate::error::{Error, Warning};
 use crate::format::Report;
 use crate::solver::Solver;
 use crate::stream::{WholeCase, for_each_batch};
@@ -56,12 +56,12 @@ impl<'a> Checker<'a> {
     /// # Errors
     ///
     /// The words for a win and for a loss would be the same.
-    pub fn ignore_case(mut self, yes: bool) -> Result<Checker<'a>, UsageError> {
+    pub fn ignore_case(mut self, yes: bool) -> Result<Checker<'a>, Error> {
         let template = &self.solver.problem().template;
         let [win, loss] = template.words.each_ref().map(|word| word.to_lowercase());
         let are_alike = win.split_whitespace().eq(loss.split_whitespace());
         if yes && are_alike && template.report == Report::Winner {
-            return Err(UsageError::new(
+            return Err(Error::usage(
                 "the words for a win and for a loss must differ in more than letter case",
             ));
         }
@@ -80,11 +80,7 @@ impl<'a> Checker<'a> {
     /// # Errors
     ///
     /// A wrong output is no error, but a [`Verdict`] that has one. An error in the input outranks it.
-    pub fn check(
-        &self,
-        mut input: impl Read,
-        mut output: impl Read,
-    ) -> Result<Verdict, CheckError> {
+    pub fn check(&self, mut input: impl Read, mut output: impl Read) -> Result<Verdict, Error> {
         self.check_all(&mut input, &mut output, None)
     }
 
@@ -92,13 +88,13 @@ impl<'a> Checker<'a> {
     ///
     /// # Errors
     ///
-    /// A wrong `answer` is [`CheckError::Jury`], whatever the output.
+    /// A wrong `answer` is [`ErrorKind::Jury`](crate::ErrorKind::Jury), whatever the output.
     pub fn check_with_answer(
         &self,
         mut input: impl Read,
         mut output: impl Read,
         mut answer: impl Read,
-    ) -> Result<Verdict, CheckError> {
+    ) -> Result<Verdict, Error> {
         self.check_all(&mut input, &mut output, Some(&mut answer))
     }
 
@@ -108,14 +104,14 @@ impl<'a> Checker<'a> {
         input: &mut dyn Read,
         output: &'b mut dyn Read,
         jury: Option<&'b mut dyn Read>,
-    ) -> Result<Verdict, CheckError> {
+    ) -> Result<Verdict, Error> {
         let (problem, strictness) = (self.solver.problem(), self.strictness);
-        let output = OutputChecker::new(CheckError::ReadOutput, problem, output, strictness)?;
+        let output = OutputChecker::new(Error::read_output, problem, output, strictness)?;
         let mut checkers = vec![output];
         if let Some(jury) = jury {
             let loose = strictness.loose();
             checkers.push(OutputChecker::new(
-                CheckError::ReadAnswer,
+                Error::read_answer,
                 problem,
                 jury,
                 loose,
@@ -128,7 +124,7 @@ impl<'a> Checker<'a> {
         };
         let error = checkers.remove(0).finish();
         match checkers.pop().map_or(Ok(None), OutputChecker::finish)? {
-            Some(error) => Err(CheckError::Jury(error)),
+            Some(error) => Err(Error::jury(error)),
             None => error.map(|error| Verdict {
                 cases,
                 error,
@@ -144,7 +140,7 @@ fn check_batches(
     solver: &Solver,
     input: impl Read,
     checkers: &mut [OutputChecker<'_>],
-) -> Result<(u64, Option<Warning>), CheckError> {
+) -> Result<(u64, Option<Warning>), Error> {
     let mut evaluator = solver.evaluator();
     for_each_batch(solver.config(), input, |batch| {
         checkers.iter_mut().try_for_each(|checker| {
@@ -162,7 +158,7 @@ fn check_cases(
     solver: &Solver,
     input: impl Read,
     checkers: &mut [OutputChecker<'_>],
-) -> Result<(u64, Option<Warning>), CheckError> {
+) -> Result<(u64, Option<Warning>), Error> {
     let mut reader = solver.cases(input);
     let mut evaluator = solver.evaluator();
     while reader.next_case()? {
@@ -173,7 +169,7 @@ fn check_cases(
         };
         if checkers.iter().all(|checker| checker.error.is_some()) {
             let reply = evaluator.reply(&mut evaluator.reader(), whole.numbers);
-            reply.map_err(|error| Error::Input(reader.blame(error)))?;
+            reply.map_err(|error| reader.blame(error))?;
         }
         checkers
             .iter_mut()

@@ -9,11 +9,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use super::draw::{SEGMENT, UNSTATED_LENGTH};
-use super::error::GenerateError;
 use super::input::{EIGHT_DIGITS, InputBuilder, InputText, Tally, Totals, most_cases};
 use super::profile::{Profile, Scale, Selection};
 use super::sampler::{Case, Sampler};
-use crate::error::UsageError;
+use crate::error::Error;
 use crate::format::{COUNT_LEN, FieldId, Framing, Shape};
 use crate::solver::Solver;
 use crate::stream::Turns;
@@ -112,11 +111,11 @@ impl<'a> Generator<'a> {
     ///
     /// An input needs a case, and with [`Framing::One`] it has neither more nor a size. Options and
     /// limits that no case can meet are reported before anything is written.
-    pub fn write(&self, mut output: impl Write + Send) -> Result<Generated, GenerateError> {
-        self.write_to(&mut output)
+    pub fn write(&self, mut output: impl Write + Send) -> Result<Generated, Error> {
+        self.write_to(&mut output).map_err(Error::blaming_limits)
     }
 
-    fn write_to(&self, writer: &mut (dyn Write + Send)) -> Result<Generated, GenerateError> {
+    fn write_to(&self, writer: &mut (dyn Write + Send)) -> Result<Generated, Error> {
         let problem = self.solver.problem();
         problem.check_framing()?;
         Sampler::new(self.solver, self.seed, self.selection)?;
@@ -124,12 +123,12 @@ impl<'a> Generator<'a> {
 
         let mut text = InputText::new(problem);
         text.begin_input(goal.cases);
-        writer.write_all(text.bytes())?;
+        writer.write_all(text.bytes()).map_err(Error::write)?;
         let tally = self.write_blocks(goal, writer)?;
         text.clear();
         text.end_input();
-        writer.write_all(text.bytes())?;
-        writer.flush()?;
+        writer.write_all(text.bytes()).map_err(Error::write)?;
+        writer.flush().map_err(Error::write)?;
         Ok(Generated {
             cases: tally.cases,
             wins: tally.outcomes.wins,
@@ -138,9 +137,9 @@ impl<'a> Generator<'a> {
         })
     }
 
-    fn goal(&self) -> Result<Goal, GenerateError> {
+    fn goal(&self) -> Result<Goal, Error> {
         let problem = self.solver.problem();
-        let refuse = |reason| Err(UsageError::new(reason).into());
+        let refuse = |reason| Err(Error::usage(reason));
         match (problem.framing, self.size, self.cases) {
             (.., Some(0)) => refuse("an input needs at least one case"),
             (Framing::One, Some(_), _) | (Framing::One, _, Some(2..)) => refuse(
@@ -168,10 +167,10 @@ impl<'a> Generator<'a> {
     }
 
     /// The goal for a size, where the number of cases comes first and only a dry run can tell it.
-    fn counted_goal(&self, size: u64) -> Result<Goal, GenerateError> {
+    fn counted_goal(&self, size: u64) -> Result<Goal, Error> {
         let dry_run = |size| {
             let written = self.write_blocks(self.sized_goal(size), &mut io::sink())?;
-            Ok::<_, GenerateError>(written.cases)
+            Ok::<_, Error>(written.cases)
         };
         let mut goal = self.sized_goal(size);
         goal.ends_at_size = false;
@@ -193,7 +192,7 @@ impl<'a> Generator<'a> {
         &self,
         goal: Goal,
         writer: &mut (dyn Write + Send),
-    ) -> Result<Tally<'a>, GenerateError> {
+    ) -> Result<Tally<'a>, Error> {
         let mut worker = Worker::new(self, goal)?;
         let mut written = Tally::new(self.solver.problem());
         worker.write(0, false, &mut written, writer)?;
@@ -271,7 +270,7 @@ struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    fn new(generator: &Generator<'a>, goal: Goal) -> Result<Worker<'a>, GenerateError> {
+    fn new(generator: &Generator<'a>, goal: Goal) -> Result<Worker<'a>, Error> {
         let Generator { solver, seed, .. } = *generator;
         let problem = solver.problem();
         let ranges = problem.case_ranges()?;
@@ -309,13 +308,13 @@ impl<'a> Worker<'a> {
         is_drawn: bool,
         written: &mut Tally<'a>,
         writer: &mut dyn Write,
-    ) -> Result<(), GenerateError> {
+    ) -> Result<(), Error> {
         let fits = written.cases + self.block.tally.cases <= self.goal.cases
             && written.bytes + self.block.bytes() <= self.goal.size;
         if !(is_drawn && fits) {
             self.draw(block, written, FLUSH_AT, writer)?;
         }
-        self.block.flush(0, writer)?;
+        self.block.flush(0, writer).map_err(Error::write)?;
         written.merge(&self.block.tally);
         Ok(())
     }
@@ -328,7 +327,7 @@ impl<'a> Worker<'a> {
         before: &Tally<'_>,
         flush_at: usize,
         writer: &mut dyn Write,
-    ) -> Result<(), GenerateError> {
+    ) -> Result<(), Error> {
         self.sampler.restart(self.seed, block);
         self.block.text.clear();
         self.block.tally = Tally::new(self.sampler.problem);
@@ -348,7 +347,7 @@ impl<'a> Worker<'a> {
             let scale = Scale::short(max_length);
             let index = block * self.cases_per_block + cases;
             if !(self.sampler).next(reader, scale, index, &mut case)? {
-                return Err(GenerateError::Outcome);
+                return Err(Error::no_outcome());
             }
 
             let Case { numbers, wins } = &case;
@@ -359,14 +358,14 @@ impl<'a> Worker<'a> {
                 self.block.text.begin_list(numbers[0] + segments * SEGMENT);
                 for _ in 0..segments {
                     (self.block.text).numbers(self.sampler.segment(reader, scale, numbers));
-                    self.block.flush(flush_at, writer)?;
+                    self.block.flush(flush_at, writer).map_err(Error::write)?;
                 }
                 self.block.text.numbers(&numbers[COUNT_LEN..]);
                 self.block.text.end_line();
                 self.block.tally.add(numbers, *wins);
                 self.block.tally.totals.add(0, &[segments * SEGMENT]);
             }
-            self.block.flush(flush_at, writer)?;
+            self.block.flush(flush_at, writer).map_err(Error::write)?;
         }
     }
 

@@ -4,12 +4,12 @@ use std::mem;
 
 use super::aim::{Aim, Edit, Method, pair_up};
 use super::draw::{Drawer, Request, SEGMENT};
-use super::error::GenerateError;
 use super::input::Outcomes;
 use super::profile::{Distribution, Profile, Scale, Selection};
 use super::structures::Style;
 use crate::answer::Evaluator;
-use crate::error::{CaseError, LimitError, UsageError};
+use crate::error::Error;
+use crate::error::{CaseError, ErrorKind};
 use crate::format::{COUNT_LEN, FieldId, MAX_CASE_LEN};
 use crate::game::{MoveForm, RulesReader};
 use crate::problem::Problem;
@@ -97,11 +97,11 @@ impl<'a> Sampler<'a> {
         solver: &'a Solver,
         seed: u64,
         selection: Selection,
-    ) -> Result<Sampler<'a>, GenerateError> {
+    ) -> Result<Sampler<'a>, Error> {
         let problem = solver.problem();
         if !problem.has_winner() && selection.outcome.is_some() {
             let reason = "no outcome can be chosen, as the problem states no game, or its script has no wins()";
-            return Err(UsageError::new(reason).into());
+            return Err(Error::usage(reason));
         }
         let drawer = Drawer::new(problem, may_segment(problem, selection.profile))?;
         check_longest_list(solver, &drawer)?;
@@ -126,13 +126,13 @@ impl<'a> Sampler<'a> {
         solver: &'a Solver,
         seed: u64,
         selection: Selection,
-    ) -> Result<Sampler<'a>, GenerateError> {
+    ) -> Result<Sampler<'a>, Error> {
         let Problem { layout, limits, .. } = solver.problem();
         if limits.has_length_past(layout, MAX_CASE_LEN) {
             let limit = MAX_CASE_LEN;
-            return Err(CaseError::from(LimitError::Piles { limit }).into());
+            return Err(Error::from(CaseError::Piles { limit }).blaming_limits());
         }
-        Sampler::new(solver, seed, selection)
+        Sampler::new(solver, seed, selection).map_err(Error::blaming_limits)
     }
 
     /// Gives every case this style. Outcomes are then neither aimed at nor found.
@@ -148,10 +148,12 @@ impl<'a> Sampler<'a> {
 
     /// Replaces `case` with the next one, and returns whether that has the selection's outcome. It
     /// keeps to the totals as if it were alone.
-    pub(crate) fn draw(&mut self, scale: Scale, case: &mut Case) -> Result<bool, GenerateError> {
+    pub(crate) fn draw(&mut self, scale: Scale, case: &mut Case) -> Result<bool, Error> {
         self.problem.deadline.check()?;
         let reader = &mut self.evaluator.reader();
-        let has_outcome = self.next(reader, scale, 0, case)?;
+        let has_outcome = self
+            .next(reader, scale, 0, case)
+            .map_err(Error::blaming_limits)?;
         if self.state.segments > 0 {
             let mut whole = vec![case.numbers[0] + self.state.segments * SEGMENT];
             for _ in 0..self.state.segments {
@@ -180,7 +182,7 @@ impl<'a> Sampler<'a> {
         scale: Scale,
         index: u64,
         case: &mut Case,
-    ) -> Result<bool, GenerateError> {
+    ) -> Result<bool, Error> {
         self.state.index = index;
         let wanted = match self.state.run_left {
             0 => self.wanted(),
@@ -237,7 +239,7 @@ impl<'a> Sampler<'a> {
         mut scale: Scale,
         wanted: Option<bool>,
         case: &mut Vec<u64>,
-    ) -> Result<Option<bool>, GenerateError> {
+    ) -> Result<Option<bool>, Error> {
         let mut profile = self.selection.profile;
         let (mut valid_cases, mut numbers_tried) = (0, 0);
         let (mut wins, mut validity) = (None, Validity::Valid);
@@ -301,7 +303,10 @@ impl<'a> Sampler<'a> {
             }
             _ => "each that was drawn was refused by valid(), or was the terminator".into(),
         };
-        Err(GenerateError::NoCase { reason })
+        Err(Error::new(
+            ErrorKind::NoCase,
+            format_args!("no valid case was found: {reason}"),
+        ))
     }
 
     /// Whether a case of `len` numbers is to go to the script's `adjust`.
@@ -413,9 +418,17 @@ fn check_longest_list(solver: &Solver, drawer: &Drawer<'_>) -> Result<(), CaseEr
     {
         let limit = problem.case_limit();
         if *plain.ranges[0].end() > limit.numbers - COUNT_LEN as u64 {
-            return Err(limit.error.into());
+            return Err(limit.error);
         }
         solver.rules().cover(*plain.ranges[COUNT_LEN].end())?;
     }
     Ok(())
+}
+
+impl Error {
+    /// The error for a profile or an option that asks for an outcome which no draw has had.
+    pub(crate) fn no_outcome() -> Error {
+        let reason = "no position with this profile's outcome was found within the limits";
+        Error::new(ErrorKind::NoCase, reason)
+    }
 }

@@ -4,9 +4,9 @@ use std::io::{self, Read};
 
 use super::claims::{ClaimError, Claims, wrong};
 use super::compare::Mismatch;
-use super::verdict::{CheckError, OutputError, OutputErrorKind, Strictness};
+use super::verdict::{OutputError, OutputErrorKind, Strictness};
 use crate::answer::{Answer, AnswerBuffer, Evaluator, Reply};
-use crate::error::{Error, InputError, Place};
+use crate::error::{Error, Place};
 use crate::format::{COUNT_LEN, Kind, Splitter};
 use crate::game::{Accumulator, Move};
 use crate::problem::Problem;
@@ -19,7 +19,7 @@ const SHOWN: usize = 24;
 
 pub(super) struct OutputChecker<'a> {
     /// Makes the error for a failed read, which says whose output this is.
-    read_error: fn(io::Error) -> CheckError,
+    read_error: fn(io::Error) -> Error,
     problem: &'a Problem,
     claims: Claims<'a>,
     open: OpenCase,
@@ -39,11 +39,11 @@ struct OpenCase {
 
 impl<'a> OutputChecker<'a> {
     pub(super) fn new(
-        read_error: fn(io::Error) -> CheckError,
+        read_error: fn(io::Error) -> Error,
         problem: &'a Problem,
         reader: &'a mut dyn Read,
         strictness: Strictness,
-    ) -> Result<OutputChecker<'a>, CheckError> {
+    ) -> Result<OutputChecker<'a>, Error> {
         Ok(OutputChecker {
             read_error,
             problem,
@@ -54,7 +54,7 @@ impl<'a> OutputChecker<'a> {
     }
 
     /// Skips `answers` if the output has them next. Returns whether their cases are done with.
-    pub(super) fn skip(&mut self, answers: &[u8]) -> Result<bool, CheckError> {
+    pub(super) fn skip(&mut self, answers: &[u8]) -> Result<bool, Error> {
         let words = &mut self.claims.words;
         Ok(self.error.is_some() || words.skip_lines(answers).map_err(self.read_error)?)
     }
@@ -63,13 +63,13 @@ impl<'a> OutputChecker<'a> {
         &mut self,
         evaluator: &mut Evaluator<'_>,
         whole: &WholeCase<'_>,
-    ) -> Result<(), CheckError> {
+    ) -> Result<(), Error> {
         if self.error.is_some() {
             return Ok(());
         }
         let (problem, case, numbers) = (self.problem, whole.case, whole.numbers);
         let reader = &mut evaluator.reader();
-        let in_case = |error| Error::Input(InputError::in_case((whole.place)(), case, error));
+        let in_case = |error| Error::in_case((whole.place)(), case, error);
         let result = match evaluator.reply(reader, numbers).map_err(in_case)? {
             Reply::Text(text) if problem.reports_listed_move() => {
                 let (right, mut failure) = (text.to_vec(), Ok(()));
@@ -98,7 +98,7 @@ impl<'a> OutputChecker<'a> {
             .or_else(|error| self.reject(error, case, (whole.place)(), position(problem, numbers)))
     }
 
-    pub(super) fn check_part(&mut self, part: &PartialCase<'_>) -> Result<(), CheckError> {
+    pub(super) fn check_part(&mut self, part: &PartialCase<'_>) -> Result<(), Error> {
         let open = &mut self.open;
         if part.is_first && self.error.is_none() {
             *open = OpenCase::default();
@@ -136,7 +136,7 @@ impl<'a> OutputChecker<'a> {
         case: u64,
         place: Place,
         position: String,
-    ) -> Result<(), CheckError> {
+    ) -> Result<(), Error> {
         let place = format!("case {case} (input line {}, {position})", place.line);
         match error {
             ClaimError::Read(error) => return Err((self.read_error)(error)),
@@ -146,7 +146,7 @@ impl<'a> OutputChecker<'a> {
     }
 
     /// Checks that the output ends, and returns its first error.
-    pub(super) fn finish(mut self) -> Result<Option<OutputError>, CheckError> {
+    pub(super) fn finish(mut self) -> Result<Option<OutputError>, Error> {
         if self.error.is_some() {
             return Ok(self.error);
         }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use crate::error::{Error, Warning};
+use crate::error::{Error, ErrorKind, Warning};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Strictness {
@@ -65,20 +65,23 @@ pub enum OutputErrorKind {
     Spacing,
 }
 
-/// Why no [`Verdict`] can be given. None of these is the contestant's fault.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum CheckError {
-    /// The input cannot be read or answered.
-    #[error(transparent)]
-    Input(#[from] Error),
-    /// The jury's answer is wrong.
-    #[error("the jury's answer is wrong: {0}")]
-    Jury(OutputError),
-    /// The reader of the output failed.
-    #[error("cannot read the output")]
-    ReadOutput(#[source] io::Error),
-    /// The reader of the jury's answer failed.
-    #[error("cannot read the jury's answer")]
-    ReadAnswer(#[source] io::Error),
+impl Error {
+    pub(crate) fn read_output(source: io::Error) -> Error {
+        Error::io(ErrorKind::ReadOutput, "cannot read the output", source)
+    }
+
+    pub(crate) fn read_answer(source: io::Error) -> Error {
+        Error::io(
+            ErrorKind::ReadOutput,
+            "cannot read the jury's answer",
+            source,
+        )
+    }
+
+    pub(crate) fn jury(error: OutputError) -> Error {
+        Error::new(
+            ErrorKind::Jury,
+            format_args!("the jury's answer is wrong: {error}"),
+        )
+    }
 }

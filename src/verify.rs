@@ -3,10 +3,10 @@
 use std::time::{Duration, Instant};
 
 use crate::answer::{CaseResult, Evaluator};
-use crate::error::{CaseError, UsageError};
+use crate::error::{CaseError, Error, ErrorKind};
 use crate::format::Report;
 use crate::game::{Component, table_limit_or_default};
-use crate::judge::small_cases::SmallCases;
+use crate::generate::SmallCases;
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::script::{Hook, Instance, ListedMove, Position};
@@ -57,6 +57,11 @@ pub(crate) enum Finding {
         case: Vec<u64>,
         results: [String; 2],
     },
+    /// The script has failed, on this case unless it is empty.
+    Failure {
+        case: Vec<u64>,
+        error: CaseError,
+    },
 }
 
 /// How far a comparison went.
@@ -81,21 +86,13 @@ pub(crate) enum End {
     Limit(CaseError),
 }
 
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum VerifyError {
-    #[error(transparent)]
-    Limits(#[from] UsageError),
-    #[error("{error}")]
-    Case { case: Vec<u64>, error: CaseError },
-}
-
 impl End {
     /// An error that is not the script's fault only ends the comparison.
     fn of(error: CaseError) -> Result<End, CaseError> {
-        match error.limit() {
-            Some(_) => Ok(End::Limit(error)),
-            None if error == CaseError::OutOfTime => Ok(End::Budget),
-            None => Err(error),
+        match error.kind() {
+            _ if error == CaseError::OutOfTime => Ok(End::Budget),
+            ErrorKind::TableLimit | ErrorKind::Limit => Ok(End::Limit(error)),
+            _ => Err(error),
         }
     }
 }
@@ -118,7 +115,7 @@ impl Check {
         checks.map(|(check, _)| check).collect()
     }
 
-    pub(crate) fn run(self, solver: &Solver, budget: Budget) -> Result<Finding, VerifyError> {
+    pub(crate) fn run(self, solver: &Solver, budget: Budget) -> Result<Finding, Error> {
         match self {
             Check::Values => compare_values(solver, budget),
             Check::Winners => compare_winners(solver, budget),
@@ -128,10 +125,7 @@ impl Check {
 }
 
 /// Runs each of [`Check::all`] within `duration`, up to the first that finds a fault.
-pub(crate) fn verify(
-    solver: &Solver,
-    duration: Duration,
-) -> Result<Vec<(Check, Finding)>, VerifyError> {
+pub(crate) fn verify(solver: &Solver, duration: Duration) -> Result<Vec<(Check, Finding)>, Error> {
     let checks = Check::all(solver.problem());
     // The order of the cases needs far less time than a rule does.
     let weight = |check: &Check| if *check == Check::Order { 1 } else { 7 };
@@ -157,7 +151,7 @@ fn sweep(
     solver: &Solver,
     tries: u64,
     mut compare: impl FnMut(&[u64], &mut Extent) -> Result<Option<Finding>, CaseError>,
-) -> Result<Finding, VerifyError> {
+) -> Result<Finding, Error> {
     let mut cases = SmallCases::new(solver.problem())?;
     let mut evaluator = solver.evaluator();
     let mut extent = Extent::default();
@@ -184,8 +178,10 @@ fn sweep(
             Ok(Some(finding)) => return Ok(finding),
             Ok(None) => std::mem::swap(&mut extent.last_case, &mut case),
             Err(error) => {
-                extent.end = End::of(error).map_err(|error| VerifyError::Case { case, error })?;
-                break;
+                return Ok(match End::of(error) {
+                    Ok(end) => Finding::Agreement(Extent { end, ..extent }),
+                    Err(error) => Finding::Failure { case, error },
+                });
             }
         }
         extent.cases += 1;
@@ -193,7 +189,7 @@ fn sweep(
     Ok(Finding::Agreement(extent))
 }
 
-fn compare_values(solver: &Solver, budget: Budget) -> Result<Finding, VerifyError> {
+fn compare_values(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
     let _deadline = solver.problem().deadline.set_after(budget.time);
     // Plain heaps fail if the script reads a field of the case. Any error falls back to heaps from
     // real cases, where a true one recurs and is reported with its case.
@@ -275,7 +271,7 @@ fn disagreement(
     }))
 }
 
-fn compare_winners(solver: &Solver, budget: Budget) -> Result<Finding, VerifyError> {
+fn compare_winners(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
     let _deadline = solver.problem().deadline.set_after(budget.time);
     let rule_solver = solver.with_problem(solver.problem().without_formulas());
     let mut formula = solver.evaluator();
@@ -297,7 +293,7 @@ fn compare_winners(solver: &Solver, budget: Budget) -> Result<Finding, VerifyErr
 }
 
 /// Answers the smallest cases in order, and then shuffled, each time with a fresh script.
-fn compare_orders(solver: &Solver, budget: Budget) -> Result<Finding, VerifyError> {
+fn compare_orders(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
     let mut problem = solver.problem().clone();
     // Remembered results would hide a difference.
     if let Some(script) = &mut problem.script {

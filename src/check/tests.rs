@@ -10,7 +10,7 @@ fn check(
     output: impl Read,
     jury: Option<&mut dyn Read>,
     strictness: Strictness,
-) -> Result<Verdict, CheckError> {
+) -> Result<Verdict, Error> {
     let checker = Checker { solver, strictness };
     match jury {
         Some(jury) => checker.check_with_answer(input, output, jury),
@@ -155,20 +155,16 @@ fn the_jury_and_the_input_are_checked_first() {
         Some(&mut &b"Yes No"[..]),
         Strictness::default(),
     );
-    assert!(matches!(
-        result,
-        Err(CheckError::Jury(OutputError { case: Some(2), .. }))
-    ));
-    assert!(matches!(
-        check(
-            &solver,
-            &b"1 1\n1 x\n"[..],
-            &b"No"[..],
-            None,
-            Strictness::default()
-        ),
-        Err(CheckError::Input(_))
-    ));
+    let error = result.unwrap_err();
+    assert!(error.kind() == crate::ErrorKind::Jury && error.to_string().contains("case 2 "));
+    let result = check(
+        &solver,
+        &b"1 1\n1 x\n"[..],
+        &b"No"[..],
+        None,
+        Strictness::default(),
+    );
+    assert_eq!(result.unwrap_err().kind(), crate::ErrorKind::Input);
 }
 
 #[test]
