@@ -286,9 +286,6 @@ impl CaseError {
     }
 }
 
-pub(crate) type InputError = Error;
-pub(crate) type LimitError = CaseError;
-
 /// A script's mistake, or a cap that it ran into.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 #[error("{origin}{}: {reason}", .line.map(|line| format!(":{line}")).unwrap_or_default())]

@@ -206,10 +206,9 @@ fn compare_values(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
     let mut rule = rule_solver.evaluator();
     sweep(&rule_solver, budget.tries, |case, extent| {
         for (heap, value) in rule.newly_reached(case)? {
-            let claim =
-                formula.with_script(&mut formula.reader(), case, |script, _| script.sum(&heap))?;
+            let claim = formula.with_script(case, |script, _| script.sum(&heap))?;
             if claim != value {
-                return disagreement(rule.instance()?, &heap, claim, Some(case));
+                return disagreement(rule.instance(), &heap, claim, Some(case));
             }
             extent.heaps += 1;
         }
@@ -221,10 +220,8 @@ fn compare_values(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
 fn compare_plain_heaps(solver: &Solver, tries: u64) -> Result<Finding, CaseError> {
     let problem = solver.problem();
     let table_limit = table_limit_or_default(solver.stated_table_limit());
-    let mut formula = problem.script_without_case(table_limit)?;
-    let mut rule = problem
-        .without_formulas()
-        .script_without_case(table_limit)?;
+    let mut formula = problem.script_without_case(table_limit);
+    let mut rule = problem.without_formulas().script_without_case(table_limit);
     let most = |&field: &usize| *problem.limits.fields[field].numbers().end();
     let last = match problem.whole_case_hook() {
         Some(_) => u64::MAX,
@@ -277,10 +274,8 @@ fn compare_winners(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
     let mut formula = solver.evaluator();
     let mut rule = rule_solver.evaluator();
     sweep(solver, budget.tries, |case, _| {
-        let claim = formula.with_script(&mut formula.reader(), case, |script, fields| {
-            script.ask(Hook::Wins, fields)
-        })?;
-        rule.with_moves(&mut rule.reader(), case, |position| {
+        let claim = formula.with_script(case, |script, fields| script.ask(Hook::Wins, fields))?;
+        rule.with_moves(case, |position| {
             if claim == (position.value != 0) {
                 return Ok(None);
             }
@@ -304,9 +299,7 @@ fn compare_orders(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
         None => Report::Value,
     };
     let [first, second] = [(); 2].map(|()| solver.with_problem(problem.clone()));
-    let answer = |evaluator: &mut Evaluator<'_>, case: &[u64]| {
-        evaluator.result(&mut evaluator.reader(), case)
-    };
+    let answer = |evaluator: &mut Evaluator<'_>, case: &[u64]| evaluator.result(case);
 
     let mut evaluator = first.evaluator();
     let mut results = Vec::new();

@@ -1,13 +1,10 @@
 //! The general path: answers any whole case of any problem.
 
-use super::CaseResult;
-use super::FailedCase;
 use super::buffer::AnswerBuffer;
-use super::games::Games;
-use super::heaps;
-use super::knowledge::Knowledge;
-use super::pile_fields::PileFields;
+use super::games::{Games, Knowledge};
+use super::heaps::{self, PileFields};
 use super::result::Answer;
+use super::{CaseResult, FailedCase};
 use crate::error::CaseError;
 use crate::format::{Fields, Report, Splitter};
 use crate::game::{Rules, RulesReader, table_limit_or_default};
@@ -16,32 +13,28 @@ use crate::problem::Problem;
 use crate::random::Random;
 use crate::script::{Hook, Instance, Lease, Position};
 
-/// What a case is to be answered with.
-pub(crate) enum Reply<'a> {
+/// What a case is to be answered with. A reply that is remembered owns its text.
+pub(crate) enum Reply<Text> {
     Answer(Answer),
     /// A script's own text.
-    Text(&'a [u8]),
+    Text(Text),
 }
 
-/// A [`Reply`] that is remembered.
-enum KeptReply {
-    Answer(Answer),
-    Text(Box<[u8]>),
-}
-
-/// Keeps its buffers, and its script's state, from case to case.
-///
-/// Its methods take a `reader` of the problem's own game, to be kept for a run of cases.
+/// Answers one case after another, and keeps its buffers and its script's state between them.
 pub(crate) struct Evaluator<'a> {
     problem: &'a Problem,
     knowledge: &'a Knowledge,
     splitter: Splitter<'a>,
     games: Games,
+    /// The table of the problem's own game.
+    table: RulesReader<'a>,
+    /// Whether the table stays locked from one case to the next.
+    keeps_lock: bool,
     script: Lease<'a>,
-    /// Whether the script may grow the game's table, which no reader may then hold.
+    /// Whether the script may grow the game's table, which must then be unlocked.
     script_asks_game: bool,
     /// The replies that were costly, by case, for a pure script.
-    memo: Option<Memo<KeptReply>>,
+    memo: Option<Memo<Reply<Box<[u8]>>>>,
     /// Whether the last case was one of those.
     was_costly: bool,
     pile_fields: PileFields<'a>,
@@ -60,6 +53,8 @@ impl<'a> Evaluator<'a> {
             knowledge,
             splitter: Splitter::new(&problem.layout),
             games: Games::new(problem, &knowledge.tables),
+            table: knowledge.tables.game.reader(),
+            keeps_lock: false,
             script: Lease::new(knowledge.scripts.as_ref()),
             script_asks_game: (problem.script.as_ref())
                 .is_some_and(|script| script.may_call_grundy),
@@ -81,28 +76,34 @@ impl<'a> Evaluator<'a> {
         self.script.release();
     }
 
-    pub(crate) fn reader(&self) -> RulesReader<'a> {
-        self.knowledge.tables.game.reader()
+    /// Starts or ends a run of cases for which the table is locked only once. While it is, no other
+    /// thread can grow it, so end the run before waiting for one.
+    pub(crate) fn keep_lock(&mut self, keeps_lock: bool) {
+        self.keeps_lock = keeps_lock;
+        self.table.release();
     }
 
-    pub(crate) fn reply(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<Reply<'_>, CaseError> {
+    /// The table of the problem's own game, within a run that [keeps its lock](Self::keep_lock).
+    #[inline]
+    pub(crate) fn table(&mut self) -> &mut RulesReader<'a> {
+        debug_assert!(self.keeps_lock);
+        &mut self.table
+    }
+
+    pub(crate) fn reply(&mut self, case: &[u64]) -> Result<Reply<&[u8]>, CaseError> {
         self.check_structure(case)?;
         self.was_costly = true;
         match self.memo.as_mut().and_then(|memo| memo.get(case)) {
-            Some(KeptReply::Answer(answer)) => return Ok(Reply::Answer(*answer)),
-            Some(KeptReply::Text(text)) => text[..].clone_into(&mut self.text),
+            Some(Reply::Answer(answer)) => return Ok(Reply::Answer(*answer)),
+            Some(Reply::Text(text)) => text[..].clone_into(&mut self.text),
             None if self.problem.has(Hook::Answer) || self.problem.reports_listed_move() => {
-                let text = self.text_of(reader, case)?;
-                self.remember(case, text.len(), || KeptReply::Text(text[..].into()));
+                let text = self.text_of(case)?;
+                self.remember(case, text.len(), || Reply::Text(text[..].into()));
                 self.text = text;
             }
             None => {
-                let answer = self.answer(reader, case, self.problem.template.report)?;
-                self.remember(case, 0, || KeptReply::Answer(answer));
+                let answer = self.answer(case, self.problem.template.report)?;
+                self.remember(case, 0, || Reply::Answer(answer));
                 return Ok(Reply::Answer(answer));
             }
         }
@@ -110,21 +111,17 @@ impl<'a> Evaluator<'a> {
     }
 
     /// As [`Evaluator::reply`], with a listed move as a value and not as text.
-    pub(crate) fn result(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<CaseResult, CaseError> {
+    pub(crate) fn result(&mut self, case: &[u64]) -> Result<CaseResult, CaseError> {
         if !self.problem.reports_listed_move() {
-            return Ok(match self.reply(reader, case)? {
+            return Ok(match self.reply(case)? {
                 Reply::Answer(answer) => answer.into(),
                 Reply::Text(text) => CaseResult::Text(text.to_vec()),
             });
         }
         self.check_structure(case)?;
         let has_count = self.problem.template.report.has_count();
-        self.check_heaps(reader, case)?;
-        self.with_moves(reader, case, |position| {
+        self.check_heaps(case)?;
+        self.with_moves(case, |position| {
             Ok(CaseResult::ListedMove {
                 first: position.first_move()?,
                 count: has_count.then(|| position.count_moves()).transpose()?,
@@ -132,26 +129,20 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn text_of(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<Vec<u8>, CaseError> {
+    fn text_of(&mut self, case: &[u64]) -> Result<Vec<u8>, CaseError> {
         let report = self.problem.template.report;
         if report != Report::Winner {
-            self.check_heaps(reader, case)?;
-            return self.with_moves(reader, case, |position| heaps::move_text(position, report));
+            self.check_heaps(case)?;
+            return self.with_moves(case, |position| heaps::move_text(position, report));
         }
         let mut text = std::mem::take(&mut self.text);
-        self.with_script(reader, case, |script, fields| {
-            script.text(fields, &mut text)
-        })?;
+        self.with_script(case, |script, fields| script.text(fields, &mut text))?;
         Ok(text)
     }
 
     /// Keeps a reply that was costly. It holds `bytes` elsewhere.
     #[inline]
-    fn remember(&mut self, case: &[u64], bytes: usize, reply: impl FnOnce() -> KeptReply) {
+    fn remember(&mut self, case: &[u64], bytes: usize, reply: impl FnOnce() -> Reply<Box<[u8]>>) {
         if let Some(memo) = &mut self.memo
             && self.was_costly
         {
@@ -165,8 +156,7 @@ impl<'a> Evaluator<'a> {
         if self.was_costly {
             return (0, 0);
         }
-        let start = || start(self.problem, self.knowledge);
-        self.script.get_or_start(start).wins_each(cases)
+        self.instance().wins_each(cases)
     }
 
     /// Fails if a case from an input lacks the order or the shape that the script may rely on.
@@ -182,13 +172,12 @@ impl<'a> Evaluator<'a> {
     /// Answers the case that has the number `case`.
     pub(crate) fn write(
         &mut self,
-        reader: &mut RulesReader<'_>,
         case: u64,
         numbers: &[u64],
         output: &mut AnswerBuffer<'_>,
     ) -> Result<(), FailedCase> {
         match self
-            .reply(reader, numbers)
+            .reply(numbers)
             .map_err(|error| FailedCase { case, error })?
         {
             Reply::Answer(answer) => output.push(case, answer),
@@ -198,11 +187,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Whether the first player wins, if the problem has a winner.
-    pub(crate) fn wins(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<Option<bool>, CaseError> {
+    pub(crate) fn wins(&mut self, case: &[u64]) -> Result<Option<bool>, CaseError> {
         if !self.problem.has_winner() {
             return Ok(None);
         }
@@ -210,76 +195,60 @@ impl<'a> Evaluator<'a> {
             && self.problem.template.report == Report::Winner
             && !self.problem.has(Hook::Answer);
         if is_remembered {
-            let reply = self.reply(reader, case)?;
+            let reply = self.reply(case)?;
             return Ok(Some(matches!(reply, Reply::Answer(Answer::Winner(true)))));
         }
         Ok(Some(
-            self.answer(reader, case, Report::Winner)? == Answer::Winner(true),
+            self.answer(case, Report::Winner)? == Answer::Winner(true),
         ))
     }
 
-    fn answer(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-        report: Report,
-    ) -> Result<Answer, CaseError> {
+    fn answer(&mut self, case: &[u64], report: Report) -> Result<Answer, CaseError> {
         self.problem.check_referee()?;
         if report != Report::Winner {
-            self.check_heaps(reader, case)?;
+            self.check_heaps(case)?;
         } else if self.problem.has(Hook::Wins) {
-            let wins = self.with_script(reader, case, |script, fields| {
-                script.ask(Hook::Wins, fields)
-            });
+            let wins = self.with_script(case, |script, fields| script.ask(Hook::Wins, fields));
             return wins.map(Answer::Winner);
         }
-        self.answer_by_heaps(reader, case, report)
+        self.answer_by_heaps(case, report)
     }
 
     /// Fails if the script's `wins` disagrees with the XOR of the heaps. Their values and moves
     /// would then not be those of the case.
     #[inline]
-    fn check_heaps(&mut self, reader: &mut RulesReader<'_>, case: &[u64]) -> Result<(), CaseError> {
+    fn check_heaps(&mut self, case: &[u64]) -> Result<(), CaseError> {
         let agrees = !self.problem.has(Hook::Wins)
-            || self.answer(reader, case, Report::Winner)?
-                == self.answer_by_heaps(reader, case, Report::Winner)?;
+            || self.answer(case, Report::Winner)? == self.answer_by_heaps(case, Report::Winner)?;
         agrees.then_some(()).ok_or(CaseError::WinsDisagrees)
     }
 
-    fn answer_by_heaps(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-        report: Report,
-    ) -> Result<Answer, CaseError> {
+    fn answer_by_heaps(&mut self, case: &[u64], report: Report) -> Result<Answer, CaseError> {
         if self.problem.has_script_values() {
             if report == Report::Count {
-                let count = self.with_moves(reader, case, |position| position.count_moves());
+                let count = self.with_moves(case, |position| position.count_moves());
                 return count.map(Answer::Count);
             }
             let problem = self.problem;
             let mut piles = std::mem::take(&mut self.piles);
             let mut packed = std::mem::take(&mut self.packed_heaps);
-            let value = self.with_script(reader, case, |script, fields| {
+            let value = self.with_script(case, |script, fields| {
                 heaps::value(problem, script, fields, (&mut piles, &mut packed))
             })?;
             (self.piles, self.packed_heaps) = (piles, packed);
             return Ok(Answer::of_value(report, value.into()));
         }
-        self.with_position(reader, case, |rules, piles| {
-            Answer::of(report, rules, piles)
-        })
+        self.with_position(case, |rules, piles| Answer::of(report, rules, piles))
     }
 
     /// Gives a case's position, for a problem whose script has `moves`.
     pub(crate) fn with_moves<T>(
         &mut self,
-        reader: &mut RulesReader<'_>,
         case: &[u64],
         mut visit: impl FnMut(&mut Position<'_>) -> Result<T, CaseError>,
     ) -> Result<T, CaseError> {
         let problem = self.problem;
-        self.with_script(reader, case, |script, fields| {
+        self.with_script(case, |script, fields| {
             let heaps = heaps::heaps(problem, script, fields)?;
             visit(&mut Position::new(script, heaps)?)
         })
@@ -291,25 +260,22 @@ impl<'a> Evaluator<'a> {
         &mut self,
         case: &[u64],
     ) -> Result<Vec<(Vec<crate::game::Component>, u64)>, CaseError> {
-        self.instance()?.take_found();
-        self.reply(&mut self.reader(), case)?;
-        Ok(self.instance()?.take_found())
+        self.instance().take_found();
+        self.reply(case)?;
+        Ok(self.instance().take_found())
     }
 
     /// Gives a case's piles, and the rules of its game, for a problem whose script has no values.
     #[inline]
     pub(crate) fn with_position<T>(
         &mut self,
-        reader: &mut RulesReader<'_>,
         case: &[u64],
         visit: impl FnOnce(&dyn Rules, &[u64]) -> T,
     ) -> Result<T, CaseError> {
         let is_listed = self.problem.has(Hook::Piles);
         if is_listed {
             let mut piles = std::mem::take(&mut self.piles);
-            self.with_script(reader, case, |script, fields| {
-                script.piles(fields, &mut piles)
-            })?;
+            self.with_script(case, |script, fields| script.piles(fields, &mut piles))?;
             self.piles = piles;
         }
         let fields = self.splitter.split(case);
@@ -318,33 +284,29 @@ impl<'a> Evaluator<'a> {
         } else {
             self.pile_fields.get(fields)
         };
-        self.games
-            .play(reader, fields, piles, |rules| visit(rules, piles))
+        let result = (self.games).play(&mut self.table, fields, piles, |rules| visit(rules, piles));
+        if !self.keeps_lock {
+            self.table.release();
+        }
+        result
     }
 
     /// Whether a case meets the script's `valid`, if it has one.
-    pub(crate) fn is_valid(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<bool, CaseError> {
-        match self.problem.has(Hook::Valid) {
-            true => self.with_script(reader, case, |script, fields| {
-                script.ask(Hook::Valid, fields)
-            }),
-            false => Ok(true),
+    pub(crate) fn is_valid(&mut self, case: &[u64]) -> Result<bool, CaseError> {
+        if !self.problem.has(Hook::Valid) {
+            return Ok(true);
         }
+        self.with_script(case, |script, fields| script.ask(Hook::Valid, fields))
     }
 
     /// The case as the script's `adjust` leaves it.
     pub(crate) fn adjusted(
         &mut self,
-        reader: &mut RulesReader<'_>,
         case: &[u64],
         win: bool,
         random: &mut Random,
     ) -> Result<Vec<u64>, CaseError> {
-        self.with_script(reader, case, |script, fields| {
+        self.with_script(case, |script, fields| {
             let columns = script.adjust(fields, win, random)?;
             fields.layout.join(&columns).map_err(|field| {
                 let name = fields.layout.name(field);
@@ -361,12 +323,11 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub(crate) fn with_script<T>(
         &mut self,
-        reader: &mut RulesReader<'_>,
         case: &[u64],
         mut call: impl FnMut(&mut Instance, Fields<'_>) -> Result<T, CaseError>,
     ) -> Result<T, CaseError> {
         if self.script_asks_game {
-            reader.release();
+            self.table.release();
         }
         let mut may_retry = true;
         loop {
@@ -387,10 +348,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(crate) fn instance(&mut self) -> Result<&mut Instance, CaseError> {
-        Ok(self
-            .script
-            .get_or_start(|| start(self.problem, self.knowledge)))
+    pub(crate) fn instance(&mut self) -> &mut Instance {
+        (self.script).get_or_start(|| start(self.problem, self.knowledge))
     }
 
     /// Discards the script after an error. Gives `Ok` if the case is to be tried again: a pure

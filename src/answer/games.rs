@@ -6,7 +6,7 @@ use crate::error::CaseError;
 use crate::format::Fields;
 use crate::game::{PileCount, Rules, RulesReader, SharedRules, Tables, TakeRange};
 use crate::problem::{GameRule, Problem};
-use crate::script::GameValues;
+use crate::script::{GameValues, Pool};
 
 pub(super) struct Games {
     rule: GameRule,
@@ -102,5 +102,21 @@ impl GameValues for Games {
 
     fn find(&self, heap: u64) -> Result<u128, CaseError> {
         Ok(self.table().reader().covering(&[heap])?.value(&[heap]))
+    }
+}
+
+/// What one solver's threads have found out about its problem, and share.
+pub(crate) struct Knowledge {
+    pub(crate) tables: Arc<Tables>,
+    /// With none, each input starts the script over.
+    pub(crate) scripts: Option<Pool>,
+}
+
+impl Knowledge {
+    pub(crate) fn new(problem: &Problem, tables: Tables) -> Knowledge {
+        Knowledge {
+            tables: Arc::new(tables),
+            scripts: problem.is_pure().then(Pool::default),
+        }
     }
 }

@@ -1,6 +1,7 @@
-//! A case's heaps, where the script gives their values.
+//! Finds a case's piles, or its heaps where the script gives their values.
 
-use super::pile_fields::PileFields;
+use std::ops::RangeInclusive;
+
 use crate::error::CaseError;
 use crate::format::{FieldId, Fields, Report};
 use crate::game::Component;
@@ -78,4 +79,33 @@ pub(super) fn move_text(position: &mut Position<'_>, report: Report) -> Result<V
         text.extend(format!("\n{}", position.count_moves()?).bytes());
     }
     Ok(text)
+}
+
+/// Gathers the numbers of the fields that hold the piles.
+pub(super) enum PileFields<'a> {
+    Adjacent(RangeInclusive<FieldId>),
+    /// Fields that are not neighbours, and a buffer to gather their numbers in.
+    Apart(&'a [FieldId], Vec<u64>),
+}
+
+impl PileFields<'_> {
+    pub(super) fn new(ids: &[FieldId]) -> PileFields<'_> {
+        match ids.windows(2).all(|pair| pair[0] + 1 == pair[1]) {
+            true => PileFields::Adjacent(ids[0]..=ids[ids.len() - 1]),
+            false => PileFields::Apart(ids, Vec::new()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn get<'a>(&'a mut self, fields: Fields<'a>) -> &'a [u64] {
+        match self {
+            PileFields::Adjacent(ids) => fields.get_all(ids.clone()),
+            PileFields::Apart(ids, piles) => {
+                piles.clear();
+                ids.iter()
+                    .for_each(|&field| piles.extend(fields.get(field)));
+                piles
+            }
+        }
+    }
 }

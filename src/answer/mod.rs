@@ -6,30 +6,24 @@
 //! fields.
 
 mod buffer;
-mod cover;
 mod evaluator;
 mod fixed;
 mod games;
 pub(crate) mod heaps;
-mod knowledge;
 mod nim;
-mod pile_fields;
 mod result;
-mod scripted;
 mod stones;
 
 pub(crate) use self::buffer::AnswerBuffer;
-use self::cover::cover;
 pub(crate) use self::evaluator::{Evaluator, Reply};
-use self::fixed::FixedCase;
-pub(crate) use self::knowledge::Knowledge;
+use self::fixed::{FixedCase, ScriptedCase};
+pub(crate) use self::games::Knowledge;
 pub(crate) use self::result::Answer;
 pub use self::result::CaseResult;
-use self::scripted::ScriptedCase;
-use crate::error::{CaseError, InputError};
+use crate::error::{CaseError, Error};
 use crate::format::{COUNT_LEN, Report, Template};
 use crate::frame::{Batch, Part};
-use crate::game::{Accumulator, FastPath, Tables};
+use crate::game::{Accumulator, FastPath, SharedRules, Tables};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
 use crate::scan::{Numbers, Scanned, Width};
@@ -117,13 +111,15 @@ impl<'a> Answerer<'a> {
         if matches!(self.path, Path::Nim(_) | Path::Stones(_) | Path::Counted) {
             cover(&self.tables.game, scanned, batch);
         }
-        if let Err(FailedCase { case, error }) = self.write(&scanned.tokens.numbers, batch, output)
-        {
+        self.evaluator.keep_lock(true);
+        let written = self.write(&scanned.tokens.numbers, batch, output);
+        self.evaluator.keep_lock(false);
+        if let Err(FailedCase { case, error }) = written {
             let start = case
                 .checked_sub(batch.first_case)
                 .map(|index| batch.whole.as_slice()[index as usize]);
             let place = start.map_or(batch.began, |start| scanned.place_of(start.into()));
-            batch.fail(case, true, InputError::in_case(place, case, error));
+            batch.fail(case, true, Error::in_case(place, case, error));
         }
     }
 
@@ -135,13 +131,12 @@ impl<'a> Answerer<'a> {
     ) -> Result<(), FailedCase> {
         let evaluator = &mut self.evaluator;
         let report = self.problem.template.report;
-        let reader = &mut evaluator.reader();
         if let Some(part) = batch
             .resumed
             .as_ref()
             .filter(|part| part.is_last && self.holds_cases)
         {
-            evaluator.write(reader, part.case, &batch.held, output)?;
+            evaluator.write(part.case, &batch.held, output)?;
         }
         let cases = (batch.first_case..).zip(batch.whole.ranges());
         match &mut self.path {
@@ -152,7 +147,7 @@ impl<'a> Answerer<'a> {
                 output,
             }),
             Path::Stones(scratch) => {
-                let rules = reader.rules();
+                let rules = evaluator.table().rules();
                 self.kernel.run(stones::Moves {
                     scratch,
                     rules,
@@ -162,7 +157,7 @@ impl<'a> Answerer<'a> {
                 });
             }
             Path::Counted => {
-                let rules = reader.rules();
+                let rules = evaluator.table().rules();
                 let numbers = numbers.array();
                 let game = self.problem.fixed_game();
                 let has_cells = game.is_some_and(|game| game.abilities().has_cells);
@@ -174,15 +169,13 @@ impl<'a> Answerer<'a> {
                     output.push(case, Answer::of(report, rules, piles));
                 }
             }
-            Path::Fixed(fixed) => {
-                fixed.write(evaluator, reader, &numbers.array()[..], batch, output)?
-            }
+            Path::Fixed(fixed) => fixed.write(evaluator, &numbers.array()[..], batch, output)?,
             Path::Scripted(scripted) => {
-                scripted.write(evaluator, reader, &numbers.array()[..], batch, output)?
+                scripted.write(evaluator, &numbers.array()[..], batch, output)?
             }
             Path::General => {
                 for (case, range) in cases {
-                    evaluator.write(reader, case, &numbers.array()[range], output)?;
+                    evaluator.write(case, &numbers.array()[range], output)?;
                 }
             }
         }
@@ -203,5 +196,39 @@ impl<'a> Answerer<'a> {
             piles.add(rules, first, more);
             first += more.len() as u64;
         });
+    }
+}
+
+/// Grows the Grundy table for the piles of counted cases, so that the hot loops never have to.
+///
+/// Ends the batch at the first pile that the table cannot cover.
+pub(super) fn cover(rules: &SharedRules, scanned: Scanned<'_>, batch: &mut Batch) {
+    let mut covered = rules.read().covered();
+    if covered == Some(u64::MAX) {
+        return;
+    }
+    let numbers = &scanned.tokens.numbers;
+    let mut largest = 0;
+    numbers.for_each_slice(0..scanned.tokens.len(), |numbers| {
+        largest = numbers.iter().copied().fold(largest, u64::max);
+    });
+    if Some(largest) <= covered {
+        return;
+    }
+    let mut piles =
+        (batch.parts()).flat_map(|part| part.piles().0.map(move |index| (part.case, index)));
+    let failure = piles.find_map(|(case, index)| {
+        let heap = numbers.get(index);
+        if Some(heap) <= covered {
+            return None;
+        }
+        let result = rules.cover(heap);
+        covered = rules.read().covered();
+        let place = || scanned.place_of(index);
+        (result.err()).map(|error| (case, Error::in_case(place(), case, error)))
+    });
+    drop(piles);
+    if let Some((case, error)) = failure {
+        batch.fail(case, false, error);
     }
 }

@@ -168,7 +168,7 @@ fn check_cases(
             place: &|| reader.began,
         };
         if checkers.iter().all(|checker| checker.error.is_some()) {
-            let reply = evaluator.reply(&mut evaluator.reader(), whole.numbers);
+            let reply = evaluator.reply(whole.numbers);
             reply.map_err(|error| reader.blame(error))?;
         }
         checkers

@@ -68,14 +68,12 @@ impl<'a> OutputChecker<'a> {
             return Ok(());
         }
         let (problem, case, numbers) = (self.problem, whole.case, whole.numbers);
-        let reader = &mut evaluator.reader();
         let in_case = |error| Error::in_case((whole.place)(), case, error);
-        let result = match evaluator.reply(reader, numbers).map_err(in_case)? {
+        let result = match evaluator.reply(numbers).map_err(in_case)? {
             Reply::Text(text) if problem.reports_listed_move() => {
                 let (right, mut failure) = (text.to_vec(), Ok(()));
                 let result = self.claims.expect_listed_move(case, &right, |heap| {
-                    let moves =
-                        evaluator.with_moves(reader, numbers, |position| position.moves(heap));
+                    let moves = evaluator.with_moves(numbers, |position| position.moves(heap));
                     moves
                         .map_err(|error| failure = Err(error))
                         .unwrap_or_default()
@@ -87,9 +85,8 @@ impl<'a> OutputChecker<'a> {
                 let splits = matches!(right.first_move(), Some(Move::Split { .. }));
                 let claim = self.claims.next(case, splits);
                 judge(problem, case, right, claim, |attempt| {
-                    let wins = evaluator.with_position(reader, numbers, |rules, piles| {
-                        rules.wins_by(piles, attempt)
-                    });
+                    let wins = evaluator
+                        .with_position(numbers, |rules, piles| rules.wins_by(piles, attempt));
                     wins.ok().flatten()
                 })
             }

@@ -1,8 +1,11 @@
 //! Rules that many callers read while their table still grows.
 
 use std::collections::HashMap;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
+
+use parking_lot::{Mutex, RwLock, RwLockReadGuard};
 
 use super::table::{Background, TakeAndBreak};
 use super::{Game, Rules, table_limit_or_default};
@@ -37,8 +40,7 @@ impl SharedRules {
 
     /// Drop the guard before calling [`SharedRules::cover`].
     pub(crate) fn read(&self) -> RulesGuard<'_> {
-        // A table only gains finished values, so it is sound even after a panic.
-        self.rules.read().unwrap_or_else(PoisonError::into_inner)
+        self.rules.read()
     }
 
     pub(crate) fn cover(&self, heap: u64) -> Result<(), CaseError> {
@@ -49,7 +51,7 @@ impl SharedRules {
         let mut covered = self.read().covered();
         for &heap in heaps {
             if Some(heap) > covered {
-                let mut rules = self.rules.write().unwrap_or_else(PoisonError::into_inner);
+                let mut rules = self.rules.write();
                 self.grow(&mut **rules, heap)?;
                 covered = rules.covered();
                 self.grown_to.fetch_max(heap.min(KEPT_HEAPS / 2), Relaxed);
@@ -124,6 +126,9 @@ pub(crate) struct Tables {
     pub(crate) limit: Option<u64>,
 }
 
+// A table only gains finished values, so it is sound even after a panic.
+impl RefUnwindSafe for Tables {}
+
 impl Tables {
     pub(crate) fn new(
         game: &Game,
@@ -143,7 +148,7 @@ impl Tables {
 
     /// The subtraction game of `amounts`, which rise and are not 0.
     pub(crate) fn of_set(&self, amounts: &[u64]) -> Arc<SharedRules> {
-        let mut sets = self.sets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut sets = self.sets.lock();
         if let Some(rules) = sets.get(amounts) {
             return Arc::clone(rules);
         }

@@ -7,7 +7,7 @@ use super::profile::Distribution;
 use crate::answer::Evaluator;
 use crate::error::CaseError;
 use crate::format::{COUNT_LEN, LimitChecker, Splitter};
-use crate::game::{Move, MoveForm, Rules, RulesReader, TakeRange};
+use crate::game::{Move, MoveForm, Rules, TakeRange};
 use crate::problem::{GameRule, Problem, Term, with_heap};
 use crate::random::Random;
 use crate::script::{Hook, ListedMove};
@@ -147,7 +147,7 @@ impl<'a> Aim<'a> {
     #[inline(always)]
     pub(super) fn edit_in_place(
         &self,
-        reader: &mut RulesReader<'_>,
+        evaluator: &mut Evaluator<'_>,
         edit: Edit,
         random: &mut Random,
         case: &mut [u64],
@@ -155,7 +155,7 @@ impl<'a> Aim<'a> {
         let InPlace { piles, amounts } = self.in_place.as_ref()?;
         let piles = piles.start..piles.end.min(case.len());
         let rules: &dyn Rules = match amounts {
-            None => reader.covering(&case[piles.clone()]).ok()?,
+            None => evaluator.table().covering(&case[piles.clone()]).ok()?,
             Some(ends) => {
                 let [least, most] = ends.map(|end| match end {
                     Term::Number(number) => number,
@@ -172,21 +172,20 @@ impl<'a> Aim<'a> {
     pub(super) fn edited(
         &self,
         evaluator: &mut Evaluator<'_>,
-        reader: &mut RulesReader<'_>,
         edit: Edit,
         random: &mut Random,
         case: &[u64],
     ) -> Result<(Vec<u64>, bool), CaseError> {
         let Problem { layout, piles, .. } = self.problem;
         if self.method == Method::ListedMove {
-            let after = after_listed_move(self.problem, evaluator, reader, case)?;
+            let after = after_listed_move(self.problem, evaluator, case)?;
             return Ok((after.unwrap_or_else(|| case.to_vec()), false));
         }
         let positions = (piles.iter()).flat_map(|&field| layout.positions(case, field));
         let (positions, mut piles): (Vec<_>, Vec<_>) = positions.map(|at| (at, case[at])).unzip();
         let mut edit = |rules: Option<&dyn Rules>| self.edit_piles(rules, edit, random, &mut piles);
         let is_lost = match self.method {
-            Method::Move => evaluator.with_position(reader, case, |rules, _| edit(Some(rules)))?,
+            Method::Move => evaluator.with_position(case, |rules, _| edit(Some(rules)))?,
             _ => edit(None),
         };
         let mut after = case.to_vec();
@@ -264,14 +263,13 @@ impl<'a> Aim<'a> {
 pub(crate) fn after_winning_move(
     problem: &Problem,
     evaluator: &mut Evaluator<'_>,
-    reader: &mut RulesReader<'_>,
     case: &[u64],
 ) -> Result<Option<Vec<u64>>, CaseError> {
     let mut aim = Aim::new(problem, None);
     aim.can_split = false;
     let mut edit = aim.plan(Distribution::Uniform, Some(false), 0);
     edit.pairs = false;
-    let (after, _) = aim.edited(evaluator, reader, edit, &mut Random::new(0), case)?;
+    let (after, _) = aim.edited(evaluator, edit, &mut Random::new(0), case)?;
     Ok((after != case).then_some(after))
 }
 
@@ -279,7 +277,6 @@ pub(crate) fn after_winning_move(
 fn after_listed_move(
     problem: &Problem,
     evaluator: &mut Evaluator<'_>,
-    reader: &mut RulesReader<'_>,
     case: &[u64],
 ) -> Result<Option<Vec<u64>>, CaseError> {
     let ids = problem.heap_fields().unwrap_or_default();
@@ -288,7 +285,7 @@ fn after_listed_move(
     let is_within_limits = |after: &Vec<u64>| {
         (LimitChecker::new(&problem.layout, &problem.limits).accept_case(after)).is_ok()
     };
-    evaluator.with_moves(reader, case, |position| {
+    evaluator.with_moves(case, |position| {
         for listed in position.winning_moves() {
             let ListedMove { heap, leaves, .. } = listed?;
             if let Some(after) = with_heap(fields, ids, heap, &leaves).filter(is_within_limits) {

@@ -19,7 +19,6 @@ use crate::answer::CaseResult;
 use crate::error::CaseError;
 use crate::error::Error;
 use crate::format::{FieldId, RangeEnd, Report};
-use crate::game::RulesReader;
 use crate::script::Hook;
 
 /// The longest list, as a longer one only makes each probe slower.
@@ -34,9 +33,8 @@ const MOST_COSTLY_WORK: usize = 1 << 6;
 const FAR_ATTEMPTS: u32 = 6;
 
 /// One case, whose numbers are changed in place.
-struct Bisection<'a, 'b, 'c> {
+struct Bisection<'a, 'b> {
     sampler: &'b mut Sampler<'a>,
-    reader: &'b mut RulesReader<'c>,
     case: &'b mut [u64],
     /// What must stay the same up to a boundary.
     result: Option<CaseResult>,
@@ -47,15 +45,14 @@ impl Sampler<'_> {
     /// that lacks the selection's outcome, an ordinary case takes its place.
     pub(super) fn at_a_boundary(
         &mut self,
-        reader: &mut RulesReader<'_>,
         mut scale: Scale,
         case: &mut Vec<u64>,
     ) -> Result<Option<bool>, Error> {
         if let Some(other) = self.state.other_side.take()
-            && self.check(reader, &other)? == Validity::Valid
+            && self.check(&other)? == Validity::Valid
         {
             *case = other;
-            return Ok(self.evaluator.wins(reader, case)?);
+            return Ok(self.evaluator.wins(case)?);
         }
         let longest = if has_few_cases(self.problem) {
             LONG_LIST
@@ -65,27 +62,23 @@ impl Sampler<'_> {
         scale.max_length = scale.max_length.min(longest);
         // Any heap's value shows in the report, so any case will do.
         let start = (self.problem.template.report != Report::Value).then_some(false);
-        let mut wins = self.search(reader, scale, start, case)?;
+        let mut wins = self.search(scale, start, case)?;
         let wanted = self.selection.outcome;
-        if let Some(mut other) = self.move_to_boundaries(reader, case)? {
+        if let Some(mut other) = self.move_to_boundaries(case)? {
             if wanted.map_or_else(|| self.random.pick(&[false, true]), |_| wins != wanted) {
                 std::mem::swap(case, &mut other);
             }
             self.state.other_side = wanted.is_none().then_some(other);
-            wins = self.evaluator.wins(reader, case)?;
+            wins = self.evaluator.wins(case)?;
         }
         if wanted.is_some() && wins != wanted {
-            return self.search(reader, scale, wanted, case);
+            return self.search(scale, wanted, case);
         }
         Ok(wins)
     }
 
     /// Moves about half of the numbers to a boundary. Returns the case just past the last of them.
-    fn move_to_boundaries(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &mut [u64],
-    ) -> Result<Option<Vec<u64>>, CaseError> {
+    fn move_to_boundaries(&mut self, case: &mut [u64]) -> Result<Option<Vec<u64>>, CaseError> {
         let layout = &self.problem.layout;
         let limits = &self.problem.limits;
         let mut numbers: Vec<_> = (layout.runs(case))
@@ -104,9 +97,8 @@ impl Sampler<'_> {
         numbers.truncate(left + SHORT_LIST as usize);
 
         let mut bisection = Bisection {
-            result: self.result(reader, case)?,
+            result: self.result(case)?,
             sampler: self,
-            reader,
             case,
         };
         let mut other_side = None;
@@ -126,24 +118,20 @@ impl Sampler<'_> {
 
     /// What changes at a boundary: the value if that is reported, or else the winner, or else the
     /// script's answer.
-    fn result(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<Option<CaseResult>, CaseError> {
+    fn result(&mut self, case: &[u64]) -> Result<Option<CaseResult>, CaseError> {
         let is_whole_answer = if self.problem.has_winner() {
             self.problem.template.report == Report::Value
         } else {
             self.problem.has(Hook::Answer)
         };
         if is_whole_answer {
-            return self.evaluator.result(reader, case).map(Some);
+            return self.evaluator.result(case).map(Some);
         }
-        Ok(self.evaluator.wins(reader, case)?.map(CaseResult::Winner))
+        Ok(self.evaluator.wins(case)?.map(CaseResult::Winner))
     }
 }
 
-impl Bisection<'_, '_, '_> {
+impl Bisection<'_, '_> {
     /// Leaves a number at a boundary, and gives the value past that; or leaves it as it was.
     fn move_number(&mut self, field: FieldId, at: usize) -> Result<Option<u64>, CaseError> {
         let mut near = self.case[at];
@@ -193,8 +181,8 @@ impl Bisection<'_, '_, '_> {
     fn keeps_result(&mut self, at: usize, number: u64) -> Result<Option<bool>, CaseError> {
         self.sampler.problem.deadline.check()?;
         let before = std::mem::replace(&mut self.case[at], number);
-        let is_valid = self.sampler.check(self.reader, self.case)? == Validity::Valid;
-        let result = is_valid.then(|| self.sampler.result(self.reader, self.case));
+        let is_valid = self.sampler.check(self.case)? == Validity::Valid;
+        let result = is_valid.then(|| self.sampler.result(self.case));
         self.case[at] = before;
         Ok(result.transpose()?.map(|result| result == self.result))
     }

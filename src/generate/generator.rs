@@ -331,7 +331,19 @@ impl<'a> Worker<'a> {
         self.sampler.restart(self.seed, block);
         self.block.text.clear();
         self.block.tally = Tally::new(self.sampler.problem);
-        let reader = &mut self.sampler.evaluator.reader();
+        self.sampler.evaluator.keep_lock(true);
+        let drawn = self.draw_cases(block, before, flush_at, writer);
+        self.sampler.evaluator.keep_lock(false);
+        drawn
+    }
+
+    fn draw_cases(
+        &mut self,
+        block: u64,
+        before: &Tally<'_>,
+        flush_at: usize,
+        writer: &mut dyn Write,
+    ) -> Result<(), Error> {
         let mut case = Case::default();
         loop {
             let cases = self.block.tally.cases;
@@ -346,7 +358,7 @@ impl<'a> Worker<'a> {
             let max_length = (self.goal.size.saturating_sub(bytes) / 16).max(UNSTATED_LENGTH);
             let scale = Scale::short(max_length);
             let index = block * self.cases_per_block + cases;
-            if !(self.sampler).next(reader, scale, index, &mut case)? {
+            if !(self.sampler).next(scale, index, &mut case)? {
                 return Err(Error::no_outcome());
             }
 
@@ -357,7 +369,7 @@ impl<'a> Worker<'a> {
             } else {
                 self.block.text.begin_list(numbers[0] + segments * SEGMENT);
                 for _ in 0..segments {
-                    (self.block.text).numbers(self.sampler.segment(reader, scale, numbers));
+                    (self.block.text).numbers(self.sampler.segment(scale, numbers));
                     self.block.flush(flush_at, writer).map_err(Error::write)?;
                 }
                 self.block.text.numbers(&numbers[COUNT_LEN..]);

@@ -11,7 +11,7 @@ use crate::answer::Evaluator;
 use crate::error::Error;
 use crate::error::{CaseError, ErrorKind};
 use crate::format::{COUNT_LEN, FieldId, MAX_CASE_LEN};
-use crate::game::{MoveForm, RulesReader};
+use crate::game::MoveForm;
 use crate::problem::Problem;
 use crate::random::Random;
 use crate::script::Hook;
@@ -150,14 +150,18 @@ impl<'a> Sampler<'a> {
     /// keeps to the totals as if it were alone.
     pub(crate) fn draw(&mut self, scale: Scale, case: &mut Case) -> Result<bool, Error> {
         self.problem.deadline.check()?;
-        let reader = &mut self.evaluator.reader();
-        let has_outcome = self
-            .next(reader, scale, 0, case)
-            .map_err(Error::blaming_limits)?;
+        self.evaluator.keep_lock(true);
+        let has_outcome = self.draw_whole(scale, case);
+        self.evaluator.keep_lock(false);
+        has_outcome.map_err(Error::blaming_limits)
+    }
+
+    fn draw_whole(&mut self, scale: Scale, case: &mut Case) -> Result<bool, Error> {
+        let has_outcome = self.next(scale, 0, case)?;
         if self.state.segments > 0 {
             let mut whole = vec![case.numbers[0] + self.state.segments * SEGMENT];
             for _ in 0..self.state.segments {
-                whole.extend(self.segment(reader, scale, &case.numbers));
+                whole.extend(self.segment(scale, &case.numbers));
             }
             whole.extend(&case.numbers[COUNT_LEN..]);
             case.numbers = whole;
@@ -178,7 +182,6 @@ impl<'a> Sampler<'a> {
     #[inline]
     pub(super) fn next(
         &mut self,
-        reader: &mut RulesReader<'_>,
         scale: Scale,
         index: u64,
         case: &mut Case,
@@ -189,8 +192,8 @@ impl<'a> Sampler<'a> {
             _ => case.wins,
         };
         case.wins = match self.selection.profile {
-            Profile::Boundaries => self.at_a_boundary(reader, scale, &mut case.numbers)?,
-            _ => self.search(reader, scale, wanted, &mut case.numbers)?,
+            Profile::Boundaries => self.at_a_boundary(scale, &mut case.numbers)?,
+            _ => self.search(scale, wanted, &mut case.numbers)?,
         };
         let state = &mut self.state;
         if let Some(wins) = case.wins {
@@ -235,7 +238,6 @@ impl<'a> Sampler<'a> {
     #[inline(always)]
     pub(super) fn search(
         &mut self,
-        reader: &mut RulesReader<'_>,
         mut scale: Scale,
         wanted: Option<bool>,
         case: &mut Vec<u64>,
@@ -264,11 +266,11 @@ impl<'a> Sampler<'a> {
                 Err(field) => Validity::PastLimit(field),
                 Ok(_) if self.problem.has(Hook::Adjust) && self.adjusts(attempt, case.len()) => {
                     let win = wanted.unwrap_or_else(|| self.random.pick(&[false, true]));
-                    *case = (self.evaluator).adjusted(reader, case, win, &mut self.random)?;
-                    self.check(reader, case)?
+                    *case = (self.evaluator).adjusted(case, win, &mut self.random)?;
+                    self.check(case)?
                 }
                 Ok(_) if self.drawer.is_always_valid() => Validity::Valid,
-                Ok(_) => self.check(reader, case)?,
+                Ok(_) => self.check(case)?,
             };
             let (Validity::Valid, Ok(segments)) = (validity, drawn) else {
                 continue;
@@ -278,8 +280,11 @@ impl<'a> Sampler<'a> {
                 return Ok(None);
             }
             let edit = self.aim.plan(distribution, wanted, attempt);
-            wins = match self.aim.edit_in_place(reader, edit, &mut self.random, case) {
-                None => self.edit_a_copy(reader, edit, wanted, case)?,
+            wins = match self
+                .aim
+                .edit_in_place(&mut self.evaluator, edit, &mut self.random, case)
+            {
+                None => self.edit_a_copy(edit, wanted, case)?,
                 wins => wins,
             };
             if wanted.is_none() || wins == wanted {
@@ -330,14 +335,10 @@ impl<'a> Sampler<'a> {
         }
     }
 
-    pub(super) fn check(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        case: &[u64],
-    ) -> Result<Validity, CaseError> {
+    pub(super) fn check(&mut self, case: &[u64]) -> Result<Validity, CaseError> {
         Ok(if let Err(field) = self.drawer.check(case) {
             Validity::PastLimit(field)
-        } else if self.problem.is_terminator(case) || !self.evaluator.is_valid(reader, case)? {
+        } else if self.problem.is_terminator(case) || !self.evaluator.is_valid(case)? {
             Validity::Refused
         } else {
             Validity::Valid
@@ -347,37 +348,31 @@ impl<'a> Sampler<'a> {
     /// Edits a valid case, unless that makes it invalid. Returns whether the first player wins it.
     fn edit_a_copy(
         &mut self,
-        reader: &mut RulesReader<'_>,
         edit: Edit,
         wanted: Option<bool>,
         case: &mut Vec<u64>,
     ) -> Result<Option<bool>, CaseError> {
         // Pairs could spoil a loss, such as one that `adjust` has made. A move sees that for itself.
         let may_spoil = wanted == Some(false) && self.aim.method == Method::Pairs;
-        if may_spoil && self.evaluator.wins(reader, case)? == wanted {
+        if may_spoil && self.evaluator.wins(case)? == wanted {
             return Ok(wanted);
         }
         if edit != Edit::default() {
             let (edited, is_lost) =
-                (self.aim).edited(&mut self.evaluator, reader, edit, &mut self.random, case)?;
-            if edited == *case || self.check(reader, &edited)? == Validity::Valid {
+                (self.aim).edited(&mut self.evaluator, edit, &mut self.random, case)?;
+            if edited == *case || self.check(&edited)? == Validity::Valid {
                 *case = edited;
                 if is_lost {
                     return Ok(Some(false));
                 }
             }
         }
-        self.evaluator.wins(reader, case)
+        self.evaluator.wins(case)
     }
 
     /// Draws [`SEGMENT`] more piles for the last case, which do not change who wins it. That is how
     /// a list of any length is written in constant memory.
-    pub(super) fn segment(
-        &mut self,
-        reader: &mut RulesReader<'_>,
-        scale: Scale,
-        case: &[u64],
-    ) -> &[u64] {
+    pub(super) fn segment(&mut self, scale: Scale, case: &[u64]) -> &[u64] {
         let plain = (self.drawer.plain.as_ref()).expect("only a plain list has segments");
         let distribution = self.state.distribution;
         self.spare.resize(COUNT_LEN + SEGMENT as usize, SEGMENT);
@@ -392,7 +387,7 @@ impl<'a> Sampler<'a> {
             let range = scale.number(&plain.ranges[COUNT_LEN]);
             distribution.fill(&mut self.random, &range, piles);
             let edit = self.aim.plan(distribution, Some(false), 1);
-            (self.aim).edit_in_place(reader, edit, &mut self.random, &mut self.spare);
+            (self.aim).edit_in_place(&mut self.evaluator, edit, &mut self.random, &mut self.spare);
         }
         &self.spare[COUNT_LEN..]
     }

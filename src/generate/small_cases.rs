@@ -81,7 +81,7 @@ impl<'a> SmallCases<'a> {
         self.advance();
         let is_valid = is_whole
             && !self.problem.is_terminator(&self.case)
-            && evaluator.is_valid(&mut evaluator.reader(), &self.case)?;
+            && evaluator.is_valid(&self.case)?;
         Ok(is_valid.then_some(&self.case))
     }
 

@@ -60,7 +60,7 @@ fn a_case_has_the_outcome_that_the_sampler_gives() {
         let mut case = Case::default();
         for _ in 0..150 {
             sampler.draw(Scale::FULL, &mut case).unwrap();
-            let wins = evaluator.wins(&mut evaluator.reader(), &case.numbers);
+            let wins = evaluator.wins(&case.numbers);
             assert_eq!(case.wins, wins.unwrap(), "{file}");
         }
     }

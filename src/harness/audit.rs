@@ -99,7 +99,7 @@ impl<'a> Audit<'a> {
             }
             if !self.missing_outcomes.is_empty() {
                 // A case that the game cannot answer may have either outcome.
-                let wins = evaluator.wins(&mut evaluator.reader(), &reader.case);
+                let wins = evaluator.wins(&reader.case);
                 (self.missing_outcomes).retain(|&missing| wins == Ok(Some(!missing)));
             }
         }

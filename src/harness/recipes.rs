@@ -320,7 +320,7 @@ impl<'a> Smallest<'a> {
             };
             let mut wins = None;
             if self.criteria.problem().has_winner() {
-                wins = self.evaluator.wins(&mut self.evaluator.reader(), numbers)?;
+                wins = self.evaluator.wins(numbers)?;
             }
             if self.wanted.is_none() || self.wanted == wins {
                 let numbers = numbers.to_vec();

@@ -1,7 +1,6 @@
 //! A problem as its script's `moves` alone has it, with no formula.
 
 use super::Problem;
-use crate::error::CaseError;
 use crate::format::{FieldId, RangeEnd, Report};
 use crate::script::{Hook, Instance, Script};
 
@@ -68,8 +67,8 @@ impl Problem {
     }
 
     /// The script, running with no case, so that its values fail if they depend on a field.
-    pub(crate) fn script_without_case(&self, table_limit: u64) -> Result<Instance, CaseError> {
+    pub(crate) fn script_without_case(&self, table_limit: u64) -> Instance {
         let script = self.script.as_ref().expect("a hook was found");
-        Ok(script.start_without_case(table_limit))
+        script.start_without_case(table_limit)
     }
 }

@@ -7,9 +7,9 @@ use super::values::{Leaving, Valuer};
 use super::{Hook, Instance, Script, Source, lock};
 use crate::error::{CaseError, ScriptError};
 use crate::game::component::pack_number;
-use crate::game::heap::{HeapGame, Leaves};
 use crate::game::table::{check_table_limit, table_limit_or_default};
 use crate::game::{Component, CustomGame, Game, Rules};
+use crate::game::{HeapGame, Leaves};
 
 /// How many of the latest values beyond its table a [`ScriptTable`] keeps.
 const RECENT: usize = 1 << 12;

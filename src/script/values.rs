@@ -392,7 +392,8 @@ impl Instance {
     }
 
     fn grow_table(&mut self, last: u64) -> Outcome<u64> {
-        check_table_limit(last, self.values.table_limit).map_err(CaseError::PastTableOfMoves)?;
+        check_table_limit(last, self.values.table_limit)
+            .map_err(|error| CaseError::PastTableOfMoves(error.into()))?;
         self.swap_table_steps();
         for heap in self.values.stores.table().0.len() as u64..=last {
             self.call_on_heap(Hook::Moves, &pack_number(heap as i64), Leaving::Store)?;

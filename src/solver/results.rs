@@ -58,7 +58,7 @@ impl Solver {
     pub fn solve_case(&self, case: &str) -> Result<CaseResult, Error> {
         let reader = self.read_case(case)?;
         let mut evaluator = self.evaluator();
-        let result = evaluator.result(&mut evaluator.reader(), &reader.case);
+        let result = evaluator.result(&reader.case);
         result.map_err(|error| reader.blame(error))
     }
 
@@ -95,9 +95,7 @@ impl<R: Read> Results<'_, R> {
         if self.has_ended || !self.reader.next_case()? {
             return Ok(None);
         }
-        let result = self
-            .evaluator
-            .result(&mut self.evaluator.reader(), &self.reader.case);
+        let result = self.evaluator.result(&self.reader.case);
         Ok(Some(result.map_err(|error| self.reader.blame(error))?))
     }
 }

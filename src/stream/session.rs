@@ -181,12 +181,7 @@ fn solve_words(
             return Ok(Summary { cases, bytes });
         }
         evaluator
-            .write(
-                &mut evaluator.reader(),
-                cases,
-                &reader.case,
-                &mut output.answers,
-            )
+            .write(cases, &reader.case, &mut output.answers)
             .map_err(|failed| reader.blame(failed.error))?;
     };
     let summary = answer_all();

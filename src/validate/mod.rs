@@ -212,7 +212,7 @@ impl Pass<'_, '_> {
             self.letters.move_after(&mut self.numbers);
         }
         let evaluator = &mut self.evaluator;
-        let is_valid = evaluator.is_valid(&mut evaluator.reader(), &self.numbers);
+        let is_valid = evaluator.is_valid(&self.numbers);
         if is_valid.map_err(|error| Error::in_case(began, case, error))? {
             return Ok(());
         }

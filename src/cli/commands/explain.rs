@@ -54,7 +54,7 @@ impl Args {
             let heaps = parse_heaps(problem, &self.piles)?;
             explain_heaps(
                 problem,
-                &mut problem.script_without_case(table_limit)?,
+                &mut problem.script_without_case(table_limit),
                 heaps,
             )?
         } else {
@@ -77,8 +77,7 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
     let reader = solver.read_case(text);
     let case = &reader.map_err(|error| error.in_file("the case"))?.case;
     let mut evaluator = solver.evaluator();
-    let reader = &mut evaluator.reader();
-    let result = evaluator.result(reader, case)?;
+    let result = evaluator.result(case)?;
     let is_decided = problem.has(Hook::Wins) || problem.has(Hook::Answer);
     if is_decided && !problem.wins_restates_moves() && problem.heap_fields().is_none() {
         return Ok(match result {
@@ -86,22 +85,20 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
                 format!("The script's answer() gives: {}\n", escape_lines(&text))
             }
             _ => {
-                let wins = evaluator.wins(reader, case)? == Some(true);
+                let wins = evaluator.wins(case)? == Some(true);
                 conclusion(&format!("The script's wins() gives {wins}"), wins)
             }
         });
     }
     if problem.has_script_values() {
-        return evaluator.with_script(reader, case, |script, fields| {
+        return evaluator.with_script(case, |script, fields| {
             let heaps = answer::heaps::heaps(problem, script, fields)?;
             Ok(explain_heaps(problem, script, heaps))
         })?;
     }
     // A game that the case states is a subtraction game, whose moves are written as Nim's are.
     let abilities = problem.fixed_game().unwrap_or(&Game::Nim).abilities();
-    evaluator.with_position(reader, case, |rules, piles| {
-        explain_piles(abilities, rules, piles)
-    })?
+    evaluator.with_position(case, |rules, piles| explain_piles(abilities, rules, piles))?
 }
 
 fn parse_pile(word: &str) -> Result<u64> {

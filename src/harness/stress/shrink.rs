@@ -219,19 +219,18 @@ impl Reducer<'_> {
         let problem = self.problem;
         let evaluator = &mut self.evaluator;
         let old = &self.cases[self.index];
-        let reader = &mut evaluator.reader();
-        if !problem.has_winner() || !evaluator.wins(reader, smaller).ok()?? {
+        if !problem.has_winner() || !evaluator.wins(smaller).ok()?? {
             return None;
         }
         let lost = if problem.has(Hook::Adjust) {
             // Unlike a move, a script might undo the step.
-            let lost = (evaluator.adjusted(reader, smaller, false, &mut Random::new(0))).ok()?;
+            let lost = (evaluator.adjusted(smaller, false, &mut Random::new(0))).ok()?;
             let sum = |case: &[u64]| problem.layout.sizes(case).map(u128::from).sum::<u128>();
             ((lost.len(), sum(&lost)) < (old.len(), sum(old))).then_some(lost)?
-        } else if evaluator.wins(reader, old).ok()?? {
+        } else if evaluator.wins(old).ok()?? {
             return None;
         } else {
-            after_winning_move(problem, evaluator, reader, smaller).ok()??
+            after_winning_move(problem, evaluator, smaller).ok()??
         };
         // The callers hold indices into the case.
         let ends = |case| problem.layout.runs(case).map(|(_, range)| range.end);
@@ -247,7 +246,7 @@ impl Reducer<'_> {
     fn is_valid(&mut self, case: &[u64]) -> bool {
         self.keeps_to_limits(&[case])
             && !self.problem.is_terminator(case)
-            && self.evaluator.is_valid(&mut self.evaluator.reader(), case) == Ok(true)
+            && self.evaluator.is_valid(case) == Ok(true)
     }
 
     /// Tries to remove each range of items, halving the width of the ranges down to one.

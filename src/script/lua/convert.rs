@@ -7,7 +7,7 @@ use mlua::{Lua, MultiValue, Table, Value};
 
 use super::raw;
 use super::sandbox::thrown;
-use crate::error::{CaseError, LimitError};
+use crate::error::CaseError;
 use crate::format::{Column, FieldId, FieldType, Fields, Item, Kind, Layout, MAX_CASE_LEN};
 use crate::game::component::{ComponentRef, Packed, unpack};
 use crate::script::instance::State;
@@ -221,10 +221,10 @@ fn read_naturals(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Resu
         natural(item, || format!("item {index} of {what}"))
     })?;
     if numbers.len() as u64 > MAX_CASE_LEN {
-        let limit = LimitError::Numbers {
+        let limit = CaseError::Numbers {
             limit: MAX_CASE_LEN,
         };
-        return Err(mlua::Error::external(CaseError::from(limit)));
+        return Err(mlua::Error::external(limit));
     }
     Ok(())
 }

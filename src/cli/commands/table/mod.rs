@@ -223,7 +223,7 @@ impl Args {
             "no small case has a heap and only numbers up to {last}; raise --upto"
         );
         // A script with no case fails if the values depend on a field, which the list would not show.
-        let mut script = subject.rule.without_formulas().script_without_case(0)?;
+        let mut script = subject.rule.without_formulas().script_without_case(0);
         let is_shown = |component: &Component| match *component {
             Component::Number(number) => self.from == 0 || i128::from(number) >= self.from.into(),
             _ => true,

@@ -85,16 +85,13 @@ impl Subject {
                 Ok(values.get([pair[0], pair[1]])?.into())
             }));
         }
-        let mut script = self.rule.script_without_case(0)?;
+        let mut script = self.rule.script_without_case(0);
         let mut formula = self.formula.clone();
         Ok(Box::new(move |pair| {
             let heap = [pair[0], pair[1]].map(Component::Number);
             script.renew_steps();
             let value = script.sum(&heap).or_else(|error| {
-                script = formula
-                    .take()
-                    .ok_or(error.clone())?
-                    .script_without_case(0)?;
+                script = formula.take().ok_or(error.clone())?.script_without_case(0);
                 note_formula(&error);
                 script.sum(&heap)
             });
