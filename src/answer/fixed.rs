@@ -8,7 +8,7 @@ use super::buffer::AnswerBuffer;
 use super::evaluator::Evaluator;
 use crate::format::{Kind, Report, Shape};
 use crate::frame::Batch;
-use crate::game::{Rules, RulesReader, TakeRange};
+use crate::game::{Game, Rules, RulesReader, TakeRange};
 use crate::problem::{GameRule, Problem, Term};
 use crate::script::Hook;
 
@@ -114,7 +114,8 @@ pub(super) struct ScriptedCase {
 }
 
 impl ScriptedCase {
-    /// Gives `None` unless `wins` decides each case, and each field is a single number from 0.
+    /// Gives `None` unless each field is a single number from 0, and `wins` decides each case, or
+    /// else Nim on its `piles`.
     pub(super) fn of(problem: &Problem) -> Option<ScriptedCase> {
         let layout = &problem.layout;
         let (Shape::Fixed { len, .. }, Report::Winner) = (layout.shape(), problem.template.report)
@@ -122,7 +123,8 @@ impl ScriptedCase {
             return None;
         };
         let is_plain = |field| layout.kind(field) == Kind::Number && layout.is_natural(field);
-        let is_decided = problem.has(Hook::Wins) && !problem.has(Hook::Answer);
+        let is_nim = problem.has(Hook::Piles) && matches!(problem.fixed_game(), Some(Game::Nim));
+        let is_decided = (problem.has(Hook::Wins) || is_nim) && !problem.has(Hook::Answer);
         (is_decided && layout.ids().all(is_plain)).then_some(ScriptedCase { len })
     }
 

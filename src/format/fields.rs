@@ -168,10 +168,12 @@ impl<'a> Splitter<'a> {
                 .for_each(|range| range.end = range.start);
             self.layout.for_each_part(case, |field, part, step| {
                 let range = &mut self.ranges[field];
-                for &number in case[part].iter().step_by(step) {
-                    self.regrouped[range.end] = number;
-                    range.end += 1;
+                let (numbers, own) = (&case[part], &mut self.regrouped[range.end..]);
+                let len = numbers.len().div_ceil(step);
+                for (index, number) in own[..len].iter_mut().enumerate() {
+                    *number = numbers[index * step];
                 }
+                range.end += len;
             });
         }
         is_repeated

@@ -21,17 +21,21 @@ impl Mex {
         self.0.push(1 << (value % 64));
     }
 
-    /// The values that were added. It then starts over.
-    pub(crate) fn drain(&mut self) -> impl Iterator<Item = u32> {
-        let words = (0..).step_by(64).zip(self.0.drain(..));
-        words.flat_map(|(first, word)| ones(word).map(move |bit| first + bit))
+    /// Gives `visit` each value that was added. It then starts over.
+    pub(crate) fn drain(&mut self, mut visit: impl FnMut(u32)) {
+        for (first, word) in (0..).step_by(64).zip(&mut self.0) {
+            ones(std::mem::take(word)).for_each(|bit| visit(first + bit));
+        }
+        self.0.truncate(1);
     }
 
     /// The least value that was not added. It then starts over.
     pub(crate) fn take(&mut self) -> u32 {
         let full = self.0.iter().take_while(|&&word| word == u64::MAX).count();
         let mex = 64 * full as u32 + self.0.get(full).map_or(0, |word| word.trailing_ones());
-        self.0.clear();
+        // The first word stays, as nearly every heap needs it.
+        self.0.truncate(1);
+        self.0.iter_mut().for_each(|word| *word = 0);
         mex
     }
 }

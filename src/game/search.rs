@@ -185,8 +185,7 @@ impl Search {
                 entry.stage = Stage::Listed;
             }
             if self.unlisted.len() > entry.first_unlisted {
-                self.parts
-                    .extend(mex.drain().map(|value| END_OF_MOVE | value));
+                mex.drain(|value| self.parts.push(END_OF_MOVE | value));
                 // Most moves make a heap smaller, so that this order leaves few heaps waiting.
                 let heaps = &self.heaps;
                 self.unlisted[entry.first_unlisted..]

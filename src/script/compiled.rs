@@ -48,7 +48,7 @@ impl Script {
     }
 
     fn signature(&self, hook: Hook, len: usize) -> Signature {
-        let (heap_len, len) = (self.source.heap_len, len as u8);
+        let (heap_len, len) = (self.source.heap_len.map(|len| len as u8), len as u8);
         Signature {
             hook,
             heap_len,
@@ -157,14 +157,14 @@ impl State {
         Some(machine)
     }
 
-    /// Calls `value` on heaps of one number, or `wins` on cases of plain numbers, for as long as
+    /// Calls `value` on heaps of one number, or else `wins` or `piles` on cases of plain numbers, for as long as
     /// each call is short and needs nothing from outside. Returns how many it has done.
     #[inline]
     pub(super) fn call_each(
         &mut self,
         hook: Hook,
         inputs: &[u64],
-        on_result: impl FnMut(i64),
+        take: impl FnMut(i64, &Memory) -> Option<()>,
     ) -> usize {
         let fields = self.script.code.layout.ids().len();
         let (len, place) = if hook == Hook::Value {
@@ -182,7 +182,7 @@ impl State {
         let (grid, _) = self.values.shortcut();
         self.machines
             .get(index)
-            .run_each(inputs, place, grid, fuel, on_result)
+            .run_each(inputs, place, grid, fuel, take)
     }
 
     /// Puts what a function has returned in [`State::results`].
@@ -242,15 +242,6 @@ impl State {
                     .as_bytes()
                     .clone_into(&mut results.text);
             }
-            (Hook::Piles, (Kind::List(kind), list), None) if **kind == Kind::Integer => {
-                let piles = memory.sequence(list)?;
-                if piles.iter().fold(0, |any, pile| any | pile) < 0
-                    || piles.len() as u64 > MAX_CASE_LEN
-                {
-                    return None;
-                }
-                bytemuck::cast_slice(piles).clone_into(&mut results.piles);
-            }
             (Hook::Piles, (Kind::List(kind), list), Some(len)) => {
                 results.heaps.clear();
                 for heap in memory.sequence(list)? {
@@ -281,16 +272,32 @@ impl Machines {
 }
 
 impl Instance {
-    /// Finds who wins each of up to 64 cases, whose fields are single numbers from 0, for as long as
-    /// compiled code can do that alone. Returns how many it has done, and a bit for each that is won.
+    /// Finds who wins each of up to 64 cases, whose fields are single numbers from 0: by `wins`, or
+    /// else by Nim on its `piles`. It goes on for as long as compiled code can do that alone.
+    /// Returns how many it has done, and a bit for each that is won.
     #[inline]
     pub(crate) fn wins_each(&mut self, cases: &[u64]) -> (usize, u64) {
         if self.values.needs_case || self.values.sharing != Sharing::None {
             return (0, 0);
         }
+        let hook = if self.script.has(Hook::Wins) {
+            Hook::Wins
+        } else {
+            Hook::Piles
+        };
         let mut wins = 0u64;
-        let done = self.call_each(Hook::Wins, cases, |won| {
-            wins = wins >> 1 | (won as u64) << 63
+        let done = self.call_each(hook, cases, |result, memory| {
+            let is_won = match hook {
+                Hook::Wins => result != 0,
+                _ => {
+                    piles(memory, result)?
+                        .iter()
+                        .fold(0, |xor, pile| xor ^ pile)
+                        != 0
+                }
+            };
+            wins = wins >> 1 | u64::from(is_won) << 63;
+            Some(())
         });
         (done, wins.unbounded_shr(64 - done as u32))
     }
@@ -347,6 +354,10 @@ impl Instance {
             let (grid, mex) = state.values.shortcut();
             let machine = state.machines.get(index);
             let served = match machine.run(at, grid, mex, &mut state.allowance.fuel) {
+                Exit::Finished(list) if hook == Hook::Piles => {
+                    piles(&machine.memory, list)?.clone_into(&mut state.results.piles);
+                    return Some(Ok(0));
+                }
                 Exit::Finished(result) => return Some(Ok(result.try_into().ok()?)),
                 Exit::GaveUp => return None,
                 Exit::OutOfFuel(next) => {
@@ -414,17 +425,33 @@ impl Instance {
     }
 }
 
+/// A list of numbers from 0, such as `piles` returns without the key `heap`.
+#[inline]
+fn piles(memory: &Memory, list: i64) -> Option<&[u64]> {
+    let piles = memory.sequence(list)?;
+    let are_fine = piles.iter().fold(0, |any, pile| any | pile) >= 0;
+    (are_fine && piles.len() as u64 <= MAX_CASE_LEN).then(|| bytemuck::cast_slice(piles))
+}
+
 #[inline]
 fn load_fields(machine: &mut Machine, fields: Fields<'_>) -> Option<()> {
     let memory = &mut machine.memory;
     memory.clear();
-    for field in ones(machine.program.fields.into()) {
-        machine.registers.0[field as usize] = load_field(memory, fields, field as FieldId)?;
+    let Program {
+        fields: used,
+        naturals,
+        ..
+    } = *machine.program;
+    for field in ones((used & naturals).into()) {
+        machine.registers[field as u8] = *fields.get(field as FieldId).first()? as i64;
+    }
+    for field in ones((used & !naturals).into()) {
+        machine.registers[field as u8] = load_field(memory, fields, field as FieldId)?;
     }
     Some(())
 }
 
-#[inline]
+#[inline(never)]
 fn load_field(memory: &mut Memory, fields: Fields<'_>, field: FieldId) -> Option<i64> {
     let (numbers, layout) = (fields.get(field), fields.layout);
     let (kind, field_type) = (layout.kind(field), layout.field_type(field));
@@ -497,6 +524,12 @@ fn add_items(
     let (item, len) = match (kind, depth) {
         (Kind::Integer, 0) => (Item::Integer(value.into()), 0),
         (Kind::Text, 0) => (Item::Text(memory.text(value)), memory.text(value).len()),
+        (Kind::List(kind), 1) if **kind == Kind::Integer && *field_type == FieldType::Natural => {
+            let numbers = piles(memory, value)?;
+            *bytes = bytes.checked_sub(size_of_val(numbers) as u64)?;
+            column.numbers.extend_from_slice(numbers);
+            return Some(());
+        }
         (Kind::List(kind), 1..) => {
             let mut items = memory.sequence(value)?.iter();
             return items.try_for_each(|&item| {

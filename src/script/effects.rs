@@ -69,6 +69,8 @@ pub(super) struct Effects {
     /// Whether a function other than `adjust` may set a field, or change its list.
     pub(super) changes_fields: bool,
     pub(super) calls_grundy: bool,
+    /// Whether `moves` may change something outside itself.
+    pub(super) moves_has_state: bool,
     /// Whether no call leaves any trace.
     pub(super) is_stateless: bool,
 }
@@ -139,6 +141,10 @@ impl Effects {
             fields: Hook::ALL.map(fields_of),
             sharing,
             changes_fields: is_wild || own_changes.iter().any(is_input),
+            moves_has_state: !analysis
+                .changes(&uses[Hook::Moves as usize])
+                .iter()
+                .all(is_input),
             calls_grundy: calls("grundy"),
             is_stateless: changed.is_empty() && !calls("print") && !calls(""),
             changed: if is_wild {

@@ -1,10 +1,13 @@
 //! The register machine that runs a [`Program`].
 
+use std::slice::Iter;
 use std::sync::Arc;
 
 use super::bytecode::{Binary, Comparison};
 use super::memory::{Mark, Memory};
-use super::program::{CallId, FIRST_CONSTANT, FloatOp, NIL, Op, Program, Register, SCRATCH, TRUE};
+use super::program::{
+    Call, CallId, FIRST_CONSTANT, FloatOp, Label, NIL, Op, Program, Register, SCRATCH, TRUE,
+};
 use crate::game::Mex;
 use crate::game::search::Grid;
 
@@ -86,13 +89,13 @@ impl Machine {
 
     /// Runs from the op `at`. Each move among the heaps of `grid` goes straight into `mex`.
     pub(super) fn run(&mut self, at: usize, grid: &Grid, mex: &mut Mex, fuel: &mut i64) -> Exit {
-        self.execute(at, grid, mex, fuel, |_, _, _| false)
+        self.execute(at, grid, mex, fuel, |_, _, _, _| None)
             .unwrap_or(Exit::GaveUp)
     }
 
     /// Runs once for each `width` of `inputs`, which go into the registers from `first`, and gives
-    /// each result to `on_result`. Returns how many runs finished before one did not, or took more
-    /// than `fuel`.
+    /// each result to `take`. It stops at a run that does not finish on `fuel`, or whose result is
+    /// not taken, and returns how many came before.
     #[inline]
     pub(super) fn run_each(
         &mut self,
@@ -100,44 +103,44 @@ impl Machine {
         (first, width): (usize, usize),
         grid: &Grid,
         fuel: i64,
-        mut on_result: impl FnMut(i64),
+        mut take: impl FnMut(i64, &Memory) -> Option<()>,
     ) -> usize {
-        let mut inputs = inputs.chunks_exact(width);
+        let mut rest = inputs;
         let mut load = |registers: &mut Registers| {
-            let numbers = (first as Register..).zip(inputs.next()?);
-            let any = numbers.fold(0, |any, (register, &number)| {
-                registers[register] = number as i64;
-                any | number as i64
-            });
-            (any >= 0).then_some(())
+            for (register, &number) in (first as Register..).zip(rest.split_off(..width)?) {
+                registers[register] = number.try_into().ok()?;
+            }
+            Some(())
         };
         let mut done = 0;
         self.memory.release();
         if load(&mut self.registers).is_some() {
-            let again = |result, registers: &mut Registers, left: &mut i64| {
-                if result < 0 {
-                    return false;
-                }
-                on_result(result);
-                (done, *left) = (done + 1, fuel);
-                load(registers).is_some()
-            };
-            self.execute(0, grid, &mut Mex::default(), &mut { fuel }, again);
+            self.execute(
+                0,
+                grid,
+                &mut Mex::default(),
+                &mut { fuel },
+                |result, registers, memory, left| {
+                    take(result, memory)?;
+                    (done, *left) = (done + 1, fuel);
+                    load(registers)
+                },
+            );
         }
         self.unwind();
         done
     }
 
     /// The machine's loop. It gives up with `None`. When it has finished, it starts over if `again`
-    /// says so, given the result, the registers and the fuel.
+    /// says so, given the result, the machine's state and the fuel.
     #[inline(never)]
     fn execute(
         &mut self,
-        mut at: usize,
+        start: usize,
         grid: &Grid,
         mex: &mut Mex,
         fuel: &mut i64,
-        mut again: impl FnMut(i64, &mut Registers, &mut i64) -> bool,
+        mut again: impl FnMut(i64, &mut Registers, &Memory, &mut i64) -> Option<()>,
     ) -> Option<Exit> {
         let Machine {
             program,
@@ -146,11 +149,11 @@ impl Machine {
             stack,
         } = self;
         let (ops, calls) = (&program.ops[..], &program.calls[..]);
-        let numbers = |call: CallId| calls[usize::from(call)].arguments.as_slice();
+        let from = |label: Label| ops.get(label.into()..).map(<[Op]>::iter);
+        let mut next = ops.get(start..)?.iter();
+        let place = |next: &Iter<'_, Op>| ops.len() - next.len();
         loop {
-            let op = ops.get(at)?;
-            at += 1;
-            match *op {
+            match *next.next()? {
                 Op::Move(to, from) => r[to] = r[from],
                 Op::Add(to, a, b) => r[to] = r[a].wrapping_add(r[b]),
                 Op::Subtract(to, a, b) => r[to] = r[a].wrapping_sub(r[b]),
@@ -168,23 +171,23 @@ impl Machine {
                 Op::Abs(to, a) => r[to] = r[a].wrapping_abs(),
                 Op::Float(to, op, a, b) => r[to] = float(op, r[a], r[b])?,
 
-                Op::Jump(label) => at = label.into(),
-                Op::JumpIfEqual(a, b, label) if r[a] == r[b] => at = label.into(),
-                Op::JumpIfUnequal(a, b, label) if r[a] != r[b] => at = label.into(),
-                Op::JumpIfLess(a, b, label) if r[a] < r[b] => at = label.into(),
-                Op::JumpIfLessOrEqual(a, b, label) if r[a] <= r[b] => at = label.into(),
+                Op::Jump(label) => next = from(label)?,
+                Op::JumpIfEqual(a, b, label) if r[a] == r[b] => next = from(label)?,
+                Op::JumpIfUnequal(a, b, label) if r[a] != r[b] => next = from(label)?,
+                Op::JumpIfLess(a, b, label) if r[a] < r[b] => next = from(label)?,
+                Op::JumpIfLessOrEqual(a, b, label) if r[a] <= r[b] => next = from(label)?,
                 Op::JumpIfEqual(..) | Op::JumpIfUnequal(..) => {}
                 Op::JumpIfLess(..) | Op::JumpIfLessOrEqual(..) => {}
                 Op::Repeat(cost, label) => {
-                    at = label.into();
+                    next = from(label)?;
                     if !spend(fuel, cost.into()) {
-                        return Some(Exit::OutOfFuel(at));
+                        return Some(Exit::OutOfFuel(place(&next)));
                     }
                 }
                 Op::ForStart(first, exit) => {
                     let [start, limit, step, variable] = loop_registers(r, first);
                     if (*step > 0 && start > limit) || (*step < 0 && start < limit) {
-                        at = exit.into();
+                        next = from(exit)?;
                     } else {
                         *limit = limit.abs_diff(*start).checked_div(step.unsigned_abs())? as i64;
                         *variable = *start;
@@ -196,9 +199,9 @@ impl Machine {
                         *rounds = rounds.wrapping_sub(1);
                         *counter = counter.wrapping_add(*step);
                         *variable = *counter;
-                        at = body.into();
+                        next = from(body)?;
                         if !spend(fuel, cost.into()) {
-                            return Some(Exit::OutOfFuel(at));
+                            return Some(Exit::OutOfFuel(place(&next)));
                         }
                     }
                 }
@@ -208,9 +211,9 @@ impl Machine {
                     *index = index.wrapping_add(1);
                     *item = memory.get(list, *index);
                     if *item == NIL {
-                        at = exit.into();
+                        next = from(exit)?;
                     } else if !spend(fuel, cost.into()) {
-                        return Some(Exit::OutOfFuel(at));
+                        return Some(Exit::OutOfFuel(place(&next)));
                     }
                 }
 
@@ -218,7 +221,7 @@ impl Machine {
                 Op::Get(to, list, index, if_nil) => {
                     r[to] = memory.get(r[list], r[index]);
                     if r[to] == NIL {
-                        at = if_nil.into();
+                        next = from(if_nil)?;
                     }
                 }
                 Op::Set(_, _, value) | Op::Return(value) if r[value] <= TRUE => return None,
@@ -230,50 +233,53 @@ impl Machine {
                 Op::Leave(a) => {
                     if let Some(value) = grid.get([r[a]]) {
                         mex.add(value);
-                        at += 1;
+                        next.next();
                     }
                 }
                 Op::LeaveTwo(a, b) => {
                     if let (Some(first), Some(second)) = (grid.get([r[a]]), grid.get([r[b]])) {
                         mex.add(first ^ second);
-                        at += 1;
+                        next.next();
                     }
                 }
                 Op::LeavePair(a, b) => {
                     if let Some(value) = grid.get([r[a], r[b]]) {
                         mex.add(value);
-                        at += 1;
+                        next.next();
                     }
                 }
                 Op::LeaveAll(heap_len, call) => {
-                    let mut heaps = numbers(call).chunks(heap_len.into());
-                    let value =
-                        |heap: &[(_, Register)]| grid.get(heap.iter().map(|&(_, part)| r[part]));
-                    if let Some(sum) = heaps.try_fold(0, |sum, heap| Some(sum ^ value(heap)?)) {
+                    if let Some(sum) = sum_in(grid, heap_len, &calls[usize::from(call)], r) {
                         mex.add(sum);
-                        at += 1;
+                        next.next();
                     }
                 }
-                Op::Grundy(to, call) => {
-                    if let Some(value) = grid.get(numbers(call).iter().map(|&(_, part)| r[part])) {
+                Op::Grundy(to, a) => {
+                    if let Some(value) = grid.get([r[a]]) {
                         r[to] = value.into();
-                        at += 1;
+                        next.next();
                     }
                 }
-                Op::Stop(to, call) => return Some(Exit::Stopped(to, call, at)),
+                Op::GrundyPair(to, a, b) => {
+                    if let Some(value) = grid.get([r[a], r[b]]) {
+                        r[to] = value.into();
+                        next.next();
+                    }
+                }
+                Op::Stop(to, call) => return Some(Exit::Stopped(to, call, place(&next))),
 
                 Op::Save(_) if stack.len() > MOST_SAVED => return None,
                 Op::Save(len) => stack.extend_from_slice(&r.0[..len.into()]),
                 Op::Call(label) => {
-                    stack.push(at as i64);
-                    at = label.into();
+                    stack.push(place(&next) as i64);
+                    next = from(label)?;
                     if !spend(fuel, CALL_STEPS) {
-                        return Some(Exit::OutOfFuel(at));
+                        return Some(Exit::OutOfFuel(place(&next)));
                     }
                 }
                 Op::Return(value) | Op::ReturnMark(value) => {
                     r[SCRATCH] = r[value];
-                    at = stack.pop()? as usize;
+                    next = from(stack.pop()? as Label)?;
                 }
                 Op::Restore(len) => {
                     let start = stack.len() - usize::from(len);
@@ -283,16 +289,24 @@ impl Machine {
 
                 Op::Finish(result) => {
                     let result = r[result];
-                    if !again(result, r, fuel) {
+                    if again(result, r, memory, fuel).is_none() {
                         return Some(Exit::Finished(result));
                     }
                     memory.release();
-                    at = 0;
+                    next = ops.iter();
                 }
                 Op::GiveUp => return None,
             }
         }
     }
+}
+
+/// The XOR of the values of a call's heaps, if the grid has them all.
+#[inline(never)]
+fn sum_in(grid: &Grid, heap_len: u8, call: &Call, registers: &Registers) -> Option<u32> {
+    let value = |heap: &[(_, Register)]| grid.get(heap.iter().map(|&(_, part)| registers[part]));
+    let mut heaps = call.arguments.chunks(heap_len.into());
+    heaps.try_fold(0, |sum, heap| Some(sum ^ value(heap)?))
 }
 
 /// Returns whether any fuel is left.
@@ -337,6 +351,11 @@ fn shift_left(bits: i64, by: i64) -> i64 {
     }
 }
 
+/// A float without its fraction, if that is an integer of 64 bits.
+fn truncate(number: f64) -> Option<i64> {
+    (number.abs() < i64::MAX as f64).then_some(number as i64)
+}
+
 /// An op on the bits of floats, or on an integer that is to become one.
 #[inline(never)]
 fn float(op: FloatOp, left: i64, right: i64) -> Option<i64> {
@@ -359,8 +378,6 @@ fn float(op: FloatOp, left: i64, right: i64) -> Option<i64> {
         FloatOp::Compare(Comparison::LessOrEqual) => return Some((a <= b).into()),
         FloatOp::Negate => -a,
         FloatOp::Abs => a.abs(),
-        FloatOp::Floor => a.floor(),
-        FloatOp::Ceil => a.ceil(),
         FloatOp::Sqrt => a.sqrt(),
         FloatOp::Exp => a.exp(),
         FloatOp::Log => a.ln(),
@@ -371,10 +388,9 @@ fn float(op: FloatOp, left: i64, right: i64) -> Option<i64> {
             return None;
         }
         FloatOp::FromInteger | FloatOp::ExactlyFromInteger => left as f64,
-        // A cast saturates, and `i64::MAX` would come back as 2^63.
-        FloatOp::ToInteger => {
-            return Some(a as i64).filter(|&whole| whole as f64 == a && whole < i64::MAX);
-        }
+        FloatOp::ToInteger => return truncate(a).filter(|&whole| whole as f64 == a),
+        FloatOp::Floor => return truncate(a).map(|whole| whole - i64::from(whole as f64 > a)),
+        FloatOp::Ceil => return truncate(a).map(|whole| whole + i64::from((whole as f64) < a)),
     };
     Some(result.to_bits() as i64)
 }

@@ -40,8 +40,9 @@ pub(super) struct Program {
     /// The constant strings, and the cells of the constant lists from index 0.
     pub(super) text: Vec<u8>,
     pub(super) lists: Vec<Vec<i64>>,
-    /// The fields that it reads.
+    /// The fields that it reads, and those that are single numbers from 0.
     pub(super) fields: FieldSet,
+    pub(super) naturals: FieldSet,
     /// How many registers it changes.
     pub(super) registers: usize,
 }
@@ -101,7 +102,8 @@ pub(super) enum Op {
     LeavePair(Register, Register),
     /// For any number of heaps, with this many numbers each.
     LeaveAll(u8, CallId),
-    Grundy(Register, CallId),
+    Grundy(Register, Register),
+    GrundyPair(Register, Register, Register),
     /// Hands a call to the machine's driver, which puts any result in the register.
     Stop(Register, CallId),
 
@@ -113,7 +115,7 @@ pub(super) enum Op {
     ReturnMark(Register),
     Restore(Register),
 
-    /// Ends with an integer, or with 0 or 1 for a boolean.
+    /// Ends with an integer, with 0 or 1 for a boolean, or with a list of piles.
     Finish(Register),
     GiveUp,
 }
@@ -125,8 +127,6 @@ pub(super) enum FloatOp {
     Compare(Comparison),
     Negate,
     Abs,
-    Floor,
-    Ceil,
     Sqrt,
     Exp,
     Log,
@@ -135,6 +135,9 @@ pub(super) enum FloatOp {
     /// These two give up unless the result is the same number.
     ExactlyFromInteger,
     ToInteger,
+    /// These two give integers.
+    Floor,
+    Ceil,
 }
 
 /// A call that takes more than a few registers.

@@ -201,6 +201,10 @@ fn a_likely_slip_is_refused_with_advice() {
             "local size = n function wins() return size == 1 end",
             "line 3: the field `n` has no value before a case",
         ),
+        (
+            "function wins() table.insert(a, 1, 2, 3) end",
+            "takes a list, and then",
+        ),
         ("function wins() io.write(n) end", "reaches no file"),
     ] {
         let error = run(script, "1 1").unwrap_err();
@@ -240,8 +244,25 @@ fn a_table_is_kept_for_each_value_of_the_fields_that_it_read() {
         end
         function answer() return grundy(a[1]) .. '/' .. builds end";
     assert_eq!(
-        run(script, "1 5\n1 4\n2 5 0\n1 6\n2 4 0\n").unwrap(),
+        run_with(
+            "input = 'n; a[n]'\npure = true",
+            1,
+            script,
+            "1 5\n1 4\n2 5 0\n1 6\n2 4 0\n"
+        )
+        .unwrap(),
         "1/1\n0/1\n2/2\n0/2\n1/2\n"
+    );
+}
+
+#[test]
+fn a_table_does_not_go_on_from_what_moves_has_set_up_for_another() {
+    let script = "local most
+        function moves(h) if h == 0 then most = m end for k = 1, math.min(h, most) do leave(h - k) end end";
+    let keys = "input = 'n m'\npiles = 'n'\nreport = 'value'";
+    assert_eq!(
+        run_with(keys, 1, script, "2 2\n2 3\n9 2\n").unwrap(),
+        "2\n2\n0\n"
     );
 }
 

@@ -40,6 +40,8 @@ const KEPT_SHARE: u64 = 4;
 const STORE_BYTES: usize = 512;
 /// If `value` depends on more numbers than this, looking a result up costs more than it saves.
 const LONGEST_KEY: usize = 32;
+/// The heaps for which a table holds the results of a `value` that reads no field.
+const DENSE_HEAPS: u64 = 1 << 14;
 /// A compiled call with fewer steps is quicker to repeat than to remember.
 pub(super) const COSTLY_STEPS: i64 = 128;
 
@@ -81,6 +83,8 @@ pub(super) struct Values {
     /// The results of `value`, by heap and key, for a pure script.
     memo: Option<Memo<u64>>,
     memo_key: Vec<u64>,
+    /// Its results for heaps below this go in a table instead, however cheap they were.
+    dense_heaps: u64,
     /// Whether the last call of `value` was too short to remember.
     is_cheap: bool,
     stores: Stores,
@@ -153,7 +157,9 @@ impl Stores {
             Some(_) => caps.memo * BYTES_PER_HEAP as u64,
             None => caps.memory / KEPT_SHARE,
         };
-        if self.other_bytes as u64 > most_bytes {
+        // What `moves` has set up for another key may be gone when its table goes on growing.
+        let has_state = !script.source.is_pure && script.code.effects.moves_has_state;
+        if has_state || self.other_bytes as u64 > most_bytes {
             *self = Stores::default();
         }
         self.other_bytes += size_of_val(key) + STORE_BYTES;
@@ -197,6 +203,10 @@ impl Values {
             (None, Some(game)) if script.may_call_grundy => Valuer::Game(game),
             (None, _) => Valuer::Nothing,
         };
+        let is_dense = hook == Some(Hook::Value)
+            && script.source.is_pure
+            && script.source.heap_len.is_none()
+            && effects.fields(Hook::Value) == 0;
         Values {
             needs_case: matches!(valuer, Valuer::Game(_))
                 || script
@@ -215,6 +225,7 @@ impl Values {
             is_current: false,
             memo: script.source.is_pure.then(Memo::new),
             memo_key: Vec::new(),
+            dense_heaps: if is_dense { DENSE_HEAPS } else { 0 },
             is_cheap: false,
             stores: Stores::default(),
             mex: Mex::default(),
@@ -266,7 +277,9 @@ impl Values {
     /// What `value` has given for this heap, if that is remembered.
     #[inline]
     pub(super) fn recall(&mut self, heap: &Packed) -> Option<u64> {
-        if self.memo.as_ref()?.is_empty() {
+        if let Some(value) = numbers_of(heap).and_then(|numbers| self.shortcut().0.get(numbers)) {
+            return Some(value.into());
+        } else if self.memo.as_ref()?.is_empty() {
             return None;
         }
         let (memo, key) = self.memo_for(heap)?;
@@ -274,7 +287,16 @@ impl Values {
     }
 
     pub(super) fn remember(&mut self, heap: &Packed, value: u64) {
-        if let Some((memo, key)) = self.memo_for(heap) {
+        if let (&[_, heap], Ok(value)) = (heap, u32::try_from(value))
+            && (heap as u64) < self.dense_heaps
+            && self.is_current
+        {
+            let (cells, _) = self.stores.table();
+            cells.resize(cells.len().max(heap as usize + 1), u32::MAX);
+            cells[heap as usize] = value;
+        } else if !self.is_cheap
+            && let Some((memo, key)) = self.memo_for(heap)
+        {
             memo.insert(key, 0, || value);
         }
     }
@@ -285,14 +307,15 @@ impl Instance {
     pub(super) fn xor_of_numbers(&mut self, mut heaps: &[u64]) -> Outcome<u64> {
         let mut xor = 0;
         loop {
-            if self.values.is_cheap {
-                let done = self.call_each(Hook::Value, heaps, |value| xor ^= value as u64);
-                heaps = &heaps[done..];
-            }
             let (grid, _) = self.values.shortcut();
             while let Some(value) = heaps.first().and_then(|&heap| grid.get([heap as i64])) {
                 xor ^= u64::from(value);
                 heaps = &heaps[1..];
+            }
+            let is_large = |&heap: &u64| heap >= self.values.dense_heaps;
+            if self.values.is_cheap && heaps.first().is_some_and(is_large) {
+                let add = |value: i64, _: &_| u64::try_from(value).ok().map(|value| xor ^= value);
+                heaps = &heaps[self.call_each(Hook::Value, heaps, add)..];
             }
             let Some(&heap) = heaps.split_off_first() else {
                 return Ok(xor);
@@ -359,9 +382,7 @@ impl Instance {
         let steps = self.allowance.steps();
         let value = self.call_on_heap(Hook::Value, heap, Leaving::Refuse)?;
         self.values.is_cheap = !self.has_used_lua && steps - self.allowance.steps() <= COSTLY_STEPS;
-        if !self.values.is_cheap {
-            self.values.remember(heap, value);
-        }
+        self.values.remember(heap, value);
         Ok(value)
     }
 
@@ -493,7 +514,7 @@ impl State {
                 }
             }
         }
-        if let Valuer::Moves = values.valuer {
+        if matches!(values.valuer, Valuer::Moves) || values.dense_heaps > 0 {
             values.stores.select(&values.key, &self.script);
         }
         values.is_current = true;

@@ -7,7 +7,7 @@ use super::values::Origin;
 use super::{Compiler, End, Frame, NIL, Path, Slot, Type, Walked, mismatch, refuse};
 use crate::script::Hook;
 use crate::script::bytecode::{Instruction, Operand, Prototype, Run};
-use crate::script::program::{self, Cost, FloatOp, Function, Op, Register, SCRATCH};
+use crate::script::program::{self, Cost, FloatOp, Function, Kind, Op, Register, SCRATCH};
 use crate::script::snapshot::FunctionId;
 
 /// A bit for each register of a function.
@@ -318,6 +318,12 @@ impl Compiler<'_> {
             (Hook::Value, Type::Integer) => result.at,
             (Hook::Moves, Type::Nil | Type::Boolean(_) | Type::Integer) => self.constant(0)?,
             (Hook::Wins | Hook::Valid | Hook::Value | Hook::Moves, _) => return Err(End::GiveUp),
+            (Hook::Piles, _) if self.signature.heap_len.is_none() => {
+                if self.kind(result.of, 1) != Kind::List(Kind::Integer.into()) {
+                    return Err(End::GiveUp);
+                }
+                result.at
+            }
             (Hook::Answer | Hook::Piles, _) => return self.stop_with_results(&[result]),
             (Hook::Adjust, _) => {
                 let fields = self.path.slots[self.code.layout.ids()].to_vec();

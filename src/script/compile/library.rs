@@ -62,11 +62,14 @@ impl Compiler<'_> {
             }
             ("grundy", _) => {
                 flow::require_listed(arguments)?;
-                let is_numbers = types == vec![Integer; self.signature.heap_len.unwrap_or(1)];
                 let call = self.add_call(Function::Grundy, arguments);
                 let to = self.define(to, Integer)?;
-                if is_numbers {
-                    self.emit(Op::Grundy(to, call));
+                match (self.signature.heap_len, &types[..]) {
+                    (None | Some(1), [Integer]) => self.emit(Op::Grundy(to, first.at)),
+                    (Some(2), [Integer, Integer]) => {
+                        self.emit(Op::GrundyPair(to, first.at, arguments[1].at))
+                    }
+                    _ => {}
                 }
                 self.emit(Op::Stop(to, call));
             }
@@ -205,7 +208,6 @@ impl Compiler<'_> {
     pub(super) fn round(&mut self, to: usize, rounding: FloatOp, value: Slot) -> Walked {
         let to = self.define(to, Type::Integer)?;
         self.emit(Op::Float(to, rounding, value.at, value.at));
-        self.emit(Op::Float(to, FloatOp::ToInteger, to, to));
         Ok(())
     }
 
@@ -282,13 +284,13 @@ impl Compiler<'_> {
         if self.signature.hook == Hook::Moves
             && heaps.iter().all(|part| part.of == Type::Integer)
             && !heaps.is_empty()
-            && heaps.len().is_multiple_of(heap_len)
+            && heaps.len().is_multiple_of(heap_len.into())
         {
             self.emit(match (heap_len, heaps) {
                 (1, [heap]) => Op::Leave(heap.at),
                 (1, [first, second]) => Op::LeaveTwo(first.at, second.at),
                 (2, [first, second]) => Op::LeavePair(first.at, second.at),
-                _ => Op::LeaveAll(heap_len as u8, call),
+                _ => Op::LeaveAll(heap_len, call),
             });
         }
         self.emit(Op::Stop(SCRATCH, call));

@@ -41,7 +41,7 @@ pub(super) struct Refusal {
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(super) struct Signature {
     pub(super) hook: Hook,
-    pub(super) heap_len: Option<usize>,
+    pub(super) heap_len: Option<u8>,
     /// How many arguments it has, and a bit for each that is a string, a list or true.
     pub(super) len: u8,
     pub(super) texts: u8,
@@ -519,7 +519,15 @@ impl<'a> Compiler<'a> {
         let wants_integer = matches!(conversion, FloatOp::ToInteger);
         match (value.of, wants_integer) {
             (Type::Integer, true) | (Type::Float, false) => return Ok(value.at),
-            (Type::Integer | Type::Float, _) => {}
+            (Type::Integer, false) => {
+                let small = self
+                    .constant_at(value.at)
+                    .and_then(|number| i32::try_from(number).ok());
+                if let Some(number) = small {
+                    return self.constant(f64::from(number).to_bits() as i64);
+                }
+            }
+            (Type::Float, true) => {}
             _ => return mismatch([value], "uses what is no number as one"),
         }
         self.emit(Op::Float(scratch, conversion, value.at, value.at));

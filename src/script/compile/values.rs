@@ -190,7 +190,10 @@ impl Compiler<'_> {
             Type::Text
         };
         match layout.kind(field) {
-            format::Kind::Number => Ok(item),
+            format::Kind::Number => {
+                self.pass.program.naturals |= u16::from(layout.is_natural(field)) << field;
+                Ok(item)
+            }
             format::Kind::List | format::Kind::Column => self.list_of(Origin::Field(field), item),
             format::Kind::Rows => {
                 let site = self.site(Origin::Field(field));

@@ -82,6 +82,7 @@ end
 function table.insert(list, ...)
   local last = #list + 1
   if select("#", ...) == 1 then list[last] = ... return end
+  if select("#", ...) ~= 2 then error("table.insert() takes a list, and then an item or a position and an item", 2) end
   local at, item = ...
   at = position(at, last)
   for i = last, at + 1, -1 do list[i] = list[i - 1] end
