@@ -185,7 +185,8 @@ impl Problem {
     /// `grundy` may well play on other heaps than the piles.
     pub(crate) fn has_known_heaps(&self) -> bool {
         let is_decided = self.has(Hook::Wins) || self.has(Hook::Answer);
-        let calls_grundy = (self.script.as_ref()).is_some_and(|script| script.may_call_grundy);
+        let calls_grundy = (self.script.iter())
+            .any(|script| script.asks_grundy(Hook::Wins) || script.asks_grundy(Hook::Answer));
         !is_decided
             || self.has(Hook::Piles)
             || self.heap_fields().is_some()

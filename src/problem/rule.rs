@@ -22,13 +22,10 @@ impl Problem {
     /// Whether `wins` is a formula for what `moves` says of the case's heaps, so that the two must
     /// agree. It is not if it builds on the heaps' values, as for a ring that the first move opens.
     pub(crate) fn wins_restates_moves(&self) -> bool {
-        let uses_values = |script: &Script| {
-            script.may_call_grundy || script.has(Hook::Value) && self.heap_fields().is_none()
-        };
         self.has(Hook::Wins)
             && self.has(Hook::Moves)
             && self.has_known_heaps()
-            && !self.script.iter().any(uses_values)
+            && !self.script.iter().any(Script::wins_uses_values)
             && self.without_formulas().has_obvious_piles()
     }
 

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
-use super::compile::{Refusal, Signature, compile};
+use super::compile::{Argument, Refusal, Signature, compile};
 use super::effects::Sharing;
 use super::instance::State;
 use super::machine::{Exit, Machine};
 use super::memory::Memory;
-use super::program::{Call, Function, Kind, Program, TRUE};
+use super::program::{Function, Kind, Program, TRUE};
 use super::source::{Fault, Outcome};
 use super::values::COSTLY_STEPS;
 use super::{Claim, Hook, Instance, Script, lock};
@@ -47,57 +47,47 @@ impl Script {
         all.entry(signature).or_insert_with(make).clone()
     }
 
-    fn signature(&self, hook: Hook, len: usize) -> Signature {
-        let (heap_len, len) = (self.source.heap_len.map(|len| len as u8), len as u8);
+    /// The signature for a call with these arguments.
+    #[inline]
+    fn signature(&self, hook: Hook, given: impl IntoIterator<Item = Argument>) -> Signature {
+        let mut arguments = [Argument::Absent; 8];
+        for (place, argument) in arguments.iter_mut().zip(given) {
+            *place = argument;
+        }
+        let heap_len = self.source.heap_len.map(|len| len as u8);
         Signature {
             hook,
             heap_len,
-            len,
-            texts: 0,
-            lists: 0,
-            truths: 0,
+            arguments,
         }
     }
 
     /// A line for each function: that it is compiled, or what keeps it in Lua.
     pub(crate) fn describe_functions(&self) -> Vec<String> {
-        let programs = &self.code.programs;
-        let describe = |hook: Hook| {
-            let met = lock(&programs.all)
-                .keys()
-                .copied()
-                .filter(|own| own.hook == hook)
-                .collect::<Vec<_>>();
-            let len = if hook.takes_heap() {
-                self.source.heap_len.unwrap_or(1)
-            } else {
-                (hook == Hook::Adjust).into()
-            };
-            let usual = met.is_empty().then(|| self.signature(hook, len));
-            let refusal = met
-                .into_iter()
-                .chain(usual)
-                .find_map(|own| self.program(own).err());
-            let name = hook.name();
-            match (refusal, programs.handed_back[hook as usize].load(Relaxed)) {
-                (Some(Refusal { line, reason }), _) => {
-                    format!(
-                        "{name}() runs in Lua: {}",
-                        self.source.error(line, format!("it {reason}"))
-                    )
-                }
-                (None, 0) => format!("{name}() is compiled"),
-                (None, calls) => format!(
-                    "{name}() is compiled, but Lua ran {} again",
-                    plural(calls, "call")
-                ),
-            }
-        };
-        Hook::ALL
-            .into_iter()
-            .filter(|&hook| self.has(hook))
-            .map(describe)
+        let hooks = Hook::ALL.into_iter().filter(|&hook| self.has(hook));
+        hooks
+            .map(|hook| format!("{}() {}", hook.name(), self.describe(hook)))
             .collect()
+    }
+
+    fn describe(&self, hook: Hook) -> String {
+        let programs = &self.code.programs;
+        let mut met: Vec<_> = lock(&programs.all).keys().copied().collect();
+        met.retain(|signature| signature.hook == hook);
+        if met.is_empty() {
+            let len = usize::from(hook.takes_heap()) * self.source.heap_len.unwrap_or(1);
+            met.push(self.signature(hook, vec![Argument::Integer; len]));
+        }
+        if let Some(Refusal { line, reason }) =
+            met.into_iter().find_map(|own| self.program(own).err())
+        {
+            let place = self.source.error(line, format!("it {reason}"));
+            return format!("runs in Lua: {place}");
+        }
+        match programs.handed_back[hook as usize].load(Relaxed) {
+            0 => "is compiled".into(),
+            calls => format!("is compiled, but Lua ran {} again", plural(calls, "call")),
+        }
     }
 }
 
@@ -113,15 +103,12 @@ impl State {
 
     #[cold]
     fn add_machine(&mut self, signature: Signature) -> usize {
-        let source = &self.script.source;
-        let bytes = (source.caps.memory / MEMORY_SHARE)
-            .try_into()
-            .unwrap_or(usize::MAX);
-        let program = source
-            .may_compile
-            .then(|| self.script.program(signature).ok())
-            .flatten();
-        let machine = program.map(|program| Box::new(Machine::new(program, bytes)));
+        let script = &self.script;
+        let bytes = usize::try_from(script.source.caps.memory / MEMORY_SHARE).unwrap_or(usize::MAX);
+        let program = script.source.may_compile.then(|| script.program(signature));
+        let machine = program
+            .and_then(Result::ok)
+            .map(|own| Machine::new(own, bytes).into());
         self.machines.all.push((signature, machine, u64::MAX));
         self.machines.all.len() - 1
     }
@@ -167,12 +154,11 @@ impl State {
         take: impl FnMut(i64, &Memory) -> Option<()>,
     ) -> usize {
         let fields = self.script.code.layout.ids().len();
-        let (len, place) = if hook == Hook::Value {
-            (1, (fields, 1))
-        } else {
-            (0, (0, fields))
+        let (argument, place) = match hook {
+            Hook::Value => (Argument::Integer, (fields, 1)),
+            _ => (Argument::Absent, (0, fields)),
         };
-        let Some(index) = self.find_machine(self.script.signature(hook, len)) else {
+        let Some(index) = self.find_machine(self.script.signature(hook, [argument])) else {
             return 0;
         };
         if hook == Hook::Value && self.start(index, None, &[]).is_none() {
@@ -189,39 +175,26 @@ impl State {
     #[inline]
     fn take_results(&mut self, index: usize, hook: Hook, call: usize) -> Option<()> {
         let is_formula = self.is_formula();
-        let Machine {
-            program,
-            registers,
-            memory,
-            ..
-        } = &*self.machines.get(index);
-        let mut values = program.calls[call]
-            .arguments
-            .iter()
-            .map(|(kind, at)| (kind, registers[*at]));
+        let machine = &*self.machines.get(index);
+        let (memory, mut values) = (&machine.memory, machine.arguments(call));
         let results = &mut self.results;
         let source = &self.script.source;
         if hook == Hook::Adjust {
             let layout = &self.script.code.layout;
-            let column = |(field, (kind, value))| {
-                let depth = usize::from(layout.kind(field).is_list())
-                    + usize::from(layout.kind(field).is_repeated());
-                let mut column = Column::default();
+            let mut bytes = source.caps.memory;
+            results.columns = vec![Column::default(); layout.ids().len()];
+            for ((field, value), column) in layout.ids().zip(values).zip(&mut results.columns) {
+                let kind = layout.kind(field);
+                let depth = usize::from(kind.is_list()) + usize::from(kind.is_repeated());
                 add_items(
                     memory,
-                    (kind, value),
+                    value,
                     depth,
                     layout.field_type(field),
-                    &mut column,
-                    &mut source.caps.memory.clone(),
+                    column,
+                    &mut bytes,
                 )?;
-                Some(column)
-            };
-            results.columns = layout
-                .ids()
-                .zip(values)
-                .map(column)
-                .collect::<Option<_>>()?;
+            }
             return Some(());
         }
         match (hook, values.next()?, source.heap_len) {
@@ -249,13 +222,9 @@ impl State {
                         Kind::List(kind) => (&**kind, memory.sequence(*heap)?),
                         only => (only, std::slice::from_ref(heap)),
                     };
-                    let parts = Some(parts).filter(|parts| parts.len() == len)?;
-                    pack(
-                        memory,
-                        parts.iter().map(|&part| (kind, part)),
-                        source.caps.memory,
-                        &mut results.heaps,
-                    )?;
+                    let parts = (parts.len() == len).then_some(parts)?.iter();
+                    let parts = parts.map(|&part| (kind, part));
+                    pack(memory, parts, source.caps.memory, &mut results.heaps)?;
                 }
             }
             _ => return None,
@@ -310,16 +279,18 @@ impl Instance {
         fields: Option<Fields<'_>>,
         heap: &Packed,
     ) -> Option<Outcome<u64>> {
-        let mut signature = self.script.signature(hook, 0);
-        for component in unpack(heap) {
-            signature.texts |=
-                u8::from(matches!(component, ComponentRef::Text(_))) << signature.len;
-            signature.lists |=
-                u8::from(matches!(component, ComponentRef::List(_))) << signature.len;
-            signature.len += 1;
-        }
+        let argument = |component| match component {
+            ComponentRef::Number(_) => Argument::Integer,
+            ComponentRef::Text(_) => Argument::Text,
+            ComponentRef::List(_) => Argument::List,
+        };
+        let mut signature = self.script.signature(hook, unpack(heap).map(argument));
         if let (Hook::Adjust, Some((win, _))) = (hook, &self.adjusting) {
-            (signature.len, signature.truths) = (1, u8::from(*win));
+            signature.arguments[0] = if *win {
+                Argument::True
+            } else {
+                Argument::False
+            };
         }
         let index = self
             .find_machine(signature)
@@ -386,23 +357,16 @@ impl Instance {
     #[inline]
     fn serve(&mut self, index: usize, hook: Hook, call: usize) -> Option<Outcome<i64>> {
         let state = &mut **self;
-        let Machine {
-            program,
-            registers,
-            memory,
-            ..
-        } = &*state.machines.get(index);
-        let &Call {
-            function,
-            ref arguments,
-        } = &program.calls[call];
-        if let (Function::Random, &[(_, low), (_, high)]) = (function, &arguments[..]) {
-            let (low, high) = (registers[low], registers[high]);
+        let machine = &*state.machines.get(index);
+        let function = machine.program.calls[call].function;
+        let (memory, mut parts) = (&machine.memory, machine.arguments(call));
+        if function == Function::Random {
+            let ((_, low), (_, high)) = (parts.next()?, parts.next()?);
+            drop(parts);
             return Some(state.random(low, high));
         }
         let mut packed = state.values.spares.pop().unwrap_or_default();
         packed.clear();
-        let parts = arguments.iter().map(|(kind, at)| (kind, registers[*at]));
         pack(memory, parts, state.script.source.caps.memory, &mut packed)?;
         // It is a step of its own, so that the clock is looked at even where no loop is.
         state.allowance.fuel -= 1 + packed.len() as i64 / 32;

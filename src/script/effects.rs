@@ -68,7 +68,9 @@ pub(super) struct Effects {
     sharing: [Sharing; Hook::ALL.len()],
     /// Whether a function other than `adjust` may set a field, or change its list.
     pub(super) changes_fields: bool,
-    pub(super) calls_grundy: bool,
+    /// Whether each [`Hook`] may call `grundy`, and whether `wins` may call `value`.
+    pub(super) calls_grundy: [bool; Hook::ALL.len()],
+    pub(super) wins_calls_value: bool,
     /// Whether `moves` may change something outside itself.
     pub(super) moves_has_state: bool,
     /// Whether no call leaves any trace.
@@ -137,6 +139,8 @@ impl Effects {
         let but_adjust = Hook::ALL.into_iter().filter(|&hook| hook != Hook::Adjust);
         let own_changes = analysis.changes(but_adjust.flat_map(|hook| &uses[hook as usize]));
         let calls = |name: &str| is_wild || is_used(Node::Library(name.into()));
+        let may_call = |hook: Hook, callee: &Node| is_wild || uses[hook as usize].contains(callee);
+        let value = snapshot.hook(Hook::Value).and_then(node);
         Effects {
             fields: Hook::ALL.map(fields_of),
             sharing,
@@ -145,7 +149,8 @@ impl Effects {
                 .changes(&uses[Hook::Moves as usize])
                 .iter()
                 .all(is_input),
-            calls_grundy: calls("grundy"),
+            calls_grundy: Hook::ALL.map(|hook| may_call(hook, &Node::Library("grundy".into()))),
+            wins_calls_value: value.is_some_and(|value| may_call(Hook::Wins, &value)),
             is_stateless: changed.is_empty() && !calls("print") && !calls(""),
             changed: if is_wild {
                 [Node::Globals].into()

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::bytecode::{Binary, Comparison};
 use super::memory::{Mark, Memory};
 use super::program::{
-    Call, CallId, FIRST_CONSTANT, FloatOp, Label, NIL, Op, Program, Register, SCRATCH, TRUE,
+    Call, CallId, FIRST_CONSTANT, FloatOp, Kind, Label, NIL, Op, Program, Register, SCRATCH, TRUE,
 };
 use crate::game::Mex;
 use crate::game::search::Grid;
@@ -66,6 +66,13 @@ impl Machine {
             registers,
             stack: Vec::new(),
         }
+    }
+
+    /// The type and the value of each argument of a call.
+    #[inline]
+    pub(super) fn arguments(&self, call: usize) -> impl Iterator<Item = (&Kind, i64)> {
+        let arguments = self.program.calls[call].arguments.iter();
+        arguments.map(|(kind, at)| (kind, self.registers[*at]))
     }
 
     pub(super) fn suspend(&mut self) -> Suspended {

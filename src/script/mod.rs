@@ -17,14 +17,11 @@ mod compile;
 mod compiled;
 mod effects;
 mod games;
-mod hook;
 mod instance;
 #[cfg_attr(not(feature = "lua"), path = "absent.rs")]
 mod lua;
 mod machine;
 mod memory;
-mod pool;
-mod position;
 mod program;
 mod snapshot;
 mod source;
@@ -36,16 +33,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::compiled::Programs;
 use self::effects::Effects;
-pub(crate) use self::games::{Claim, Formula, Grundy, standalone_game, take_game};
-pub(crate) use self::hook::{GameValues, Hook};
-pub(crate) use self::instance::Instance;
-pub(crate) use self::pool::{Lease, Pool};
-pub use self::position::ListedMove;
-pub(crate) use self::position::Position;
+pub use self::games::ListedMove;
+pub(crate) use self::games::{Claim, Formula, Grundy, Position, standalone_game, take_game};
+pub(crate) use self::instance::{Instance, Lease, Pool};
 use self::snapshot::Snapshot;
 pub(crate) use self::source::{Caps, Source};
-use crate::error::ScriptError;
-use crate::format::{FieldId, Layout};
+use crate::error::{CaseError, ScriptError};
+use crate::format::{FieldId, Fields, Layout};
 
 /// A problem's script, known to load.
 #[derive(Clone, Debug)]
@@ -112,7 +106,7 @@ impl Script {
         };
         Ok(Script {
             hooks: Hook::ALL.map(|hook| snapshot.hook(hook).is_some()),
-            may_call_grundy: effects.calls_grundy,
+            may_call_grundy: effects.calls_grundy.contains(&true),
             warning: advice::doubtful_power(&main).map(warn),
             source,
             code: Arc::new(Code {
@@ -153,6 +147,16 @@ impl Script {
         self.valuing_hook().is_some()
     }
 
+    /// Whether this function may call `grundy`, itself or through others.
+    pub(crate) fn asks_grundy(&self, hook: Hook) -> bool {
+        self.has(hook) && self.code.effects.calls_grundy[hook as usize]
+    }
+
+    /// Whether `wins` builds on the values of heaps, from `grundy` or from `value`.
+    pub(crate) fn wins_uses_values(&self) -> bool {
+        self.asks_grundy(Hook::Wins) || self.code.effects.wins_calls_value
+    }
+
     /// Whether `value` or `moves` may read a field.
     pub(crate) fn values_use(&self, field: FieldId) -> bool {
         let uses = |hook| self.has(hook) && self.code.effects.fields(hook) >> field & 1 == 1;
@@ -178,4 +182,53 @@ impl Script {
 /// Takes a lock even after a panic, which leaves nothing here half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The functions that a script may define.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(crate) enum Hook {
+    Answer,
+    Wins,
+    Value,
+    Moves,
+    Piles,
+    Valid,
+    Adjust,
+}
+
+impl Hook {
+    pub(crate) const ALL: [Hook; 7] = [
+        Self::Answer,
+        Self::Wins,
+        Self::Value,
+        Self::Moves,
+        Self::Piles,
+        Self::Valid,
+        Self::Adjust,
+    ];
+
+    /// Those that take a whole case for its answer, so that piles alone decide nothing.
+    pub(crate) const OF_WHOLE_CASE: [Hook; 3] = [Self::Answer, Self::Wins, Self::Piles];
+
+    /// Whether it is asked about a heap, and not about a case.
+    fn takes_heap(self) -> bool {
+        matches!(self, Hook::Value | Hook::Moves)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        [
+            "answer", "wins", "value", "moves", "piles", "valid", "adjust",
+        ][self as usize]
+    }
+}
+
+/// The values of heaps in the problem's game, for a script's `grundy`.
+pub(crate) trait GameValues: Send {
+    /// Comes before a case's first heap.
+    fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError>;
+
+    /// The value, if no table has to grow for it.
+    fn known(&self, heap: u64) -> Option<u128>;
+
+    fn find(&self, heap: u64) -> Result<u128, CaseError>;
 }

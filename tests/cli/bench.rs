@@ -82,7 +82,7 @@ fn it_times_no_row_twice_and_only_those_asked_for() {
         only.iter()
             .all(|row| row["cpu_seconds"].as_f64() > Some(0.0) && row["time_over_read"].is_null())
     );
-    sandbox.ok("echo \"script = 'function wins() return n > 1 end'\" > p.toml");
+    sandbox.ok("echo \"script = 'function wins() last = n return n > 1 end'\" > p.toml");
     assert_eq!(rows("p.toml --size 300K").len(), 2);
     sandbox.expect("grundy bench nim --only-vs", 2, "--vs");
 }

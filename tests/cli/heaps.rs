@@ -243,3 +243,41 @@ fn pairs_have_each_view() {
         "holds",
     );
 }
+
+#[test]
+fn a_wrong_wins_is_noticed_unless_it_builds_on_the_values_itself() {
+    let rule = "function moves(h) for k = 1, math.min(h, 3) do leave(h - k) end end";
+    let value = "function value(h) return h % 4 end";
+    let solve = "echo 4 | grundy solve p.toml";
+    for other in ["function adjust() n = n + grundy(n) end", value] {
+        let script = format!("{rule}\n{other}\nfunction wins() return n % 3 > 0 end");
+        with_problem("input = 'n'", &script).expect(solve, 2, "wins()");
+    }
+    for values in ["grundy", "value"] {
+        let script = format!("{rule}\n{value}\nfunction wins() return {values}(n + 1) > 0 end");
+        assert_eq!(with_problem("input = 'n'", &script).ok(solve), "Yes\n");
+    }
+}
+
+#[test]
+fn stats_say_what_is_compiled_and_print_goes_to_standard_error() {
+    let script = "function valid() return true end\nfunction wins()\nprint(n, 'x') return true end";
+    let ran = with_problem("input = 'n'", script).run("echo 4 | grundy solve p.toml --stats");
+    assert_eq!(ran.stdout, "Yes\n");
+    for part in [
+        "4\tx\n",
+        "wins() runs in Lua: p.toml:4: it uses print()",
+        "valid() is compiled",
+        "one thread",
+    ] {
+        assert!(ran.stderr.contains(part), "{ran:#?}");
+    }
+    let take = "echo 1 4 | grundy solve 'take:k < 3' --stats";
+    Sandbox::new().expect(take, 0, "the condition is compiled");
+}
+
+#[test]
+fn a_far_table_of_a_formula_takes_constant_memory() {
+    let table = "ulimit -d 100000; grundy table hdu5795 --from 2e6 --upto 8e6 --losing";
+    assert_eq!(Sandbox::new().ok(table), "");
+}

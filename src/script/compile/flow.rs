@@ -222,11 +222,7 @@ impl Compiler<'_> {
         {
             return self.recurse(function, to, results.len);
         }
-        self.path.frames.push(Frame {
-            function,
-            base: to + 1,
-            at: 0,
-        });
+        self.path.frames.push(Frame::new(function, to + 1));
         Ok(())
     }
 
@@ -252,11 +248,7 @@ impl Compiler<'_> {
             }
             slots.push(argument);
         }
-        let frames = vec![Frame {
-            function,
-            base,
-            at: 0,
-        }];
+        let frames = vec![Frame::new(function, base)];
         let callee = Path {
             frames,
             slots,

@@ -42,11 +42,18 @@ pub(super) struct Refusal {
 pub(super) struct Signature {
     pub(super) hook: Hook,
     pub(super) heap_len: Option<u8>,
-    /// How many arguments it has, and a bit for each that is a string, a list or true.
-    pub(super) len: u8,
-    pub(super) texts: u8,
-    pub(super) lists: u8,
-    pub(super) truths: u8,
+    pub(super) arguments: [Argument; 8],
+}
+
+/// What is known of an argument before the call.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) enum Argument {
+    Absent,
+    Integer,
+    Text,
+    List,
+    False,
+    True,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -161,16 +168,19 @@ pub(super) fn compile(code: &Code, signature: Signature) -> Result<Program, Refu
     };
     loop {
         let result = compiler.walk_all(function);
-        let Pass {
-            mut program,
-            has_learnt,
-            ..
-        } = std::mem::take(&mut compiler.pass);
-        if !has_learnt {
+        let mut pass = std::mem::take(&mut compiler.pass);
+        if !pass.has_learnt {
             result?;
-            flow::shorten_jumps(&mut program.ops);
-            return Ok(program);
+            flow::shorten_jumps(&mut pass.program.ops);
+            return Ok(pass.program);
         }
+    }
+}
+
+impl Frame {
+    fn new(function: FunctionId, base: usize) -> Frame {
+        let at = 0;
+        Frame { function, base, at }
     }
 }
 
@@ -199,14 +209,8 @@ const DEAD: Slot = Slot::fixed(Type::Dead);
 impl<'a> Compiler<'a> {
     fn walk_all(&mut self, function: FunctionId) -> Result<(), Refusal> {
         let base = self.code.layout.ids().len();
-        self.path = Path {
-            frames: vec![Frame {
-                function,
-                base,
-                at: 0,
-            }],
-            ..Path::default()
-        };
+        self.path = Path::default();
+        self.path.frames.push(Frame::new(function, base));
         let mut end = self.enter_hook().and_then(|()| self.walk());
         loop {
             match end {
@@ -224,11 +228,7 @@ impl<'a> Compiler<'a> {
             let label = ops.len() as Label;
             *ops[jump].label().expect("it jumps") = label;
             self.path = path;
-            end = if self.path.frames.is_empty() {
-                Err(End::GiveUp)
-            } else {
-                self.walk()
-            };
+            end = self.walk();
         }
     }
 
@@ -238,37 +238,16 @@ impl<'a> Compiler<'a> {
             let of = self.field_type(field)?;
             self.define(field, of)?;
         }
-        let Signature {
-            hook,
-            len,
-            texts,
-            lists,
-            truths,
-            ..
-        } = self.signature;
-        let base = self.frame().base;
-        for index in 0..usize::from(len).max(self.prototype().parameters) {
-            let has = |bits: u8| bits >> index & 1 == 1;
-            match index {
-                _ if index >= len.into() => self.assign(base + index, NIL)?,
-                _ if hook == Hook::Adjust => {
-                    self.assign(base, Slot::fixed(Type::Boolean(has(truths))))?
-                }
-                _ if has(lists) => {
-                    let of = self.list_of(Origin::Argument(index), Type::Integer)?;
-                    self.define(base + index, of)?;
-                }
-                _ => {
-                    _ = self.define(
-                        base + index,
-                        if has(texts) {
-                            Type::Text
-                        } else {
-                            Type::Integer
-                        },
-                    )?
-                }
-            }
+        for index in 0..self.prototype().parameters {
+            let to = self.frame().base + index;
+            let of = match self.signature.arguments.get(index) {
+                None | Some(Argument::Absent) => Type::Nil,
+                Some(Argument::Integer) => Type::Integer,
+                Some(Argument::Text) => Type::Text,
+                Some(Argument::List) => self.list_of(Origin::Argument(index), Type::Integer)?,
+                Some(&truth) => Type::Boolean(truth == Argument::True),
+            };
+            self.define(to, of)?;
         }
         Ok(())
     }
@@ -276,7 +255,7 @@ impl<'a> Compiler<'a> {
     /// Follows the current path to its end.
     fn walk(&mut self) -> Walked {
         loop {
-            let Frame { base, at, .. } = self.frame();
+            let &Frame { base, at, .. } = self.path.frames.last().ok_or(End::GiveUp)?;
             let facts = self.facts()?;
             for (register, slot) in self.path.slots.iter_mut().skip(base).enumerate() {
                 if facts.live[at] >> register & 1 == 0 {
@@ -313,7 +292,7 @@ impl<'a> Compiler<'a> {
                 self.assign(base + to, value)?;
             }
             Instruction::FalseAndSkip(to) => {
-                self.assign(base + to, Slot::fixed(Type::Boolean(false)))?;
+                self.define(base + to, Type::Boolean(false))?;
                 next += 1;
             }
             Instruction::Nils(ref registers) => {
@@ -363,10 +342,8 @@ impl<'a> Compiler<'a> {
             }
             Instruction::Jump(target) if target <= at => {
                 self.settle(base);
-                self.branch(
-                    Op::Repeat(flow::cost(self.prototype(), target, at), 0),
-                    target,
-                );
+                let cost = flow::cost(self.prototype(), target, at);
+                self.branch(Op::Repeat(cost, 0), target);
                 return Err(End::Done);
             }
             Instruction::Jump(target) => next = target,
@@ -636,8 +613,19 @@ impl<'a> Compiler<'a> {
 
     /// Gives a slot a new value. Returns its own register, in which the next op must put that.
     fn define(&mut self, to: usize, of: Type) -> Walked<Register> {
-        let at = to as Register;
-        self.assign(to, Slot { of, at }).map(|()| at)
+        let slot = Slot {
+            of,
+            at: to as Register,
+        };
+        self.assign(
+            to,
+            if slot.has_register() {
+                slot
+            } else {
+                Slot::fixed(of)
+            },
+        )?;
+        Ok(slot.at)
     }
 
     /// Moves a slot's value to its own register.

@@ -9,7 +9,7 @@ use mlua::{
     VmState,
 };
 
-use super::{Loan, callbacks, lock};
+use super::{Loan, lock};
 use crate::error::{CaseError, ScriptError};
 use crate::format::Layout;
 use crate::script::advice::with_hint;
@@ -64,9 +64,9 @@ impl Sandbox {
             lua.create_function(move |_, steps| count_for_library(steps))?,
             lua.create_function(find_text)?,
             lua.create_function(write_line)?,
-            callbacks::grundy(&lua, &loan)?,
-            callbacks::leave(&lua, &loan)?,
-            callbacks::random(&lua, &loan)?,
+            super::grundy(&lua, &loan)?,
+            super::leave(&lua, &loan)?,
+            super::random(&lua, &loan)?,
         );
         let chunk = lua.load(include_str!("sandbox.lua"));
         let env = chunk.set_name(format!("={OWN_CHUNK}")).call(given)?;
