@@ -150,13 +150,18 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// See [`Instance::wins_each`]. It does none while cases are costly, and so may be remembered.
+    /// See [`Instance::wins_each`]. It does none while cases are costly and may be remembered.
     #[inline]
-    pub(super) fn wins_each(&mut self, cases: &[u64]) -> (usize, u64) {
-        if self.was_costly {
-            return (0, 0);
+    pub(super) fn wins_each(
+        &mut self,
+        cases: &[u64],
+        take: impl FnMut(bool),
+    ) -> Result<(), CaseError> {
+        if self.was_costly && self.memo.is_some() {
+            return Ok(());
         }
-        self.instance().wins_each(cases)
+        let result = self.instance().wins_each(cases, take);
+        result.or_else(|error| self.recover(error, false))
     }
 
     /// Fails if a case from an input lacks the order or the shape that the script may rely on.

@@ -3,9 +3,10 @@
 
 use std::ops::Range;
 
-use super::FailedCase;
 use super::buffer::AnswerBuffer;
 use super::evaluator::Evaluator;
+use super::{Answer, FailedCase, Reply};
+use crate::error::CaseError;
 use crate::format::{Kind, Report, Shape};
 use crate::frame::Batch;
 use crate::game::{Game, Rules, RulesReader, TakeRange};
@@ -111,6 +112,10 @@ impl FixedCase {
 pub(super) struct ScriptedCase {
     /// The numbers in a case.
     len: usize,
+    is_pure: bool,
+    /// Who wins each case of small numbers, as far as that is known. It is empty until a pure
+    /// script has had [`MANY_CASES`], and only the pages that are used take memory.
+    known: Vec<u8>,
 }
 
 impl ScriptedCase {
@@ -125,30 +130,104 @@ impl ScriptedCase {
         let is_plain = |field| layout.kind(field) == Kind::Number && layout.is_natural(field);
         let is_nim = problem.has(Hook::Piles) && matches!(problem.fixed_game(), Some(Game::Nim));
         let is_decided = (problem.has(Hook::Wins) || is_nim) && !problem.has(Hook::Answer);
-        (is_decided && layout.ids().all(is_plain)).then_some(ScriptedCase { len })
+        (is_decided && layout.ids().all(is_plain)).then(|| ScriptedCase {
+            len,
+            is_pure: problem.is_pure(),
+            known: Vec::new(),
+        })
     }
 
-    /// Answers the batch's whole cases: many at a call, and one by one wherever that stops.
+    /// The place in `known` for a case, whose numbers stand side by side in its index.
+    #[inline(always)]
+    fn entry(&mut self, case: &[u64], bits: usize) -> Option<&mut u8> {
+        let (index, any) = (case.iter()).fold((0, 0), |(index, any), number| {
+            (index << bits | number, any | number)
+        });
+        self.known
+            .get_mut(index as usize)
+            .filter(|_| any >> bits == 0)
+    }
+
+    /// Answers the batch's whole cases, 64 at a time.
     pub(super) fn write(
-        &self,
+        &mut self,
         evaluator: &mut Evaluator<'_>,
         numbers: &[u64],
         batch: &Batch,
         output: &mut AnswerBuffer<'_>,
     ) -> Result<(), FailedCase> {
-        let mut rest = &numbers[batch.whole.span()];
-        let mut case = batch.first_case;
-        while !rest.is_empty() {
-            let (mut done, wins) = evaluator.wins_each(&rest[..rest.len().min(64 * self.len)]);
-            if done > 0 {
-                output.push_winners(case, wins, done as u32);
-            } else {
-                evaluator.write(case, &rest[..self.len], output)?;
-                done = 1;
+        let groups = numbers[batch.whole.span()].chunks(64 * self.len);
+        for (first, group) in (batch.first_case..).step_by(64).zip(groups) {
+            if self.is_pure && first > MANY_CASES && self.known.is_empty() {
+                self.known = vec![UNKNOWN; 1 << INDEX_BITS];
             }
-            case += done as u64;
-            rest = &rest[done * self.len..];
+            let mut winners = Winners::default();
+            let result = self.find_winners(evaluator, group, &mut winners);
+            output.push_winners(first, winners.wins, winners.len as u32);
+            let case = first + winners.len as u64;
+            result.map_err(|error| FailedCase { case, error })?;
         }
         Ok(())
+    }
+
+    /// Looks cases up while they are known. From one that is not, it asks the script about as many as
+    /// that takes at a call, or else about that one alone.
+    fn find_winners(
+        &mut self,
+        evaluator: &mut Evaluator<'_>,
+        group: &[u64],
+        winners: &mut Winners,
+    ) -> Result<(), CaseError> {
+        let (len, bits) = (self.len, INDEX_BITS / self.len);
+        loop {
+            for case in group[winners.len * len..].chunks_exact(len) {
+                match self.entry(case, bits) {
+                    Some(&mut entry @ (LOST | WON)) => winners.push(entry == WON),
+                    _ => break,
+                }
+            }
+            let (first, rest) = (winners.len, &group[winners.len * len..]);
+            if rest.is_empty() {
+                return Ok(());
+            }
+            evaluator.wins_each(rest, |wins| winners.push(wins))?;
+            if winners.len == first {
+                let reply = evaluator.reply(&rest[..len])?;
+                winners.push(matches!(reply, Reply::Answer(Answer::Winner(true))));
+            }
+            for (index, case) in (first..winners.len).zip(rest.chunks_exact(len)) {
+                let Some(entry) = self.entry(case, bits) else {
+                    break;
+                };
+                *entry = if winners.wins >> index & 1 == 1 {
+                    WON
+                } else {
+                    LOST
+                };
+            }
+        }
+    }
+}
+
+/// Fewer cases than this are not worth a table of winners.
+const MANY_CASES: u64 = 4096;
+/// The bits of an index into [`ScriptedCase::known`], and what an entry may be.
+const INDEX_BITS: usize = 22;
+const UNKNOWN: u8 = 0;
+const LOST: u8 = 1;
+const WON: u8 = 2;
+
+/// Who wins each of up to 64 cases, with a bit for each.
+#[derive(Default)]
+struct Winners {
+    len: usize,
+    wins: u64,
+}
+
+impl Winners {
+    #[inline]
+    fn push(&mut self, wins: bool) {
+        self.wins |= u64::from(wins) << self.len;
+        self.len += 1;
     }
 }

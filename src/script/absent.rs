@@ -27,3 +27,7 @@ pub(super) fn load(
 pub(super) fn call(_: &mut Instance, _: Hook, _: Option<Fields<'_>>, _: &Packed) -> Outcome<u64> {
     unreachable!("no script loads")
 }
+
+pub(super) fn call_each(_: &mut Instance, _: Hook, _: &[u64], _: impl FnMut(u64)) -> Outcome<()> {
+    unreachable!("no script loads")
+}

@@ -12,8 +12,9 @@ use super::memory::Memory;
 use super::program::{Function, Kind, Program, TRUE};
 use super::source::{Fault, Outcome};
 use super::values::COSTLY_STEPS;
-use super::{Claim, Hook, Instance, Script, lock};
+use super::{Claim, Hook, Instance, Script, lock, lua};
 use crate::bits::ones;
+use crate::error::CaseError;
 use crate::format::{self, Column, FieldId, FieldType, Fields, Item, MAX_CASE_LEN};
 use crate::game::component::{ComponentRef, Packed, unpack};
 use crate::text::plural;
@@ -171,6 +172,13 @@ impl State {
             .run_each(inputs, place, grid, fuel, take)
     }
 
+    /// Whether a function that takes no argument, or one number, stays in Lua.
+    pub(super) fn stays_in_lua(&mut self, hook: Hook) -> bool {
+        let argument = hook.takes_heap().then_some(Argument::Integer);
+        self.find_machine(self.script.signature(hook, argument))
+            .is_none()
+    }
+
     /// Puts what a function has returned in [`State::results`].
     #[inline]
     fn take_results(&mut self, index: usize, hook: Hook, call: usize) -> Option<()> {
@@ -241,34 +249,32 @@ impl Machines {
 }
 
 impl Instance {
-    /// Finds who wins each of up to 64 cases, whose fields are single numbers from 0: by `wins`, or
-    /// else by Nim on its `piles`. It goes on for as long as compiled code can do that alone.
-    /// Returns how many it has done, and a bit for each that is won.
+    /// Finds who wins each of some cases, whose fields are single numbers from 0: by `wins`, or else
+    /// by Nim on its `piles`. It gives `take` each result, and stops at a case that needs more care.
     #[inline]
-    pub(crate) fn wins_each(&mut self, cases: &[u64]) -> (usize, u64) {
+    pub(crate) fn wins_each(
+        &mut self,
+        cases: &[u64],
+        mut take: impl FnMut(bool),
+    ) -> Result<(), CaseError> {
+        let has_wins = self.script.has(Hook::Wins);
         if self.values.needs_case || self.values.sharing != Sharing::None {
-            return (0, 0);
+            return Ok(());
+        } else if has_wins && self.stays_in_lua(Hook::Wins) {
+            let result = lua::call_each(self, Hook::Wins, cases, |result| take(result != 0));
+            return result.map_err(|fault| self.explain(Some(Hook::Wins), fault));
         }
-        let hook = if self.script.has(Hook::Wins) {
-            Hook::Wins
-        } else {
-            Hook::Piles
-        };
-        let mut wins = 0u64;
-        let done = self.call_each(hook, cases, |result, memory| {
-            let is_won = match hook {
-                Hook::Wins => result != 0,
-                _ => {
-                    piles(memory, result)?
-                        .iter()
-                        .fold(0, |xor, pile| xor ^ pile)
-                        != 0
-                }
-            };
-            wins = wins >> 1 | u64::from(is_won) << 63;
+        let hook = if has_wins { Hook::Wins } else { Hook::Piles };
+        self.call_each(hook, cases, |mut result, memory| {
+            if !has_wins {
+                result = piles(memory, result)?
+                    .iter()
+                    .fold(0, |xor, pile| xor ^ pile) as i64;
+            }
+            take(result != 0);
             Some(())
         });
-        (done, wins.unbounded_shr(64 - done as u32))
+        Ok(())
     }
 
     /// As [`Instance::call`], or `None` if Lua must run the call. Then it is as if nothing had run.

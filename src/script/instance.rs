@@ -27,7 +27,7 @@ pub(crate) struct State {
     /// The current case, if the values need it.
     pub(super) case: CopiedFields,
     pub(super) allowance: Allowance,
-    full_allowance: Allowance,
+    pub(super) full_allowance: Allowance,
     /// The argument of `adjust`, and what `random` draws from, while that runs.
     pub(super) adjusting: Option<(bool, Random)>,
     pub(super) results: Results,

@@ -550,6 +550,34 @@ fn a_pure_script_gives_the_same_answers_and_errors_on_any_threads() {
 }
 
 #[test]
+fn lua_gives_each_of_many_cases_its_own_steps_and_its_own_error() {
+    let input = "1 1\n".repeat(100) + "2 1\n1 1\n";
+    for (script, reason) in [
+        (
+            "function wins() for i = 1, 1e5 do last = i end return n == 1 or 5 end",
+            "not the number 5",
+        ),
+        (
+            "function wins() last = n return assert(n == 1, 'odd') end",
+            "p.toml:3: odd",
+        ),
+    ] {
+        let error = run_with("input = 'n m'", 1, script, &input).unwrap_err();
+        assert!(
+            error.contains("case 101: ") && error.contains(reason),
+            "{error}"
+        );
+    }
+    let value = "function value(heap) last = heap return 8 - heap end";
+    assert_eq!(run(value, "4 1 2 3 5\n3 5 6 7\n").unwrap(), "Yes\nNo\n");
+    assert!(
+        run(value, "4 1 2 9 4")
+            .unwrap_err()
+            .contains("not the number -1")
+    );
+}
+
+#[test]
 fn only_a_pure_script_has_its_results_remembered() {
     let script = "local calls = 0 function answer() calls = calls + 1 return calls end";
     let answers = |keys| run_with(keys, 1, script, "1 5\n1 6\n1 5\n").unwrap();

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use super::effects::{FieldSet, Sharing};
 use super::instance::{State, signed};
 use super::source::{Allowance, Fault, Outcome};
-use super::{GameValues, Grundy, Hook, Instance, Script};
+use super::{GameValues, Grundy, Hook, Instance, Script, lua};
 use crate::bits::ones;
 use crate::error::{CaseError, SearchError};
 use crate::format::Kind;
@@ -42,6 +42,8 @@ const STORE_BYTES: usize = 512;
 const LONGEST_KEY: usize = 32;
 /// The heaps for which a table holds the results of a `value` that reads no field.
 const DENSE_HEAPS: u64 = 1 << 14;
+/// The heaps in one call into Lua.
+const AT_ONCE: usize = 64;
 /// A compiled call with fewer steps is quicker to repeat than to remember.
 pub(super) const COSTLY_STEPS: i64 = 128;
 
@@ -266,7 +268,7 @@ impl Values {
 
     #[inline]
     fn memo_for(&mut self, heap: &Packed) -> Option<(&mut Memo<u64>, &[u64])> {
-        if self.key.len() > LONGEST_KEY {
+        if self.memo.is_none() || self.key.len() > LONGEST_KEY {
             return None;
         }
         self.memo_key.clone_from(&self.key);
@@ -321,7 +323,33 @@ impl Instance {
                 return Ok(xor);
             };
             xor ^= self.value(&pack_number(signed(heap, || "a heap".into())?))?;
+            let is_plain = matches!(self.values.valuer, Valuer::Value)
+                && self.script.source.heap_len.is_none();
+            if is_plain && self.has_used_lua && self.stays_in_lua(Hook::Value) {
+                xor ^= self.xor_in_lua(&mut heaps)?;
+            }
         }
+    }
+
+    /// Takes heaps off the front of `heaps`, up to one that is remembered, and gives them to Lua's
+    /// `value` in one call.
+    fn xor_in_lua(&mut self, heaps: &mut &[u64]) -> Outcome<u64> {
+        let pack = |heap: u64| pack_number(heap as i64);
+        let is_new = |&&heap: &&u64| self.values.recall(&pack(heap)).is_none();
+        let new = &heaps[..heaps.iter().take(AT_ONCE).take_while(is_new).count()];
+        let mut found = Vec::new();
+        if !new.is_empty() {
+            found.reserve(new.len());
+            self.values.depth += 1;
+            let result = lua::call_each(self, Hook::Value, new, |value| found.push(value));
+            self.values.depth -= 1;
+            result?;
+        }
+        *heaps = &heaps[found.len()..];
+        for (&heap, &value) in new.iter().zip(&found) {
+            self.values.remember(&pack(heap), value);
+        }
+        Ok(found.iter().fold(0, |xor, value| xor ^ value))
     }
 
     /// The script's `grundy`.

@@ -106,6 +106,52 @@ pub(super) fn call(
     })
 }
 
+/// Calls `value` on each of `inputs`, or `wins` on each case of plain numbers in them, and gives
+/// `take` each result. It does none before a single [`call`] has set Lua up for that.
+pub(super) fn call_each(
+    instance: &mut Instance,
+    hook: Hook,
+    inputs: &[u64],
+    mut take: impl FnMut(u64),
+) -> Outcome<()> {
+    let is_value = hook == Hook::Value;
+    let missing = instance.script.code.effects.fields(hook) & !instance.lua.shown;
+    let fit = inputs.iter().all(|&number| number <= i64::MAX as u64);
+    let (Some(running), true) = (
+        instance.lua.running.clone(),
+        fit && !(is_value && missing != 0),
+    ) else {
+        return Ok(());
+    };
+    let Sandbox { lua, env, loan, .. } = &running.sandbox;
+    let Some(function) = &running.hooks[hook as usize] else {
+        return Ok(());
+    };
+    let names = if is_value { &[] } else { &running.names[..] };
+    let begin_case = |_: &_| {
+        if !is_value && let Some(state) = &mut *lock(loan) {
+            state.allowance = state.full_allowance;
+        }
+    };
+    let inputs = &mut inputs.chunks(names.len().max(1)).inspect(begin_case);
+
+    instance.lua.is_in_value = is_value;
+    *lock(loan) = instance.0.take();
+    let odd = raw::call_each(lua, env, function, names, inputs, &mut take);
+    instance.0 = lock(loan).take();
+    instance.lua.is_in_value = false;
+    let check = |odd: MultiValue| {
+        odd.iter()
+            .try_for_each(|odd| convert::result(instance, hook, odd, env).map(drop))
+    };
+    let result = odd.and_then(check);
+    result.map_err(|error| {
+        running
+            .sandbox
+            .explain(&error, instance.script.line_of(hook))
+    })
+}
+
 impl Running {
     #[cold]
     fn start(script: &Script) -> Result<Running, Box<ScriptError>> {

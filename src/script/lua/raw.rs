@@ -4,10 +4,10 @@
 //! destructor. Each `exec_raw` is a protected call, which starts with 20 free slots on its stack.
 #![allow(unsafe_code)]
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, CString, c_int};
 use std::sync::Arc;
 
-use mlua::{Function, IntoLuaMulti, LightUserData, Lua, Table, Value, ffi};
+use mlua::{Function, IntoLuaMulti, LightUserData, Lua, MultiValue, Table, Value, ffi};
 
 use super::{Loan, lock};
 use crate::format::Item;
@@ -73,6 +73,46 @@ pub(super) fn call<'a>(
                 ffi::lua_setfield(state, 1, name.as_ptr());
             }
             ffi::lua_call(state, ffi::lua_gettop(state) - 2, 1);
+            ffi::lua_remove(state, 1);
+        })
+    }
+}
+
+/// Calls `function` for each of `inputs`, all in one protected call: with each number as the global
+/// of that name and a boolean result, or if there are no `names`, as its argument and with a number
+/// from 0 as its result. `take` gets each result. It stops at any other, and returns that.
+pub(super) fn call_each<'a>(
+    lua: &Lua,
+    env: &Table,
+    function: &Function,
+    names: &[CString],
+    inputs: &mut impl Iterator<Item = &'a [u64]>,
+    take: &mut impl FnMut(u64),
+) -> mlua::Result<MultiValue> {
+    // SAFETY: The table is at index 1 and the function at 2. Each round pops what it has pushed.
+    unsafe {
+        lua.exec_raw((env, function), |state| {
+            for numbers in inputs {
+                ffi::lua_pushvalue(state, 2);
+                for (index, &number) in numbers.iter().enumerate() {
+                    ffi::lua_pushinteger(state, number as i64);
+                    if let Some(name) = names.get(index) {
+                        ffi::lua_setfield(state, 1, name.as_ptr());
+                    }
+                }
+                ffi::lua_call(state, ffi::lua_gettop(state) - 3, 1);
+                let result = match names {
+                    [] if ffi::lua_isinteger(state, 3) != 0 => ffi::lua_tointeger(state, 3),
+                    [_, ..] if ffi::lua_isboolean(state, 3) != 0 => {
+                        ffi::lua_toboolean(state, 3).into()
+                    }
+                    _ => -1,
+                };
+                let Ok(result) = result.try_into() else { break };
+                take(result);
+                ffi::lua_pop(state, 1);
+            }
+            ffi::lua_remove(state, 1);
             ffi::lua_remove(state, 1);
         })
     }
