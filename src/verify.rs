@@ -1,17 +1,17 @@
 //! Compares a script's formula with its rule, and the script with itself, smallest case first.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use crate::answer::{CaseResult, Evaluator};
-use crate::error::{CaseError, Error, ErrorKind};
-use crate::format::Report;
+use anyhow::{Context, Result, bail};
+
+use crate::error::{CaseError, ErrorKind};
+use crate::game::component::{show_heap, show_heaps};
 use crate::game::{Component, table_limit_or_default};
-use crate::generate::SmallCases;
-use crate::problem::Problem;
+use crate::generate::{InputText, SmallCases};
 use crate::random::Random;
-use crate::script::{Hook, Instance, ListedMove, Position};
-use crate::solver::Solver;
-use crate::text::quote;
+use crate::script::{Hook, Instance, Position};
+use crate::text::{Escaped, quote};
+use crate::{CaseResult, Problem, Report, Solver};
 
 /// The most cases that are tried in two orders. The first order keeps them all in memory.
 const MAX_ORDERED_CASES: u64 = 100_000;
@@ -27,44 +27,13 @@ pub(crate) enum Check {
     Order,
 }
 
-/// How much a comparison may do. It ends at whichever is reached first.
-#[derive(Clone, Copy)]
-pub(crate) struct Budget {
-    /// The cases, or the heaps, to try.
-    pub(crate) tries: u64,
-    pub(crate) time: Duration,
-}
+/// A position on which a script contradicts itself, in words. Any other error of a [`Check`] means
+/// that the script has failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(crate) struct Disagreement(String);
 
-/// The result of a [`Check`].
-pub(crate) enum Finding {
-    Agreement(Extent),
-    /// `value` is wrong on this heap.
-    Value {
-        heap: Vec<Component>,
-        /// A case that reaches the heap, unless heaps were tried on their own.
-        case: Option<Vec<u64>>,
-        formula: u64,
-        rule: u64,
-        winning_move: Option<ListedMove>,
-    },
-    /// `wins` is wrong on this case: it said true if there is no winning move, and else false.
-    Winner {
-        case: Vec<u64>,
-        winning_move: Option<ListedMove>,
-    },
-    /// This case has had two different results.
-    Order {
-        case: Vec<u64>,
-        results: [String; 2],
-    },
-    /// The script has failed, on this case unless it is empty.
-    Failure {
-        case: Vec<u64>,
-        error: CaseError,
-    },
-}
-
-/// How far a comparison went.
+/// How far a comparison went with no disagreement.
 #[derive(Default)]
 pub(crate) struct Extent {
     pub(crate) cases: u64,
@@ -80,6 +49,7 @@ pub(crate) enum End {
     Complete,
     /// Every case was tried, but with just one order of its edges.
     LastListed,
+    /// It had all its tries, or all its time.
     #[default]
     Budget,
     /// A table or a memo reached its limit.
@@ -88,10 +58,11 @@ pub(crate) enum End {
 
 impl End {
     /// An error that is not the script's fault only ends the comparison.
-    fn of(error: CaseError) -> Result<End, CaseError> {
-        match error.kind() {
-            _ if error == CaseError::OutOfTime => Ok(End::Budget),
-            ErrorKind::TableLimit | ErrorKind::Limit => Ok(End::Limit(error)),
+    fn of(error: anyhow::Error) -> Result<End> {
+        let is_limit = |kind| matches!(kind, ErrorKind::TableLimit | ErrorKind::Limit);
+        match error.downcast_ref::<CaseError>() {
+            Some(CaseError::OutOfTime) => Ok(End::Budget),
+            Some(limit) if is_limit(limit.kind()) => Ok(End::Limit(limit.clone())),
             _ => Err(error),
         }
     }
@@ -100,124 +71,120 @@ impl End {
 impl Check {
     /// The checks that a problem's script has the functions for.
     pub(crate) fn all(problem: &Problem) -> Vec<Check> {
-        let checks = [
-            (
-                Check::Values,
-                problem.has(Hook::Moves) && problem.has(Hook::Value),
-            ),
-            (Check::Winners, problem.wins_restates_moves()),
-            (
-                Check::Order,
-                problem.is_scripted() && problem.check_referee().is_ok(),
-            ),
-        ];
-        let checks = checks.into_iter().filter(|&(_, applies)| applies);
-        checks.map(|(check, _)| check).collect()
+        let mut checks = vec![Check::Values, Check::Winners, Check::Order];
+        checks.retain(|check| match check {
+            Check::Values => problem.has(Hook::Moves) && problem.has(Hook::Value),
+            Check::Winners => problem.wins_restates_moves(),
+            Check::Order => problem.is_scripted() && problem.check_referee().is_ok(),
+        });
+        checks
     }
 
-    pub(crate) fn run(self, solver: &Solver, budget: Budget) -> Result<Finding, Error> {
+    /// Tries up to `tries` cases or heaps, for no longer than `time`.
+    pub(crate) fn run(self, solver: &Solver, tries: u64, time: Duration) -> Result<Extent> {
+        let _deadline = solver.problem().deadline.set_after(time);
         match self {
-            Check::Values => compare_values(solver, budget),
-            Check::Winners => compare_winners(solver, budget),
-            Check::Order => compare_orders(solver, budget),
+            Check::Values => compare_values(solver, tries),
+            Check::Winners => compare_winners(solver, tries),
+            Check::Order => compare_orders(solver, tries, time),
         }
     }
 }
 
-/// Runs each of [`Check::all`] within `duration`, up to the first that finds a fault.
-pub(crate) fn verify(solver: &Solver, duration: Duration) -> Result<Vec<(Check, Finding)>, Error> {
+/// Fails if the script's formula disagrees with its rule on the smallest positions. It takes a few
+/// milliseconds, unless the rule is slow on even those.
+pub(crate) fn check_briefly(solver: &Solver) -> Result<()> {
+    let mut checks = Check::all(solver.problem());
+    checks.retain(|&check| check != Check::Order);
+    ensure_agreement(solver, checks, 256, Duration::from_millis(500))
+}
+
+/// As [`check_briefly`] on far more positions. It also fails if a result depends on earlier cases.
+pub(crate) fn check_thoroughly(solver: &Solver) -> Result<()> {
     let checks = Check::all(solver.problem());
-    // The order of the cases needs far less time than a rule does.
-    let weight = |check: &Check| if *check == Check::Order { 1 } else { 7 };
-    let started = Instant::now();
-    let mut findings = Vec::new();
-    for (index, check) in checks.iter().enumerate() {
-        let left = duration.saturating_sub(started.elapsed());
-        let time = left / checks[index..].iter().map(weight).sum() * weight(check);
-        let tries = u64::MAX;
-        let finding = check.run(solver, Budget { tries, time })?;
-        let agrees = matches!(finding, Finding::Agreement(_));
-        findings.push((*check, finding));
-        if !agrees {
-            break;
-        }
-    }
-    Ok(findings)
+    ensure_agreement(solver, checks, 20_000, Duration::from_secs(2))
 }
 
-/// Gives `compare` each valid case, until it finds something, has had `tries`, or the problem's
-/// deadline has passed.
+fn ensure_agreement(solver: &Solver, checks: Vec<Check>, tries: u64, time: Duration) -> Result<()> {
+    for check in checks {
+        // Any other error is left for the command, which reports it if it meets it too.
+        if let Err(error) = check.run(solver, tries, time)
+            && let Some(Disagreement(found)) = error.downcast_ref()
+        {
+            bail!("{found} Mend the script, and try it with `grundy verify`.");
+        }
+    }
+    Ok(())
+}
+
+/// A case in the judge's layout, in quotes on one line.
+pub(crate) fn show_case(problem: &Problem, case: &[u64]) -> String {
+    let mut text = InputText::new(problem);
+    text.case(case);
+    format!("\"{}\"", Escaped(text.bytes().trim_ascii_end()))
+}
+
+/// Gives `compare` each valid case, until it fails, has had `tries`, or the problem's deadline has
+/// passed. It returns the number of heaps that it has compared.
 fn sweep(
     solver: &Solver,
     tries: u64,
-    mut compare: impl FnMut(&[u64], &mut Extent) -> Result<Option<Finding>, CaseError>,
-) -> Result<Finding, Error> {
-    let mut cases = SmallCases::new(solver.problem())?;
+    mut compare: impl FnMut(&[u64]) -> Result<u64>,
+) -> Result<Extent> {
+    let problem = solver.problem();
+    let mut cases = SmallCases::new(problem)?;
     let mut evaluator = solver.evaluator();
     let mut extent = Extent::default();
-    let mut case = Vec::new();
-    while extent.cases < tries && !solver.problem().deadline.has_passed() {
-        if cases.is_finished() {
-            extent.end = if cases.is_complete() {
-                End::Complete
-            } else {
-                End::LastListed
-            };
-            break;
-        }
-        case.clear();
-        let compared = match cases.step(&mut evaluator) {
-            Ok(None) => continue,
-            Ok(Some(next)) => {
-                case.extend(next);
-                compare(&case, &mut extent)
-            }
-            Err(error) => Err(error),
-        };
-        match compared {
-            Ok(Some(finding)) => return Ok(finding),
-            Ok(None) => std::mem::swap(&mut extent.last_case, &mut case),
-            Err(error) => {
-                return Ok(match End::of(error) {
-                    Ok(end) => Finding::Agreement(Extent { end, ..extent }),
-                    Err(error) => Finding::Failure { case, error },
-                });
+    let mut compare_all = || {
+        while extent.cases < tries && !problem.deadline.has_passed() {
+            if cases.is_complete() {
+                return Ok(End::Complete);
+            } else if cases.is_finished() {
+                return Ok(End::LastListed);
+            } else if let Some(case) = cases.step(&mut evaluator)? {
+                let place = || format!("in the case {}", show_case(problem, case));
+                extent.heaps += compare(case).with_context(place)?;
+                extent.cases += 1;
+                case.clone_into(&mut extent.last_case);
             }
         }
-        extent.cases += 1;
-    }
-    Ok(Finding::Agreement(extent))
+        Ok(End::Budget)
+    };
+    extent.end = compare_all().or_else(End::of)?;
+    Ok(extent)
 }
 
-fn compare_values(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
-    let _deadline = solver.problem().deadline.set_after(budget.time);
-    // Plain heaps fail if the script reads a field of the case. Any error falls back to heaps from
-    // real cases, where a true one recurs and is reported with its case.
-    if solver.problem().heap.is_none()
-        && let Ok(finding) = compare_plain_heaps(solver, budget.tries)
-    {
-        return Ok(finding);
+fn compare_values(solver: &Solver, tries: u64) -> Result<Extent> {
+    let problem = solver.problem();
+    if problem.heap.is_none() {
+        match compare_plain_heaps(solver, tries) {
+            // Plain heaps fail if the script reads a field of the case. A true error recurs on the
+            // heaps of real cases, and is reported with its case.
+            Err(error) if !error.is::<Disagreement>() => {}
+            result => return result,
+        }
     }
-    let mut problem = solver.problem().without_formulas().searching();
+    let mut searching = problem.without_formulas().searching();
     // One long list reaches no heap that many short ones do not.
-    problem.keep_fewest_heaps();
-    let rule_solver = solver.with_problem(problem);
+    searching.keep_fewest_heaps();
+    let rule_solver = solver.with_problem(searching);
     let mut formula = solver.evaluator();
     let mut rule = rule_solver.evaluator();
-    sweep(&rule_solver, budget.tries, |case, extent| {
-        for (heap, value) in rule.newly_reached(case)? {
-            let claim = formula.with_script(case, |script, _| script.sum(&heap))?;
-            if claim != value {
-                return disagreement(rule.instance(), &heap, claim, Some(case));
+    sweep(&rule_solver, tries, |case| {
+        let reached = rule.newly_reached(case)?;
+        for (heap, value) in &reached {
+            let claim = formula.with_script(case, |script, _| script.sum(heap))?;
+            if claim != *value {
+                let origin = format!(", reached in the case {}", show_case(problem, case));
+                hold_to_rule(rule.instance(), heap, claim, &origin)?;
             }
-            extent.heaps += 1;
         }
-        Ok(None)
+        Ok(reached.len() as u64)
     })
 }
 
 /// Compares the values of the heaps 0, 1, 2 and so on, with no case.
-fn compare_plain_heaps(solver: &Solver, tries: u64) -> Result<Finding, CaseError> {
+fn compare_plain_heaps(solver: &Solver, tries: u64) -> Result<Extent> {
     let problem = solver.problem();
     let table_limit = table_limit_or_default(solver.stated_table_limit());
     let mut formula = problem.script_without_case(table_limit);
@@ -228,67 +195,71 @@ fn compare_plain_heaps(solver: &Solver, tries: u64) -> Result<Finding, CaseError
         None => problem.piles.iter().map(most).fold(0, u64::max),
     };
     let mut extent = Extent::default();
-    while extent.heaps <= last {
-        if extent.heaps == tries || problem.deadline.has_passed() {
-            return Ok(Finding::Agreement(extent));
-        }
-        let heap = [Component::Number(extent.heaps as i64)];
-        formula.renew_steps();
-        rule.renew_steps();
-        match (formula.sum(&heap)).and_then(|claim| disagreement(&mut rule, &heap, claim, None)) {
-            Ok(None) => extent.heaps += 1,
-            Ok(Some(finding)) => return Ok(finding),
-            Err(error) => {
-                let end = End::of(error)?;
-                return Ok(Finding::Agreement(Extent { end, ..extent }));
+    let mut compare_all = || {
+        while extent.heaps <= last {
+            if extent.heaps == tries || problem.deadline.has_passed() {
+                return Ok(End::Budget);
             }
+            let heap = [Component::Number(extent.heaps as i64)];
+            formula.renew_steps();
+            rule.renew_steps();
+            hold_to_rule(&mut rule, &heap, formula.sum(&heap)?, "")?;
+            extent.heaps += 1;
         }
-    }
-    extent.end = End::Complete;
-    Ok(Finding::Agreement(extent))
+        Ok(End::Complete)
+    };
+    extent.end = compare_all().or_else(End::of)?;
+    Ok(extent)
 }
 
-/// The finding, if `rule` gives `heap` another value than `formula`.
-fn disagreement(
-    rule: &mut Instance,
-    heap: &[Component],
-    formula: u64,
-    case: Option<&[u64]>,
-) -> Result<Option<Finding>, CaseError> {
+/// Fails unless `rule` gives `heap` the value `claim`. `origin` says where the heap comes from.
+fn hold_to_rule(rule: &mut Instance, heap: &[Component], claim: u64, origin: &str) -> Result<()> {
     let mut position = Position::new(rule, heap.to_vec())?;
-    if position.value == formula {
-        return Ok(None);
+    let value = position.value;
+    if value == claim {
+        return Ok(());
     }
-    Ok(Some(Finding::Value {
-        heap: heap.to_vec(),
-        case: case.map(<[u64]>::to_vec),
-        formula,
-        rule: position.value,
-        winning_move: position.first_move()?,
-    }))
+    let mut text = format!(
+        "value() and moves() disagree on heap {}{origin}: value() gives {claim}, and moves() gives {value}.",
+        show_heap(heap)
+    );
+    if let Some(winning) = position.first_move()? {
+        let leaves = show_heaps(&winning.leaves, heap.len());
+        text += &format!(" A winning move leaves {leaves}.");
+    }
+    bail!(Disagreement(text))
 }
 
-fn compare_winners(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
-    let _deadline = solver.problem().deadline.set_after(budget.time);
-    let rule_solver = solver.with_problem(solver.problem().without_formulas());
+fn compare_winners(solver: &Solver, tries: u64) -> Result<Extent> {
+    let problem = solver.problem();
+    let rule_solver = solver.with_problem(problem.without_formulas());
     let mut formula = solver.evaluator();
     let mut rule = rule_solver.evaluator();
-    sweep(solver, budget.tries, |case, _| {
+    sweep(solver, tries, |case| {
         let claim = formula.with_script(case, |script, fields| script.ask(Hook::Wins, fields))?;
-        rule.with_moves(case, |position| {
-            if claim == (position.value != 0) {
-                return Ok(None);
+        if claim == rule.with_moves(case, |position| Ok(position.value != 0))? {
+            return Ok(0);
+        }
+        let truth = match rule.with_moves(case, |position| position.first_move())? {
+            Some(winning) => {
+                let leaves = show_heaps(&winning.leaves, problem.heap_len());
+                format!(
+                    "wins. A winning move leaves {leaves} of heap {}",
+                    winning.heap
+                )
             }
-            Ok(Some(Finding::Winner {
-                case: case.to_vec(),
-                winning_move: position.first_move()?,
-            }))
-        })
+            None => "loses".into(),
+        };
+        bail!(Disagreement(format!(
+            "wins() and moves() disagree on the case {}: wins() gives {claim}, but the first player {truth}.",
+            show_case(problem, case)
+        )))
     })
 }
 
-/// Answers the smallest cases in order, and then shuffled, each time with a fresh script.
-fn compare_orders(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
+/// Answers the smallest cases in order for half of `time`, and then the same ones shuffled. Each
+/// order has a fresh script.
+fn compare_orders(solver: &Solver, tries: u64, time: Duration) -> Result<Extent> {
     let mut problem = solver.problem().clone();
     // Remembered results would hide a difference.
     if let Some(script) = &mut problem.script {
@@ -299,27 +270,29 @@ fn compare_orders(solver: &Solver, budget: Budget) -> Result<Finding, Error> {
         None => Report::Value,
     };
     let [first, second] = [(); 2].map(|()| solver.with_problem(problem.clone()));
-    let answer = |evaluator: &mut Evaluator<'_>, case: &[u64]| evaluator.result(case);
 
     let mut evaluator = first.evaluator();
     let mut results = Vec::new();
-    let deadline = problem.deadline.set_after(budget.time / 2);
-    let agreement = sweep(&first, budget.tries.min(MAX_ORDERED_CASES), |case, _| {
-        results.push((case.to_vec(), answer(&mut evaluator, case)?));
-        Ok(None)
-    })?;
-    drop(deadline);
+    let _halfway = problem.deadline.set_after(time / 2);
+    let extent = sweep(&first, tries.min(MAX_ORDERED_CASES), |case| {
+        results.push((case.to_vec(), evaluator.result(case)?));
+        Ok(0)
+    });
 
+    let _no_deadline = problem.deadline.suspend();
     Random::new(0).shuffle(&mut results);
     let mut evaluator = second.evaluator();
     for (case, before) in results {
-        let results = [Ok(before), answer(&mut evaluator, &case)];
+        let results = [Ok(before), evaluator.result(&case)];
         if results[0] != results[1] {
-            let results = results.map(describe_result);
-            return Ok(Finding::Order { case, results });
+            let [before, after] = results.map(describe_result);
+            bail!(Disagreement(format!(
+                "The script's results depend on earlier cases: the case {} gave {before}, and after other cases {after}.",
+                show_case(&problem, &case)
+            )));
         }
     }
-    Ok(agreement)
+    extent
 }
 
 fn describe_result(result: Result<CaseResult, CaseError>) -> String {

@@ -6,7 +6,9 @@ use std::fs::{self, File};
 use std::io;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::RwLock;
+
+use parking_lot::Mutex;
 
 /// The bytes of a draft that are sent to the disk in one call.
 const SENT_AT_ONCE: u64 = 4 << 20;
@@ -15,10 +17,6 @@ const SENT_AT_ONCE: u64 = 4 << 20;
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 /// A lock that threads share while they create files, so that [`remove_all_before_exit`] misses none.
 static CREATING: RwLock<()> = RwLock::new(());
-
-fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    PATHS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// A file or a folder that is removed when this is dropped, or when a signal ends the process.
 struct Temporary(PathBuf);
@@ -29,7 +27,7 @@ impl Temporary {
         let _signals_wait = CREATING.read();
         let mut builder = tempfile::Builder::new();
         let (created, path) = builder.prefix(".grundy-").make_in(folder, create)?.keep()?;
-        paths().insert(path.clone());
+        PATHS.lock().insert(path.clone());
         Ok((created, Temporary(path)))
     }
 }
@@ -37,7 +35,7 @@ impl Temporary {
 impl Drop for Temporary {
     fn drop(&mut self) {
         remove(&self.0);
-        paths().remove(&self.0);
+        PATHS.lock().remove(&self.0);
     }
 }
 
@@ -47,7 +45,7 @@ fn remove(path: impl AsRef<Path>) {
 
 /// Removes every draft, and lets no other begin or end: the process is about to die.
 pub(super) fn remove_all_before_exit() {
-    let locks = (CREATING.write(), paths());
+    let locks = (CREATING.write(), PATHS.lock());
     locks.1.iter().for_each(remove);
     std::mem::forget(locks);
 }
@@ -112,12 +110,7 @@ impl DraftFolder {
 
     fn ensure_empty(&self) -> io::Result<()> {
         // The draft itself is the one entry that the target may have.
-        let own = usize::from(
-            self.temporary
-                .0
-                .parent()
-                .is_some_and(|path| path == self.target),
-        );
+        let own = usize::from(self.temporary.0.parent() == Some(&self.target));
         if self.target.exists() && fs::read_dir(&self.target)?.count() > own {
             return Err(io::Error::other("the folder is not empty"));
         }

@@ -3,10 +3,9 @@
 use std::io::Write;
 
 use bstr::ByteSlice;
+use tabwriter::{Alignment, TabWriter};
 
 use super::messages::HEADING;
-use crate::generate::InputText;
-use crate::problem::Problem;
 use crate::text::{Escaped, plural};
 
 const SHOWN_LINES: usize = 12;
@@ -78,24 +77,17 @@ fn cut(text: &[u8]) -> (&[u8], &'static str) {
     }
 }
 
-/// A case as a [`literal`], in the judge's layout.
-pub(super) fn case(problem: &Problem, case: &[u64]) -> String {
-    let mut text = InputText::new(problem);
-    if !case.is_empty() {
-        text.case(case);
-    }
-    literal(text.bytes().trim_ascii_end())
-}
-
-/// Aligns lines whose cells are separated by tabs. The first line is the heading.
-pub(super) fn table(lines: &str, alignment: tabwriter::Alignment) -> String {
-    let mut writer = tabwriter::TabWriter::new(Vec::new()).alignment(alignment);
+/// Aligns lines whose cells are separated by tabs.
+pub(super) fn align(lines: &str, alignment: Alignment) -> String {
+    let mut writer = TabWriter::new(Vec::new()).alignment(alignment);
     (writer.write_all(lines.as_bytes())).expect("it writes to memory");
     let text = writer.into_inner().expect("it writes to memory");
-    let (heading, rows) = text.split_once_str("\n").unwrap_or_default();
-    format!(
-        "{HEADING}{}{HEADING:#}\n{}",
-        heading.trim_ascii_end().as_bstr(),
-        rows.as_bstr()
-    )
+    String::from_utf8_lossy(&text).into_owned()
+}
+
+/// As [`align`], with the first line as a heading.
+pub(super) fn table(lines: &str, alignment: Alignment) -> String {
+    let text = align(lines, alignment);
+    let (heading, rows) = text.split_once('\n').unwrap_or_default();
+    format!("{HEADING}{}{HEADING:#}\n{rows}", heading.trim_end())
 }

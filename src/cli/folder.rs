@@ -1,11 +1,13 @@
 //! Turns the files and folders that a command is given into its list of inputs, and finds the
-//! answer files beside them.
+//! answer files beside them. Many inputs are worked on side by side.
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, ErrorKind::PermissionDenied, IsTerminal, Read};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::{DirEntry, WalkDir};
@@ -13,6 +15,7 @@ use walkdir::{DirEntry, WalkDir};
 use super::compression::Decompressed;
 use super::input::{Input, is_dash};
 use super::messages;
+use crate::stream::Turns;
 
 /// The files that a folder stands for, where they may be compressed.
 pub(super) const INPUT_ENDINGS: [&str; 3] = [".in", ".in.gz", ".in.zst"];
@@ -35,7 +38,7 @@ impl Listed {
     /// The input's length, which is also known where standard input is a file.
     pub(super) fn expected_len(&self) -> Option<u64> {
         if is_dash(&self.path) {
-            return Input::open(&self.path).ok()?.len();
+            return Input::open(&self.path).ok()?.len;
         }
         self.len
     }
@@ -71,6 +74,11 @@ impl Listed {
 pub(super) fn tests(folder: &Path) -> Result<Vec<Listed>> {
     ensure!(folder.exists(), "cannot find {}", messages::path(folder));
     list(&[folder.to_owned()], &INPUT_ENDINGS)
+}
+
+/// Creates a folder and those that lead to it, unless they exist.
+pub(super) fn create(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot create {}", messages::path(folder)))
 }
 
 /// Opens a test or an answer file, which may be compressed.
@@ -164,14 +172,45 @@ pub(super) fn has_ending(path: &Path, endings: &[&str]) -> bool {
 
 /// The name of an input's answer file: `tests/big.in.gz` is answered in `big.ans`.
 pub(super) fn answer_name(input: &Path, ending: &str) -> OsString {
-    let name = input.file_name().filter(|_| !is_dash(input));
-    let mut name = Path::new(name.unwrap_or("stdin".as_ref()));
-    let is_archive = name
-        .extension()
-        .is_some_and(|ending| ending == "gz" || ending == "zst");
-    for _ in 0..1 + usize::from(is_archive) {
-        name = name.file_stem().map_or(name, Path::new);
+    let mut name = Path::new(if is_dash(input) {
+        "stdin".as_ref()
+    } else {
+        input.as_os_str()
+    });
+    for _ in 0..1 + usize::from(has_ending(name, &[".gz", ".zst"])) {
+        name = name.file_stem().unwrap_or_default().as_ref();
     }
     // `with_extension` would turn `..in` into `..`.
     [name.as_os_str(), ending.as_ref()].into_iter().collect()
+}
+
+/// The indices of the inputs that one thread gets.
+pub(super) type Share<'a> = &'a mut dyn Iterator<Item = usize>;
+
+/// Runs `work` on up to `threads` threads, which share out the indices below `inputs`.
+///
+/// For each index, `work` does what it can with nothing shown to the user. It must then wait for
+/// that index's turn at `results`, so that the inputs are reported in order.
+pub(super) fn side_by_side<R: Send>(
+    inputs: usize,
+    threads: impl FnOnce() -> usize,
+    results: R,
+    work: impl Fn(Share<'_>, &Turns<R>) + Sync,
+) {
+    let next = AtomicUsize::new(0);
+    let turns = Turns::new(results);
+    let work = || {
+        let _guard = turns.close_on_panic();
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+        work(&mut indices.take_while(|&index| index < inputs), &turns);
+    };
+    // Even counting the cores takes time that a single small input would notice.
+    let threads = if inputs > 1 { threads().min(inputs) } else { 1 };
+    thread::scope(|scope| {
+        for _ in 1..threads {
+            // If a thread cannot be started, the others do its work.
+            let _ = thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
 }

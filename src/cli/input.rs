@@ -14,7 +14,7 @@ pub(super) struct Input {
     pub(super) name: String,
     file: File,
     /// The length of a regular file when it was opened.
-    len: Option<u64>,
+    pub(super) len: Option<u64>,
     /// Whether other programs share the position in the file.
     is_stdin: bool,
 }
@@ -45,18 +45,19 @@ pub(super) fn unbuffered(stream: impl std::os::windows::io::AsHandle) -> io::Res
 
 impl Input {
     pub(super) fn name_of(path: &Path) -> String {
-        match is_dash(path) {
-            true => "<stdin>".to_owned(),
-            false => messages::path(path),
+        if is_dash(path) {
+            return "<stdin>".to_owned();
         }
+        messages::path(path)
     }
 
     pub(super) fn open(path: &Path) -> Result<Input> {
         let name = Input::name_of(path);
         let is_stdin = is_dash(path);
-        let file = match is_stdin {
-            true => unbuffered(io::stdin()),
-            false => File::open(path),
+        let file = if is_stdin {
+            unbuffered(io::stdin())
+        } else {
+            File::open(path)
         };
         let file = file.with_context(|| format!("cannot open {name}"))?;
         let len = RegularFile::new(&file).map(|file| file.len);
@@ -70,10 +71,6 @@ impl Input {
             len,
             is_stdin,
         })
-    }
-
-    pub(super) fn len(&self) -> Option<u64> {
-        self.len
     }
 
     pub(super) fn is_terminal(&self) -> bool {

@@ -24,7 +24,7 @@ pub(super) fn watch() -> io::Result<()> {
         };
         super::draft::remove_all_before_exit();
         crate::process::stop_all_before_exit();
-        super::progress::clear();
+        let _ = super::progress::BARS.clear();
         let _ = signal_hook::low_level::emulate_default_handler(signal);
     })?;
     Ok(())

@@ -1,13 +1,14 @@
-//! Everything that goes to standard error. A failure to write there is not worth failing for.
+//! How a command says what happened: its exit code, and its messages on standard error. A failure
+//! to write a message is not worth failing for.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 
 use anstream::stderr;
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::progress;
+use super::progress::BARS;
 use crate::error::{CaseError, Error, ErrorKind};
 use crate::text::Escaped;
 use crate::{Framing, Problem};
@@ -16,13 +17,38 @@ pub(super) const BAD: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 pub(super) const HEADING: Style = Style::new().bold();
 
-pub(super) fn line(text: fmt::Arguments<'_>) {
-    // One write, so that parallel runs do not mix their lines.
-    progress::suspend(|| drop(stderr().write_all(format!("{text}\n").as_bytes())));
+/// An exit code.
+#[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) struct Status(pub(super) u8);
+
+impl Status {
+    pub(super) const SUCCESS: Status = Status(0);
+    pub(super) const NEGATIVE: Status = Status(1);
+    pub(super) const COULD_NOT_RUN: Status = Status(2);
+    pub(super) const TESTLIB_MALFORMED: Status = Status(2);
+    pub(super) const TESTLIB_FAIL: Status = Status(3);
+    pub(super) const KATTIS_ACCEPT: Status = Status(42);
+    pub(super) const KATTIS_REJECT: Status = Status(43);
+
+    /// [`Status::SUCCESS`], or else [`Status::NEGATIVE`].
+    pub(super) fn success_if(is_success: bool) -> Status {
+        if is_success {
+            Status::SUCCESS
+        } else {
+            Status::NEGATIVE
+        }
+    }
 }
 
-pub(super) fn error(error: &anyhow::Error) {
-    line(format_args!("{BAD}error:{BAD:#} {}", describe(error)));
+pub(super) fn line(text: impl Display) {
+    // One write, so that parallel runs do not mix their lines.
+    BARS.suspend(|| drop(stderr().write_all(format!("{text}\n").as_bytes())));
+}
+
+/// Reports an error, and gives the exit code for it.
+pub(super) fn error(error: anyhow::Error) -> Status {
+    line(format_args!("{BAD}error:{BAD:#} {}", describe(&error)));
+    Status::COULD_NOT_RUN
 }
 
 pub(super) fn warning(text: impl Display) {
@@ -32,19 +58,13 @@ pub(super) fn warning(text: impl Display) {
 /// For a user who is about to type the input, and might take silence for a hang.
 pub(super) fn ask_for_input(problem: &Problem) {
     let layout = &problem.layout;
-    match problem.framing {
-        Framing::Eof => line(format_args!(
-            "Type each case as `{layout}`, and Ctrl-D to end."
-        )),
-        Framing::Zero => line(format_args!(
-            "Type each case as `{layout}`, and {} to end.",
-            layout.describe_terminator()
-        )),
-        Framing::Count => line(format_args!(
-            "Type the number of cases, and then each as `{layout}`."
-        )),
-        Framing::One => line(format_args!("Type one case as `{layout}`.")),
-    }
+    let zeros = layout.describe_terminator();
+    line(match problem.framing {
+        Framing::Eof => format!("Type each case as `{layout}`, and Ctrl-D to end."),
+        Framing::Zero => format!("Type each case as `{layout}`, and {zeros} to end."),
+        Framing::Count => format!("Type the number of cases, and then each as `{layout}`."),
+        Framing::One => format!("Type one case as `{layout}`."),
+    });
 }
 
 /// An error with its causes, and the option that would help.
@@ -53,12 +73,10 @@ pub(super) fn describe(error: &anyhow::Error) -> String {
         let kind = cause.downcast_ref().map(Error::kind);
         kind.or(cause.downcast_ref().map(CaseError::kind)) == Some(ErrorKind::TableLimit)
     });
-    let hint = if is_past_table {
-        "; raise --table-limit to look further"
-    } else {
-        ""
-    };
-    format!("{error:#}{hint}")
+    if is_past_table {
+        return format!("{error:#}; raise --table-limit to look further");
+    }
+    format!("{error:#}")
 }
 
 pub(super) fn path(path: &Path) -> String {

@@ -1,44 +1,44 @@
 //! The command line: arguments, files, messages and exit codes. Not part of the library's API.
 
-#[cfg(unix)]
-mod command_line;
 mod commands;
 mod compression;
 mod draft;
 mod excerpt;
 mod folder;
-mod in_order;
 mod input;
 mod interrupt;
 mod messages;
 mod options;
 mod output;
-mod overview;
+mod problem;
 mod progress;
 #[cfg(unix)]
 mod running;
-mod status;
 mod units;
 #[cfg(unix)]
 mod verdicts;
-mod verification;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use clap::error::ErrorKind;
+use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use self::commands::Command;
-use self::status::Status;
+use self::messages::Status;
 use crate::text::Escaped;
 
-/// Answers huge inputs of Nim and other impartial games, and stress-tests solutions to them
-#[derive(Parser)]
-#[command(name = "grundy", version, max_term_width = 100, after_help = AFTER_HELP)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
+/// The subcommands by job, for `grundy --help`. clap has no headings for them.
+const GROUPS: [(&str, &[&str]); 5] = [
+    ("Solve", &["solve", "explain", "list", "show"]),
+    ("Study a game", &["table", "period", "verify"]),
+    ("Test a solution", &["stress", "test", "bench"]),
+    (
+        "Set a problem",
+        &["suite", "gen", "validate", "check", "export"],
+    ),
+    ("Set up", &["completions", "man"]),
+];
 
 const AFTER_HELP: &str = "\
 Example:
@@ -52,39 +52,67 @@ Environment:
 
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
+    let args: Vec<_> = std::env::args_os().collect();
     #[cfg(unix)]
-    if let [_, flag, program, arguments @ ..] = &std::env::args_os().collect::<Vec<_>>()[..]
+    if let [_, flag, program, arguments @ ..] = &args[..]
         && flag == crate::process::supervisor::FLAG
     {
         // No message is needed: the runner reports a supervisor that has died.
-        let served = crate::process::supervisor::serve(program, arguments);
-        return ExitCode::from(served.map_or(Status::COULD_NOT_RUN, |()| Status::SUCCESS).0);
+        let _ = crate::process::supervisor::serve(program, arguments);
+        return ExitCode::SUCCESS;
     }
-    let status = match parse(std::env::args_os()) {
-        Ok((Cli { command }, matches)) => command.run(&matches, describe).unwrap_or_else(|error| {
-            if output::is_closed_pipe(&error) {
-                return Status::SUCCESS;
-            }
-            messages::error(&error);
-            Status::COULD_NOT_RUN
-        }),
-        Err(error) => commands::refuse_usage(&escaped(error)),
+    let status = match parse(&args).map(|(command, matches)| command.run(&matches, describe)) {
+        Ok(Err(error)) if output::is_closed_pipe(&error) => Status::SUCCESS,
+        Ok(result) => result.unwrap_or_else(messages::error),
+        Err(error) => refuse_usage(&args, error),
     };
     ExitCode::from(status.0)
 }
 
+/// The whole command line, with its subcommands listed in [`GROUPS`].
 fn describe() -> clap::Command {
-    overview::with_groups(Cli::command())
+    let command = Command::command().after_help(AFTER_HELP);
+    let heading = command.get_styles().get_header();
+    let literal = command.get_styles().get_literal();
+    let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    for (job, names) in GROUPS {
+        template += &format!("\n{heading}{job}:{heading:#}\n");
+        for &name in names {
+            let about = command.find_subcommand(name).and_then(|it| it.get_about());
+            let about = about.map(ToString::to_string).unwrap_or_default();
+            // What follows a semicolon is for the command's own help.
+            let summary = about.split(';').next().unwrap_or_default();
+            template += &format!("  {literal}{name:13}{literal:#}{summary}\n");
+        }
+    }
+    template += &format!("\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
+    command.help_template(template)
 }
 
-fn parse(args: impl Iterator<Item = OsString>) -> Result<(Cli, ArgMatches), clap::Error> {
+fn parse(args: &[OsString]) -> Result<(Command, ArgMatches), clap::Error> {
     let matches = describe().try_get_matches_from(args)?;
-    Ok((Cli::from_arg_matches(&matches)?, matches))
+    Ok((Command::from_arg_matches(&matches)?, matches))
 }
 
-/// clap repeats arguments in its errors, control characters and all. Parsing their escaped form
-/// gives the same error, safe to show.
-fn escaped(error: clap::Error) -> clap::Error {
-    let args = std::env::args_os().map(|arg| Escaped(arg.as_encoded_bytes()).to_string());
-    parse(args.map(OsString::from)).err().unwrap_or(error)
+/// Prints help or a usage error. Where testlib may be the caller, the error exits with 3, since
+/// testlib takes the usual 2 for the contestant's fault.
+fn refuse_usage(args: &[OsString], error: clap::Error) -> Status {
+    // clap repeats arguments in its errors, control characters and all. Parsing their escaped form
+    // gives the same error, safe to show.
+    let escape = |arg: &OsString| Escaped(arg.as_encoded_bytes()).to_string().into();
+    let escaped: Vec<_> = args.iter().map(escape).collect();
+    let error = parse(&escaped).err().unwrap_or(error);
+
+    let is_command = |name: &str| args.get(1).is_some_and(|command| command == name);
+    let has = |wanted: &str| args.iter().any(|arg| arg == wanted);
+    let has_testlib = has("testlib") || has("--protocol=testlib");
+    if error.use_stderr() && (is_command("check") || is_command("validate") && has_testlib) {
+        messages::line(error.to_string().replacen("error:", "FAIL", 1).trim_end());
+        return Status::TESTLIB_FAIL;
+    }
+    let _ = error.print();
+    if is_command("stress") && !has("--") && error.kind() == ErrorKind::UnknownArgument {
+        messages::line("The program comes after `--`, as in: grundy stress nim -- ./solution");
+    }
+    Status(error.exit_code() as u8)
 }

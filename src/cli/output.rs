@@ -11,7 +11,8 @@ use anyhow::{Context, Result, bail};
 use same_file::Handle;
 
 use super::draft::{Draft, once_created};
-use super::input::{is_dash, unbuffered};
+use super::folder::has_ending;
+use super::input::{Input, is_dash, unbuffered};
 use super::{interrupt, messages};
 use crate::text::escape_lines;
 
@@ -24,10 +25,6 @@ pub(super) struct Output {
 }
 
 impl Output {
-    pub(super) fn stdout() -> Result<Output> {
-        Output::create(None)
-    }
-
     /// Opens a file to write. No path, or `-`, is standard output.
     pub(super) fn create(path: Option<&Path>) -> Result<Output> {
         let (name, opened) = match path {
@@ -50,9 +47,11 @@ impl Output {
 
     /// Output is never compressed, whatever its name.
     pub(super) fn warn_if_named_as_archive(&self) {
-        let endings = [".gz", ".zst", ".xz", ".bz2", ".zip"];
-        let (name, lowered) = (&self.name, self.name.to_lowercase());
-        if endings.iter().any(|ending| lowered.ends_with(ending)) {
+        let name = &self.name;
+        if has_ending(
+            name.to_lowercase().as_ref(),
+            &[".gz", ".zst", ".xz", ".bz2", ".zip"],
+        ) {
             messages::warning(format!(
                 "{name} will hold plain text; to compress it, use a pipe"
             ));
@@ -125,18 +124,15 @@ fn open(path: &Path) -> io::Result<(File, Option<Draft>)> {
     {
         target = target.with_file_name(link);
     }
+    let written = |path| identity(path, Handle::stdout);
     let replaced = match existing {
-        Some((old, file)) if !old.is_file() => return Ok((file, None)),
-        Some((_, file)) if is_descriptor(&target) => {
-            // The position of standard output must move on, for whatever is written there next.
-            let [named, stdout] = [path, "-".as_ref()].map(|path| identity(path, Handle::stdout));
-            return if named == stdout {
-                open_stdout()
-            } else {
-                Ok((file, None))
-            };
+        Some((old, _)) if old.is_file() && !is_descriptor(&target) => Some(old),
+        // The position of standard output must move on, for whatever is written there next.
+        Some((old, _)) if old.is_file() && written(path) == written("-".as_ref()) => {
+            return open_stdout();
         }
-        existing => existing.map(|(old, _)| old),
+        Some((_, stream)) => return Ok((stream, None)),
+        None => None,
     };
 
     interrupt::watch()?;
@@ -170,20 +166,11 @@ pub(super) fn protect_inputs<'a>(
     outputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
     // With no file to overwrite, which is usual, many inputs need not be looked at.
-    let inputs = LazyCell::new(|| {
-        let identify = |&path| Some((identity(path, Handle::stdin)?, path));
-        inputs
-            .iter()
-            .filter_map(identify)
-            .collect::<HashMap<_, _>>()
-    });
+    let identify = |&path| Some((identity(path, Handle::stdin)?, path));
+    let inputs = LazyCell::new(|| HashMap::<_, _>::from_iter(inputs.iter().filter_map(identify)));
     for output in outputs {
-        match identity(output, Handle::stdout).and_then(|output| inputs.get(&output)) {
-            Some(input) if is_dash(input) => {
-                bail!("refusing to overwrite the input on standard input")
-            }
-            Some(input) => bail!("refusing to overwrite the input {}", messages::path(input)),
-            None => {}
+        if let Some(input) = identity(output, Handle::stdout).and_then(|file| inputs.get(&file)) {
+            bail!("refusing to overwrite the input {}", Input::name_of(input));
         }
     }
     Ok(())
@@ -205,10 +192,8 @@ fn identity(path: &Path, stream: fn() -> io::Result<Handle>) -> Option<u64> {
 /// Writes finished text to standard output, with its colours only where they are wanted.
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
-    match stdout
-        .write_all(text.as_ref())
-        .and_then(|()| stdout.flush())
-    {
+    let written = stdout.write_all(text.as_ref());
+    match written.and_then(|()| stdout.flush()) {
         // The exit code still matters when nobody reads on.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),

@@ -1,15 +1,19 @@
-//! The set-up that `stress`, `suite` and `test` share, and their advice on a failure.
+//! What the commands that run programs share: their set-up, their advice on a failure, and command
+//! lines as a shell writes them. No shell ever runs one.
 
+use std::ffi::OsString;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use bstr::ByteSlice;
 
-use super::options::{JudgingOptions, LimitOptions, ProblemOptions};
-use super::{command_line, excerpt, interrupt, units};
+use super::options::JudgingOptions;
+use super::problem::{LimitOptions, ProblemOptions};
+use super::{excerpt, interrupt, units};
 use crate::Solver;
 use crate::harness::tester::{Criteria, Failure, ReferenceError, Tester, read_all};
 use crate::process::{ResourceLimits, RunFailure};
+use crate::text::quote;
 
 /// A smaller `--memory-limit` was surely meant in megabytes: no program runs in so few bytes.
 const LIKELY_MEGABYTES: u64 = 1 << 15;
@@ -60,9 +64,9 @@ impl HarnessOptions {
         let mut open_fields = Vec::new();
         let solver = if tests == Tests::Drawn {
             open_fields = problem.limits.close_open_ranges(&problem.layout);
-            options.solver_for(problem)?.reusing_scripts()
+            options.table.solver(problem)?.reusing_scripts()
         } else {
-            options.solver_for(problem)?
+            options.table.solver(problem)?
         };
         let mut criteria = criteria(solver, &self.judging)?;
         criteria.limits.time = self.time_limit.unwrap_or(criteria.limits.time);
@@ -75,7 +79,7 @@ impl HarnessOptions {
 
 /// The criteria that the problem and `judging` give, with the judge's limits.
 fn criteria(solver: Solver, judging: &JudgingOptions) -> Result<Criteria> {
-    let split = |line| command_line::split("--reference", line);
+    let words = |line| split("--reference", line);
     let problem = solver.problem();
     Ok(Criteria {
         limits: ResourceLimits {
@@ -83,7 +87,7 @@ fn criteria(solver: Solver, judging: &JudgingOptions) -> Result<Criteria> {
             memory: Some(problem.limits.memory),
         },
         strictness: judging.checker(&solver)?.strictness,
-        reference: judging.reference.as_deref().map(split).transpose()?,
+        reference: judging.reference.as_deref().map(words).transpose()?,
         reference_has_printed: false.into(),
         open_fields: Vec::new(),
         solver,
@@ -130,4 +134,28 @@ pub(super) fn hint(failure: &Failure, stderr: &[u8], is_tiny_input: bool) -> &'s
         }
         _ => "",
     }
+}
+
+/// The words of `line`, the value of `option`.
+pub(super) fn split(option: &str, line: &str) -> Result<Vec<OsString>> {
+    let words = shlex::split(line).unwrap_or_default();
+    let shown = quote(line.as_bytes());
+    ensure!(
+        !words.is_empty(),
+        "{option} {shown} is empty, or has an unclosed quote"
+    );
+    Ok(words.into_iter().map(OsString::from).collect())
+}
+
+/// A line to paste into a shell, in a form that is also safe to show at a terminal.
+pub(super) fn join(words: &[OsString]) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_=./:,+".contains(letter);
+    let quoted = |word: &OsString| match word.to_str() {
+        Some(text) if !text.is_empty() && text.chars().all(is_plain) => text.to_owned(),
+        Some(text) if !text.contains(char::is_control) => {
+            format!("'{}'", text.replace('\'', r"'\''"))
+        }
+        _ => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
+    };
+    words.iter().map(quoted).collect::<Vec<_>>().join(" ")
 }

@@ -18,12 +18,10 @@ pub(super) fn parse_count<T: std::str::FromStr>(text: &str) -> Result<T, &'stati
         .ok_or("expected a whole number from 1 to 2^64-1")
 }
 
-/// `1.50 GiB/s`.
-pub(super) fn byte_rate(bytes: u64, time: Duration) -> String {
-    format!(
-        "{}/s",
-        indicatif::BinaryBytes(per_second(bytes, time) as u64)
-    )
+/// As [`parse_number`], but only from `LEAST` to `MOST`.
+pub(super) fn parse_within<const LEAST: u64, const MOST: u64>(text: &str) -> Result<u64, String> {
+    let number = whole_number(text).filter(|number| (LEAST..=MOST).contains(number));
+    number.ok_or_else(|| format!("expected a whole number from {LEAST} to {MOST}"))
 }
 
 pub(super) fn per_second(amount: u64, time: Duration) -> f64 {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use tabwriter::Alignment;
 
 use super::messages::{BAD, HEADING};
-use super::{command_line, excerpt, running};
+use super::{excerpt, running};
 use crate::check::OutputErrorKind;
 use crate::harness::solution::{Record, Role, Solution};
 use crate::harness::tester::{Criteria, Failure};
@@ -49,7 +49,7 @@ impl SolutionOptions {
             (Role::Slow, "slow", &self.slow),
         ] {
             for (number, line) in (1..).zip(lines) {
-                let command = command_line::split(&format!("--{name}"), line)?;
+                let command = running::split(&format!("--{name}"), line)?;
                 solutions.push(start(format!("{name} {number}"), role, command)?);
             }
         }
@@ -59,7 +59,7 @@ impl SolutionOptions {
 
 /// A solution's command, as a shell would write it.
 pub(super) fn command(solution: &Solution) -> String {
-    command_line::join(solution.runner.command.clone())
+    running::join(&solution.runner.command)
 }
 
 /// Fails if a wrong solution has not worked on any test, as it then says nothing about the tests.

@@ -190,11 +190,8 @@ impl<'a> Tester<'a> {
             failure = self.judge(rewound(&mut output)?)?;
         }
         if failure.as_ref().map(Failure::severity) < Some(Severity::Sanitizer) {
-            failure = run
-                .sanitizer_report
-                .clone()
-                .map(Failure::Sanitizer)
-                .or(failure);
+            let report = run.sanitizer_report.clone();
+            failure = report.map(Failure::Sanitizer).or(failure);
         }
         output.rewind()?;
         Ok((run, output, failure))

@@ -13,31 +13,12 @@ pub(crate) mod supervisor;
 mod tests;
 mod usage;
 
-use std::ffi::{OsStr, OsString};
 use std::fmt;
-use std::io::{self, ErrorKind};
 use std::os::unix::process::ExitStatusExt;
-use std::path::Path;
 use std::process::ExitStatus;
 use std::time::Duration;
 
 pub(crate) use self::runner::{InputFile, Runner, stop_all_before_exit};
-use crate::text::Escaped;
-
-/// The extensions of source code that must be compiled.
-const COMPILED: [&str; 11] = [
-    "c", "cc", "cpp", "cs", "cxx", "go", "hs", "java", "kt", "pas", "rs",
-];
-/// The command that runs a file, by its extension.
-const INTERPRETERS: [(&str, &str); 7] = [
-    ("jar", "java -jar"),
-    ("js", "node"),
-    ("lua", "lua"),
-    ("pl", "perl"),
-    ("py", "python3"),
-    ("rb", "ruby"),
-    ("sh", "sh"),
-];
 
 /// What one run may use.
 #[derive(Clone, Copy, Debug)]
@@ -102,50 +83,5 @@ impl fmt::Display for RunFailure {
             }
             RunFailure::Output(limit) => write!(f, "output limit exceeded: over {limit} bytes"),
         }
-    }
-}
-
-/// Why there was no run to judge.
-#[derive(Debug, thiserror::Error)]
-pub(crate) enum RunError {
-    #[error("cannot run {program:?}: {error}{}", hint(program, error))]
-    Start { program: OsString, error: io::Error },
-    #[error("cannot use a temporary file")]
-    TemporaryFile(#[source] io::Error),
-    #[error("cannot copy the input to a temporary file")]
-    Copy(#[source] io::Error),
-    #[error("{0:?} overwrote its input")]
-    Overwrote(OsString),
-    #[error("cannot supervise the program")]
-    Supervisor(#[source] io::Error),
-}
-
-/// What the user most likely meant when a program cannot be started, as text to follow the error.
-fn hint(program: &OsStr, error: &io::Error) -> String {
-    let path = Path::new(program);
-    let bytes = program.as_encoded_bytes();
-    let name = Escaped(bytes);
-    let extension = path.extension().unwrap_or_default();
-    let interpreter = INTERPRETERS.iter().find(|(known, _)| extension == *known);
-    match (error.kind(), interpreter) {
-        (ErrorKind::NotFound, _) if !path.is_file() && bytes.contains(&b' ') => {
-            format!("; no shell splits it, so drop the quotes: {name}")
-        }
-        _ if !path.is_file() => String::new(),
-        _ if COMPILED.iter().any(|known| extension == *known) => {
-            "; it is source code, so compile it and name the result".into()
-        }
-        (_, Some((_, interpreter))) => format!("; name the interpreter: {interpreter} {name}"),
-        (ErrorKind::NotFound, _) if !bytes.contains(&b'/') => {
-            format!("; for the file in this folder, write ./{name}")
-        }
-        (ErrorKind::NotFound, _) => {
-            "; its interpreter is missing, or its #! line ends in CRLF".into()
-        }
-        (ErrorKind::PermissionDenied, _) => format!("; try chmod +x {name}"),
-        _ if error.raw_os_error() == Some(libc::ENOEXEC) => {
-            "; if it is a script, name the interpreter or add a #! line".into()
-        }
-        _ => String::new(),
     }
 }

@@ -19,15 +19,7 @@ use super::{ResourceLimits, RunReport};
 
 const STREAMS_SPACE: usize = rustix::cmsg_space!(ScmRights(3));
 
-/// One byte, which carries the program's three streams if it asks for a run.
-pub(super) enum Request {
-    Run([OwnedFd; 3]),
-    /// Ends the current run, if there still is one.
-    Stop,
-    /// The runner has gone.
-    Exit,
-}
-
+/// Asks for a run, with one byte that carries the program's three streams.
 pub(super) fn request_run(socket: &UnixStream, streams: [BorrowedFd<'_>; 3]) -> io::Result<()> {
     let mut space = [MaybeUninit::uninit(); STREAMS_SPACE];
     let mut attached = SendAncillaryBuffer::new(&mut space);
@@ -37,11 +29,13 @@ pub(super) fn request_run(socket: &UnixStream, streams: [BorrowedFd<'_>; 3]) -> 
     Ok(())
 }
 
+/// Asks to end the current run, if there still is one.
 pub(super) fn request_stop(mut socket: &UnixStream) -> io::Result<()> {
     socket.write_all(b"s")
 }
 
-pub(super) fn receive_request(socket: &UnixStream) -> io::Result<Request> {
+/// The streams for a run, or `None` for a request to stop one. It fails once the runner has gone.
+pub(super) fn receive_request(socket: &UnixStream) -> io::Result<Option<[OwnedFd; 3]>> {
     let mut byte = [0];
     let mut space = [MaybeUninit::uninit(); STREAMS_SPACE];
     let mut attached = RecvAncillaryBuffer::new(&mut space);
@@ -56,11 +50,11 @@ pub(super) fn receive_request(socket: &UnixStream) -> io::Result<Request> {
     for stream in &streams {
         fcntl_setfd(stream, FdFlags::CLOEXEC)?;
     }
-    Ok(match (&byte, streams.try_into()) {
-        (b"r", Ok(streams)) => Request::Run(streams),
-        (b"s", _) => Request::Stop,
-        _ => Request::Exit,
-    })
+    match (&byte, streams.try_into()) {
+        (b"r", Ok(streams)) => Ok(Some(streams)),
+        (b"s", _) => Ok(None),
+        _ => Err(io::ErrorKind::UnexpectedEof.into()),
+    }
 }
 
 /// Sends the limits, which are the first message.

@@ -4,23 +4,28 @@
 //! `/dev/stdout` loses nothing.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::{File, Permissions};
-use std::io::{self, PipeReader, PipeWriter, Read, Seek, Write};
+use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, Seek, Write};
 use std::net::Shutdown;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, Result, anyhow, ensure};
 use bstr::ByteSlice;
+use parking_lot::Mutex;
 
-use super::{ResourceLimits, RunError, RunFailure, RunReport, protocol, supervisor};
+use super::{ResourceLimits, RunFailure, RunReport, protocol, supervisor};
 use crate::sys;
+use crate::text::Escaped;
 
+const UNSUPERVISED: &str = "cannot supervise the program";
 /// The bytes that are kept from each end of standard error: enough for a sanitizer's whole report.
 const STDERR_END: usize = 32 << 10;
 /// The most bytes of a sanitizer's line that are reported.
@@ -33,12 +38,23 @@ const READ_INTERVAL: Duration = Duration::from_millis(1);
 /// A program that wrote this much in an interval might fill a pipe, so it is read without delay.
 const FAST_OUTPUT: usize = 8 << 10;
 
+/// The extensions of source code that must be compiled.
+const COMPILED: [&str; 11] = [
+    "c", "cc", "cpp", "cs", "cxx", "go", "hs", "java", "kt", "pas", "rs",
+];
+/// The command that runs a file, by its extension.
+const INTERPRETERS: [(&str, &str); 7] = [
+    ("jar", "java -jar"),
+    ("js", "node"),
+    ("lua", "lua"),
+    ("pl", "perl"),
+    ("py", "python3"),
+    ("rb", "ruby"),
+    ("sh", "sh"),
+];
+
 /// The live supervisors, by process id.
 static SUPERVISORS: Mutex<BTreeMap<u32, SupervisorHandle>> = Mutex::new(BTreeMap::new());
-
-fn supervisors() -> MutexGuard<'static, BTreeMap<u32, SupervisorHandle>> {
-    SUPERVISORS.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 struct SupervisorHandle {
     process: Child,
@@ -55,39 +71,32 @@ impl Drop for SupervisorHandle {
 
 /// Ends every run, and lets no runner start or finish: the process is about to die.
 pub(crate) fn stop_all_before_exit() {
-    let mut supervisors = supervisors();
+    let mut supervisors = SUPERVISORS.lock();
     supervisors.clear();
     std::mem::forget(supervisors);
 }
 
 /// A program's standard input: a file that it can only read, and that has no name to leave behind.
 pub(crate) struct InputFile {
-    writer: File,
+    pub(crate) writer: File,
     reader: File,
 }
 
 impl InputFile {
-    pub(crate) fn new() -> Result<InputFile, RunError> {
-        let create = || {
-            let file = tempfile::NamedTempFile::new()?;
-            let reader = File::open(file.path())?;
-            let writer = file.into_file();
-            // Otherwise `/dev/stdin` could be opened for writing.
-            writer.set_permissions(Permissions::from_mode(0o400))?;
-            Ok(InputFile { writer, reader })
-        };
-        create().map_err(RunError::TemporaryFile)
+    pub(crate) fn new() -> Result<InputFile> {
+        let file = tempfile::NamedTempFile::new().context("cannot use a temporary file")?;
+        let reader = File::open(file.path())?;
+        let writer = file.into_file();
+        // Otherwise `/dev/stdin` could be opened for writing.
+        writer.set_permissions(Permissions::from_mode(0o400))?;
+        Ok(InputFile { writer, reader })
     }
 
-    pub(crate) fn replace(&mut self, mut text: impl Read) -> Result<(), RunError> {
+    pub(crate) fn replace(&mut self, mut text: impl Read) -> Result<()> {
         (self.writer.rewind())
             .and_then(|()| io::copy(&mut text, &mut self.writer))
             .and_then(|len| self.writer.set_len(len))
-            .map_err(RunError::Copy)
-    }
-
-    pub(crate) fn writer(&mut self) -> &mut File {
-        &mut self.writer
+            .context("cannot copy the input to a temporary file")
     }
 
     /// The read-only handle, rewound to the start.
@@ -108,7 +117,7 @@ pub(crate) struct Runner {
 
 impl Drop for Runner {
     fn drop(&mut self) {
-        supervisors().remove(&self.supervisor);
+        SUPERVISORS.lock().remove(&self.supervisor);
     }
 }
 
@@ -118,31 +127,29 @@ impl Runner {
         command: Vec<OsString>,
         limits: ResourceLimits,
         variables: &[(&str, &str)],
-    ) -> Result<Runner, RunError> {
-        let start = || {
-            let mut supervisors = supervisors();
-            let (socket, other_end) = UnixStream::pair()?;
-            protocol::send_limits(&socket, limits)?;
-            let process = Command::new(std::env::current_exe()?)
-                .arg(supervisor::FLAG)
-                .args(&command)
-                .envs(variables.iter().copied())
-                .stdin(OwnedFd::from(other_end))
-                .stdout(Stdio::null())
-                // It must outlive a signal to grundy's group, to clean up.
-                .process_group(0)
-                .spawn()?;
-            let socket = Arc::new(socket);
-            let runner = Runner {
-                command,
-                limits,
-                supervisor: process.id(),
-                socket: Arc::clone(&socket),
-            };
-            supervisors.insert(runner.supervisor, SupervisorHandle { process, socket });
-            Ok(runner)
+    ) -> Result<Runner> {
+        let mut supervisors = SUPERVISORS.lock();
+        let (socket, other_end) = UnixStream::pair()?;
+        protocol::send_limits(&socket, limits)?;
+        let process = Command::new(std::env::current_exe()?)
+            .arg(supervisor::FLAG)
+            .args(&command)
+            .envs(variables.iter().copied())
+            .stdin(OwnedFd::from(other_end))
+            .stdout(Stdio::null())
+            // It must outlive a signal to grundy's group, to clean up.
+            .process_group(0)
+            .spawn()
+            .context(UNSUPERVISED)?;
+        let socket = Arc::new(socket);
+        let runner = Runner {
+            command,
+            limits,
+            supervisor: process.id(),
+            socket: Arc::clone(&socket),
         };
-        start().map_err(RunError::Supervisor)
+        supervisors.insert(runner.supervisor, SupervisorHandle { process, socket });
+        Ok(runner)
     }
 
     /// Runs the program on all of `input`. It may write `output_limit` bytes to `output`; with no
@@ -152,17 +159,12 @@ impl Runner {
         input: &InputFile,
         mut output: Option<&mut dyn Write>,
         output_limit: u64,
-    ) -> Result<RunReport, RunError> {
-        let input = input.reader().map_err(RunError::TemporaryFile)?;
-        let version = || {
-            input
-                .metadata()
-                .map(|it| (it.len(), it.modified().ok()))
-                .ok()
-        };
-        let old_version = version();
+    ) -> Result<RunReport> {
+        let input = input.reader()?;
+        let version = || input.metadata().map(|it| (it.len(), it.modified().ok()));
+        let old_version = version()?;
         let pipes = self.start(input.as_fd(), output.is_some());
-        let [out_pipe, err_pipe] = pipes.map_err(RunError::Supervisor)?;
+        let [out_pipe, err_pipe] = pipes.context(UNSUPERVISED)?;
         let mut text = Vec::new();
         let mut stderr = Vec::new();
         let mut output_len = 0;
@@ -182,23 +184,21 @@ impl Runner {
             if let Some(output) = &mut output
                 && output_len <= output_limit
             {
-                output.write_all(&text).map_err(RunError::TemporaryFile)?;
+                (output.write_all(&text)).context("cannot keep the output in a temporary file")?;
                 output_len += text.len() as u64;
                 if output_len > output_limit {
-                    protocol::request_stop(&self.socket).map_err(RunError::Supervisor)?;
+                    protocol::request_stop(&self.socket).context(UNSUPERVISED)?;
                 }
             }
             if has_ended && (text.is_empty() || output_len > output_limit) {
                 break;
             }
         }
-        let program = self.command[0].clone();
-        let run = match protocol::receive_response(&self.socket).map_err(RunError::Supervisor)? {
-            // Only root can do this, by opening `/dev/stdin` again.
-            Ok(_) if version() != old_version => return Err(RunError::Overwrote(program)),
-            Ok(run) => run,
-            Err(error) => return Err(RunError::Start { program, error }),
-        };
+        let program = &self.command[0];
+        let run = (protocol::receive_response(&self.socket).context(UNSUPERVISED)?)
+            .map_err(|error| anyhow!("cannot run {program:?}: {error}{}", hint(program, &error)))?;
+        // Only root can do this, by opening `/dev/stdin` again.
+        ensure!(version()? == old_version, "{program:?} overwrote its input");
         let failure = (output_len > output_limit)
             .then_some(RunFailure::Output(output_limit))
             .or(self.limits.exceeded_by(run.time, run.memory))
@@ -225,20 +225,17 @@ impl Runner {
     }
 
     /// Waits for an interval, or until one of `pipes` can be read. Returns whether the run is over.
-    fn pause(&self, pipes: Option<[&PipeReader; 2]>) -> Result<bool, RunError> {
+    fn pause(&self, pipes: Option<[&PipeReader; 2]>) -> io::Result<bool> {
         let socket = self.socket.as_fd();
         let [stdout, stderr] = pipes.map_or([socket; 2], |pipes| pipes.map(AsFd::as_fd));
-        let ready = protocol::await_readable([socket, stdout, stderr], Some(READ_INTERVAL));
-        Ok(ready.map_err(RunError::Supervisor)?[0])
+        Ok(protocol::await_readable([socket, stdout, stderr], Some(READ_INTERVAL))?[0])
     }
 }
 
 /// The first whole line that has the words of GCC's or Clang's sanitizers.
 fn sanitizer_line(stderr: &[u8]) -> Option<Vec<u8>> {
-    let at = SANITIZER_WORDS
-        .iter()
-        .filter_map(|words| stderr.find(words))
-        .min()?;
+    let places = SANITIZER_WORDS.map(|words| stderr.find(words));
+    let at = places.into_iter().flatten().min()?;
     let start = stderr[..at].rfind_byte(b'\n').map_or(0, |end| end + 1);
     let end = at + stderr[at..].find_byte(b'\n')?;
     Some(stderr[start..end.min(start + LONGEST_REPORT)].to_vec())
@@ -253,10 +250,40 @@ fn pipe() -> io::Result<(PipeReader, PipeWriter)> {
 }
 
 /// Appends what the pipe holds now, and returns its length.
-fn read_ready(pipe: &PipeReader, text: &mut Vec<u8>) -> Result<usize, RunError> {
+fn read_ready(pipe: &PipeReader, text: &mut Vec<u8>) -> io::Result<usize> {
     let before = text.len();
     match pipe.take(READ_SIZE).read_to_end(text) {
-        Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(RunError::Supervisor(error)),
+        Err(error) if error.kind() != ErrorKind::WouldBlock => Err(error),
         _ => Ok(text.len() - before),
+    }
+}
+
+/// What the user most likely meant when a program cannot be started, as text to follow the error.
+fn hint(program: &OsStr, error: &io::Error) -> String {
+    let path = Path::new(program);
+    let bytes = program.as_encoded_bytes();
+    let name = Escaped(bytes);
+    let extension = path.extension().unwrap_or_default();
+    let interpreter = INTERPRETERS.iter().find(|(known, _)| extension == *known);
+    match (error.kind(), interpreter) {
+        (ErrorKind::NotFound, _) if !path.is_file() && bytes.contains(&b' ') => {
+            format!("; no shell splits it, so drop the quotes: {name}")
+        }
+        _ if !path.is_file() => String::new(),
+        _ if COMPILED.iter().any(|known| extension == *known) => {
+            "; it is source code, so compile it and name the result".into()
+        }
+        (_, Some((_, interpreter))) => format!("; name the interpreter: {interpreter} {name}"),
+        (ErrorKind::NotFound, _) if !bytes.contains(&b'/') => {
+            format!("; for the file in this folder, write ./{name}")
+        }
+        (ErrorKind::NotFound, _) => {
+            "; its interpreter is missing, or its #! line ends in CRLF".into()
+        }
+        (ErrorKind::PermissionDenied, _) => format!("; try chmod +x {name}"),
+        _ if error.raw_os_error() == Some(libc::ENOEXEC) => {
+            "; if it is a script, name the interpreter or add a #! line".into()
+        }
+        _ => String::new(),
     }
 }

@@ -1,6 +1,5 @@
 //! The process between grundy and a program. It starts, measures and ends one run at a time.
 
-use std::cell::Cell;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
@@ -12,7 +11,7 @@ use rustix::process::{Resource, getpid, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
 use super::child::Child;
-use super::protocol::{self, Request, Response};
+use super::protocol::{self, Response};
 use super::usage::{self, Usage};
 use super::{ResourceLimits, RunReport};
 
@@ -34,20 +33,17 @@ struct Supervisor {
     exit_signal: UnixStream,
     cores: u32,
     /// This process's peak. A child inherits it at `fork`, so only a higher peak is the child's.
-    own_memory: Cell<u64>,
+    own_memory: u64,
 }
 
-/// Serves the runner on standard input until it goes.
+/// Serves the runner on standard input. It ends only with an error, as when the runner goes or a
+/// signal asks it to exit.
 pub(crate) fn serve(program: &OsStr, arguments: &[OsString]) -> io::Result<()> {
-    let supervisor = Supervisor::new(io::stdin().as_fd().try_clone_to_owned()?.into())?;
+    let mut supervisor = Supervisor::new(io::stdin().as_fd().try_clone_to_owned()?.into())?;
     loop {
-        match supervisor.await_request()? {
-            Request::Run(streams) => match supervisor.run(program, arguments, streams)? {
-                Some(response) => protocol::send_response(&supervisor.socket, response)?,
-                None => return Ok(()),
-            },
-            Request::Stop => {}
-            Request::Exit => return Ok(()),
+        if let Some(streams) = supervisor.await_request()? {
+            let response = supervisor.run(Command::new(program).args(arguments), streams)?;
+            protocol::send_response(&supervisor.socket, response)?;
         }
     }
 }
@@ -60,10 +56,8 @@ impl Supervisor {
         let _ = rustix::process::set_child_subreaper(Some(getpid()));
         // Most judges let the stack use all the memory allowed.
         let stack = getrlimit(Resource::Stack).current.unwrap_or(u64::MAX);
-        set_limit(
-            Resource::Stack,
-            stack.max(limits.memory.unwrap_or(DEFAULT_STACK)),
-        );
+        let stack = stack.max(limits.memory.unwrap_or(DEFAULT_STACK));
+        set_limit(Resource::Stack, stack);
         // A core dump would make a crash a time-out, and leave a file. No dump fits in one byte,
         // and unlike 0, that limit also stops Linux from piping a dump to a crash reporter.
         set_limit(Resource::Core, 1);
@@ -74,34 +68,28 @@ impl Supervisor {
             child_signal: signal_stream(&[SIGCHLD])?,
             exit_signal: signal_stream(&[SIGHUP, SIGINT, SIGTERM])?,
             cores: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
-            own_memory: Cell::new(0),
+            own_memory: 0,
         })
     }
 
-    fn await_request(&self) -> io::Result<Request> {
+    fn await_request(&self) -> io::Result<Option<[OwnedFd; 3]>> {
         loop {
             match protocol::await_readable([self.socket.as_fd(), self.exit_signal.as_fd()], None)? {
-                [_, true] => return Ok(Request::Exit),
+                [_, true] => return Err(io::ErrorKind::Interrupted.into()),
                 [true, _] => return protocol::receive_request(&self.socket),
                 _ => {}
             }
         }
     }
 
-    /// Leaves no process behind. Returns `None` if it is time to exit.
-    fn run(
-        &self,
-        program: &OsStr,
-        arguments: &[OsString],
-        [stdin, stdout, stderr]: [OwnedFd; 3],
-    ) -> io::Result<Option<Response>> {
-        let mut command = Command::new(program);
-        command.args(arguments);
+    /// Runs the program once. It leaves no process behind, even if it fails.
+    fn run(&mut self, command: &mut Command, streams: [OwnedFd; 3]) -> io::Result<Response> {
+        let [stdin, stdout, stderr] = streams;
         command.stdin(stdin).stdout(stdout).stderr(stderr);
         let started = Instant::now();
-        let child = match Child::spawn(&mut command) {
+        let child = match Child::spawn(command) {
             Ok(child) => child,
-            Err(error) => return Ok(Some(Err(error))),
+            Err(error) => return Ok(Err(error)),
         };
         let mut usage = Usage::default();
         let times = self.watch(&child, started, &mut usage);
@@ -109,44 +97,36 @@ impl Supervisor {
         let orphans_memory = kill_orphans()?;
         let ending = ending?;
         let memory = ending.memory.max(orphans_memory);
-        if self.exceeds_own_memory(memory) {
-            usage.memory = usage.memory.max(memory);
+        if memory > self.own_memory {
+            // This process may have grown since it last looked.
+            self.own_memory = usage::peak_memory(getpid()) + OWN_MEMORY_MARGIN;
         }
-        Ok(times?.map(|[wall_time, time]| {
-            Ok(RunReport {
-                status: ending.status,
-                wall_time,
-                time,
-                cpu_time: ending.cpu_time,
-                memory: usage.memory,
-                ..RunReport::default()
-            })
+        let programs_memory = if memory > self.own_memory { memory } else { 0 };
+        let [wall_time, time] = times?;
+        Ok(Ok(RunReport {
+            status: ending.status,
+            wall_time,
+            time,
+            cpu_time: ending.cpu_time,
+            memory: usage.memory.max(programs_memory),
+            ..RunReport::default()
         }))
     }
 
-    fn exceeds_own_memory(&self, memory: u64) -> bool {
-        if memory > self.own_memory.get() {
-            // This process may have grown since it last looked.
-            self.own_memory
-                .set(usage::peak_memory(getpid()) + OWN_MEMORY_MARGIN);
-        }
-        memory > self.own_memory.get()
-    }
-
-    /// Waits until the program ends or must be stopped. Returns its wall time and its fair time, or
-    /// `None` if it is time to exit.
+    /// Waits until the program ends or must be stopped. Returns its wall time and its fair time.
     fn watch(
         &self,
         child: &Child,
         started: Instant,
         usage: &mut Usage,
-    ) -> io::Result<Option<[Duration; 2]>> {
+    ) -> io::Result<[Duration; 2]> {
         let streams = [&self.socket, &self.exit_signal, &self.child_signal].map(AsFd::as_fd);
         loop {
             let [has_request, must_exit, has_signal] =
                 protocol::await_readable(streams, Some(SAMPLE_INTERVAL))?;
-            if must_exit || has_request && !matches!(self.await_request()?, Request::Stop) {
-                return Ok(None);
+            if must_exit || has_request {
+                // During a run, the only request is to stop it.
+                self.await_request()?;
             }
             if has_signal {
                 let _ = (&self.child_signal).read(&mut [0; 64]);
@@ -158,7 +138,7 @@ impl Supervisor {
             }
             let time = usage.fair_time(wall_time, self.cores);
             if has_ended || has_request || self.limits.exceeded_by(time, usage.memory).is_some() {
-                return Ok(Some([wall_time, time]));
+                return Ok([wall_time, time]);
             }
         }
     }

@@ -1,20 +1,20 @@
 //! `grundy check`
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, ErrorKind::NotFound, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Protocol, Status};
 use crate::Error;
 use crate::check::{Checker, OutputErrorKind, Verdict, compare};
 use crate::cli::compression::Decompressed;
 use crate::cli::input::{Input, is_dash, read_text};
-use crate::cli::messages;
-use crate::cli::options::{JudgingOptions, ProblemOptions, TestlibOptions};
+use crate::cli::messages::{self, Status};
+use crate::cli::options::{JudgingOptions, Protocol, TestlibOptions};
 use crate::cli::output::Output;
-use crate::cli::progress::{Progress, Unit};
+use crate::cli::problem::ProblemOptions;
+use crate::cli::progress::{self, Unit};
 #[cfg(unix)]
 pub(super) use crate::cli::running::reference_answer;
 use crate::text::plural;
@@ -84,7 +84,7 @@ impl Grade {
 impl Args {
     pub(super) fn run(self) -> Status {
         let judgement = self.judge_and_report().unwrap_or_else(fail);
-        messages::line(format_args!("{}", message(&judgement)));
+        messages::line(message(&judgement));
         match (judgement.0, self.protocol) {
             (Grade::Fail, _) => Status::TESTLIB_FAIL,
             (Grade::Accepted, Protocol::Kattis) => Status::KATTIS_ACCEPT,
@@ -144,31 +144,31 @@ impl Args {
         if self.no_outcomes {
             problem = problem.without_game();
         }
-        let solver = self.problem.solver_for(problem)?.loose(self.loose);
+        let solver = self.problem.table.solver(problem)?.loose(self.loose);
         let checker = judging.checker(&solver)?;
         let input = Input::open(files[0])?;
         let name = input.name.clone();
         let unreadable = || format!("cannot read {name}");
-        let jury = files
-            .get(2)
-            .map_or(Ok(None), |path| self.open_answer(path))?;
+        let jury = (files.get(2)).map_or(Ok(None), |path| self.open_answer(path))?;
         let output = match Input::open(files[1]) {
-            Err(error)
-                if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::NotFound) =>
-            {
+            Err(error) if error.downcast_ref().map(io::Error::kind) == Some(NotFound) => {
                 return Ok((Grade::WrongFormat, messages::describe(&error)));
             }
             output => output?,
         };
         let is_typed = input.is_terminal() || output.is_terminal();
-        let progress = Progress::unless(is_typed, Unit::Bytes, input.len());
-        let mut input = Decompressed::new(progress.meter(input)).with_context(unreadable)?;
+        let progress = progress::unless(is_typed, Unit::Bytes, input.len);
+        let mut input = Decompressed::new(progress.wrap_read(input)).with_context(unreadable)?;
         let verdict = if judging.reference.is_some() {
             let text = read_text(&mut input, u64::MAX).with_context(unreadable)?;
-            check_by_reference(&checker, &judging, (&name, &text), output, jury)?
+            check_by_reference(&checker, &judging, &text, output, jury)
         } else {
-            check_by_game(&checker, (&name, &mut input), output, jury)?
+            check_by_game(&checker, &mut input, output, jury)
         };
+        let verdict = verdict.map_err(|error| match error.downcast::<Error>() {
+            Ok(error) => error.in_file(&name).into(),
+            Err(other) => other,
+        })?;
         input.finish().with_context(unreadable)?;
 
         let (grade, mut reason) = match verdict.error.map(|error| (error.kind, error.to_string())) {
@@ -194,33 +194,32 @@ impl Args {
 
 fn check_by_game(
     checker: &Checker<'_>,
-    (name, input): (&str, impl Read),
+    input: impl Read,
     output: impl Read,
     jury: Option<impl Read>,
 ) -> Result<Verdict> {
-    let verdict = match jury {
-        Some(jury) => checker.check_with_answer(input, output, jury),
-        None => checker.check(input, output),
-    };
-    verdict.map_err(|error| error.in_file(name).into())
+    match jury {
+        Some(jury) => Ok(checker.check_with_answer(input, output, jury)?),
+        None => Ok(checker.check(input, output)?),
+    }
 }
 
 /// As [`check_by_game`], with the input and the reference's answer in memory.
 fn check_by_reference(
     checker: &Checker<'_>,
     judging: &JudgingOptions,
-    (name, input): (&str, &[u8]),
+    input: &[u8],
     output: impl Read,
     jury: Option<impl Read>,
 ) -> Result<Verdict> {
     let Checker { solver, strictness } = *checker;
     // A malformed input is no fault of the reference.
     let mut reader = solver.cases(input);
-    while (reader.next_case()).map_err(|error| error.in_file(name))? {}
+    while reader.next_case()? {}
     let right = reference_answer(solver, judging, input)?;
     // Only the game can tell whether a move other than the reference's wins.
     if solver.problem().check_referee().is_ok() && solver.problem().has_several_right_answers() {
-        return check_by_game(checker, (name, input), output, jury);
+        return check_by_game(checker, input, output, jury);
     }
     if let Some(jury) = jury {
         let error = compare(&*right, jury, strictness.loose()).map_err(Error::read_answer)?;

@@ -1,13 +1,12 @@
 //! `grundy explain`
 
-use std::fmt::{self, Write};
+use anyhow::{Context, Result, anyhow, ensure};
+use tabwriter::Alignment;
 
-use anyhow::{Result, anyhow, ensure};
-
-use super::Status;
-use crate::cli::options::TableOptions;
+use crate::cli::messages::{self, Status};
 use crate::cli::output::print;
-use crate::cli::{messages, units};
+use crate::cli::problem::TableOptions;
+use crate::cli::{excerpt, units};
 use crate::format::units::integer;
 use crate::game::component::{show_heap, show_heaps};
 use crate::game::{Abilities, Component, Game, MoveForm, Rules, table_limit_or_default};
@@ -17,17 +16,14 @@ use crate::{CaseResult, Move, Problem, Solver, answer};
 
 /// Show how one position is solved
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  grundy explain nim 3 6 9",
-    allow_negative_numbers = true
-)]
+#[command(after_help = "Example:\n  grundy explain nim 3 6 9")]
 pub(in crate::cli) struct Args {
     /// A problem, a game or a problem file (see `grundy list`)
     problem: String,
 
     /// The size of each pile, with no count before them. With the key `heap`, the values of each
     /// heap, with commas in a list
-    #[arg(value_name = "PILE", required = true)]
+    #[arg(value_name = "PILE", required = true, allow_negative_numbers = true)]
     piles: Vec<String>,
 
     /// Take a whole case in place of the piles, for a game that needs its other fields
@@ -52,19 +48,13 @@ impl Args {
             }
             let table_limit = table_limit_or_default(self.table.table_limit);
             let heaps = parse_heaps(problem, &self.piles)?;
-            explain_heaps(
-                problem,
-                &mut problem.script_without_case(table_limit),
-                heaps,
-            )?
+            let mut script = problem.script_without_case(table_limit);
+            explain_heaps(problem, &mut script, heaps)?
         } else {
             let game = problem.pile_game()?;
-            let piles: Vec<_> = self
-                .piles
-                .iter()
-                .map(|word| parse_pile(word))
-                .collect::<Result<_>>()?;
-            explain_piles(game.abilities(), &**solver.rules_for(&piles)?, &piles)?
+            let piles = self.piles.iter().map(|word| parse_pile(word));
+            let piles = piles.collect::<Result<Vec<_>>>()?;
+            explain_piles(game.abilities(), &**solver.rules_for(&piles)?, &piles)
         };
         print(text).map(|()| Status::SUCCESS)
     }
@@ -80,15 +70,15 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
     let result = evaluator.result(case)?;
     let is_decided = problem.has(Hook::Wins) || problem.has(Hook::Answer);
     if is_decided && !problem.wins_restates_moves() && problem.heap_fields().is_none() {
-        return Ok(match result {
-            CaseResult::Text(text) => {
-                format!("The script's answer() gives: {}\n", escape_lines(&text))
-            }
-            _ => {
-                let wins = evaluator.wins(case)? == Some(true);
-                conclusion(&format!("The script's wins() gives {wins}"), wins)
-            }
-        });
+        if let CaseResult::Text(text) = result {
+            let text = escape_lines(&text);
+            return Ok(format!("The script's answer() gives: {text}\n"));
+        }
+        let wins = evaluator.wins(case)? == Some(true);
+        return Ok(conclusion(
+            &format!("The script's wins() gives {wins}"),
+            wins,
+        ));
     }
     if problem.has_script_values() {
         return evaluator.with_script(case, |script, fields| {
@@ -98,7 +88,7 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
     }
     // A game that the case states is a subtraction game, whose moves are written as Nim's are.
     let abilities = problem.fixed_game().unwrap_or(&Game::Nim).abilities();
-    evaluator.with_position(case, |rules, piles| explain_piles(abilities, rules, piles))?
+    Ok(evaluator.with_position(case, |rules, piles| explain_piles(abilities, rules, piles))?)
 }
 
 fn parse_pile(word: &str) -> Result<u64> {
@@ -108,12 +98,11 @@ fn parse_pile(word: &str) -> Result<u64> {
 
 /// Reads the values of one heap after another. A list has commas, unless it is the only value.
 fn parse_heaps(problem: &Problem, words: &[String]) -> Result<Vec<Component>> {
-    let len = problem.heap_len();
-    let is_list = |index: usize| {
-        let fields = problem.heap_fields()?;
-        Some(problem.layout.kind(fields[index % len]).is_list())
-    };
-    if len == 1 && is_list(0) == Some(true) && !words.iter().any(|word| word.contains(',')) {
+    let (len, layout) = (problem.heap_len(), &problem.layout);
+    if let Some(&[field]) = problem.heap_fields()
+        && layout.kind(field).is_list()
+        && !words.iter().any(|word| word.contains(','))
+    {
         return Ok(vec![parse_list(&words.join(","))?]);
     }
     ensure!(
@@ -122,136 +111,105 @@ fn parse_heaps(problem: &Problem, words: &[String]) -> Result<Vec<Component>> {
         plural(len as u64, "value"),
         words.len()
     );
-    let is_text = |index: usize| {
-        (problem.heap_fields())
-            .is_some_and(|fields| !problem.layout.field_type(fields[index % len]).is_number())
-    };
-    let component =
-        |(index, word): (usize, &String)| match is_list(index) {
-            _ if is_text(index) => Ok(Component::Text(word.as_bytes().into())),
-            Some(true) => parse_list(word),
+    let component = |(index, word): (usize, &String)| {
+        let text = Component::Text(word.as_bytes().into());
+        let number = parse_integer(word).map(Component::Number);
+        match problem.heap_fields().map(|fields| fields[index % len]) {
+            Some(field) if !layout.field_type(field).is_number() => Ok(text),
+            Some(field) if layout.kind(field).is_list() => parse_list(word),
+            // Only the script knows what such a heap is made of.
             None if problem.heap.is_some() && word.contains(',') => parse_list(word),
-            None if problem.heap.is_some() => Ok(parse_integer(word)
-                .map_or(Component::Text(word.as_bytes().into()), Component::Number)),
-            _ => parse_integer(word).map(Component::Number),
-        };
+            None if problem.heap.is_some() => number.or(Ok(text)),
+            _ => number,
+        }
+    };
     words.iter().enumerate().map(component).collect()
 }
 
 fn parse_list(text: &str) -> Result<Component> {
     let items = text.split(',').filter(|item| !item.is_empty());
-    items
-        .map(parse_integer)
-        .collect::<Result<_>>()
-        .map(Component::List)
+    let items: Result<_> = items.map(parse_integer).collect();
+    items.map(Component::List)
 }
 
 fn parse_integer(text: &str) -> Result<i64> {
     let number = integer(text).and_then(|number| number.try_into().ok());
-    number.ok_or_else(|| {
-        anyhow!(
-            "expected an integer of 64 bits, found {}",
-            quote(text.as_bytes())
-        )
-    })
+    let found = quote(text.as_bytes());
+    number.with_context(|| format!("expected an integer of 64 bits, found {found}"))
 }
 
 /// Explains a position of a script that gives heaps their values.
 fn explain_heaps(
     problem: &Problem,
     script: &mut Instance,
-    heaps: Vec<Component>,
+    mut heaps: Vec<Component>,
 ) -> Result<String> {
     let len = problem.heap_len();
-    let mut text = String::new();
-    let values = heaps
-        .chunks(len)
-        .map(|heap| script.sum(heap).map(u128::from));
-    let values: Vec<_> = values.collect::<Result<_, _>>()?;
-    let shown: Vec<_> = heaps.chunks(len).map(show_heap).collect();
-    let headings = if problem.heap.is_some() {
-        ["index", "heap"]
-    } else {
-        ["pile", "size"]
-    };
-    let xor = write_sum(&mut text, headings, &shown, &values)?;
+    let mut rows = Vec::new();
+    for heap in heaps.chunks(len) {
+        rows.push((show_heap(heap), script.sum(heap)?.into()));
+    }
+    let heading = problem
+        .heap
+        .as_ref()
+        .map_or("pile\tsize", |_| "index\theap");
+    let (mut text, xor) = sum_table(heading, &rows);
     text += &conclusion(&describe_xor(xor), xor != 0);
     if !problem.has(Hook::Moves) {
         return Ok(text);
     }
-
-    let mut after = heaps.clone();
-    let Some(first) = Position::new(script, heaps)?.first_move()? else {
-        return Ok(text + "There is no winning move.\n");
+    let Some(first) = Position::new(script, heaps.clone())?.first_move()? else {
+        return Ok(text + NO_MOVE);
     };
-    let index = first.heap;
-    let leaves = show_heaps(&first.leaves, len);
-    writeln!(
-        text,
-        "A winning move: from {} at index {index}, leave {leaves}.",
-        shown[index]
-    )?;
-    after.splice(index * len..(index + 1) * len, first.leaves);
-    writeln!(text, "It leaves: {}", show_heaps(&after, len))?;
-    Ok(text)
+    let (index, leaves) = (first.heap, show_heaps(&first.leaves, len));
+    let action = format!("from {} at index {index}, leave {leaves}", rows[index].0);
+    heaps.splice(index * len..(index + 1) * len, first.leaves);
+    Ok(text + &winning_move(&action, &show_heaps(&heaps, len)))
 }
 
 /// Explains a position of a game that has rules of its own.
-fn explain_piles(abilities: Abilities<'_>, rules: &dyn Rules, piles: &[u64]) -> Result<String> {
-    let mut text = String::new();
-    if let Some(note) = abilities.note {
-        writeln!(text, "{note}\n")?;
-    }
-    let reason = match rules.reason(piles) {
-        Some(reason) => reason,
-        None => write_xor(&mut text, rules, piles)?,
-    };
-    text += &conclusion(&reason, rules.wins(piles));
+fn explain_piles(abilities: Abilities<'_>, rules: &dyn Rules, piles: &[u64]) -> String {
+    let mut text = (abilities.note).map_or(String::new(), |note| format!("{note}\n\n"));
+    let wins = rules.wins(piles);
+    let reason = rules.reason(piles).unwrap_or_else(|| {
+        let row = |pile: usize| (piles[pile].to_string(), rules.pile_value(piles, pile));
+        let (table, xor) = sum_table("pile\tsize", &Vec::from_iter((0..piles.len()).map(row)));
+        text += &table;
+        // Only in misère play does the XOR mislead.
+        match xor {
+            0 if wins => "No pile exceeds 1, and the number of ones is even".into(),
+            1.. if !wins => "No pile exceeds 1, and the number of ones is odd".into(),
+            _ => describe_xor(xor),
+        }
+    });
+    text += &conclusion(&reason, wins);
     match rules.first_move(piles) {
         Some(first) => {
-            writeln!(
-                text,
-                "A winning move: {}.",
-                describe_move(abilities.moves, piles, first)
-            )?;
-            let after: Vec<_> = position_after(rules, piles, first)
-                .iter()
-                .map(u128::to_string)
-                .collect();
-            writeln!(text, "It leaves: {}", after.join(" "))?;
+            let action = describe_move(abilities.moves, piles, first);
+            text + &winning_move(&action, &position_after(rules, piles, first))
         }
-        None if abilities.moves.is_none() => {}
-        None => writeln!(text, "There is no winning move.")?,
+        None if abilities.moves.is_none() => text,
+        None => text + NO_MOVE,
     }
-    Ok(text)
 }
 
-/// Writes the XOR of the piles' values, and returns what follows from it.
-fn write_xor(text: &mut String, rules: &dyn Rules, piles: &[u64]) -> Result<String, fmt::Error> {
-    let values: Vec<_> = (0..piles.len())
-        .map(|pile| rules.pile_value(piles, pile))
-        .collect();
-    let sizes: Vec<_> = piles.iter().map(u64::to_string).collect();
-    let xor = write_sum(text, ["pile", "size"], &sizes, &values)?;
-    Ok(match xor {
-        // Only in misère play does the XOR mislead.
-        _ if rules.wins(piles) == (xor == 0) => format!(
-            "No pile exceeds 1, and the number of ones is {}",
-            if xor == 0 { "even" } else { "odd" }
-        ),
-        _ => describe_xor(xor),
-    })
+const NO_MOVE: &str = "There is no winning move.\n";
+
+fn winning_move(action: &str, position: &str) -> String {
+    format!("A winning move: {action}.\nIt leaves: {position}\n")
 }
 
 fn describe_move(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
     let pile = first.pile();
     let heap = piles[first.pile()];
     match first {
-        Move::Take { leaves, .. } if form == Some(MoveForm::Shift) => format!(
-            "move {} from pile {pile} to pile {}",
-            heap - leaves,
-            pile - 1
-        ),
+        Move::Take { leaves, .. } if form == Some(MoveForm::Shift) => {
+            format!(
+                "move {} from pile {pile} to pile {}",
+                heap - leaves,
+                pile - 1
+            )
+        }
         Move::Take { leaves, .. } if form == Some(MoveForm::Slide) => {
             format!("slide the coin in cell {heap} to cell {leaves}")
         }
@@ -264,14 +222,9 @@ fn describe_move(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
         Move::Take { leaves, .. } => {
             format!("take {} from pile {pile}, leaving {leaves}", heap - leaves)
         }
-        Move::Split {
-            leaves: [smaller, larger],
-            ..
-        } => match heap - smaller - larger {
-            0 => format!("split pile {pile} into {smaller} and {larger}"),
-            taken => format!(
-                "take {taken} from pile {pile}, and split the rest into {smaller} and {larger}"
-            ),
+        Move::Split { leaves: [a, b], .. } => match heap - a - b {
+            0 => format!("split pile {pile} into {a} and {b}"),
+            taken => format!("take {taken} from pile {pile}, and split the rest into {a} and {b}"),
         },
         Move::Stones { to: [j, k], .. } if j == k => {
             format!("take a stone from pile {pile}, and add two to pile {j}")
@@ -282,55 +235,28 @@ fn describe_move(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
     }
 }
 
-fn position_after(rules: &dyn Rules, piles: &[u64], legal: Move) -> Vec<u128> {
-    let mut after: Vec<u128> = piles.iter().map(|&heap| heap.into()).collect();
+fn position_after(rules: &dyn Rules, piles: &[u64], legal: Move) -> String {
+    let mut after: Vec<_> = piles.iter().map(u64::to_string).collect();
     for (pile, heap) in rules.changes(piles, legal).into_iter().flatten() {
-        after[pile] = heap;
+        after[pile] = heap.to_string();
     }
-    if let Move::Split {
-        pile,
-        leaves: [_, larger],
-    } = legal
-    {
-        after.insert(pile + 1, larger.into());
+    if let Move::Split { pile, leaves } = legal {
+        after.insert(pile + 1, leaves[1].to_string());
     }
-    after
+    after.join(" ")
 }
 
-/// Writes a row for each heap, and returns the XOR. `headings` name an index and a heap.
-fn write_sum(
-    text: &mut String,
-    headings: [&str; 2],
-    heaps: &[String],
-    values: &[u128],
-) -> Result<u128, fmt::Error> {
-    let xor = values.iter().fold(0, |xor, value| xor ^ value);
-    let largest = values.iter().copied().fold(xor, u128::max);
-    let bits = largest.max(1).ilog2() as usize + 1;
-    let index_width = headings[0].len().max(heaps.len().to_string().len());
-    let heap_width = heaps
-        .iter()
-        .map(String::len)
-        .fold(headings[1].len(), usize::max);
-    let value_width = "value".len().max(largest.to_string().len());
-    let mut row = |index: &str, heap: &str, value: &str, binary: &str| {
-        writeln!(
-            text,
-            "{index:>index_width$}  {heap:>heap_width$}  {value:>value_width$}  {binary}"
-        )
-    };
-    row(headings[0], headings[1], "value", "binary")?;
-    for (index, (heap, value)) in heaps.iter().zip(values).enumerate() {
-        row(
-            &index.to_string(),
-            heap,
-            &value.to_string(),
-            &format!("{value:0bits$b}"),
-        )?;
+/// A table of heaps and their values, and the XOR of those. `heading` is for the first two columns.
+fn sum_table(heading: &str, heaps: &[(String, u128)]) -> (String, u128) {
+    let values = || heaps.iter().map(|&(_, value)| value);
+    let xor = values().fold(0, |xor, value| xor ^ value);
+    let bits = values().fold(1, u128::max).ilog2() as usize + 1;
+    let mut rows = format!("{heading}\tvalue\tbinary\n");
+    for (index, (heap, value)) in heaps.iter().enumerate() {
+        rows += &format!("{index}\t{heap}\t{value}\t{value:0bits$b}\n");
     }
-    row("XOR", "", &xor.to_string(), &format!("{xor:0bits$b}"))?;
-    writeln!(text)?;
-    Ok(xor)
+    rows += &format!("XOR\t\t{xor}\t{xor:0bits$b}\n\n");
+    (excerpt::table(&rows, Alignment::Right), xor)
 }
 
 fn describe_xor(xor: u128) -> String {
@@ -341,8 +267,6 @@ fn describe_xor(xor: u128) -> String {
 }
 
 fn conclusion(reason: &str, wins: bool) -> String {
-    format!(
-        "{reason}, so the {} player wins.\n",
-        if wins { "first" } else { "second" }
-    )
+    let winner = if wins { "first" } else { "second" };
+    format!("{reason}, so the {winner} player wins.\n")
 }

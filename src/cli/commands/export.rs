@@ -14,14 +14,15 @@ use crate::check::{Strictness, compare};
 use crate::cli::draft::{DraftFolder, once_created};
 use crate::cli::folder::{self, Listed, open};
 use crate::cli::input::read_text;
-use crate::cli::options::{JudgingOptions, LimitOptions, ProblemOptions};
+use crate::cli::interrupt;
+use crate::cli::messages::{self, Status};
+use crate::cli::options::JudgingOptions;
 use crate::cli::output::{Output, print};
-use crate::cli::status::Status;
-use crate::cli::{interrupt, messages, verification};
+use crate::cli::problem::{LimitOptions, ProblemOptions};
 use crate::export::{MIN_MEMORY, Package, PackageFormat, allowed_name, validator};
 use crate::script::Hook;
 use crate::text::{Escaped, plural};
-use crate::{Error, ErrorKind, Problem, Solver, Validator};
+use crate::{Error, ErrorKind, Problem, Solver, Validator, verify};
 
 const UNWRITABLE: &str = "cannot write the package";
 
@@ -32,11 +33,11 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     problem: ProblemOptions,
     /// What to write
-    #[arg(long, value_name = "TARGET", help_heading = None::<&str>)]
+    #[arg(long, value_name = "TARGET")]
     to: Target,
     /// The package's folder, which must be empty or new; for testlib, a file [default: standard
     /// output]
-    #[arg(short, long, value_name = "PATH", help_heading = None::<&str>)]
+    #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     #[command(flatten)]
     package: PackageOptions,
@@ -138,9 +139,9 @@ impl Args {
         if options.reference.is_none() {
             problem.check_referee()?;
         }
-        let solver = self.problem.solver_for(problem)?;
+        let solver = self.problem.table.solver(problem)?;
         let [samples, secrets] = options.list_tests(tests)?;
-        verification::check_thoroughly(&solver)?;
+        verify::check_thoroughly(&solver)?;
 
         interrupt::watch()?;
         let shown = messages::path(target);
@@ -151,7 +152,8 @@ impl Args {
             solver: &solver,
             options,
         };
-        let solutions = writer.add_solutions(format)?;
+        writer.add_solutions(format)?;
+        let solutions = writer.paths.len() as u64;
         let mut longest_answer = 0;
         for (group, tests) in [("sample", &samples), ("secret", &secrets)] {
             for test in tests {
@@ -188,12 +190,8 @@ impl Args {
         if solver.problem().limits.memory < MIN_MEMORY {
             print("The memory limit was raised to 256 MiB, which Java and PyPy need.\n")?;
         }
-        let name = messages::path(
-            once_created(target)
-                .file_name()
-                .unwrap_or_default()
-                .as_ref(),
-        );
+        let folder = once_created(target);
+        let name = folder.file_name().unwrap_or_default().to_string_lossy();
         if name.contains(|letter| !matches!(letter, 'a'..='z' | '0'..='9')) {
             messages::warning("judges demand a folder whose name has only a-z and 0-9; rename it");
         }
@@ -243,7 +241,6 @@ fn is_named_as_sample(test: &Listed) -> bool {
     !stem.contains("secret") && names.any(|name| matches!(name, "sample" | "samples"))
 }
 
-/// A test's path below its folder.
 /// The source of a solution, as the package formats demand it.
 fn read_source(path: &Path) -> Result<Vec<u8>> {
     let shown = messages::path(path);
@@ -285,15 +282,14 @@ impl PackageWriter<'_> {
         added.with_context(|| format!("{UNWRITABLE}'s {path}"))
     }
 
-    /// Files each solution under the verdict that it should get, and returns their number.
-    fn add_solutions(&mut self, format: PackageFormat) -> Result<u64> {
+    /// Files each solution under the verdict that it should get.
+    fn add_solutions(&mut self, format: PackageFormat) -> Result<()> {
         let options = self.options;
         // A wrong solution may also crash or be slow, which only the newer format has a folder for.
         let wrong = match format {
             PackageFormat::Legacy => "wrong_answer",
             PackageFormat::V2025 => "rejected",
         };
-        let mut count = 0;
         for (verdict, paths) in [
             ("accepted", &options.accepted),
             (wrong, &options.wrong),
@@ -302,14 +298,11 @@ impl PackageWriter<'_> {
         ] {
             for path in paths {
                 let name = allowed_name(&path.file_name().unwrap_or_default().to_string_lossy());
-                self.add(
-                    &format!("submissions/{verdict}/{name}"),
-                    &*read_source(path)?,
-                )?;
-                count += 1;
+                let target = format!("submissions/{verdict}/{name}");
+                self.add(&target, &*read_source(path)?)?;
             }
         }
-        Ok(count)
+        Ok(())
     }
 
     /// Adds a valid test with the one output that the judge will accept, and returns the length of
@@ -329,18 +322,11 @@ impl PackageWriter<'_> {
             Err(error) => return Err(in_test(error).into()),
         }
         let mut answer = self.add(&format!("{path}.ans"), io::empty())?;
-        let reference = self.run_reference(&input);
-        match reference.with_context(|| format!("cannot answer {}", test.name()))? {
-            // A game's own answer is preferred, as a reference may print any winning move.
-            Some(text) if self.solver.problem().check_referee().is_err() => {
-                answer.write_all(&text).context(UNWRITABLE)?
-            }
-            _ => drop(
-                self.solver
-                    .solve_file(&input, &answer, drop)
-                    .map_err(in_test)?,
-            ),
-        }
+        self.write_answer(&input, &answer)
+            .map_err(|error| match error.downcast() {
+                Ok(error) => in_test(error).into(),
+                Err(other) => other.context(format!("cannot answer {}", test.name())),
+            })?;
 
         for file in &test.answer_files() {
             let name = test.name_of(file);
@@ -357,18 +343,19 @@ impl PackageWriter<'_> {
         Ok(answer.metadata()?.len())
     }
 
-    /// What the reference prints for an input, if there is one. The file is left at its start.
-    fn run_reference(&self, mut input: &File) -> Result<Option<Vec<u8>>> {
-        let Some(command) = &self.options.reference else {
-            return Ok(None);
-        };
-        let judging = JudgingOptions {
-            ignore_case: false,
-            strict: false,
-            reference: Some(command.clone()),
-        };
-        let text = reference_answer(self.solver, &judging, &read_text(input, u64::MAX)?)?;
-        input.rewind()?;
-        Ok(Some(normalise(&*text)?))
+    /// Writes the game's own answer if it has one, as a reference may print any winning move. A
+    /// reference runs either way, and must agree.
+    fn write_answer(&self, mut input: &File, mut answer: &File) -> Result<()> {
+        let mut judging = JudgingOptions::default();
+        judging.reference.clone_from(&self.options.reference);
+        if judging.reference.is_some() {
+            let text = reference_answer(self.solver, &judging, &read_text(input, u64::MAX)?)?;
+            if self.solver.problem().check_referee().is_err() {
+                return answer.write_all(&normalise(&*text)?).context(UNWRITABLE);
+            }
+            input.rewind()?;
+        }
+        self.solver.solve_file(input, answer, drop)?;
+        Ok(())
     }
 }

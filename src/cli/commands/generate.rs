@@ -5,18 +5,18 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use indicatif::ProgressBar;
 
-use super::Status;
-use crate::cli::options::{LimitOptions, ProblemOptions, SelectionOptions, fresh_seed};
+use crate::cli::messages::{self, Status};
+use crate::cli::options::{SelectionOptions, fresh_seed};
 use crate::cli::output::Output;
-use crate::cli::progress::{Progress, Unit};
-use crate::cli::{messages, units};
-use crate::generate::{Generated, Generator, Selection};
-use crate::solver::Solver;
+use crate::cli::problem::{LimitOptions, ProblemOptions};
+use crate::cli::progress::{self, Unit};
+use crate::cli::units;
+use crate::generate::{Generated, Generator};
 
-/// It warns if an outcome has fewer than this many cases in ten, given at least [`FEW_CASES`].
+/// It warns if an outcome has fewer than this many cases in ten.
 const LEAST_TENTHS: u64 = 3;
-const FEW_CASES: u64 = 10;
 /// With neither `--cases` nor `--size`, an output past this size gets a note.
 const SURPRISING_SIZE: u64 = 16 << 20;
 
@@ -62,43 +62,17 @@ impl Args {
             self.cases.unwrap_or(1) <= self.limits.max_cases.unwrap_or(u64::MAX),
             "--cases is more than --max-cases allows"
         );
-        let mut solver = self.problem.solver_for(problem)?;
+        let mut solver = self.problem.table.solver(problem)?;
         if let Some(jobs) = self.jobs {
             solver = solver.threads(jobs);
         }
 
         self.problem.protect_inputs(&[], self.output.as_deref())?;
-        let seed = self.seed.unwrap_or_else(|| {
-            let seed = fresh_seed();
-            messages::line(format_args!("seed: {seed}"));
-            seed
-        });
-        let mut output = Output::create(self.output.as_deref())?;
-        output.warn_if_named_as_archive();
-        let progress = Progress::unless(output.is_terminal(), Unit::Bytes, self.size);
-        let generator = self.generator(&solver, seed, selection);
-        let mut writer = SizeNotice {
-            writer: progress.meter(&mut output),
-            bytes_left: self
-                .cases
-                .or(self.size)
-                .is_none()
-                .then_some(SURPRISING_SIZE),
-        };
-        let written = generator
-            .write(&mut writer)
-            .map_err(|error| error.writing_to(&output.name))?;
-        output.commit()?;
-        drop(progress);
-        if let Some(limit) = &written.broken_limit {
-            messages::warning(limit);
+        let seed = self.seed.unwrap_or_else(fresh_seed);
+        if self.seed.is_none() {
+            messages::line(format!("seed: {seed}"));
         }
-        warn_of_balance(selection, &written);
-        Ok(Status::SUCCESS)
-    }
-
-    fn generator<'a>(&self, solver: &'a Solver, seed: u64, selection: Selection) -> Generator<'a> {
-        let mut generator = Generator::new(solver, seed).profile(selection.profile);
+        let mut generator = Generator::new(&solver, seed).profile(selection.profile);
         if let Some(wins) = selection.outcome {
             generator = generator.first_player_wins(wins);
         }
@@ -109,49 +83,55 @@ impl Args {
         if let Some(cases) = self.cases.or(self.size.and(self.limits.max_cases)) {
             generator = generator.cases(cases);
         }
-        generator
+
+        let mut output = Output::create(self.output.as_deref())?;
+        output.warn_if_named_as_archive();
+        let mut writer = Watched {
+            progress: progress::unless(output.is_terminal(), Unit::Bytes, self.size),
+            output: &mut output,
+            may_surprise: self.cases.or(self.size).is_none(),
+        };
+        let written = generator.write(&mut writer);
+        drop(writer);
+        let written = written.map_err(|error| error.writing_to(&output.name))?;
+        output.commit()?;
+        written.broken_limit.iter().for_each(messages::warning);
+        if selection.is_balanced() {
+            warn_of_balance(&written);
+        }
+        Ok(Status::SUCCESS)
     }
 }
 
-/// Says so, once, when an output grows large.
-struct SizeNotice<W> {
-    writer: W,
-    bytes_left: Option<u64>,
+/// An output that shows its progress.
+struct Watched<'a> {
+    output: &'a mut Output,
+    progress: ProgressBar,
+    /// Whether a note is still due once it passes [`SURPRISING_SIZE`].
+    may_surprise: bool,
 }
 
-impl<W: Write> Write for SizeNotice<W> {
+impl Write for Watched<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.writer.write(bytes)?;
-        if let Some(left) = self.bytes_left {
-            self.bytes_left = left.checked_sub(written as u64);
-            if self.bytes_left.is_none() {
-                messages::line(format_args!(
-                    "note: this input is past {} MiB, as the judge's cases are large; --cases or --max-piles gives less",
-                    SURPRISING_SIZE >> 20
-                ));
-            }
+        let written = self.output.write(bytes)?;
+        self.progress.inc(written as u64);
+        if self.may_surprise && self.progress.position() > SURPRISING_SIZE {
+            self.may_surprise = false;
+            messages::line("note: this input is past 16 MiB; --cases or --max-piles gives less");
         }
         Ok(written)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        self.output.flush()
     }
 }
 
-fn warn_of_balance(selection: Selection, written: &Generated) {
-    let Generated {
-        cases,
-        wins,
-        losses,
-        ..
-    } = *written;
-    let (rare, name) = (wins, "wins").min((losses, "losses"));
-    if selection.is_balanced()
-        && wins + losses >= FEW_CASES
-        && rare < (wins + losses) / 10 * LEAST_TENTHS
-    {
-        messages::warning(format_args!(
+fn warn_of_balance(written: &Generated) {
+    let (cases, known) = (written.cases, written.wins + written.losses);
+    let (rare, name) = (written.wins, "wins").min((written.losses, "losses"));
+    if rare < known / 10 * LEAST_TENTHS {
+        messages::warning(format!(
             "only {rare} of {cases} cases are {name} for the first player; wider limits, another profile or a script's adjust() may give more"
         ));
     }

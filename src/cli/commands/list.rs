@@ -1,11 +1,10 @@
 //! `grundy list` and `grundy show`
 
-use std::fmt::Write;
-
 use anyhow::{Result, bail};
+use tabwriter::Alignment;
 
-use super::Status;
-use crate::cli::messages::{self, HEADING};
+use crate::cli::excerpt;
+use crate::cli::messages::{self, Status};
 use crate::cli::output::print;
 use crate::problem::catalog::catalog;
 use crate::problem::{game_name, lookup};
@@ -24,45 +23,39 @@ impl Args {
         let word = self.word.as_deref().unwrap_or_default().to_lowercase();
         let has_word = |text: &str| text.to_lowercase().contains(&word);
         let mut problems = String::new();
-        let mut games = String::new();
         for entry in catalog() {
-            let name = entry.name();
             let keys = entry.file().keys;
             let game = match (&keys.game, &keys.script) {
                 (Some(game), _) => game.get_ref(),
                 (None, Some(_)) => "(script)",
                 (None, None) => "nim",
             };
-            let mut row = format!("{name:26}{game:15}{}\n", keys.source);
-            if !keys.aliases.is_empty() {
-                writeln!(row, "  also {}", keys.aliases.join(", "))?;
-            }
             if has_word(game) || lookup::mentions(entry, &word) {
-                problems += &row;
+                problems += &format!("{}\t{game}\t{}\n", entry.name(), keys.source);
+                if !keys.aliases.is_empty() {
+                    problems += &format!("\t\talso {}\n", keys.aliases.join(", "));
+                }
             }
         }
         let named = game_name::NAMED.iter().map(|game| (game.name, game.rule));
-        let rows = named
-            .chain(game_name::FAMILIES)
-            .map(|(name, rule)| format!("{name:16}{rule}\n"));
-        games.extend(rows.filter(|row| has_word(row)));
+        let rows =
+            (named.chain(game_name::FAMILIES)).map(|(name, rule)| format!("{name}\t{rule}\n"));
+        let games = rows.filter(|row| has_word(row)).collect();
 
-        let tables = [
-            (format!("{:26}{:15}Source", "Problem", "Game"), problems),
-            (format!("{:16}A move", "Game"), games),
-        ];
-        let tables = tables.into_iter().filter(|(_, rows)| !rows.is_empty());
-        let tables: Vec<_> = tables
-            .map(|(heading, rows)| format!("{HEADING}{heading}{HEADING:#}\n{rows}"))
-            .collect();
-        if tables.is_empty() {
-            messages::line(format_args!(
-                "no problem or game has the word {}",
-                quote(word.as_bytes())
-            ));
-            return Ok(Status::NEGATIVE);
+        let mut tables = Vec::new();
+        for (heading, rows) in [("Problem\tGame\tSource", problems), ("Game\tA move", games)] {
+            if !rows.is_empty() {
+                tables.push(excerpt::table(
+                    &format!("{heading}\n{rows}"),
+                    Alignment::Left,
+                ));
+            }
         }
-        print(tables.join("\n")).map(|()| Status::SUCCESS)
+        if tables.is_empty() {
+            let word = quote(word.as_bytes());
+            messages::line(format!("no problem or game has the word {word}"));
+        }
+        print(tables.join("\n")).map(|()| Status::success_if(!tables.is_empty()))
     }
 }
 

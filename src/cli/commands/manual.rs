@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use clap_mangen::Man as Page;
+use clap_mangen::roff::{Roff, roman};
 
-use super::Status;
+use crate::cli::messages::Status;
 use crate::cli::output::print;
 use crate::problem::catalog::catalog;
 use crate::problem::game_name;
@@ -22,12 +22,9 @@ pub(in crate::cli) struct Completions {
 impl Completions {
     pub(super) fn run(self, command: clap::Command) -> Result<Status> {
         // clap would offer hidden subcommands too.
-        let shown = command
-            .get_subcommands()
-            .filter(|subcommand| !subcommand.is_hide_set());
         let mut command = clap::Command::new("grundy")
             .version(env!("CARGO_PKG_VERSION"))
-            .subcommands(shown.map(|subcommand| subcommand.clone().mut_args(with_names)));
+            .subcommands(shown(&command).map(|subcommand| subcommand.mut_args(with_names)));
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut command, "grundy", &mut script);
         print(script).map(|()| Status::SUCCESS)
@@ -40,14 +37,16 @@ fn with_names(arg: clap::Arg) -> clap::Arg {
         return arg;
     }
     let problems = catalog().map(|entry| entry.name());
+    let games = game_name::NAMED.iter().map(|game| game.name);
     // A shell would take a colon for the end of a word.
-    let games = game_name::NAMED
-        .iter()
-        .map(|game| game.name)
-        .filter(|name| !name.contains(':'));
-    arg.value_parser(PossibleValuesParser::new(
-        problems.chain(games).collect::<BTreeSet<_>>(),
-    ))
+    let names = problems.chain(games).filter(|name| !name.contains(':'));
+    arg.value_parser(PossibleValuesParser::new(BTreeSet::from_iter(names)))
+}
+
+/// The subcommands that are not hidden.
+fn shown(command: &clap::Command) -> impl Iterator<Item = clap::Command> {
+    let subcommands = command.get_subcommands();
+    subcommands.filter(|it| !it.is_hide_set()).cloned()
 }
 
 /// Print the manual page, in roff
@@ -61,39 +60,25 @@ impl Man {
         let mut command = command.disable_help_subcommand(true);
         command.build();
         let mut text = Vec::new();
-        let page = Page::new(command.clone());
+        let page = clap_mangen::Man::new(command.clone());
         page.render_title(&mut text)?;
         page.render_name_section(&mut text)?;
         page.render_synopsis_section(&mut text)?;
-        write_verbatim(
-            &mut text,
-            "DESCRIPTION",
-            &command.render_long_help().to_string(),
-        );
-        for subcommand in command
-            .get_subcommands_mut()
-            .filter(|subcommand| !subcommand.is_hide_set())
-        {
+        text.extend(help_section("DESCRIPTION", command.clone()));
+        for subcommand in shown(&command) {
             let heading = format!("GRUNDY {}", subcommand.get_name().to_uppercase());
-            write_verbatim(
-                &mut text,
-                &heading,
-                &subcommand
-                    .clone()
-                    .term_width(72)
-                    .render_long_help()
-                    .to_string(),
-            );
+            text.extend(help_section(&heading, subcommand.term_width(72)));
         }
         print(text).map(|()| Status::SUCCESS)
     }
 }
 
-fn write_verbatim(text: &mut Vec<u8>, heading: &str, help: &str) {
-    let mut section = clap_mangen::roff::Roff::new();
+/// A section that has a command's `--help`, line for line.
+fn help_section(heading: &str, mut command: clap::Command) -> Vec<u8> {
+    let mut section = Roff::new();
     section.control("SH", [heading]).control("nf", []);
-    for line in help.lines() {
-        section.text([clap_mangen::roff::roman(line)]);
+    for line in command.render_long_help().to_string().lines() {
+        section.text([roman(line)]);
     }
-    text.extend(section.control("fi", []).render().bytes());
+    section.control("fi", []).render().into_bytes()
 }

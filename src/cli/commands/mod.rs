@@ -21,11 +21,12 @@ mod validate;
 mod verify;
 
 use anyhow::Result;
-use clap::error::ErrorKind;
 
-use super::status::{Protocol, Status};
+use super::messages::Status;
 
-#[derive(clap::Subcommand)]
+/// Answers huge inputs of Nim and other impartial games, and stress-tests solutions to them
+#[derive(clap::Parser)]
+#[command(name = "grundy", version, max_term_width = 100)]
 pub(super) enum Command {
     Solve(solve::Args),
     List(list::Args),
@@ -93,41 +94,9 @@ impl Command {
             #[cfg(unix)]
             Command::ReadOnly => bench::read_only(),
             #[cfg(not(unix))]
-            Command::Stress { .. } => {
-                anyhow::bail!(
-                    "`stress`, `suite`, `test` and `bench` need Unix; on Windows, run them under WSL"
-                )
-            }
+            Command::Stress { .. } => anyhow::bail!("this command needs Unix; run it under WSL"),
             Command::Completions(args) => args.run(describe()),
             Command::Man(args) => args.run(describe()),
         }
-    }
-}
-
-/// Prints help or a usage error. Where testlib may be the caller, the error exits with 3, since
-/// testlib takes the usual 2 for the contestant's fault.
-pub(super) fn refuse_usage(error: &clap::Error) -> Status {
-    let args: Vec<_> = std::env::args_os().skip(1).collect();
-    let is_command = |name: &str| args.first().is_some_and(|command| command == name);
-    let has = |wanted: &str| args.iter().any(|arg| arg == wanted);
-    let is_testlib_validator =
-        is_command("validate") && (has("testlib") || has("--protocol=testlib"));
-    if error.use_stderr() && (is_command("check") || is_testlib_validator) {
-        super::messages::line(format_args!(
-            "FAIL {}",
-            error.to_string().trim_start_matches("error: ").trim_end()
-        ));
-        return Status::TESTLIB_FAIL;
-    }
-    let _ = error.print();
-    if is_command("stress") && !has("--") && error.kind() == ErrorKind::UnknownArgument {
-        super::messages::line(format_args!(
-            "The program comes after `--`, as in: grundy stress nim -- ./solution"
-        ));
-    }
-    if error.use_stderr() {
-        Status::COULD_NOT_RUN
-    } else {
-        Status::SUCCESS
     }
 }

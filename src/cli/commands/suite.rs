@@ -7,18 +7,20 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::Status;
 use crate::cli::draft::Draft;
-use crate::cli::folder::{ANSWER_ENDINGS, INPUT_ENDINGS, has_ending};
-use crate::cli::options::{ProblemOptions, fresh_seed};
+use crate::cli::folder::{self, ANSWER_ENDINGS, INPUT_ENDINGS, has_ending};
+use crate::cli::messages::{self, Status};
+use crate::cli::options::fresh_seed;
 use crate::cli::output::print;
-use crate::cli::progress::{Progress, Unit};
+use crate::cli::problem::ProblemOptions;
+use crate::cli::progress::{self, Unit};
 use crate::cli::running::{self, HarnessOptions, Tests};
+use crate::cli::units;
 use crate::cli::verdicts::{self, SolutionOptions};
-use crate::cli::{messages, units, verification};
 use crate::harness::solution::Solution;
 use crate::harness::suite::{SuiteTest, suite};
 use crate::text::plural;
+use crate::verify;
 
 /// Write a judge's set of tests, and try it on solutions; exit 1 if it misjudges one
 #[derive(clap::Args)]
@@ -52,14 +54,14 @@ impl Args {
     pub(super) fn run(self) -> Result<Status> {
         let criteria = self.harness.set_up(&self.problem, Tests::Drawn)?;
         if criteria.plays_game() {
-            verification::check_thoroughly(&criteria.solver)?;
+            verify::check_thoroughly(&criteria.solver)?;
         }
         let mut solutions = self.solutions.start(&[], &criteria)?;
         prepare(&self.folder)?;
 
         let seed = self.seed.unwrap_or_else(fresh_seed);
-        let progress = Progress::start(Unit::Of("runs"), None);
-        let on_run = &|| progress.add(1);
+        let progress = progress::start(Unit::Of("runs"), None);
+        let on_run = &|| progress.inc(1);
         let tests = suite(&criteria, seed, &mut solutions, self.duration, on_run);
         let tests = tests.map_err(running::explain)?;
         drop(progress);
@@ -87,7 +89,7 @@ impl Args {
 /// Creates the folder if need be, and refuses one that holds tests.
 fn prepare(folder: &Path) -> Result<()> {
     let name = messages::path(folder);
-    fs::create_dir_all(folder).with_context(|| format!("cannot create {name}"))?;
+    folder::create(folder)?;
     let unreadable = || format!("cannot read {name}");
     for entry in fs::read_dir(folder).with_context(unreadable)? {
         let path = entry.with_context(unreadable)?.path();

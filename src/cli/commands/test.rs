@@ -8,13 +8,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use serde_json::json;
 
-use super::Status;
 use crate::cli::draft::Draft;
 use crate::cli::folder::{self, ANSWER_ENDINGS, Listed};
-use crate::cli::messages::{self, BAD, HEADING};
-use crate::cli::options::ProblemOptions;
+use crate::cli::messages::{self, BAD, HEADING, Status};
 use crate::cli::output::print;
-use crate::cli::progress::{Progress, Unit};
+use crate::cli::problem::ProblemOptions;
+use crate::cli::progress::{self, Unit};
 use crate::cli::running::{self, HarnessOptions, Tests};
 use crate::cli::verdicts::{self, SolutionOptions};
 use crate::harness::audit::{Audit, Note, NoteKind};
@@ -85,14 +84,14 @@ impl Args {
             solutions: self.solutions.start(&self.command, &criteria)?,
             ..Findings::default()
         };
-        let progress = Progress::start(Unit::Of("tests"), Some(tests.len() as u64));
+        let progress = progress::start(Unit::Of("tests"), Some(tests.len() as u64));
         for test in &tests {
             let result = self.run_test(test, &mut tester, &mut audit, &mut findings);
             result.map_err(|error| match error.downcast::<crate::Error>() {
                 Ok(error) => error.in_file(&test.name()).into(),
                 Err(error) => running::explain(error).context(format!("on {}", test.name())),
             })?;
-            progress.add(1);
+            progress.inc(1);
         }
         drop(progress);
         if !findings.names.is_empty() {
@@ -198,11 +197,8 @@ impl Findings {
         let mut text = String::new();
         let skipped = self.skipped.join(", ");
         if !self.solutions.is_empty() && !self.names.is_empty() {
-            let every = if skipped.is_empty() {
-                "every test"
-            } else {
-                "every valid test"
-            };
+            let valid = if skipped.is_empty() { "" } else { "valid " };
+            let every = &format!("every {valid}test");
             text += &verdicts::table(&self.solutions, &self.names);
             text += &verdicts::conclusions(&self.solutions, &self.names, every);
         }
@@ -210,12 +206,11 @@ impl Findings {
             text += &format!("{BAD}{file} is wrong:{BAD:#} {failure}\n");
         }
         for note in &self.notes {
-            let (style, label) = if self.is_failure(note) {
-                (BAD, "Failure")
+            if self.is_failure(note) {
+                text += &format!("{BAD}Failure:{BAD:#} {}\n", note.message);
             } else {
-                (HEADING, "Note")
-            };
-            text += &format!("{style}{label}:{style:#} {}\n", note.message);
+                text += &format!("{HEADING}Note:{HEADING:#} {}\n", note.message);
+            }
         }
         if !skipped.is_empty() {
             text += &format!(

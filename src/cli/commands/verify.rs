@@ -1,16 +1,17 @@
 //! `grundy verify`
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
-use super::Status;
 use crate::Problem;
-use crate::cli::options::{LimitOptions, ProblemOptions};
+use crate::cli::messages::{self, Status};
 use crate::cli::output::print;
-use crate::cli::{units, verification};
+use crate::cli::problem::{LimitOptions, ProblemOptions};
+use crate::cli::units;
 use crate::script::Hook;
-use crate::verify::{Check, Finding, verify};
+use crate::text::plural;
+use crate::verify::{Check, Disagreement, End, Extent, show_case};
 
 /// Compare a script's formula with its rule, smallest first; exit 1 if they disagree
 #[derive(clap::Args)]
@@ -29,30 +30,67 @@ pub(in crate::cli) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let solver = self
-            .problem
-            .solver_for(self.limits.apply(self.problem.unverified_problem()?)?)?;
+        let problem = self.limits.apply(self.problem.unverified_problem()?)?;
+        self.problem.warn(&problem);
+        let solver = self.problem.table.solver(problem)?;
         let problem = solver.problem();
-        let findings = verify(&solver, self.duration)?;
+        let checks = Check::all(problem);
+        // The order of the cases needs far less time than a rule does.
+        let weight = |check: &Check| if *check == Check::Order { 1 } else { 7 };
+        let started = Instant::now();
         let mut has_compared = false;
-        for (check, finding) in &findings {
-            let text = verification::describe(problem, *check, finding);
-            ensure!(!matches!(finding, Finding::Failure { .. }), text);
-            print(text + "\n")?;
-            let Finding::Agreement(extent) = finding else {
-                return Ok(Status::NEGATIVE);
+        for (index, &check) in checks.iter().enumerate() {
+            let left = self.duration.saturating_sub(started.elapsed());
+            let time = left / checks[index..].iter().map(weight).sum() * weight(&check);
+            let extent = match check.run(&solver, u64::MAX, time) {
+                Ok(extent) => extent,
+                Err(error) => {
+                    let disagreement: Disagreement = error.downcast()?;
+                    return print(format!("{disagreement}\n")).map(|()| Status::NEGATIVE);
+                }
             };
-            has_compared |= *check != Check::Order && extent.cases + extent.heaps > 0;
+            has_compared |= check != Check::Order && extent.cases + extent.heaps > 0;
+            print(describe(problem, check, extent) + ".\n")?;
         }
-        match findings.first() {
+        match checks.first() {
             _ if has_compared => Ok(Status::SUCCESS),
-            Some((Check::Values | Check::Winners, _)) => {
-                bail!(
-                    "even the smallest case is too large for moves(); lower the limits, as with --limit"
-                )
+            Some(Check::Order) | None => {
+                bail!("there is nothing to compare: {}", what_to_add(problem))
             }
-            _ => bail!("there is nothing to compare: {}", what_to_add(problem)),
+            _ => bail!("even the smallest case is too large for moves(); lower a --limit"),
         }
+    }
+}
+
+/// Says how far a check has found agreement.
+fn describe(problem: &Problem, check: Check, extent: Extent) -> String {
+    let is_complete = matches!(extent.end, End::Complete);
+    let cases = match extent.cases {
+        0 => "no case".into(),
+        cases if is_complete => format!("all {}", plural(cases, "valid case")),
+        cases => {
+            let last = show_case(problem, &extent.last_case);
+            format!("the {}, up to {last}", plural(cases, "smallest case"))
+        }
+    };
+    let heaps = match extent.heaps {
+        0 => "no heap".into(),
+        heaps if extent.cases == 0 => format!("every heap from 0 to {}", heaps - 1),
+        heaps if is_complete => format!("all {} that can be reached", plural(heaps, "heap")),
+        heaps => format!("{}, reached from {cases}", plural(heaps, "heap")),
+    };
+    let text = match check {
+        Check::Values => format!("value() and moves() agree on {heaps}"),
+        Check::Winners => format!("wins() and moves() agree on {cases}"),
+        Check::Order => format!(
+            "The order of {} changes no result",
+            plural(extent.cases, "case")
+        ),
+    };
+    match extent.end {
+        End::Limit(error) => format!("{text}. Then: {}", messages::describe(&error.into())),
+        End::Budget if check != Check::Order => text + ". Then time ran out",
+        _ => text,
     }
 }
 

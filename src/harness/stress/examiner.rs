@@ -1,12 +1,12 @@
 //! Tries one input, and runs the program again as often as it takes to understand a failure.
 
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use bstr::ByteSlice;
+use parking_lot::Mutex;
 
-use super::{Campaign, lock};
+use super::Campaign;
 use crate::generate::most_cases;
 use crate::harness::input::TestInput;
 use crate::harness::tester::{Failure, Tester, read_all};
@@ -99,7 +99,7 @@ impl<'a> Examiner<'a> {
         if let Some((_, loosen)) = layout {
             tester.input.replace(&loosen(&input.text)[..])?;
         }
-        let _turn = lock(self.turn);
+        let _turn = self.turn.lock();
         let (run, output, failure) = tester.run(&mut self.runner, input.case_count())?;
         let Some(failure) = failure else {
             return Ok((run, None));

@@ -10,11 +10,11 @@ mod shrink;
 mod tests;
 
 use std::ffi::OsString;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Error, Result};
+use parking_lot::Mutex;
 
 use self::examiner::{Conclusion, Examiner, LOOSE_LAYOUTS};
 pub(crate) use self::examiner::{Evidence, Repeats};
@@ -23,9 +23,9 @@ pub(crate) use self::schedule::{Sent, SmallExtent};
 pub(crate) use self::shrink::shrink;
 use super::input::{Contents, Size, TestInput};
 use super::recipes::Recipe;
-use super::tester::{Criteria, ReferenceError};
+use super::tester::Criteria;
+use crate::error::CaseError;
 use crate::generate::{Scale, Selection};
-use crate::process::RunError;
 
 /// The runs of each examiner before a spare one joins them.
 const EARLY_RUNS: u64 = 8;
@@ -83,7 +83,7 @@ struct Search<'a> {
 impl Campaign<'_> {
     /// Whether the deadline may have caused an error. It interrupts only grundy's own work.
     fn is_out_of_time(&self, error: &Error) -> bool {
-        let is_own = !error.is::<RunError>() && !error.is::<ReferenceError>();
+        let is_own = error.is::<crate::Error>() || error.is::<CaseError>();
         is_own && self.criteria.deadline().has_passed()
     }
 }
@@ -106,7 +106,7 @@ pub(crate) fn search(
             if let Err(error) = work(campaign, &shared, examiner, runs, on_pass)
                 && !campaign.is_out_of_time(&error)
             {
-                lock(&shared).error.get_or_insert(error);
+                shared.lock().error.get_or_insert(error);
             }
         };
         let (first, others) = examiners.split_first_mut().expect("there is a job");
@@ -130,7 +130,7 @@ pub(crate) fn search(
     // that with one job the early inputs run in order.
     run(&mut examiners[..1], 1);
     let loose_runs = LOOSE_LAYOUTS.len() as u32 * u32::from(campaign.tries_loose_layouts);
-    let loose_time = lock(&shared).result.quickest.unwrap_or_default() * loose_runs;
+    let loose_time = shared.lock().result.quickest.unwrap_or_default() * loose_runs;
     let deadline = criteria.deadline();
     let guard = deadline.set_after(time_left().saturating_sub(loose_time.min(time_left() / 2)));
     run(&mut examiners[..campaign.jobs], EARLY_RUNS);
@@ -138,7 +138,7 @@ pub(crate) fn search(
     let is_late = deadline.has_passed();
     drop(guard);
 
-    let mut search = lock(&shared);
+    let mut search = shared.lock();
     search.error.take().map_or(Ok(()), Err)?;
     let mut result = std::mem::take(&mut search.result);
     result.untried = std::mem::take(&mut search.schedule.untried);
@@ -165,10 +165,6 @@ pub(crate) fn search(
     Ok(result)
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Gives an examiner the next inputs of the schedule, up to `runs` of them.
 fn work(
     campaign: &Campaign<'_>,
@@ -178,7 +174,7 @@ fn work(
     on_pass: &dyn Fn(u64),
 ) -> Result<()> {
     for _ in 0..runs {
-        let mut search = lock(shared);
+        let mut search = shared.lock();
         let is_late = campaign.criteria.deadline().has_passed();
         if is_late || search.result.finding.is_some() || search.error.is_some() {
             break;
@@ -198,7 +194,7 @@ fn work(
         let own_time = drawing_time + (examiner.answer_time - answer_time);
         let Search {
             schedule, result, ..
-        } = &mut *lock(shared);
+        } = &mut *shared.lock();
         let size = input.contents.size;
         match conclusion {
             Conclusion::Passed(run, note) => {

@@ -20,16 +20,18 @@
 //! still fails. Halving again gives `1 2 3`, and nothing smaller fails.
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::BuildHasher;
 use std::ops::Range;
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use parking_lot::Mutex;
 
 use super::Campaign;
 use super::examiner::{Evidence, Examiner};
 use crate::answer::Evaluator;
+use crate::deadline::Deadline;
+use crate::error::CaseError;
 use crate::format::{Counted, FieldId, Kind, LimitChecker};
 use crate::generate::after_winning_move;
 use crate::harness::input::TestInput;
@@ -46,10 +48,6 @@ const EARLY_PAIRWISE: usize = 8;
 
 /// A test of whether the program fails on some cases, each given as its numbers.
 type Fails<'a> = &'a mut dyn FnMut(&[Vec<u64>]) -> Result<bool>;
-
-#[derive(Debug, thiserror::Error)]
-#[error("shrinking ran out of time")]
-struct OutOfTime;
 
 /// Replaces `evidence` with smaller evidence. Returns false if `budget` ran out first.
 pub(crate) fn shrink(
@@ -78,7 +76,7 @@ pub(crate) fn shrink(
         Ok(smaller.map(|smaller| *evidence = smaller).is_some())
     };
     match reduce(solver, cases, wrong_case, budget, &mut fails) {
-        Err(error) if error.is::<OutOfTime>() => Ok(false),
+        Err(error) if error.downcast_ref() == Some(&CaseError::OutOfTime) => Ok(false),
         result => result.map(|()| true),
     }
 }
@@ -91,15 +89,17 @@ pub(super) fn reduce<'a>(
     budget: Duration,
     fails: Fails<'a>,
 ) -> Result<()> {
+    // The problem's own deadline would also interrupt a script, and make a valid case look invalid.
+    let deadline = Deadline::default();
+    let _guard = deadline.set_after(budget);
     let mut reducer = Reducer {
         cases,
         index: 0,
         problem: solver.problem(),
         evaluator: solver.evaluator(),
         fails,
-        deadline: Instant::now().checked_add(budget),
+        deadline: deadline.clone(),
         tried: HashSet::new(),
-        hasher: RandomState::new(),
     };
     reducer.run(wrong_case)
 }
@@ -121,10 +121,9 @@ struct Reducer<'a> {
     problem: &'a Problem,
     evaluator: Evaluator<'a>,
     fails: Fails<'a>,
-    deadline: Option<Instant>,
+    deadline: Deadline,
     /// The hashes of the inputs so far, since each try costs a process.
     tried: HashSet<u64>,
-    hasher: RandomState,
 }
 
 impl Reducer<'_> {
@@ -173,18 +172,10 @@ impl Reducer<'_> {
         self.problem.layout.positions(self.case(), field).collect()
     }
 
-    fn check_time(&self) -> Result<()> {
-        ensure!(
-            self.deadline.is_none_or(|end| Instant::now() < end),
-            OutOfTime
-        );
-        Ok(())
-    }
-
     /// Keeps `smaller` if it fails. Each of its cases must be valid alone.
     fn try_input(&mut self, smaller: Vec<Vec<u64>>) -> Result<bool> {
-        self.check_time()?;
-        let is_new = self.tried.insert(self.hasher.hash_one(&smaller));
+        self.deadline.check()?;
+        let is_new = self.tried.insert(self.tried.hasher().hash_one(&smaller));
         let is_worth_a_run = is_new && !smaller.is_empty() && self.keeps_to_limits(&smaller);
         let fails = is_worth_a_run && (self.fails)(&smaller)?;
         if fails {
@@ -195,7 +186,7 @@ impl Reducer<'_> {
 
     /// Keeps an edit of the case, if there is one, and it is valid and fails.
     fn try_case(&mut self, smaller: Option<Vec<u64>>) -> Result<bool> {
-        self.check_time()?;
+        self.deadline.check()?;
         let Some(smaller) = smaller.filter(|new| new != self.case() && self.is_valid(new)) else {
             return Ok(false);
         };

@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use clap::ArgMatches;
 
-use super::Status;
-use crate::cli::messages::{self, BAD, HEADING};
-use crate::cli::options::{ProblemOptions, SelectionOptions, fresh_seed, typed_arguments};
+use crate::cli::messages::{self, BAD, HEADING, Status};
+use crate::cli::options::{SelectionOptions, fresh_seed, typed_arguments};
 use crate::cli::output::print;
-use crate::cli::progress::{Progress, Unit};
+use crate::cli::problem::ProblemOptions;
+use crate::cli::progress::{self, Unit};
 use crate::cli::running::{self, HarnessOptions, Tests};
-use crate::cli::{command_line, excerpt, units};
+use crate::cli::{excerpt, folder, units};
 use crate::harness::stress::{Campaign, Evidence, Repeats, Sent, search, shrink};
 use crate::harness::tester::Severity;
 use crate::text::plural;
@@ -74,24 +75,12 @@ pub(in crate::cli) struct Args {
 
     #[command(flatten)]
     harness: HarnessOptions,
-
-    /// The arguments that a replay needs too, as they were typed.
-    #[arg(skip)]
-    replayed: Vec<OsString>,
 }
 
 impl Args {
-    pub(super) fn run(mut self, typed: &clap::ArgMatches) -> Result<Status> {
-        self.replayed = typed_arguments::<ProblemOptions>(typed);
-        self.replayed
-            .extend(typed_arguments::<SelectionOptions>(typed));
-        self.replayed
-            .extend(typed_arguments::<HarnessOptions>(typed));
+    pub(super) fn run(self, typed: &ArgMatches) -> Result<Status> {
         let criteria = self.harness.set_up(&self.problem, Tests::Drawn)?;
-        if let Some(folder) = &self.save {
-            let name = messages::path(folder);
-            fs::create_dir_all(folder).with_context(|| format!("cannot create {name}"))?;
-        }
+        self.save.as_deref().map(folder::create).transpose()?;
         let default_duration = self.cases.map_or(DEFAULT_DURATION, |_| Duration::MAX);
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         let campaign = Campaign {
@@ -106,13 +95,13 @@ impl Args {
             jobs: self.jobs.min(cores).get(),
             tries_loose_layouts: true,
         };
-        self.stress(&campaign).map_err(running::explain)
+        self.stress(&campaign, typed).map_err(running::explain)
     }
 
-    fn stress(&self, campaign: &Campaign<'_>) -> Result<Status> {
+    fn stress(&self, campaign: &Campaign<'_>, typed: &ArgMatches) -> Result<Status> {
         let started = Instant::now();
-        let progress = Progress::start(Unit::Of("cases"), self.cases);
-        let mut result = search(campaign, &|cases| progress.add(cases))?;
+        let progress = progress::start(Unit::Of("cases"), self.cases);
+        let mut result = search(campaign, &|cases| progress.inc(cases))?;
         drop(progress);
         let search_time = started.elapsed();
         let passed = format!(
@@ -124,7 +113,7 @@ impl Args {
         );
         if let Some((evidence, sent)) = result.finding {
             print(format!("{BAD}Found a failure{BAD:#} after {passed}.\n"))?;
-            self.report(campaign, evidence, sent)?;
+            self.report(campaign, evidence, &replay(campaign, typed, sent))?;
             return Ok(Status::NEGATIVE);
         }
 
@@ -150,9 +139,9 @@ impl Args {
     }
 
     /// Shrinks a failure, shows it, and saves it.
-    fn report(&self, campaign: &Campaign<'_>, mut evidence: Evidence, sent: Sent) -> Result<()> {
-        let progress = Progress::start(Unit::Of("tries at shrinking"), None);
-        let on_run = &|| progress.add(1);
+    fn report(&self, campaign: &Campaign<'_>, mut evidence: Evidence, replay: &str) -> Result<()> {
+        let progress = progress::start(Unit::Of("tries at shrinking"), None);
+        let on_run = &|| progress.inc(1);
         let repeats = evidence.repeats;
         let history = match repeats {
             Repeats::Yes if shrink(campaign, &mut evidence, self.shrink_time, on_run)? => {
@@ -169,7 +158,6 @@ impl Args {
         drop(progress);
 
         let failure = report::failure(&evidence, campaign.criteria);
-        let replay = self.replay(campaign.seed, sent);
         print(format!(
             "{history}\n\n{failure}\n{HEADING}Replay:{HEADING:#} {replay}\n"
         ))?;
@@ -184,18 +172,18 @@ impl Args {
         }
         Ok(())
     }
+}
 
-    /// A shell command that sends the same cases, up to the failing input.
-    fn replay(&self, seed: u64, Sent { cases, small }: Sent) -> String {
-        let place = format!("--small-cases {small} --seed {seed} --cases {cases}");
-        let own_name = std::env::args_os().next().unwrap_or("grundy".into());
-        format!(
-            "{} stress {} {place} -- {}",
-            command_line::join([own_name]),
-            command_line::join(self.replayed.clone()),
-            command_line::join(self.command.clone())
-        )
-    }
+/// A shell command that sends the same cases, up to the failing input.
+fn replay(campaign: &Campaign<'_>, typed: &ArgMatches, Sent { cases, small }: Sent) -> String {
+    let own_name = std::env::args_os().next().unwrap_or("grundy".into());
+    let mut words = vec![own_name, "stress".into()];
+    words.extend(typed_arguments::<ProblemOptions>(typed));
+    words.extend(typed_arguments::<SelectionOptions>(typed));
+    words.extend(typed_arguments::<HarnessOptions>(typed));
+    let [start, program] = [&words, campaign.command].map(running::join);
+    let seed = campaign.seed;
+    format!("{start} --small-cases {small} --seed {seed} --cases {cases} -- {program}")
 }
 
 /// Writes the first free `fail-N.in` and `fail-N.ans`, even while other runs do the same.

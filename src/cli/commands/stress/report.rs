@@ -11,6 +11,7 @@ use crate::generate::{Outcomes, UNSTATED_SPREAD};
 use crate::harness::stress::{Evidence, SearchResult};
 use crate::harness::tester::{Criteria, Failure, Severity};
 use crate::text::plural;
+use crate::verify::show_case;
 
 /// The shortest search that gets advice on speed.
 const NOTABLE_TIME: Duration = Duration::from_millis(900);
@@ -18,11 +19,8 @@ const NOTABLE_TIME: Duration = Duration::from_millis(900);
 pub(super) fn failure(evidence: &Evidence, criteria: &Criteria) -> String {
     let input = evidence.sent_text();
     let mut text = format!("{BAD}{}{BAD:#}\n", evidence.failure);
-    text += running::hint(
-        &evidence.failure,
-        &evidence.stderr,
-        !excerpt::is_cut(&input),
-    );
+    let is_tiny = !excerpt::is_cut(&input);
+    text += running::hint(&evidence.failure, &evidence.stderr, is_tiny);
     if let Some((layout, _)) = evidence.layout {
         let input = excerpt::literal(&input);
         text += &format!("It fails on an input with {layout}: {input}\n");
@@ -88,7 +86,7 @@ pub(super) fn coverage(result: &SearchResult, criteria: &Criteria, time: Duratio
     text += ".\n";
     if let Some(small) = &result.small {
         let cases = plural(small.cases, "case");
-        let show = |case| excerpt::case(criteria.problem(), case);
+        let show = |case| show_case(criteria.problem(), case);
         text += &match small.up_to.as_deref().map(show) {
             None => format!("Smallest first: all {cases}.\n"),
             Some(last) => format!("Smallest first: {cases}, up to {last}.\n"),

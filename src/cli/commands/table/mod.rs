@@ -15,9 +15,9 @@ use self::grid::{Grid, terminal_width};
 use self::plot::Chart;
 use self::sources::{Cell, pair_cells};
 pub(super) use self::sources::{STEP, Subject, Values};
-use super::Status;
-use crate::cli::options::ScriptOptions;
+use crate::cli::messages::Status;
 use crate::cli::output::{Output, print};
+use crate::cli::problem::ScriptOptions;
 use crate::cli::units;
 use crate::game::Component;
 use crate::script::{Claim, Formula, Grundy, Hook, Source};
@@ -59,34 +59,28 @@ pub(in crate::cli) struct Args {
     upto: Option<u64>,
 
     /// Print a grid of K columns [default: the period if one shows, or as many as fit]
-    #[arg(long, value_name = "K", value_parser = grid::parse_columns, group = "view", help_heading = "Views")]
+    #[arg(long, value_name = "K", value_parser = units::parse_within::<1, 1_000_000>, group = "view")]
     columns: Option<Option<u64>>,
 
     /// List the heaps that the first player loses
-    #[arg(long, group = "view", help_heading = "Views")]
+    #[arg(long, group = "view")]
     losing: bool,
 
     /// Draw value against heap, or the lost pairs
-    #[arg(long, group = "view", help_heading = "Views")]
+    #[arg(long, group = "view")]
     plot: bool,
 
     /// Check a Lua expression in n, or in the names of a heap's two numbers: a number is the value,
     /// and a boolean whether the first player wins. It may call grundy. Exit 1 if it fails
-    #[arg(
-        long,
-        value_name = "EXPRESSION",
-        allow_hyphen_values = true,
-        group = "view",
-        help_heading = "Views"
-    )]
+    #[arg(long, value_name = "LUA", allow_hyphen_values = true, group = "view")]
     guess: Option<String>,
 
     /// Give the largest value, the zeros and the sparse space
-    #[arg(long, group = "view", help_heading = "Views")]
+    #[arg(long, group = "view")]
     stats: bool,
 
     /// Print --stats as JSON
-    #[arg(long, help_heading = "Views")]
+    #[arg(long)]
     json: bool,
 
     #[command(flatten)]
@@ -127,23 +121,19 @@ impl Args {
             let heap = subject.rule.heap.as_ref();
             let name = heap.map_or("n", |heap| heap.names[0].as_str());
             let grundy = sources::for_guess(&game, *heaps.end())?;
-            return self.check_guess(
-                [name],
-                grundy,
-                &heaps,
-                values.into_cells(heaps.clone(), false),
-            );
+            let cells = values.into_cells(heaps.clone(), false);
+            return self.check_guess([name], grundy, &heaps, cells);
         } else if self.stats {
             let stats = stats::Stats::gather(values, heaps, &self.game)?;
             print(if self.json {
                 serde_json::to_string(&stats)? + "\n"
             } else {
-                stats.to_string()
+                stats.text()
             })?;
         } else if self.plot {
             print(plot::draw(values, heaps, terminal_width())?)?;
         } else if let Some(columns) = self.columns {
-            let grid = Grid::new(&game, &mut values, heaps.clone(), columns)?;
+            let grid = Grid::of_heaps(&game, &mut values, heaps.clone(), columns)?;
             stream(values.into_cells(heaps, is_terminal), |out, heap, value| {
                 grid.write(out, heap, value)
             })?;
@@ -184,7 +174,7 @@ impl Args {
             let cells = pair_cells(grundy, numbers, false);
             return self.check_guess(names, subject.pair_values(memo)?, numbers, cells);
         } else if self.plot {
-            let mut chart = Chart::square(numbers.clone(), terminal_width());
+            let mut chart = Chart::square(numbers, terminal_width());
             for cell in pair_cells(grundy, numbers, false) {
                 if let ([x, y], 0) = cell? {
                     chart.add(x, y.into());
@@ -199,9 +189,9 @@ impl Args {
             );
             let cells: Vec<_> = pair_cells(grundy, numbers, false).collect::<Result<_>>()?;
             let largest = cells.iter().map(|&(_, value)| value).fold(0, u128::max);
-            let grid = Grid::of_pairs(numbers.clone(), largest);
+            let grid = Grid::new(numbers.clone(), numbers.clone(), largest);
             stream(cells.into_iter().map(Ok), |out, pair, value| {
-                grid.write_pair(out, pair, value)
+                grid.write(out, pair, value)
             })?;
         } else {
             self.list(pair_cells(grundy, numbers, io::stdout().is_terminal()))?;
@@ -252,11 +242,8 @@ impl Args {
             }
             for (index, &number) in heap.iter().enumerate() {
                 out.write_all(digits.format(number).as_bytes())?;
-                out.write_all(if self.losing && index + 1 == N {
-                    b"\n"
-                } else {
-                    b"\t"
-                })?;
+                let ends_line = self.losing && index + 1 == N;
+                out.write_all(if ends_line { b"\n" } else { b"\t" })?;
             }
             if !self.losing {
                 out.write_all(digits.format(value).as_bytes())?;
@@ -308,7 +295,7 @@ fn stream<const N: usize>(
     cells: impl Iterator<Item = Cell<N>>,
     mut write: impl FnMut(&mut BufWriter<Output>, [u64; N], u128) -> io::Result<()>,
 ) -> Result<()> {
-    let mut writer = BufWriter::with_capacity(1 << 16, Output::stdout()?);
+    let mut writer = BufWriter::with_capacity(1 << 16, Output::create(None)?);
     let mut flushed = Instant::now();
     // A pair may take a whole search, so the clock is looked at more often.
     let step = if N == 1 { STEP } else { 64 };
@@ -321,9 +308,7 @@ fn stream<const N: usize>(
         }
         written.map_err(|error| writer.get_ref().failure(error))?;
     }
-    writer
-        .flush()
-        .map_err(|error| writer.get_ref().failure(error))
+    (writer.flush()).map_err(|error| writer.get_ref().failure(error))
 }
 
 fn mismatch(claim: Claim, value: u128) -> String {

@@ -21,135 +21,103 @@ const SAMPLES: u128 = 1 << 12;
 pub(super) fn draw(mut values: Values, heaps: RangeInclusive<u64>, width: usize) -> Result<String> {
     let (first, last) = heaps.into_inner();
     let len = u128::from(last - first) + 1;
-    let drawn = || {
-        (0..SAMPLES)
-            .flat_map(move |part| {
-                let (start, end) = (part * len / SAMPLES, (part + 1) * len / SAMPLES);
-                (start..end.min(start + MAX_DRAWN / SAMPLES))
-                    .map(move |offset| first + offset as u64)
-            })
-            .chain([last])
+    let sample = |part: u128| {
+        let (start, end) = (part * len / SAMPLES, (part + 1) * len / SAMPLES);
+        (start..end.min(start + MAX_DRAWN / SAMPLES)).map(move |offset| first + offset as u64)
     };
+    let drawn = || (0..SAMPLES).flat_map(sample).chain([last]);
     let (mut least, mut largest) = (u128::MAX, 0);
     for heap in drawn() {
         let value = values.get(heap)?;
         (least, largest) = (least.min(value), largest.max(value));
     }
-
-    let mut chart = Chart::new(
-        first..=last,
-        ValueAxis::new(least..=largest, MAX_ROWS),
-        width,
-    );
+    let mut chart = Chart::new([first, last], [least, largest], MAX_ROWS, width);
     for heap in drawn() {
         chart.add(heap, values.get(heap)?);
     }
     Ok(chart.text((len > MAX_DRAWN).then_some("a sample of the heaps")))
 }
 
+/// A scatter plot. Every dot stands for the same number of values, so that no band looks denser
+/// than it is.
 pub(super) struct Chart {
-    across: RangeInclusive<u64>,
+    /// The first and the last heap.
+    across: [u64; 2],
     dots_across: u128,
-    axis: ValueAxis,
-    /// From the bottom.
+    least_value: u128,
+    /// The values in a row: 1, or the same number for each of its four dots.
+    per_row: u128,
+    label_width: usize,
+    /// The dots of each character, from the bottom row up.
     rows: Vec<Vec<u8>>,
 }
 
 impl Chart {
-    fn new(across: RangeInclusive<u64>, axis: ValueAxis, width: usize) -> Chart {
-        let len = u128::from(across.end() - across.start()) + 1;
-        let room = 2 * width
-            .saturating_sub(axis.label_width + " |".len())
-            .max(MIN_COLUMNS) as u128;
+    /// An empty chart for the heaps `across` and the values `up`, which are both given by their ends.
+    fn new(across: [u64; 2], up: [u128; 2], max_rows: u128, width: usize) -> Chart {
+        let values = up[1] - up[0] + 1;
+        let per_row = if values <= max_rows {
+            1
+        } else {
+            4 * values.div_ceil(4 * max_rows)
+        };
+        let label_width = up[1].to_string().len();
+        let heaps = u128::from(across[1] - across[0]) + 1;
+        let columns = width.saturating_sub(label_width + " |".len());
+        let room = 2 * columns.max(MIN_COLUMNS) as u128;
         // In a short table each heap gets the same number of dots, or its pattern would be distorted.
-        let dots_across = if len < room { room - room % len } else { room };
-        let rows = vec![vec![0; dots_across.div_ceil(2) as usize]; axis.rows];
+        let dots_across = if heaps < room {
+            room - room % heaps
+        } else {
+            room
+        };
+        let row = vec![0; dots_across.div_ceil(2) as usize];
         Chart {
             across,
             dots_across,
-            axis,
-            rows,
+            least_value: up[0],
+            per_row,
+            label_width,
+            rows: vec![row; values.div_ceil(per_row) as usize],
         }
     }
 
-    /// With the same numbers on both axes. A character is about twice as high as it is wide.
-    pub(super) fn square(numbers: RangeInclusive<u64>, width: usize) -> Chart {
-        let axis = ValueAxis::new(
-            (*numbers.start()).into()..=(*numbers.end()).into(),
-            MAX_SQUARE_ROWS,
-        );
-        let width = width.min(axis.label_width + " |".len() + 2 * axis.rows);
-        Chart::new(numbers, axis, width)
+    /// A chart with the same numbers on both axes. A character is about twice as high as it is wide.
+    pub(super) fn square(numbers: &RangeInclusive<u64>, width: usize) -> Chart {
+        let ends = [*numbers.start(), *numbers.end()];
+        let chart = |width| Chart::new(ends, ends.map(u128::from), MAX_SQUARE_ROWS, width);
+        let widest = chart(width);
+        chart(width.min(widest.label_width + " |".len() + 2 * widest.rows.len()))
     }
 
     pub(super) fn add(&mut self, heap: u64, value: u128) {
-        let (first, last) = (self.across.start(), self.across.end());
-        let x =
-            (u128::from(heap - first) * self.dots_across / (u128::from(last - first) + 1)) as usize;
-        let y = self.axis.dot(value);
+        let [first, last] = self.across.map(u128::from);
+        let x = ((u128::from(heap) - first) * self.dots_across / (last - first + 1)) as usize;
+        let y = ((value - self.least_value) * 4 / self.per_row) as usize;
+        // A row of one value has it on its second dot.
+        let y = y + usize::from(self.per_row == 1);
         self.rows[y / 4][x / 2] |= DOTS[x % 2][y % 4];
     }
 
     pub(super) fn text(&self, note: Option<&str>) -> String {
-        let label_width = self.axis.label_width;
-        let columns = self.rows[0].len();
+        let label_width = self.label_width;
         let mut text = String::new();
         for (row, cells) in self.rows.iter().enumerate().rev() {
+            let least = self.least_value + row as u128 * self.per_row;
             let cells: String = cells.iter().map(|&dots| character(dots)).collect();
-            text += format!("{:>label_width$} |{cells}", self.axis.label(row)).trim_end();
-            text += "\n";
+            text += &format!("{least:>label_width$} |{}\n", cells.trim_end());
         }
-        let first = self.across.start();
-        let last = self.across.end();
-        let margin = " ".repeat(label_width);
+        let ([first, last], columns) = (self.across, self.rows[0].len());
+        let (margin, axis) = (" ".repeat(label_width), "-".repeat(columns));
         let rest = columns.saturating_sub(first.to_string().len() + 1);
-        text += &format!(
-            "{margin} +{}\n{margin}  {first} {last:>rest$}\n",
-            "-".repeat(columns)
-        );
+        text += &format!("{margin} +{axis}\n{margin}  {first} {last:>rest$}\n");
         text + &note.map_or(String::new(), |note| format!("{margin}  ({note})\n"))
     }
 }
 
 fn character(dots: u8) -> char {
-    char::from_u32(BRAILLE + u32::from(dots))
-        .filter(|_| dots != 0)
-        .unwrap_or(' ')
-}
-
-/// Every dot stands for the same number of values, so that no band looks denser than it is.
-struct ValueAxis {
-    least: u128,
-    rows: usize,
-    label_width: usize,
-    /// The values in a row: 1, or the same number for each of its four dots.
-    per_row: u128,
-}
-
-impl ValueAxis {
-    fn new(values: RangeInclusive<u128>, max_rows: u128) -> ValueAxis {
-        let (least, largest) = values.into_inner();
-        let count = largest - least + 1;
-        let per_row = if count <= max_rows {
-            1
-        } else {
-            4 * count.div_ceil(4 * max_rows)
-        };
-        ValueAxis {
-            least,
-            label_width: largest.to_string().len(),
-            rows: count.div_ceil(per_row) as usize,
-            per_row,
-        }
-    }
-
-    /// Counts from the bottom.
-    fn dot(&self, value: u128) -> usize {
-        ((value - self.least) * 4 / self.per_row) as usize + usize::from(self.per_row == 1)
-    }
-
-    /// The least value in the row.
-    fn label(&self, row: usize) -> u128 {
-        self.least + row as u128 * self.per_row
+    match dots {
+        0 => ' ',
+        _ => char::from_u32(BRAILLE + u32::from(dots)).expect("it is in the Braille block"),
     }
 }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, bail, ensure};
+use indicatif::ProgressBar;
 
-use crate::cli::progress::{Progress, Unit};
-use crate::cli::{messages, options, verification};
+use crate::cli::progress::{self, Unit};
+use crate::cli::{messages, options};
 use crate::error::CaseError;
 use crate::game::table::HIGHEST_LIMIT;
 use crate::game::{
@@ -16,7 +17,7 @@ use crate::game::{
 use crate::generate::SmallCases;
 use crate::script::{Grundy, Hook};
 use crate::stream::background_thread;
-use crate::{Problem, Solver};
+use crate::{Problem, Solver, verify};
 
 /// A heap of `N` numbers, with its value.
 pub(super) type Cell<const N: usize> = Result<([u64; N], u128)>;
@@ -32,13 +33,12 @@ pub(in crate::cli) struct Subject {
 
 impl Subject {
     pub(in crate::cli) fn new(problem: Problem) -> Subject {
-        if !(problem.has(Hook::Moves) && problem.has(Hook::Value)) {
-            let (rule, formula) = (problem, None);
-            return Subject { rule, formula };
+        let (mut rule, mut formula) = (problem, None);
+        if rule.has(Hook::Moves) && rule.has(Hook::Value) {
+            let agrees = verify::check_briefly(&Solver::new(rule.clone())).is_ok();
+            formula = agrees.then(|| rule.clone());
+            rule = rule.without_formulas();
         }
-        let rule = problem.without_formulas();
-        let agrees = verification::check_briefly(&Solver::new(problem.clone())).is_ok();
-        let formula = agrees.then_some(problem);
         Subject { rule, formula }
     }
 
@@ -51,7 +51,7 @@ impl Subject {
         let listed =
             (self.rule.has(Hook::Piles)).then_some("those that the script's piles() lists");
         if let Some(heaps) = listed.or(game.abilities().table_heaps) {
-            messages::warning(format_args!(
+            messages::warning(format!(
                 "these heaps are {heaps}, not the problem's numbers"
             ));
         }
@@ -138,12 +138,8 @@ impl Subject {
             if let Some(case) = small_cases.step(&mut evaluator)?
                 && self.rule.layout.sizes(case).all(|size| size <= largest)
             {
-                heaps.extend(
-                    evaluator
-                        .newly_reached(case)?
-                        .into_iter()
-                        .map(|(heap, _)| heap),
-                );
+                let reached = evaluator.newly_reached(case)?;
+                heaps.extend(reached.into_iter().map(|(heap, _)| heap));
             }
         }
         Ok(heaps)
@@ -151,7 +147,7 @@ impl Subject {
 }
 
 fn note_formula(error: &CaseError) {
-    messages::line(format_args!(
+    messages::line(format!(
         "note: value() gives the rest, as moves() goes no further: {error}"
     ));
 }
@@ -163,11 +159,13 @@ pub(super) fn pair_cells(
     is_terminal_busy: bool,
 ) -> impl Iterator<Item = Cell<2>> {
     let len = numbers.end() - numbers.start() + 1;
-    let progress = Progress::unless(is_terminal_busy, Unit::Of("pairs"), len.checked_mul(len));
+    let progress = progress::unless(is_terminal_busy, Unit::Of("pairs"), len.checked_mul(len));
     let pairs = (numbers.clone()).flat_map(|x| numbers.clone().map(move |y| [x, y]));
     pairs.map(move |pair @ [x, y]| {
         let value = grundy(&pair.map(u64::cast_signed));
-        progress.add(1);
+        if y == *numbers.end() {
+            progress.inc(len);
+        }
         Ok((pair, value.with_context(|| format!("at heap ({x}, {y})"))?))
     })
 }
@@ -189,7 +187,7 @@ pub(in crate::cli) struct Values {
     covered: Option<u64>,
     /// Why the table cannot grow past `covered`.
     failure: Option<CaseError>,
-    progress: Progress,
+    progress: ProgressBar,
 }
 
 impl Values {
@@ -204,11 +202,14 @@ impl Values {
         // A script's closed form needs no table before `first`. Other games refuse at once.
         let may_skip = first > table_limit_or_default(None)
             && matches!(game.abilities().period_test, PeriodTest::None(_));
-        let direct = (may_skip || last > HIGHEST_LIMIT)
-            .then(|| rules(None))
-            .and_then(|mut rules| rules.cover(last).is_ok().then_some(rules));
-        if let (Some(formula), None, true) = (&formula, &direct, may_skip || last > HIGHEST_LIMIT) {
-            return Values::new(formula, None, first..=last);
+        let mut direct = None;
+        if may_skip || last > HIGHEST_LIMIT {
+            let mut rules = rules(None);
+            match (rules.cover(last), &formula) {
+                (Ok(_), _) => direct = Some(rules),
+                (Err(_), Some(formula)) => return Values::new(formula, None, first..=last),
+                (Err(_), None) => {}
+            }
         }
         ensure!(
             direct.is_some() || last <= HIGHEST_LIMIT,
@@ -227,7 +228,7 @@ impl Values {
                 _ => None,
             },
             failure: None,
-            progress: Progress::start(Unit::Of("heaps"), Some(last)),
+            progress: progress::start(Unit::Of("heaps"), Some(last)),
         })
     }
 
@@ -238,7 +239,7 @@ impl Values {
         is_terminal_busy: bool,
     ) -> impl Iterator<Item = Cell<1>> {
         if is_terminal_busy {
-            self.progress = Progress::default();
+            self.progress = ProgressBar::hidden();
         }
         heaps.map(move |heap| Ok(([heap], self.get(heap)?)))
     }
@@ -249,7 +250,7 @@ impl Values {
             self.cover(heap)?;
         }
         if heap.is_multiple_of(STEP) {
-            self.progress.set(heap);
+            self.progress.set_position(heap);
         }
         Ok(self.rules.table_value(heap))
     }
@@ -266,7 +267,7 @@ impl Values {
             let goal = self.last.min(self.covered.unwrap_or(0) + STEP);
             self.failure = self.rules.cover(goal).err();
             self.covered = self.rules.covered();
-            self.progress.set(goal);
+            self.progress.set_position(goal);
         }
         Ok(())
     }
@@ -311,22 +312,24 @@ impl Values {
 
     /// The pattern of the values up to `last`, if they have been computed.
     pub(in crate::cli) fn pattern(&self, last: u64) -> Option<Pattern> {
-        self.covered.filter(|&covered| covered >= last)?;
-        Pattern::find(last, |heap| self.rules.table_value(heap))
+        let find = || Pattern::find(last, |heap| self.rules.table_value(heap));
+        (self.covered >= Some(last)).then(find)?
     }
 }
 
 /// A table of its own for a guess, which may ask about any heap, at least up to `last`.
 pub(super) fn for_guess(game: &Game, last: u64) -> Result<Grundy> {
-    let limit = Some(last.min(HIGHEST_LIMIT)).filter(|&last| last > table_limit_or_default(None));
-    let mut rules = game.rules_with(options::kernel()?, limit, None);
-    let abilities = game.abilities();
-    let last_entry = abilities.last_table_entry;
-    let most_piles = abilities.max_piles;
+    let table_limit =
+        Some(last.min(HIGHEST_LIMIT)).filter(|&last| last > table_limit_or_default(None));
+    let mut rules = game.rules_with(options::kernel()?, table_limit, None);
+    let (last_entry, limit) = (
+        game.abilities().last_table_entry,
+        game.abilities().max_piles,
+    );
     Ok(Box::new(move |heap| {
         let heap = heap[0] as u64;
         if heap > last_entry {
-            return Err(CaseError::Piles { limit: most_piles });
+            return Err(CaseError::Piles { limit });
         }
         if Some(heap) > rules.covered() {
             rules.cover(heap)?;

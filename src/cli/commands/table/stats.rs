@@ -1,12 +1,12 @@
 //! `--stats`
 
-use std::fmt;
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 
 use super::sources::Values;
-use crate::game::{Heaps, Period, Statistics};
+use crate::cli::excerpt;
+use crate::game::{Heaps, Statistics};
 
 /// More heaps than this would take minutes to look at.
 const MAX_HEAPS: u64 = 1 << 35;
@@ -32,12 +32,10 @@ impl Stats<'_> {
         heaps: RangeInclusive<u64>,
         game: &str,
     ) -> Result<Stats<'_>> {
-        let (first, last) = (*heaps.start(), *heaps.end());
+        let (first, last) = heaps.into_inner();
         // Each heap of one period stands for all the later ones with its remainder.
-        let Period { preperiod, period } = values.proved_period().unwrap_or(Period {
-            preperiod: u64::MAX,
-            period: 1,
-        });
+        let proved = values.proved_period();
+        let (preperiod, period) = proved.map_or((u64::MAX, 1), |it| (it.preperiod, it.period));
         let last_seen = last.min(first.max(preperiod).saturating_add(period - 1));
         ensure!(
             last_seen - first < MAX_HEAPS,
@@ -61,8 +59,8 @@ impl Stats<'_> {
         let (mask, rare) = statistics.sparse_space().unzip();
         Ok(Stats {
             game,
-            from: *heaps.start(),
-            upto: *heaps.end(),
+            from: first,
+            upto: last,
             max_value,
             max_at,
             zeros: zeros.count,
@@ -72,29 +70,21 @@ impl Stats<'_> {
             last_rare: rare.and_then(|rare| rare.last),
         })
     }
-}
 
-impl fmt::Display for Stats<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(super) fn text(&self) -> String {
         let last = |heap: Option<u64>| {
             heap.map_or(String::new(), |heap| format!(", the last at heap {heap}"))
         };
-        writeln!(f, "heaps          {} to {}", self.from, self.upto)?;
-        writeln!(
-            f,
-            "largest value  {}, first at heap {}",
-            self.max_value, self.max_at
-        )?;
-        writeln!(f, "zeros          {}{}", self.zeros, last(self.last_zero))?;
-        match self.mask.zip(self.rare) {
-            Some((mask, rare)) => {
-                writeln!(f, "mask           {mask}, or {mask:b} in binary")?;
-                writeln!(f, "rare heaps     {rare}{}", last(self.last_rare))
-            }
-            None => writeln!(
-                f,
-                "mask           none, as the values need more than 16 bits"
-            ),
+        let (value, heap) = (self.max_value, self.max_at);
+        let mut rows = format!("heaps\t{} to {}\n", self.from, self.upto);
+        rows += &format!("largest value\t{value}, first at heap {heap}\n");
+        rows += &format!("zeros\t{}{}\n", self.zeros, last(self.last_zero));
+        if let Some((mask, rare)) = self.mask.zip(self.rare) {
+            rows += &format!("mask\t{mask}, or {mask:b} in binary\n");
+            rows += &format!("rare heaps\t{rare}{}\n", last(self.last_rare));
+        } else {
+            rows += "mask\tnone, as the values need more than 16 bits\n";
         }
+        excerpt::align(&rows, tabwriter::Alignment::Left)
     }
 }

@@ -1,30 +1,26 @@
 //! `grundy bench`
 
-mod contender;
-
 use std::ffi::OsString;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use clap::value_parser;
-use indicatif::{BinaryBytes, HumanCount};
+use indicatif::{BinaryBytes, HumanCount, ProgressBar};
 use serde_json::json;
 
-use self::contender::Contender;
-use super::Status;
 use crate::cli::compression::Decompressed;
 use crate::cli::input::Input;
-use crate::cli::options::{self, KERNEL_VARIABLE, ProblemOptions};
+use crate::cli::messages::{self, BAD, Status};
+use crate::cli::options::{self, KERNEL_VARIABLE};
 use crate::cli::output::print;
-use crate::cli::progress::{Progress, Unit};
-use crate::cli::{command_line, interrupt, messages, units};
-use crate::generate::{Generator, Profile};
-use crate::harness::tester::output_limit;
-use crate::process::{InputFile, ResourceLimits, Runner};
+use crate::cli::problem::ProblemOptions;
+use crate::cli::progress::{self, Unit};
+use crate::cli::{excerpt, interrupt, running, units};
+use crate::harness::tester::{Failure, output_limit};
+use crate::process::{InputFile, ResourceLimits, RunReport, Runner};
 use crate::text::{Escaped, plural};
-use crate::{Framing, Kernel, Solver, Summary};
+use crate::{Checker, Framing, Generator, Kernel, Profile, Solver, Summary};
 
 /// The hidden subcommand that only reads.
 pub(super) const READ_ONLY: &str = "read-only";
@@ -64,8 +60,8 @@ pub(in crate::cli) struct Args {
     loose: bool,
 
     /// Timed runs of each contender
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
-    rounds: u32,
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = units::parse_within::<1, 1000>)]
+    rounds: u64,
 
     /// Wall time for one run
     #[arg(long, value_name = "D", value_parser = units::parse_duration, default_value = "5m")]
@@ -76,39 +72,66 @@ pub(in crate::cli) struct Args {
     json: bool,
 }
 
+/// A program to time.
+struct Contender {
+    name: String,
+    runner: Runner,
+    /// Its timed runs, or else the way in which a run has failed.
+    runs: Result<Vec<RunReport>, Failure>,
+}
+
+/// A contender's figures, as `--json` prints them. One with an error has no others.
+#[derive(serde::Serialize)]
+struct Figures {
+    name: String,
+    error: Option<String>,
+    median_seconds: Option<f64>,
+    min_seconds: Option<f64>,
+    max_seconds: Option<f64>,
+    cpu_seconds: Option<f64>,
+    bytes_per_second: Option<f64>,
+    cases_per_second: Option<f64>,
+    peak_memory_bytes: Option<u64>,
+    time_over_read: Option<f64>,
+}
+
 impl Args {
     pub(super) fn run(self, typed: &clap::ArgMatches) -> Result<Status> {
-        let solver = self.problem.solver_for(self.problem.problem()?)?;
+        let solver = self.problem.table.solver(self.problem.problem()?)?;
         let solver = solver.loose(self.loose);
         interrupt::watch()?;
-        let rival = |line: &String| self.contender(line, command_line::split("--vs", line)?, &[]);
+        let rival = |line: &String| self.contender(line, running::split("--vs", line)?, &[]);
         let rivals = self.vs.iter().map(rival).collect::<Result<Vec<_>>>()?;
         let (workload, name) = self.workload(&solver)?;
-        let answers = Progress::default();
-        let summary = solver.solve(workload.reader()?, answers.meter(io::sink()), |warning| {
-            messages::warning(format_args!("{name}:{warning}"))
-        });
+        let answers = ProgressBar::hidden();
+        let summary = solver.solve(
+            workload.reader()?,
+            answers.wrap_write(io::sink()),
+            |warning| messages::warning(format!("{name}:{warning}")),
+        );
         let summary = summary.map_err(|error| error.in_file(&name))?;
         let mut contenders = self.own_contenders(typed, &solver, summary.bytes)?;
         contenders.extend(rivals);
 
-        let output_limit = output_limit(summary.cases, answers.done());
-        let runs = contenders.len() as u64 * (u64::from(self.rounds) + 1);
-        let progress = Progress::start(Unit::Of("runs"), Some(runs));
-        for round in 0..=self.rounds {
+        let output_limit = output_limit(summary.cases, answers.position());
+        let runs = contenders.len() as u64 * (self.rounds + 1);
+        let progress = progress::start(Unit::Of("runs"), Some(runs));
+        // The checked run is also the warm-up.
+        for (index, contender) in contenders.iter_mut().enumerate() {
+            let has_answers = index > 0 || self.only_vs;
+            contender.check(has_answers.then_some(&solver), &workload, output_limit)?;
+            progress.inc(1);
+        }
+        for _ in 0..self.rounds {
             for contender in &mut contenders {
-                // The checked run is also the warm-up.
-                match round {
-                    0 => contender.check(&solver, &workload, output_limit)?,
-                    _ => contender.time(&workload)?,
-                }
-                progress.add(1);
+                contender.time(&workload)?;
+                progress.inc(1);
             }
         }
         drop(progress);
 
         print(self.report(&contenders, summary))?;
-        let have_passed = contenders.iter().all(|one| one.failure.is_none());
+        let have_passed = contenders.iter().all(|one| one.runs.is_ok());
         Ok(Status::success_if(have_passed))
     }
 
@@ -120,7 +143,8 @@ impl Args {
     ) -> Result<Contender> {
         let time = self.time_limit;
         let runner = Runner::new(command, ResourceLimits { time, memory: None }, variables)?;
-        Ok(Contender::new(name, runner))
+        let (name, runs) = (name.to_owned(), Ok(Vec::new()));
+        Ok(Contender { name, runner, runs })
     }
 
     /// Only reading, then each kernel on one thread, then the default; or only the default. It
@@ -145,7 +169,6 @@ impl Args {
         let mut contenders = Vec::new();
         if !self.only_vs {
             contenders.push(self.contender("read only", subcommand(READ_ONLY), &[])?);
-            contenders[0].only_reads = true;
             // Beside a script, the scanner's time is lost in the noise.
             let matters = |&kernel: &Kernel| kernel == default || !solver.problem().is_scripted();
             for kernel in Kernel::available().filter(matters) {
@@ -159,8 +182,13 @@ impl Args {
     }
 
     fn report(&self, contenders: &[Contender], summary: Summary) -> String {
-        let reading = contenders.iter().find(|contender| contender.only_reads);
-        let results = contenders.iter().map(|one| one.result(summary, reading));
+        let first = &contenders[0];
+        let reading = if self.only_vs {
+            None
+        } else {
+            first.seconds(0.5, |run| run.wall_time)
+        };
+        let results = contenders.iter().map(|one| one.figures(summary, reading));
         if self.json {
             let report = json!({
                 "cpu": cpu_name(),
@@ -178,8 +206,8 @@ impl Args {
             Escaped(self.problem.name.as_bytes()),
             BinaryBytes(summary.bytes),
             HumanCount(summary.cases),
-            plural(self.rounds.into(), "round"),
-            contender::table(results),
+            plural(self.rounds, "round"),
+            table(results),
         )
     }
 
@@ -190,8 +218,8 @@ impl Args {
         if let Some(path) = &self.file {
             let input = Input::open(path)?;
             name.clone_from(&input.name);
-            let progress = Progress::unless(input.is_terminal(), Unit::Bytes, input.len());
-            let text = Decompressed::new(progress.meter(input));
+            let progress = progress::unless(input.is_terminal(), Unit::Bytes, input.len);
+            let text = Decompressed::new(progress.wrap_read(input));
             file.replace(text.with_context(|| format!("cannot read {name}"))?)?;
         } else {
             let problem = solver.problem();
@@ -205,18 +233,112 @@ impl Args {
             if let Some(size) = size {
                 generator = generator.size(size);
             }
-            let progress = Progress::start(Unit::Bytes, size);
-            generator.write(progress.meter(file.writer()))?;
+            let progress = progress::start(Unit::Bytes, size);
+            generator.write(progress.wrap_write(&mut file.writer))?;
         }
         Ok((file, name))
     }
 }
 
+impl Contender {
+    /// Runs it once, and checks its answers if there is a `solver` for them.
+    fn check(&mut self, solver: Option<&Solver>, input: &InputFile, limit: u64) -> Result<()> {
+        let mut output = tempfile::tempfile().context("cannot create a temporary file")?;
+        let run = self.runner.run(input, Some(&mut output), limit)?;
+        output.rewind()?;
+        if let Some(failure) = run.failure {
+            self.runs = Err(Failure::Run(failure));
+        } else if let Some(solver) = solver
+            && let Some(error) = Checker::new(solver).check(input.reader()?, &output)?.error
+        {
+            self.runs = Err(Failure::Output(error));
+        }
+        Ok(())
+    }
+
+    /// Times one run, unless it has already failed.
+    fn time(&mut self, input: &InputFile) -> Result<()> {
+        if let Ok(runs) = &mut self.runs {
+            let run = self.runner.run(input, None, 0)?;
+            match run.failure {
+                Some(failure) => self.runs = Err(Failure::Run(failure)),
+                None => runs.push(run),
+            }
+        }
+        Ok(())
+    }
+
+    /// A quantile of a time over the runs: 0 is the least, 0.5 the median, and 1 the most.
+    fn seconds(&self, quantile: f64, time: fn(&RunReport) -> Duration) -> Option<f64> {
+        let mut times: Vec<_> = self.runs.as_ref().ok()?.iter().map(time).collect();
+        times.sort();
+        let at = quantile * (times.len() - 1) as f64;
+        Some((times[at as usize] + times[at.ceil() as usize]).as_secs_f64() / 2.0)
+    }
+
+    /// `reading` is the median time of only reading the input.
+    fn figures(&self, input: Summary, reading: Option<f64>) -> Figures {
+        let median = self.seconds(0.5, |run| run.wall_time);
+        let memory = self.runs.iter().flatten().map(|run| run.memory).max();
+        Figures {
+            name: self.name.clone(),
+            error: self.runs.as_ref().err().map(Failure::to_string),
+            median_seconds: median,
+            min_seconds: self.seconds(0.0, |run| run.wall_time),
+            max_seconds: self.seconds(1.0, |run| run.wall_time),
+            cpu_seconds: self.seconds(0.5, |run| run.cpu_time),
+            bytes_per_second: median.map(|median| input.bytes as f64 / median),
+            cases_per_second: median.map(|median| input.cases as f64 / median),
+            peak_memory_bytes: memory.filter(|&memory| memory > 0),
+            time_over_read: median.zip(reading).map(|(own, reading)| own / reading),
+        }
+    }
+}
+
+/// A table of the contenders that have a time, and then the others' errors. The names come last,
+/// since a command may be of any length.
+fn table(results: impl Iterator<Item = Figures>) -> String {
+    let mut rows = "median\tspread\tCPU\tMiB/s\tcases/s\tpeak MiB\ttime/read\t\n".to_owned();
+    let mut errors = String::new();
+    for figures in results {
+        let name = Escaped(figures.name.as_bytes());
+        match &figures.error {
+            None => rows += &format!("{}\t{name}\n", cells(&figures).unwrap_or_default()),
+            Some(error) => errors += &format!("{name}\n{BAD}no time: {error}{BAD:#}\n"),
+        }
+    }
+    excerpt::table(&rows, tabwriter::Alignment::Right) + &errors
+}
+
+/// A contender's cells in the table, if it has a time.
+fn cells(figures: &Figures) -> Option<String> {
+    const MEBIBYTE: f64 = (1 << 20) as f64;
+    let median = figures.median_seconds?;
+    let spread = (figures.max_seconds? - figures.min_seconds?) / median;
+    let mebibytes = figures.bytes_per_second? / MEBIBYTE;
+    let memory = figures
+        .peak_memory_bytes
+        .map(|bytes| bytes as f64 / MEBIBYTE);
+    let cells = [
+        format!("{:.1} ms", median * 1e3),
+        format!("{:.0}%", spread * 100.0),
+        format!("{:.0} ms", figures.cpu_seconds? * 1e3),
+        format!("{mebibytes:.*}", usize::from(mebibytes < 100.0)),
+        match figures.cases_per_second? {
+            cases @ 1e6.. => format!("{:.1}M", cases / 1e6),
+            cases => HumanCount(cases as u64).to_string(),
+        },
+        memory.map_or("-".into(), |memory| format!("{memory:.1}")),
+        (figures.time_over_read).map_or("-".into(), |ratio| format!("{ratio:.2}x")),
+    ];
+    Some(cells.join("\t"))
+}
+
 /// A case may take a nanosecond a byte, or a million times that, so only a trial can tell.
 fn affordable_size(solver: &Solver) -> Result<u64> {
-    let progress = Progress::start(Unit::Of("trials of the size"), None);
+    let progress = progress::start(Unit::Of("trials of the size"), None);
     let is_quick = |size| {
-        progress.add(1);
+        progress.inc(1);
         let started = Instant::now();
         let mut input = Vec::new();
         let generator = Generator::new(solver, SEED).profile(Profile::Bulk);
@@ -243,11 +365,7 @@ pub(super) fn read_only() -> Result<Status> {
 
 fn cpu_name() -> String {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = info
-        .lines()
-        .find_map(|line| line.strip_prefix("model name")?.split_once(':'));
-    model.map_or(
-        format!("an unnamed {} CPU", std::env::consts::ARCH),
-        |(_, name)| name.trim().to_owned(),
-    )
+    let model = (info.lines()).find_map(|line| line.strip_prefix("model name")?.split_once(':'));
+    let unnamed = format!("an unnamed {} CPU", std::env::consts::ARCH);
+    model.map_or(unnamed, |(_, name)| name.trim().to_owned())
 }

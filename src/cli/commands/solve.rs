@@ -1,0 +1,299 @@
+//! `grundy solve`
+
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use indicatif::{BinaryBytes, ProgressBar};
+
+use crate::cli::compression::{self, Decompressed};
+use crate::cli::folder::{self, Listed, Share};
+use crate::cli::input::Input;
+use crate::cli::messages::{self, Status};
+use crate::cli::output::Output;
+use crate::cli::problem::ProblemOptions;
+use crate::cli::progress::{self, Unit};
+use crate::cli::units::{self, per_second};
+use crate::game::Game;
+use crate::stream::{Destination, ReadAt, Reader, Session, Turns};
+use crate::text::plural;
+use crate::{Error, Problem, Summary, Warning};
+
+/// A file up to this size is solved before its turn. A larger one waits, and then has all threads.
+const SMALL_FILE: u64 = 2 << 20;
+/// The most answers that wait in memory. An input with more is solved again in its turn.
+const HELD_ANSWERS: usize = 1 << 20;
+
+/// Answer every case of an input
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  printf '2 45 45\\n3 3 6 9\\n' | grundy solve nim")]
+pub(in crate::cli) struct Args {
+    #[command(flatten)]
+    problem: ProblemOptions,
+
+    /// Inputs, plain, gzip or zstd; a folder is every *.in, *.in.gz and *.in.zst under it; none, or
+    /// -, is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// Write the answers to FILE, replacing it only on success
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Write DIR/NAME.ans for each input, with a folder's subfolders, and go on past a bad one
+    #[arg(long, value_name = "DIR", conflicts_with = "output")]
+    out_dir: Option<PathBuf>,
+
+    /// Threads, for a large input or many small ones [default: one for each core, up to 8]
+    #[arg(short, long, value_name = "N", value_parser = units::parse_count::<NonZeroUsize>)]
+    jobs: Option<NonZeroUsize>,
+
+    /// Print no warnings
+    #[arg(short, long)]
+    quiet: bool,
+
+    /// Make warnings errors
+    #[arg(long)]
+    strict: bool,
+
+    /// Read as scanf would, and only warn of an input that looks mistyped or cut
+    #[arg(long, conflicts_with = "strict")]
+    loose: bool,
+
+    /// Print cases, bytes, time and throughput on standard error at the end, and which of a
+    /// script's functions were compiled
+    #[arg(long)]
+    stats: bool,
+}
+
+/// What every thread knows of a run.
+struct Run<'a> {
+    inputs: &'a [Listed],
+    /// A file for each input, or none if they share an output.
+    targets: &'a [PathBuf],
+    /// The name of the output that they share.
+    shared_name: String,
+    is_quiet: bool,
+    progress: ProgressBar,
+}
+
+/// What the threads of a run change, in the order of the inputs.
+#[derive(Default)]
+struct Results {
+    /// The output that the inputs share. The first error then ends the run.
+    output: Option<Output>,
+    error: Option<anyhow::Error>,
+    /// The exit code, once an error has been reported and the run has gone on.
+    failure: Option<Status>,
+    total: Summary,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Status> {
+        let problem = self.problem.quiet_problem()?;
+        if !self.quiet {
+            self.problem.warn(&problem);
+        }
+        problem.check_referee()?;
+        let mut solver = self.problem.table.solver(problem)?;
+        solver = solver.strict(self.strict).loose(self.loose);
+        if let Some(jobs) = self.jobs {
+            solver = solver.threads(jobs);
+        }
+        let started = Instant::now();
+        let inputs = folder::list(&self.files, &folder::INPUT_ENDINGS)?;
+        let paths: Vec<_> = inputs.iter().map(|input| input.path.as_path()).collect();
+        let mut results = Results::default();
+        let mut targets = Vec::new();
+        if let Some(folder) = &self.out_dir {
+            targets = self.prepare_targets(&inputs, &paths, folder)?;
+        } else {
+            let path = self.output.as_deref().unwrap_or(Path::new("-"));
+            self.problem.protect_inputs(&paths, [path])?;
+            let output = results.output.insert(Output::create(Some(path))?);
+            output.escape_if_terminal();
+            if !self.quiet {
+                output.warn_if_named_as_archive();
+            }
+        }
+
+        let is_typed = inputs.iter().any(Listed::is_terminal);
+        if is_typed && !self.quiet {
+            messages::ask_for_input(solver.problem());
+        }
+        let is_terminal_busy = is_typed || results.output.as_ref().is_some_and(Output::is_terminal);
+        let bytes = inputs.iter().map(Listed::expected_len).sum();
+        let run = Run {
+            inputs: &inputs,
+            targets: &targets,
+            shared_name: results.output.iter().map(|output| &*output.name).collect(),
+            is_quiet: self.quiet,
+            progress: progress::unless(is_terminal_busy, Unit::Bytes, bytes),
+        };
+        let threads = || solver.thread_count();
+        folder::side_by_side(inputs.len(), threads, &mut results, |share, turns| {
+            run.work(&mut solver.session(), share, turns);
+        });
+        drop(run);
+        results.error.map_or(Ok(()), Err)?;
+        results.output.map(Output::commit).transpose()?;
+        if self.stats {
+            print_stats(solver.problem(), results.total, started);
+        }
+        Ok(results.failure.unwrap_or(Status::SUCCESS))
+    }
+
+    /// Names each input's answer file under `folder`, and makes the folders that they go in.
+    fn prepare_targets(
+        &self,
+        inputs: &[Listed],
+        paths: &[&Path],
+        folder: &Path,
+    ) -> Result<Vec<PathBuf>> {
+        let name = |input: &Listed| {
+            input
+                .subfolder
+                .join(folder::answer_name(&input.path, ".ans"))
+        };
+        let targets: Vec<_> = inputs.iter().map(|it| folder.join(name(it))).collect();
+        let mut sources = HashMap::new();
+        for (&input, target) in paths.iter().zip(&targets) {
+            if let Some(other) = sources.insert(target, input) {
+                let [other, input, target] = [other, input, target].map(messages::path);
+                bail!("{other} and {input} would both be answered in {target}");
+            }
+        }
+        (self.problem).protect_inputs(paths, targets.iter().map(PathBuf::as_path))?;
+        let folders = BTreeSet::from_iter(targets.iter().filter_map(|target| target.parent()));
+        folders.into_iter().try_for_each(folder::create)?;
+        Ok(targets)
+    }
+}
+
+impl Run<'_> {
+    /// Solves one thread's share of the inputs.
+    fn work(&self, session: &mut Session<'_>, share: Share<'_>, turns: &Turns<&mut Results>) {
+        let mut buffer = vec![0; HELD_ANSWERS];
+        for index in share {
+            let input = &self.inputs[index];
+            let mut held = io::Cursor::new(&mut buffer[..]);
+            let mut warnings = Vec::new();
+            let mut early = None;
+            if self.inputs.len() > 1 && input.len.is_some_and(|len| len <= SMALL_FILE) {
+                let hold = &mut |warning| warnings.push(warning);
+                early = Some(self.solve(session, index, &mut held, hold));
+            }
+            let held = &held.get_ref()[..held.position() as usize];
+
+            let Some(mut results) = turns.wait(index as u64) else {
+                return;
+            };
+            let warn = &mut |warning| {
+                if !self.is_quiet {
+                    messages::warning(format!("{}:{warning}", Input::name_of(&input.path)));
+                }
+            };
+            let result = match (early, &mut results.output) {
+                (Some(result), output) if held.len() < HELD_ANSWERS => (output.iter_mut())
+                    .try_for_each(|output| output.write_or_fail(held))
+                    .map(|()| warnings.into_iter().for_each(warn))
+                    .and(result),
+                (_, Some(output)) => self.solve(session, index, output, warn),
+                (_, None) => self.solve(session, index, &mut io::sink(), warn),
+            };
+            match result {
+                Ok(Summary { cases, bytes }) => {
+                    results.total.cases += cases;
+                    results.total.bytes += bytes;
+                }
+                Err(error) if results.output.is_some() => {
+                    results.error = Some(error);
+                    return turns.close();
+                }
+                Err(error) => results.failure = Some(messages::error(error)),
+            }
+        }
+    }
+
+    /// Solves an input into its own target if it has one, and else into `shared`.
+    fn solve(
+        &self,
+        session: &mut Session<'_>,
+        index: usize,
+        shared: &mut (dyn Write + Send),
+        on_warning: &mut (dyn FnMut(Warning) + Send),
+    ) -> Result<Summary> {
+        let target = self.targets.get(index);
+        let mut own = target.map(|path| Output::create(Some(path))).transpose()?;
+        let name = own
+            .as_ref()
+            .map_or(&self.shared_name, |own| &own.name)
+            .clone();
+        let output = own.as_mut().map_or(shared, |own| own);
+        let mut input = Input::open(&self.inputs[index].path)?;
+        let result = self.read(session, &mut input, Destination::new(output, on_warning));
+        let summary = result.map_err(|error| error.in_file(&input.name).writing_to(&name))?;
+        own.map_or(Ok(()), Output::commit).map(|()| summary)
+    }
+
+    fn read(
+        &self,
+        session: &mut Session<'_>,
+        input: &mut Input,
+        destination: Destination<'_>,
+    ) -> Result<Summary, Error> {
+        if let Some((file, start)) = input.regular()
+            && !compression::is_archive(&file, start)
+        {
+            let (len, file) = (file.len, &Metered(file, &self.progress));
+            let summary = session.solve(Reader::File { file, start, len }, destination)?;
+            input.move_to(start + summary.bytes).map_err(Error::read)?;
+            return Ok(summary);
+        }
+        let is_typed = input.is_terminal();
+        let mut text = Decompressed::new(self.progress.wrap_read(input)).map_err(Error::read)?;
+        let reader = if is_typed {
+            Reader::Terminal
+        } else {
+            Reader::Stream
+        };
+        let summary = session.solve(reader(&mut text), destination)?;
+        text.finish().map(|()| summary).map_err(Error::read)
+    }
+}
+
+/// A file that adds the bytes read from it to a progress bar.
+struct Metered<'a, F>(F, &'a ProgressBar);
+
+impl<F: ReadAt> ReadAt for Metered<'_, F> {
+    fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        (self.0.read_at(buffer, offset)).inspect(|&len| self.1.inc(len as u64))
+    }
+}
+
+/// Prints the throughput, which functions of a script are compiled, and what keeps it on one thread.
+fn print_stats(problem: &Problem, Summary { cases, bytes }: Summary, started: Instant) {
+    let time = started.elapsed();
+    messages::line(format!(
+        "{}, {} in {:.3} s: {}/s, {:.0} cases/s",
+        plural(cases, "case"),
+        plural(bytes, "byte"),
+        time.as_secs_f64(),
+        BinaryBytes(per_second(bytes, time) as u64),
+        per_second(cases, time),
+    ));
+    if let Some(Game::Custom(game)) = problem.fixed_game() {
+        game.describe().into_iter().for_each(messages::line);
+    }
+    if let Some(script) = &problem.script {
+        (script.describe_functions().into_iter()).for_each(messages::line);
+    }
+    if problem.is_scripted() && !problem.is_pure() {
+        messages::line(
+            "the cases ran on one thread, as the script changes something outside its functions; if that is only a cache, add `pure = true`",
+        );
+    }
+}

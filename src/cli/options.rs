@@ -1,0 +1,164 @@
+//! The options that several subcommands share, but for those that describe the problem.
+
+use std::ffi::OsString;
+use std::hash::{BuildHasher, RandomState};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::builder::PossibleValue;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, ValueEnum};
+
+use crate::generate::{Profile, Selection};
+use crate::{Checker, Kernel, Solver};
+
+pub(super) const KERNEL_VARIABLE: &str = "GRUNDY_KERNEL";
+
+/// Whose calling convention to follow.
+#[derive(Clone, Copy, Eq, PartialEq, clap::ValueEnum)]
+pub(super) enum Protocol {
+    /// testlib, Polygon and oj
+    Testlib,
+    /// Kattis, DOMjudge and BAPCtools
+    Kattis,
+}
+
+/// The options that testlib's callers pass, and that mean nothing here.
+#[derive(clap::Args)]
+pub(super) struct TestlibOptions {
+    /// Ignored, for testlib's callers
+    #[arg(long, value_name = "VALUE", visible_aliases = IGNORED, hide_short_help = true)]
+    testset: Vec<OsString>,
+}
+
+const IGNORED: [&str; 4] = [
+    "group",
+    "testCase",
+    "testCaseFileName",
+    "testMarkupFileName",
+];
+
+/// The options that say when an output is right.
+#[derive(Clone, Default, clap::Args)]
+pub(super) struct JudgingOptions {
+    /// Accept words in any letter case
+    #[arg(long)]
+    pub(super) ignore_case: bool,
+
+    /// Make a wrong layout, such as a spare blank line, a failure
+    #[arg(long)]
+    pub(super) strict: bool,
+
+    /// Take the right answers from this program, and compare word by word. It is split into words
+    /// as a shell would, but no shell runs it
+    #[arg(long, value_name = "COMMAND")]
+    pub(super) reference: Option<String>,
+}
+
+impl JudgingOptions {
+    pub(super) fn checker<'a>(&self, solver: &'a Solver) -> Result<Checker<'a>> {
+        let checker = Checker::new(solver).strict(self.strict);
+        checker
+            .ignore_case(self.ignore_case)
+            .map_err(|error| anyhow!("with --ignore-case, {error}"))
+    }
+}
+
+/// The options that choose which cases to draw.
+#[derive(clap::Args)]
+pub(super) struct SelectionOptions {
+    /// Which kind of cases; wins and losses are balanced unless it says otherwise
+    #[arg(long, value_name = "NAME", value_enum, default_value = "mixed")]
+    profile: NamedProfile,
+
+    /// Only cases that the first player wins, or only ones that they lose
+    #[arg(long)]
+    outcome: Option<Outcome>,
+}
+
+#[derive(Clone, Copy, Eq, PartialEq, ValueEnum)]
+enum Outcome {
+    Win,
+    Lose,
+}
+
+/// A name, what it stands for, and its help.
+#[derive(Clone, Copy)]
+struct NamedProfile(&'static str, Profile, Option<Outcome>, &'static str);
+
+impl ValueEnum for NamedProfile {
+    #[rustfmt::skip]
+    fn value_variants<'a>() -> &'a [NamedProfile] {
+        use Profile::*;
+        &[
+            Self("mixed", Mixed, None, "Every kind below but the last, in all sizes"),
+            Self("uniform", Uniform, None, "Uniform pile counts and sizes"),
+            Self("random", Random, None, "As uniform, with no balance: mostly wins, unless a script's adjust() makes losses"),
+            Self("bulk", Bulk, None, "As uniform, with shortcuts for the largest inputs"),
+            Self("winning", Mixed, Some(Outcome::Win), "Mixed, with --outcome win"),
+            Self("losing", Mixed, Some(Outcome::Lose), "Mixed, with --outcome lose"),
+            Self("small", Small, None, "A few small piles"),
+            Self("max", Max, None, "The most piles, near the largest size"),
+            Self("limits", Limits, None, "The smallest and largest counts and sizes"),
+            Self("single", Single, None, "The fewest piles, with no balance"),
+            Self("equal", Equal, None, "Equal piles"),
+            Self("ones", Ones, None, "Piles of one"),
+            Self("even", Even, None, "Even piles"),
+            Self("sparse", Sparse, None, "Mostly the smallest piles, empty where allowed"),
+            Self("powers", Powers, None, "Powers of two"),
+            Self("one-bit", OneBit, None, "A lost position with one bit changed, with no balance"),
+            Self("boundaries", Boundaries, None, "Short cases on both sides of a change in outcome or value, at every magnitude"),
+        ]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let NamedProfile(name, profile, _, help) = *self;
+        let alias = (profile == Profile::Max).then_some("largest");
+        Some(PossibleValue::new(name).aliases(alias).help(help))
+    }
+}
+
+impl SelectionOptions {
+    pub(super) fn selection(&self) -> Result<Selection> {
+        let NamedProfile(name, profile, implied, _) = self.profile;
+        let outcome = self.outcome.or(implied);
+        ensure!(
+            implied.is_none() || implied == outcome,
+            "--profile {name} contradicts --outcome"
+        );
+        let outcome = outcome.map(|outcome| outcome == Outcome::Win);
+        Ok(Selection { profile, outcome })
+    }
+}
+
+/// The arguments of a command line that belong to the options `T`, as they were typed.
+pub(super) fn typed_arguments<T: clap::Args>(matches: &ArgMatches) -> Vec<OsString> {
+    let mut arguments = Vec::new();
+    for arg in T::augment_args(clap::Command::new("")).get_arguments() {
+        let id = arg.get_id().as_str();
+        if matches.value_source(id) != Some(ValueSource::CommandLine) {
+            continue;
+        }
+        for value in matches.get_raw(id).unwrap_or_default() {
+            arguments.push(match arg.get_long() {
+                None => value.to_owned(),
+                Some(long) if arg.get_action().takes_values() => {
+                    [format!("--{long}=").as_ref(), value].into_iter().collect()
+                }
+                Some(long) => format!("--{long}").into(),
+            });
+        }
+    }
+    arguments
+}
+
+pub(super) fn kernel() -> Result<Kernel> {
+    match std::env::var_os(KERNEL_VARIABLE).filter(|name| !name.is_empty()) {
+        Some(name) => name.to_string_lossy().parse().context(KERNEL_VARIABLE),
+        None => Ok(Kernel::default()),
+    }
+}
+
+/// Short enough to type, and below 2^31 as other tools' seeds are.
+pub(super) fn fresh_seed() -> u64 {
+    RandomState::new().hash_one(()) >> 33
+}

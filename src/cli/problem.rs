@@ -1,0 +1,342 @@
+//! Which problem a command works on, and what the options change in it.
+
+use std::fs::File;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::input::read_text;
+use super::{messages, options, output, units};
+use crate::format::{FieldId, FieldType, Framing, Layout, Limits, RangeEnd, Ranges, Report};
+use crate::game::search::HIGHEST_MEMO_LIMIT;
+use crate::game::table::HIGHEST_LIMIT;
+use crate::problem::file::{MAX_FILE_LEN, Names, ProblemFile, key};
+use crate::problem::lookup;
+use crate::script::{Caps, Hook};
+use crate::{Error, Problem, Solver, verify};
+
+const FRAMINGS: [Framing; 4] = [Framing::Eof, Framing::Zero, Framing::Count, Framing::One];
+const REPORTS: [Report; 5] = [
+    Report::Winner,
+    Report::Value,
+    Report::Move,
+    Report::Count,
+    Report::MoveAndCount,
+];
+
+#[derive(clap::Args)]
+pub(super) struct ProblemOptions {
+    /// A problem, a game or a problem file, such as nim, cses1730, sub:1,3,4 or mine.toml (see
+    /// `grundy list`)
+    #[arg(value_name = "PROBLEM")]
+    pub(super) name: String,
+
+    #[command(flatten)]
+    format: FormatOptions,
+
+    #[command(flatten, next_help_heading = None::<&str>)]
+    pub(super) table: TableOptions,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Format")]
+struct FormatOptions {
+    /// Where the cases end: at the end of the input, at a case that opens with zeros, after as many
+    /// as the first number says, or after one
+    #[arg(long, value_parser = one_of(FRAMINGS, Framing::name))]
+    framing: Option<Framing>,
+
+    /// The layout of one case, with ; for a line break, such as `n k; a[n]`
+    #[arg(long, value_name = "LAYOUT")]
+    input: Option<String>,
+
+    /// The fields that hold the piles [default: the last]
+    #[arg(long, value_name = "FIELD,...")]
+    piles: Option<String>,
+
+    /// The range of a field, such as n=1..2e5, for the commands that keep to limits
+    #[arg(long, value_name = "FIELD=RANGE")]
+    limit: Vec<String>,
+
+    /// What to write for each case: a word for who wins, the Grundy value, the first winning move,
+    /// the number of winning moves, or the last two
+    #[arg(long, value_parser = one_of(REPORTS, Report::name))]
+    report: Option<Report>,
+
+    /// The words for a win and for a loss of the first player
+    #[arg(long, value_name = "WIN,LOSE", allow_hyphen_values = true)]
+    words: Option<String>,
+
+    /// Text before each answer, in which {case} is its number
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    prefix: Option<String>,
+}
+
+/// What a game's table or a script may use.
+#[derive(clap::Args)]
+pub(super) struct TableOptions {
+    /// The largest heap to tabulate in a game with no proved period [default: 1048576, or
+    /// 16777216 with no splits and at most 64 moves]
+    #[arg(long, value_name = "HEAP", value_parser = units::parse_within::<0, HIGHEST_LIMIT>, help_heading = "Caps")]
+    pub(super) table_limit: Option<u64>,
+
+    #[command(flatten)]
+    script: ScriptOptions,
+}
+
+#[derive(clap::Args)]
+pub(super) struct ScriptOptions {
+    /// The steps that a script may take for one case, or `take:` for its whole table [default: 1e9]
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>, help_heading = "Caps")]
+    script_steps: Option<u64>,
+
+    /// The memory that a script may use [default: 256M]
+    #[arg(long, value_name = "SIZE", value_parser = units::parse_size, help_heading = "Caps")]
+    script_memory: Option<u64>,
+
+    /// The heaps that a search may remember, for a problem with the key `heap` [default: 4e6]
+    #[arg(long, value_name = "HEAPS", value_parser = units::parse_within::<1, HIGHEST_MEMO_LIMIT>, help_heading = "Caps")]
+    memo_limit: Option<u64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits (the default is the judge's)")]
+pub(super) struct LimitOptions {
+    /// The smallest pile
+    #[arg(long, value_name = "N", value_parser = units::parse_number)]
+    min_heap: Option<u64>,
+
+    /// The largest pile
+    #[arg(long, value_name = "N", value_parser = units::parse_number)]
+    max_heap: Option<u64>,
+
+    /// The fewest piles in a case
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
+    min_piles: Option<u64>,
+
+    /// The most piles in a case
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
+    max_piles: Option<u64>,
+
+    /// The most cases in an input
+    #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
+    pub(super) max_cases: Option<u64>,
+}
+
+/// The parser for an option that takes one of `all` by its name.
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    all: [T; N],
+    name_of: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(all.map(name_of)).map(move |name| {
+        let named = all.into_iter().find(|&value| name_of(value) == name);
+        named.expect("clap has checked the name")
+    })
+}
+
+impl ProblemOptions {
+    /// The problem as the options leave it, once its formula has been compared with its rule.
+    pub(super) fn problem(&self) -> Result<Problem> {
+        self.quiet_problem().inspect(|problem| self.warn(problem))
+    }
+
+    /// As [`ProblemOptions::problem`], with no warning.
+    pub(super) fn quiet_problem(&self) -> Result<Problem> {
+        self.table.verified(&self.name, self.unverified_problem()?)
+    }
+
+    /// Warns of the keys that have no effect.
+    pub(super) fn warn(&self, problem: &Problem) {
+        for reason in problem.misleading_keys() {
+            messages::warning(format!("{}: {reason}", messages::path(self.name.as_ref())));
+        }
+    }
+
+    /// As [`ProblemOptions::quiet_problem`], even if its formula disagrees with its rule.
+    pub(super) fn unverified_problem(&self) -> Result<Problem> {
+        let mut file = open(&self.name)?;
+        let built =
+            (self.format.edit(&mut file)).and_then(|()| file.build(self.table.script.caps()));
+        self.format
+            .change_answers(built.map_err(|error| error.in_file(&file.origin))?)
+    }
+
+    /// Fails if an output is one of `inputs`, or the problem's own file.
+    pub(super) fn protect_inputs<'a>(
+        &self,
+        inputs: &[&Path],
+        outputs: impl IntoIterator<Item = &'a Path>,
+    ) -> Result<()> {
+        let own = is_problem_file(&self.name).then(|| Path::new(&self.name));
+        output::protect_inputs(&[inputs, own.as_slice()].concat(), outputs)
+    }
+}
+
+impl FormatOptions {
+    /// Replaces the keys that describe the input.
+    fn edit(&self, file: &mut ProblemFile) -> Result<(), Error> {
+        if let Some(input) = &self.input {
+            file.set_input(input)?;
+        }
+        for limit in &self.limit {
+            let malformed = || Error::usage("--limit takes a field and its range, as in n=1..2e5");
+            let (field, range) = limit.split_once('=').ok_or_else(malformed)?;
+            file.set_range(field.trim(), range);
+        }
+        if let Some(piles) = &self.piles {
+            file.keys.piles = key(Names::Many(piles.split(',').map(Into::into).collect()));
+        }
+        if let Some(framing) = self.framing {
+            file.keys.framing = key(framing.name().into());
+        }
+        Ok(())
+    }
+
+    fn change_answers(&self, mut problem: Problem) -> Result<Problem> {
+        if let Some(report) = self.report {
+            problem = problem.with_report(report)?;
+        }
+        if let Some(prefix) = &self.prefix {
+            problem.template.prefix = prefix.parse()?;
+        }
+        let Some(words) = &self.words else {
+            return Ok(problem);
+        };
+        match words.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+            [win, lose] => Ok(problem.with_words(win, lose)?),
+            _ => bail!("--words takes two words with a comma between them, as in Alice,Bob"),
+        }
+    }
+}
+
+impl LimitOptions {
+    /// Changes the ranges of the fields that hold the piles, and of those that count them.
+    pub(super) fn apply(&self, mut problem: Problem) -> Result<Problem> {
+        // No coin stands on cell 0.
+        let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
+        let heaps = [
+            self.min_heap.map(|heap| heap.max(has_cells.into())),
+            self.max_heap,
+        ];
+        let counts = [self.min_piles, self.max_piles];
+        let (layout, limits) = (&problem.layout, &mut problem.limits);
+        limits.max_cases = self.max_cases.unwrap_or(limits.max_cases);
+        let mut has_count = false;
+        for &field in &problem.piles {
+            if heaps != [None; 2] {
+                let (field_type, name) = (layout.field_type(field), layout.name(field));
+                let is_fixed = limits.graph.is_some_and(|graph| graph.has_field(field))
+                    || matches!(field_type, FieldType::Word(_))
+                    || layout.word_length(field).is_some();
+                ensure!(
+                    !is_fixed,
+                    "--min-heap and --max-heap cannot change `{name}`; use --limit"
+                );
+                set_ends(limits, layout, field, heaps).context("no pile fits")?;
+            }
+            if let Some(count) = layout.length_field(field) {
+                set_ends(limits, layout, count, counts).context("no case fits")?;
+                let limit = &mut limits.fields[count];
+                // A cap on all piles together must not forbid what the options allow.
+                let least = (self.max_cases.unwrap_or(1)).saturating_mul(*limit.numbers().start());
+                let needed = least.max(self.max_piles.unwrap_or(0));
+                limit.total = limit.total.map(|total| total.max(needed));
+                has_count = true;
+            }
+        }
+        for (option, count) in ["--min-piles", "--max-piles"].into_iter().zip(counts) {
+            ensure!(
+                has_count || count.is_none(),
+                "{option} has nothing to change: no field of this problem counts its piles"
+            );
+        }
+        Ranges::implied(layout, limits)?;
+        Ok(problem)
+    }
+}
+
+/// The least and the most of a range, where an option gives them.
+type Ends = [Option<u64>; 2];
+
+/// Replaces the ends of a field's range that are given. It fails if that leaves the range empty.
+fn set_ends(limits: &mut Limits, layout: &Layout, field: FieldId, ends: Ends) -> Result<()> {
+    let (limit, of, [low, high]) = (&mut limits.fields[field], layout.field_type(field), ends);
+    let end = |number: u64| RangeEnd::Number(number.saturating_add(of.zero()));
+    limit.low = low.map_or(limit.low, end);
+    limit.high = high.map_or(limit.high, end);
+    let (least, most) = limit.numbers().into_inner();
+    let [least, most] = [least, most].map(|end| of.integer(end));
+    ensure!(
+        least <= most,
+        "the range would be {least}..{most}; give both of its ends"
+    );
+    Ok(())
+}
+
+impl TableOptions {
+    pub(super) fn problem(&self, name: &str) -> Result<Problem> {
+        self.verified(name, self.script.problem(name)?)
+    }
+
+    /// Fails if a user's formula disagrees with its rule. The catalog's are compared by its tests.
+    fn verified(&self, name: &str, problem: Problem) -> Result<Problem> {
+        if is_problem_file(name) && problem.has(Hook::Moves) {
+            verify::check_briefly(&self.solver(problem.clone())?)
+                .with_context(|| messages::path(Path::new(name)))?;
+        }
+        Ok(problem)
+    }
+
+    pub(super) fn solver(&self, problem: Problem) -> Result<Solver> {
+        let solver = Solver::new(problem).kernel(options::kernel()?);
+        Ok(match self.table_limit {
+            Some(limit) => solver.table_limit(limit),
+            None => solver,
+        })
+    }
+}
+
+impl ScriptOptions {
+    /// The problem, game or problem file of this name, as it is.
+    pub(super) fn problem(&self, name: &str) -> Result<Problem> {
+        let file = open(name)?;
+        Ok((file.build(self.caps())).map_err(|error| error.in_file(&file.origin))?)
+    }
+
+    pub(super) fn caps(&self) -> Caps {
+        let usual = Caps::default();
+        Caps {
+            steps: self.script_steps.unwrap_or(usual.steps),
+            memory: self.script_memory.unwrap_or(usual.memory),
+            memo: self.memo_limit.unwrap_or(usual.memo),
+        }
+    }
+}
+
+fn is_problem_file(name: &str) -> bool {
+    name.to_ascii_lowercase().ends_with(".toml")
+}
+
+fn open(name: &str) -> Result<ProblemFile> {
+    let shown = messages::path(Path::new(name));
+    if !is_problem_file(name) {
+        let found = lookup::find(name);
+        ensure!(
+            found.is_ok() || !Path::new(name).is_file(),
+            "expected a problem or a game, found the file {shown}; the problem comes first, and a problem file ends in .toml"
+        );
+        return Ok(found?);
+    }
+    let bytes = File::open(name)
+        .and_then(|file| read_text(file, MAX_FILE_LEN as u64))
+        .with_context(|| format!("cannot read {shown}"))?;
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = 1 + memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count();
+        anyhow!("{shown}:{line}: a problem file must be saved as UTF-8 or UTF-16")
+    })?;
+    ProblemFile::parse(text, &shown).map_err(|error| match error.line() {
+        Some(_) => error.in_file(&shown).into(),
+        None => anyhow!("{shown}: {error}"),
+    })
+}
