@@ -15,6 +15,8 @@ use crate::{CaseResult, Problem, Report, Solver};
 
 /// The most cases that are tried in two orders. The first order keeps them all in memory.
 const MAX_ORDERED_CASES: u64 = 100_000;
+/// The most bytes of a case that a message shows.
+const SHOWN_BYTES: usize = 200;
 
 /// One of the comparisons that a script may allow.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -117,11 +119,16 @@ fn ensure_agreement(solver: &Solver, checks: Vec<Check>, tries: u64, time: Durat
     Ok(())
 }
 
-/// A case in the judge's layout, in quotes on one line.
+/// The start of a case in the judge's layout, in quotes on one line.
 pub(crate) fn show_case(problem: &Problem, case: &[u64]) -> String {
     let mut text = InputText::new(problem);
     text.case(case);
-    format!("\"{}\"", Escaped(text.bytes().trim_ascii_end()))
+    let text = text.bytes().trim_ascii_end();
+    let rest = if text.len() > SHOWN_BYTES { " ..." } else { "" };
+    format!(
+        "\"{}\"{rest}",
+        Escaped(&text[..text.len().min(SHOWN_BYTES)])
+    )
 }
 
 /// Gives `compare` each valid case, until it fails, has had `tries`, or the problem's deadline has
@@ -273,13 +280,13 @@ fn compare_orders(solver: &Solver, tries: u64, time: Duration) -> Result<Extent>
 
     let mut evaluator = first.evaluator();
     let mut results = Vec::new();
-    let _halfway = problem.deadline.set_after(time / 2);
+    let halfway = problem.deadline.set_after(time / 2);
     let extent = sweep(&first, tries.min(MAX_ORDERED_CASES), |case| {
         results.push((case.to_vec(), evaluator.result(case)?));
         Ok(0)
     });
+    drop(halfway);
 
-    let _no_deadline = problem.deadline.suspend();
     Random::new(0).shuffle(&mut results);
     let mut evaluator = second.evaluator();
     for (case, before) in results {

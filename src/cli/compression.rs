@@ -63,7 +63,9 @@ impl<'a> Decompressed<'a> {
 impl Read for Decompressed<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.text.read(buffer).map_err(|error| match self.format {
-            Some(name) => io::Error::other(format!("bad or cut-off {name} data: {error}")),
+            Some(name) => {
+                io::Error::new(error.kind(), format!("bad or cut-off {name} data: {error}"))
+            }
             None => error,
         })
     }

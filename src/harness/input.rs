@@ -36,8 +36,6 @@ pub(crate) struct Contents {
 pub(super) struct CappedInput<'a> {
     problem: &'a Problem,
     capacity: Size,
-    /// The totals of the cases so far, with any that did not fit.
-    totals: Totals<'a>,
     builder: InputBuilder<'a>,
     contents: Contents,
 }
@@ -117,7 +115,6 @@ impl<'a> CappedInput<'a> {
         CappedInput {
             problem,
             capacity: capacity.with_at_most(most_cases),
-            totals: Totals::new(problem),
             builder: InputBuilder::new(problem),
             contents: Contents::default(),
         }
@@ -126,17 +123,26 @@ impl<'a> CappedInput<'a> {
     /// Adds a valid case if it fits. If it does not, the input is full.
     pub(super) fn try_push(&mut self, case: &Case) -> bool {
         let Size { cases, numbers } = self.contents.size;
-        self.totals.add_case(&case.numbers);
         let fits = cases == 0
             || !self.is_full()
                 && numbers + case.numbers.len() as u64 <= self.capacity.numbers
-                && self.totals.exceeded().is_none();
+                && self.keeps_to_totals(&case.numbers);
         if fits {
             self.push(&case.numbers, case.wins);
         } else {
             self.capacity.cases = cases;
         }
         fits
+    }
+
+    fn keeps_to_totals(&self, case: &[u64]) -> bool {
+        let limits = &self.problem.limits.fields;
+        if limits.iter().all(|limit| limit.total.is_none()) {
+            return true;
+        }
+        let mut totals = Totals::clone(&self.builder.tally.totals);
+        totals.add_case(case);
+        totals.exceeded().is_none()
     }
 
     /// Adds cases until one does not fit.

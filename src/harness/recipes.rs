@@ -12,9 +12,8 @@ use super::tester::Criteria;
 use crate::answer::Evaluator;
 use crate::format::{FieldId, Kind, Shape};
 use crate::game::Game;
-use crate::generate::SmallCases;
 use crate::generate::{
-    Case, EDGE_WIDTH, MACHINE_EDGES, Profile, Sampler, Scale, Selection, Style, WRAP,
+    Case, EDGE_WIDTH, MACHINE_EDGES, Profile, Sampler, Scale, Selection, SmallCases, Style, WRAP,
     has_few_cases, most_cases,
 };
 use crate::problem::Problem;
@@ -138,10 +137,8 @@ pub(super) fn table(criteria: &Criteria, wanted: Option<bool>) -> Result<Vec<Rec
         for &(_, name, profile, scale) in rows.iter().filter(|(suits, ..)| *suits) {
             let recipe = Recipe::new(name, profile, scale, ordinary_size(problem));
             // Aiming at an outcome edits the numbers, and their sum would no longer wrap.
-            add(
-                recipe.for_purpose(purpose),
-                is_few && profile != WrappingSums,
-            );
+            let with_each_outcome = is_few && profile != WrappingSums;
+            add(recipe.for_purpose(purpose), with_each_outcome);
         }
     }
 

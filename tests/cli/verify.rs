@@ -194,3 +194,20 @@ fn lost_pairs_come_from_the_closed_form_and_too_many_are_refused() {
         );
     }
 }
+
+#[test]
+fn a_key_that_has_no_effect_gets_a_warning() {
+    let script = format!("{TAKE_THREE} function value(h) return h % 4 end");
+    let verify = format!("{VERIFY} --max-heap 9 --max-piles 1");
+    with_problem("game = 'kayles'", &script).expect(&verify, 0, "`game` has no effect");
+}
+
+#[test]
+fn a_long_case_is_shown_cut_short() {
+    let sandbox = with_problem(
+        "limits = { n = '5000..5000' }",
+        &format!("{TAKE_THREE} function wins() return true end"),
+    );
+    let ran = sandbox.expect(VERIFY, 1, "\" ...: wins() gives true");
+    assert!(ran.stdout.len() < 400, "{ran:#?}");
+}

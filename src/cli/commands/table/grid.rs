@@ -28,6 +28,7 @@ pub(super) struct Grid {
     /// The labels of the columns.
     columns: RangeInclusive<u64>,
     label_width: usize,
+    /// If a column's label is wider than this, it takes several lines.
     cell_width: usize,
     has_colour: bool,
 }
@@ -61,14 +62,21 @@ impl Grid {
         for heap in first.max(last.saturating_sub(MEASURED))..=last {
             largest = largest.max(values.get(heap)?);
         }
-        let grid = |columns: u64| Grid::new(heaps.clone(), 0..=columns - 1, largest);
+        let roomy = |columns: u64| Grid::new(heaps.clone(), 0..=columns - 1, largest);
         let width = terminal_width();
-        let fits = |&columns: &u64| grid(columns).width() <= width;
-        let may_wrap = !io::stdout().is_terminal();
-        let suits = |period: &u64| (2..=MAX_PERIOD).contains(period) && (may_wrap || fits(period));
-        let round = (1..=width as u64).filter(|&columns| columns <= 5 || columns % 10 == 0);
+        let fits = |grid: &Grid| grid.width() <= width || !io::stdout().is_terminal();
+        let squeezed = |columns| {
+            let mut grid = roomy(columns);
+            if !fits(&grid) {
+                grid.cell_width = digits(largest);
+            }
+            grid
+        };
+        let suits = |&period: &u64| (2..=MAX_PERIOD).contains(&period) && fits(&squeezed(period));
         let columns = columns.or_else(|| period(game, values, last).filter(suits));
-        Ok(grid(columns.or(round.filter(fits).max()).unwrap_or(1)))
+        let round = (1..=width as u64).filter(|&columns| columns <= 5 || columns % 10 == 0);
+        let round = round.filter(|&columns| roomy(columns).width() <= width);
+        Ok(squeezed(columns.or(round.max()).unwrap_or(1)))
     }
 
     /// The characters in a row.
@@ -92,14 +100,7 @@ impl Grid {
         let label = self.style(LABEL);
         let is_first = heap == [*self.range.start(); N];
         if is_first {
-            write!(out, "{label}{:label_width$} |", "")?;
-            (self.columns.clone()).try_for_each(|column| write!(out, " {column:>cell_width$}"))?;
-            let rule = "-".repeat(self.width() - label_width - " |".len());
-            writeln!(
-                out,
-                "{label:#}\n{label}{:-<label_width$}-+{rule}{label:#}",
-                ""
-            )?;
+            self.write_header(out)?;
         }
         let before = (column - self.columns.start()) as usize;
         if is_first || before == 0 {
@@ -112,6 +113,22 @@ impl Grid {
             writeln!(out)?;
         }
         Ok(())
+    }
+
+    fn write_header(&self, out: &mut impl Write) -> io::Result<()> {
+        let (label_width, cell_width) = (self.label_width, self.cell_width);
+        let style = self.style(LABEL);
+        let lines = digits(*self.columns.end()).div_ceil(cell_width);
+        for line in 0..lines {
+            write!(out, "{style}{:label_width$} |", "")?;
+            for column in self.columns.clone() {
+                let label = format!("{column:>0$}", lines * cell_width);
+                write!(out, " {}", &label[line * cell_width..][..cell_width])?;
+            }
+            writeln!(out, "{style:#}")?;
+        }
+        let rule = "-".repeat(self.width() - label_width - " |".len());
+        writeln!(out, "{style}{:-<label_width$}-+{rule}{style:#}", "")
     }
 
     fn style(&self, style: Style) -> Style {

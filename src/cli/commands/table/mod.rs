@@ -59,28 +59,29 @@ pub(in crate::cli) struct Args {
     upto: Option<u64>,
 
     /// Print a grid of K columns [default: the period if one shows, or as many as fit]
-    #[arg(long, value_name = "K", value_parser = units::parse_within::<1, 1_000_000>, group = "view")]
+    #[arg(long, value_name = "K", value_parser = units::parse_within::<1, 1_000_000>, group = "view", help_heading = "Views")]
     columns: Option<Option<u64>>,
 
     /// List the heaps that the first player loses
-    #[arg(long, group = "view")]
+    #[arg(long, group = "view", help_heading = "Views")]
     losing: bool,
 
     /// Draw value against heap, or the lost pairs
-    #[arg(long, group = "view")]
+    #[arg(long, group = "view", help_heading = "Views")]
     plot: bool,
 
     /// Check a Lua expression in n, or in the names of a heap's two numbers: a number is the value,
     /// and a boolean whether the first player wins. It may call grundy. Exit 1 if it fails
-    #[arg(long, value_name = "LUA", allow_hyphen_values = true, group = "view")]
+    #[arg(long, value_name = "EXPRESSION", allow_hyphen_values = true)]
+    #[arg(group = "view", help_heading = "Views")]
     guess: Option<String>,
 
     /// Give the largest value, the zeros and the sparse space
-    #[arg(long, group = "view")]
+    #[arg(long, group = "view", help_heading = "Views")]
     stats: bool,
 
     /// Print --stats as JSON
-    #[arg(long)]
+    #[arg(long, help_heading = "Views")]
     json: bool,
 
     #[command(flatten)]
