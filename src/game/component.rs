@@ -25,7 +25,8 @@ pub(crate) enum ComponentRef<'a> {
 }
 
 /// Components one after another, with no allocation of their own. Each is a header, which has its
-/// length above two bits for its kind, and then its number, its items, or its letters eight to a word.
+/// length above two bits for its kind, and then its number, its items, or its letters eight to
+/// a word.
 ///
 /// Equal heaps have equal words, and short ones sort first.
 pub(crate) type Packed = [i64];

@@ -145,8 +145,8 @@ impl State {
         Some(machine)
     }
 
-    /// Calls `value` on heaps of one number, or else `wins` or `piles` on cases of plain numbers, for as long as
-    /// each call is short and needs nothing from outside. Returns how many it has done.
+    /// Calls `value` on heaps of one number, or else `wins` or `piles` on cases of plain numbers,
+    /// for as long as each call is short and needs nothing from outside. Returns how many it did.
     #[inline]
     pub(super) fn call_each(
         &mut self,

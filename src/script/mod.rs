@@ -47,6 +47,7 @@ pub(crate) struct Script {
     pub(crate) source: Source,
     /// Whether it defines each [`Hook`].
     hooks: [bool; Hook::ALL.len()],
+    /// Whether any of its functions may call `grundy`.
     pub(crate) may_call_grundy: bool,
     /// A likely mistake in it, with its line.
     pub(crate) warning: Option<String>,

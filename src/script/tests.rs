@@ -444,15 +444,16 @@ fn garbage_does_not_count_against_the_cap() {
     for call in [
         "table.concat(parts)",
         "part:rep(4)",
-        "part:upper()",
-        "('%s%s'):format(part, part)",
+        "big:upper()",
+        "('%s%s'):format(big, part)",
     ] {
         let body = format!(
-            "local held, part = {{}}, ('x'):rep(2e5) local parts = {{ part, part, part }}
-            for i = 1, 25 do held[i] = part .. i end
-            for _ in pairs(held) do local a, b = {call}, {call} end return #held"
+            "local held, part = {{}}, ('x'):rep(2e5) local parts, big = {{ part, part, part }}, part:rep(3)
+            for i = 1, 22 do held[i] = part .. i end
+            for i in pairs(held) do for j = 1, i do local junk = part .. j end local text = {call} end
+            return #held"
         );
-        assert_eq!(answer(&body).unwrap(), "25\n", "{call}");
+        assert_eq!(answer(&body).unwrap(), "22\n", "{call}");
     }
 }
 

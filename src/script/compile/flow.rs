@@ -226,7 +226,7 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// Makes the `len` values from the slot `first` as many as are `wanted`, and drops all after them.
+    /// Makes the `len` values from the slot `first` as many as are `wanted`, and drops the rest.
     pub(super) fn fit(&mut self, first: usize, len: usize, wanted: Option<usize>) -> Walked {
         let wanted = wanted.unwrap_or(len);
         (first + len..first + wanted).try_for_each(|missing| self.assign(missing, NIL))?;

@@ -6,7 +6,8 @@
 //! own functions are walked into, and so inlined.
 //!
 //! A copy of a value, or a constant, takes no op: the [`Slot`] notes which of the machine's registers
-//! has it. Only where paths meet is each value moved to its own register, so that they can share code.
+//! has it. Only where paths meet is each value moved to its own register, so that they can share
+//! code.
 //!
 //! What a list holds is known for the [`Site`] that has made it. When a store shows more of that, the
 //! whole function is compiled again.
