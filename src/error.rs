@@ -4,6 +4,14 @@ use std::{fmt, io};
 
 use crate::text::{Name, plural};
 
+/// Returns an [`ErrorKind::Usage`] error, whose message is written as for `format!`.
+macro_rules! refuse {
+    ($($message:tt)*) => {
+        return Err($crate::error::Error::usage(format_args!($($message)*)))
+    };
+}
+pub(crate) use refuse;
+
 /// Anything that stops the library, with its [kind](Error::kind) and its place.
 ///
 /// An error in an input displays as `LINE:COLUMN: case N: message`. One from a reader or a writer
@@ -381,13 +389,8 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}: {}{}",
-            self.place,
-            Numbered("case", self.case),
-            self.text
-        )
+        let case = Numbered("case", self.case);
+        write!(f, "{}: {case}{}", self.place, self.text)
     }
 }
 

@@ -1,11 +1,11 @@
 //! Reads what an output says about each case.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use bstr::ByteSlice;
 
+use super::Strictness;
 use super::compare::{CASE_COUNTS, Mismatch, match_words};
-use super::verdict::Strictness;
 use super::words::{LONGEST_WORD, WordReader, is_same_but_for_case, split};
 use crate::answer::{Answer, AnswerBuffer};
 use crate::format::Report;
@@ -16,9 +16,10 @@ use crate::text::{is_ascii_blank, quote};
 
 const COUNT: &str = "the number of winning moves";
 
+/// A reader of an output as the answers of a problem.
 pub(super) struct Claims<'a> {
     problem: &'a Problem,
-    pub(super) words: WordReader<&'a mut dyn Read>,
+    pub(super) words: WordReader<'a>,
     /// The latest claim, as it should be laid out.
     exact: AnswerBuffer<'a>,
     strictness: Strictness,
@@ -28,38 +29,26 @@ pub(super) struct Claims<'a> {
     phrase: Vec<u8>,
 }
 
-/// Why a claim is not accepted.
-pub(super) enum ClaimError {
-    Read(io::Error),
-    Mismatch(Mismatch),
-}
-
-impl From<io::Error> for ClaimError {
-    fn from(error: io::Error) -> ClaimError {
-        ClaimError::Read(error)
-    }
-}
-
 impl<'a> Claims<'a> {
     pub(super) fn new(
         problem: &'a Problem,
-        output: &'a mut dyn Read,
+        output: impl Read + 'a,
         strictness: Strictness,
-    ) -> io::Result<Claims<'a>> {
+    ) -> Self {
         let tidy = |word: &String| word.split_ascii_whitespace().collect::<Vec<_>>().join(" ");
-        Ok(Claims {
+        Claims {
             problem,
-            words: WordReader::new(output, strictness.checks_spacing)?,
+            words: WordReader::new(output, strictness.checks_spacing),
             exact: AnswerBuffer::new(problem, 0),
             strictness,
             verdicts: problem.template.words.each_ref().map(tidy),
             phrase: Vec::new(),
-        })
+        }
     }
 
     /// Reads the answer to a case. `splits` says that the right move is a split, for an output whose
     /// lines do not tell.
-    pub(super) fn next(&mut self, case: u64, splits: bool) -> Result<Answer, ClaimError> {
+    pub(super) fn next(&mut self, case: u64, splits: bool) -> Result<Answer, Mismatch> {
         self.prefix(case)?;
         let claim = match self.problem.template.report {
             Report::Winner => Answer::Winner(self.winner()?),
@@ -75,7 +64,7 @@ impl<'a> Claims<'a> {
     }
 
     fn expect_spacing(&mut self, write: impl FnOnce(&mut AnswerBuffer<'a>)) {
-        if self.words.checks_spacing() {
+        if self.words.spacing.is_some() {
             self.exact.clear();
             write(&mut self.exact);
             self.words.expect_spacing(self.exact.text());
@@ -83,17 +72,17 @@ impl<'a> Claims<'a> {
     }
 
     /// Reads the answer to a case whose only right one is `text`.
-    pub(super) fn expect(&mut self, case: u64, text: &[u8]) -> Result<(), ClaimError> {
+    pub(super) fn expect(&mut self, case: u64, text: &[u8]) -> Result<(), Mismatch> {
         self.prefix(case)?;
         self.expect_spacing(|exact| exact.push_text(case, text));
-        let Some((number, mut mismatch)) = match_words(&mut self.words, text, self.strictness)?
+        let Some((number, mut mismatch)) = match_words(&mut self.words, text, self.strictness)
         else {
             return Ok(());
         };
         if let (Some(expected), Some(_)) = (&mut mismatch.expected, split(text).nth(1)) {
             *expected += &format!(" as word {number} of the answer");
         }
-        Err(ClaimError::Mismatch(mismatch))
+        Err(mismatch)
     }
 
     /// Reads the answer to a case of a script's `moves`, where `right` is one right answer.
@@ -103,7 +92,7 @@ impl<'a> Claims<'a> {
         case: u64,
         right: &[u8],
         moves_of: impl FnOnce(usize) -> Vec<ListedMove>,
-    ) -> Result<(), ClaimError> {
+    ) -> Result<(), Mismatch> {
         self.prefix(case)?;
         let heap = self.integer("a heap's index or -1")?;
         let mut claim = heap.to_string().into_bytes();
@@ -119,8 +108,8 @@ impl<'a> Claims<'a> {
             fault = (!right.ends_with_str(count)).then_some("");
         }
         self.expect_spacing(|exact| exact.push_text(case, &claim));
-        let mismatch = |how| Mismatch::wrong(Some(quote(right)), quote(&claim) + how);
-        fault.map_or(Ok(()), |how| Err(ClaimError::Mismatch(mismatch(how))))
+        let mismatch = |how| Mismatch::wrong(quote(&claim) + how).expecting(|| quote(right));
+        fault.map_or(Ok(()), |how| Err(mismatch(how)))
     }
 
     /// Adds words to `claim` for as long as it may become one of `moves`. Where one move starts
@@ -129,7 +118,7 @@ impl<'a> Claims<'a> {
         &mut self,
         moves: &[ListedMove],
         claim: &mut Vec<u8>,
-    ) -> Result<Option<&'static str>, ClaimError> {
+    ) -> Result<Option<&'static str>, Mismatch> {
         let texts: Vec<_> = moves.iter().map(ListedMove::text).collect();
         let longest = texts.iter().map(Vec::len).max().unwrap_or(0);
         // The moves that match so far, each with its remaining words.
@@ -140,13 +129,13 @@ impl<'a> Claims<'a> {
             let ended = (possible.iter()).filter(|(words, _)| words.clone().next().is_none());
             let may_go_on = ended.clone().count() < possible.len();
             if let Some(wins) = ended.map(|&(_, wins)| wins).max()
-                && !(may_go_on && self.words.line_goes_on()?)
+                && !(may_go_on && self.words.line_goes_on())
             {
                 return Ok((!wins).then_some(", a losing move"));
             }
-            let word = self.words.next_up_to(longest + LONGEST_WORD)?;
+            let word = self.words.next_up_to(longest + LONGEST_WORD);
             if word.is_empty() {
-                return Err(malformed("what the move leaves", word));
+                return Err(Mismatch::malformed("what the move leaves", word));
             }
             claim.extend([b" ", word].into_iter().flatten());
             possible.retain_mut(|(words, _)| words.next() == Some(word));
@@ -154,7 +143,7 @@ impl<'a> Claims<'a> {
         Ok(Some(", an illegal move"))
     }
 
-    fn prefix(&mut self, case: u64) -> Result<(), ClaimError> {
+    fn prefix(&mut self, case: u64) -> Result<(), Mismatch> {
         let prefix = &self.problem.template.prefix;
         self.phrase.clear();
         prefix.write(case, |part| self.phrase.extend(part.bytes()));
@@ -162,31 +151,31 @@ impl<'a> Claims<'a> {
         while let Some(right) = words.next() {
             let found = match words.peek() {
                 _ if right.is_empty() => continue,
-                Some(_) => self.words.next()?,
+                Some(_) => self.words.next(),
                 // With no blank after the prefix, the answer goes on in the same word.
-                None => self.words.next_up_to(right.len())?,
+                None => self.words.next_up_to(right.len()),
             };
             if found == right || self.strictness.ignores_case && is_same_but_for_case(found, right)
             {
                 continue;
             }
             return Err(if is_same_but_for_case(found, right) {
-                wrong(quote(found) + CASE_COUNTS)
+                Mismatch::wrong(quote(found) + CASE_COUNTS)
             } else if has_other_number(right, found, case) {
-                wrong(quote(found) + ", which is not this case's number")
+                Mismatch::wrong(quote(found) + ", which is not this case's number")
             } else {
-                malformed(&quote(right), found)
+                Mismatch::malformed(&quote(right), found)
             });
         }
         Ok(())
     }
 
-    fn winner(&mut self) -> Result<bool, ClaimError> {
+    fn winner(&mut self) -> Result<bool, Mismatch> {
         self.phrase.clear();
-        self.phrase.extend_from_slice(self.words.next()?);
-        while self.phrase_goes_on()? {
+        self.phrase.extend_from_slice(self.words.next());
+        while self.phrase_goes_on() {
             self.phrase.push(b' ');
-            self.phrase.extend_from_slice(self.words.next()?);
+            self.phrase.extend_from_slice(self.words.next());
         }
         let ([win, loss], phrase) = (&self.verdicts, &self.phrase);
         if phrase == win.as_bytes() || phrase == loss.as_bytes() {
@@ -195,30 +184,33 @@ impl<'a> Claims<'a> {
         let is_like = |verdict: &String| is_same_but_for_case(verdict.as_bytes(), phrase);
         match self.verdicts.iter().position(is_like) {
             Some(index) if self.strictness.ignores_case => Ok(index == 0),
-            Some(_) => Err(wrong(quote(phrase) + CASE_COUNTS)),
-            None => Err(malformed(&format!("\"{win}\" or \"{loss}\""), phrase)),
+            Some(_) => Err(Mismatch::wrong(quote(phrase) + CASE_COUNTS)),
+            None => Err(Mismatch::malformed(
+                &format!("\"{win}\" or \"{loss}\""),
+                phrase,
+            )),
         }
     }
 
     /// Whether the next word belongs to the phrase that is being read.
-    fn phrase_goes_on(&mut self) -> io::Result<bool> {
+    fn phrase_goes_on(&mut self) -> bool {
         if !self.verdicts.iter().any(|verdict| verdict.contains(' ')) {
-            return Ok(false);
+            return false;
         }
         let phrase = self.phrase.to_str_lossy().to_lowercase();
         let verdicts = self.verdicts.each_ref().map(|words| words.to_lowercase());
         let rests = (verdicts.iter()).filter_map(|verdict| verdict.strip_prefix(&phrase));
         let starts_one = rests.clone().any(|rest| rest.starts_with(' '));
         match (verdicts.contains(&phrase), starts_one) {
-            (true, false) => Ok(false),
+            (true, false) => false,
             (false, true) => self.words.has_more(),
             // One verdict starts the other, or this is neither, and a message is to show its line.
-            _ => Ok(self.phrase.len() < LONGEST_WORD && self.words.line_goes_on()?),
+            _ => self.phrase.len() < LONGEST_WORD && self.words.line_goes_on(),
         }
     }
 
     /// Reads a move, or the claim that there is none.
-    fn attempt(&mut self, splits: bool) -> Result<Option<Move>, ClaimError> {
+    fn attempt(&mut self, splits: bool) -> Result<Option<Move>, Mismatch> {
         let form = self.problem.move_form().unwrap_or(MoveForm::Take);
         let first = self.integer("a pile's index or -1")?;
         if first == -1 && form != MoveForm::Stones {
@@ -229,11 +221,11 @@ impl<'a> Claims<'a> {
             MoveForm::Coin => "a pile's index",
             _ => "the size that the move leaves",
         };
-        let is_on_one_line = form == MoveForm::TakeOrSplit && self.words.line_goes_on()?;
+        let is_on_one_line = form == MoveForm::TakeOrSplit && self.words.line_goes_on();
         let second = self.integer(what)?;
         let has_third = match form {
             // A move that has a line to itself ends with that line.
-            MoveForm::TakeOrSplit => match self.words.numbers_left_on_line()? {
+            MoveForm::TakeOrSplit => match self.words.numbers_left_on_line() {
                 Some(0) if is_on_one_line => false,
                 left => left == Some(1) || splits,
             },
@@ -243,24 +235,22 @@ impl<'a> Claims<'a> {
         if (first, second, third) == (-1, -1, Some(-1)) {
             return Ok(None);
         }
-        to_move(form, first, second, third)
-            .map(Some)
-            .ok_or_else(|| {
-                let third = third.map(|third| format!(" {third}")).unwrap_or_default();
-                wrong(format!(
-                    "the numbers {first} {second}{third}, an illegal move"
-                ))
-            })
+        let Some(attempt) = to_move(form, first, second, third) else {
+            let third = third.map(|third| format!(" {third}")).unwrap_or_default();
+            let found = format!("the numbers {first} {second}{third}, an illegal move");
+            return Err(Mismatch::wrong(found));
+        };
+        Ok(Some(attempt))
     }
 
-    fn natural<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T, ClaimError> {
+    fn natural<T: TryFrom<i128>>(&mut self, what: &str) -> Result<T, Mismatch> {
         let number = self.integer(what)?;
-        T::try_from(number).map_err(|_| wrong(format!("\"{number}\"")))
+        T::try_from(number).map_err(|_| Mismatch::wrong(format!("\"{number}\"")))
     }
 
-    fn integer(&mut self, what: &str) -> Result<i128, ClaimError> {
-        let word = self.words.next()?;
-        integer(word).ok_or_else(|| malformed(what, word))
+    fn integer(&mut self, what: &str) -> Result<i128, Mismatch> {
+        let word = self.words.next();
+        integer(word).ok_or_else(|| Mismatch::malformed(what, word))
     }
 }
 
@@ -305,12 +295,4 @@ fn integer(word: &[u8]) -> Option<i128> {
         [b'0'] | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..] => word.to_str().ok()?.parse().ok(),
         _ => None,
     }
-}
-
-pub(super) fn wrong(found: String) -> ClaimError {
-    ClaimError::Mismatch(Mismatch::wrong(None, found))
-}
-
-fn malformed(expected: &str, word: &[u8]) -> ClaimError {
-    ClaimError::Mismatch(Mismatch::malformed(expected, word))
 }

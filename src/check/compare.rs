@@ -2,9 +2,9 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use super::verdict::{OutputError, OutputErrorKind, Strictness};
 use super::words::{LONGEST_WORD, WordReader, is_same_but_for_case, split};
-use crate::stream::Decoded;
+use super::{OutputError, OutputErrorKind, Strictness};
+use crate::read::Decoded;
 use crate::text::{QUOTED_CHARS, describe_word, quote};
 
 /// The note on a word that is right but for its letter case.
@@ -25,20 +25,24 @@ impl Mismatch {
             [] => "the end of the output".into(),
             word => describe_word(word),
         };
+        let mut mismatch = Mismatch::wrong(found).expecting(|| expected.into());
+        mismatch.kind = OutputErrorKind::Malformed;
+        mismatch
+    }
+
+    /// An answer that has the right form, but is wrong.
+    pub(super) fn wrong(found: String) -> Mismatch {
         Mismatch {
-            kind: OutputErrorKind::Malformed,
-            expected: Some(expected.into()),
+            kind: OutputErrorKind::WrongAnswer,
+            expected: None,
             found,
         }
     }
 
-    /// An answer that has the right form, but is wrong.
-    pub(super) fn wrong(expected: Option<String>, found: String) -> Mismatch {
-        Mismatch {
-            kind: OutputErrorKind::WrongAnswer,
-            expected,
-            found,
-        }
+    /// Says what should have been there, unless that has been said.
+    pub(super) fn expecting(mut self, expected: impl FnOnce() -> String) -> Mismatch {
+        self.expected.get_or_insert_with(expected);
+        self
     }
 
     pub(super) fn at(self, place: &str, case: Option<u64>) -> OutputError {
@@ -56,52 +60,47 @@ pub(crate) fn compare(
     strictness: Strictness,
 ) -> io::Result<Option<OutputError>> {
     let mut reference = BufReader::new(Decoded::new(reference));
-    let mut words = WordReader::new(output, strictness.checks_spacing)?;
+    let mut words = WordReader::new(output, strictness.checks_spacing);
     let (mut text, mut line) = (Vec::new(), 0u64);
     while reference.read_until(b'\n', &mut text)? > 0 {
         line += 1;
         words.expect_spacing(&text);
-        if let Some((word, mismatch)) = match_words(&mut words, &text, strictness)? {
+        if let Some((word, mismatch)) = match_words(&mut words, &text, strictness) {
             let place = format!("word {word} of line {line} of the reference's answer");
-            return Ok(Some(mismatch.at(&place, None)));
+            return words.finish(Some(mismatch.at(&place, None)));
         }
         text.clear();
     }
-    let surplus = match words.next()? {
-        [] => return Ok(words.spacing_error()),
-        word => Mismatch::malformed("the end of the output", word),
-    };
-    Ok(Some(surplus.at("after the reference's answer", None)))
+    let surplus = words.surplus();
+    words.finish(surplus.map(|word| word.at("after the reference's answer", None)))
 }
 
 /// Reads the words of `text` from an output. Returns the first that differs, with its number from 1.
 pub(super) fn match_words(
-    words: &mut WordReader<impl Read>,
+    words: &mut WordReader<'_>,
     text: &[u8],
     strictness: Strictness,
-) -> io::Result<Option<(u64, Mismatch)>> {
+) -> Option<(u64, Mismatch)> {
     for (number, right) in (1..).zip(split(text)) {
-        let found = words.next_up_to(right.len() + LONGEST_WORD)?;
+        let found = words.next_up_to(right.len() + LONGEST_WORD);
         if found == right || strictness.ignores_case && is_same_but_for_case(found, right) {
             continue;
         }
         // A long word is shown from where it goes wrong.
         let same = right.iter().zip(found).take_while(|(a, b)| a == b).count();
-        let (from, expected) = match same {
-            ..QUOTED_CHARS => (0, quote(right)),
-            _ => (
-                same,
-                format!("{} from byte {}", quote(&right[same..]), same + 1),
-            ),
-        };
+        let from = if same < QUOTED_CHARS { 0 } else { same };
+        let mut expected = quote(&right[from..]);
+        if from > 0 {
+            expected += &format!(" from byte {}", from + 1);
+        }
         let shown = match found {
-            [] if number == 1 => return Ok(Some((1, Mismatch::malformed(&expected, found)))),
+            [] if number == 1 => return Some((1, Mismatch::malformed(&expected, found))),
             // An output that ends within a list has given a list, which is wrong.
             [] => "the end of the output".into(),
             _ if is_same_but_for_case(found, right) => quote(&found[from..]) + CASE_COUNTS,
             _ => quote(&found[from..]),
         };
-        return Ok(Some((number, Mismatch::wrong(Some(expected), shown))));
+        return Some((number, Mismatch::wrong(shown).expecting(|| expected)));
     }
-    Ok(None)
+    None
 }

@@ -6,16 +6,13 @@ mod output;
 mod spacing;
 #[cfg(test)]
 mod tests;
-mod verdict;
 mod words;
 
-use std::io::Read;
+use std::io::{self, Read};
 
 pub(crate) use self::compare::compare;
 use self::output::OutputChecker;
-pub(crate) use self::verdict::Strictness;
-pub use self::verdict::{OutputError, OutputErrorKind, Verdict};
-use crate::error::{Error, Warning};
+use crate::error::{Error, ErrorKind, Warning, refuse};
 use crate::format::Report;
 use crate::solver::Solver;
 use crate::stream::{WholeCase, for_each_batch};
@@ -61,9 +58,7 @@ impl<'a> Checker<'a> {
         let [win, loss] = template.words.each_ref().map(|word| word.to_lowercase());
         let are_alike = win.split_whitespace().eq(loss.split_whitespace());
         if yes && are_alike && template.report == Report::Winner {
-            return Err(Error::usage(
-                "the words for a win and for a loss must differ in more than letter case",
-            ));
+            refuse!("the words for a win and for a loss must differ in more than letter case");
         }
         self.strictness.ignores_case = yes;
         Ok(self)
@@ -106,31 +101,24 @@ impl<'a> Checker<'a> {
         jury: Option<&'b mut dyn Read>,
     ) -> Result<Verdict, Error> {
         let (problem, strictness) = (self.solver.problem(), self.strictness);
-        let output = OutputChecker::new(Error::read_output, problem, output, strictness)?;
-        let mut checkers = vec![output];
-        if let Some(jury) = jury {
-            let loose = strictness.loose();
-            checkers.push(OutputChecker::new(
-                Error::read_answer,
-                problem,
-                jury,
-                loose,
-            )?);
-        }
+        let mut checkers = vec![OutputChecker::new(problem, output, strictness)];
+        checkers.extend(jury.map(|jury| OutputChecker::new(problem, jury, strictness.loose())));
         let (cases, warning) = if problem.layout.has_only_naturals() {
             check_batches(self.solver, input, &mut checkers)?
         } else {
             check_cases(self.solver, input, &mut checkers)?
         };
         let error = checkers.remove(0).finish();
-        match checkers.pop().map_or(Ok(None), OutputChecker::finish)? {
-            Some(error) => Err(Error::jury(error)),
-            None => error.map(|error| Verdict {
-                cases,
-                error,
-                warning,
-            }),
+        let jury_error = checkers.pop().map_or(Ok(None), OutputChecker::finish);
+        if let Some(error) = jury_error.map_err(Error::read_answer)? {
+            return Err(Error::jury(error));
         }
+        let error = error.map_err(Error::read_output)?;
+        Ok(Verdict {
+            cases,
+            error,
+            warning,
+        })
     }
 }
 
@@ -143,13 +131,14 @@ fn check_batches(
 ) -> Result<(u64, Option<Warning>), Error> {
     let mut evaluator = solver.evaluator();
     for_each_batch(solver.config(), input, |batch| {
-        checkers.iter_mut().try_for_each(|checker| {
-            batch.visit_resumed(|part| checker.check_part(&part))?;
-            if !checker.skip(batch.answers())? {
+        for checker in &mut *checkers {
+            checker.check_part(batch.resumed());
+            if !checker.skip(batch.answers()) {
                 batch.visit_whole(|case| checker.check_whole(&mut evaluator, &case))?;
             }
-            batch.visit_opened(|part| checker.check_part(&part))
-        })
+            checker.check_part(batch.opened());
+        }
+        Ok(())
     })
 }
 
@@ -171,9 +160,87 @@ fn check_cases(
             let reply = evaluator.reply(whole.numbers);
             reply.map_err(|error| reader.blame(error))?;
         }
-        checkers
-            .iter_mut()
-            .try_for_each(|checker| checker.check_whole(&mut evaluator, &whole))?;
+        for checker in &mut *checkers {
+            checker.check_whole(&mut evaluator, &whole)?;
+        }
     }
     Ok((reader.cases(), reader.warnings.first().copied()))
+}
+
+/// What a check demands beyond the right words.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Strictness {
+    pub(crate) ignores_case: bool,
+    /// Whether blank space must be as the judge's is.
+    pub(crate) checks_spacing: bool,
+}
+
+impl Strictness {
+    /// The same, but with any blank space, which is all that is asked of a jury's answer.
+    pub(crate) fn loose(mut self) -> Strictness {
+        self.checks_spacing = false;
+        self
+    }
+}
+
+/// What a [`Checker`] says of an output.
+#[derive(Clone, Debug)]
+#[must_use]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The cases in the input.
+    pub cases: u64,
+    /// `None` if the output is right.
+    pub error: Option<OutputError>,
+    /// The first warning about the input.
+    pub warning: Option<Warning>,
+}
+
+/// The first thing wrong with an output. It displays what was expected, and what was found.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{reason}")]
+pub struct OutputError {
+    pub(crate) kind: OutputErrorKind,
+    pub(crate) case: Option<u64>,
+    reason: String,
+}
+
+impl OutputError {
+    /// In what way it is wrong.
+    pub fn kind(&self) -> OutputErrorKind {
+        self.kind
+    }
+
+    /// The case's number, from 1, if the error is in a known one.
+    pub fn case(&self) -> Option<u64> {
+        self.case
+    }
+}
+
+/// The kinds of [`OutputError`].
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[non_exhaustive]
+pub enum OutputErrorKind {
+    /// An answer of the right form is wrong.
+    WrongAnswer,
+    /// The output is too short, too long, or not in the answer's form.
+    Malformed,
+    /// Every word is right, but not the blank space. Only a strict checker minds.
+    Spacing,
+}
+
+impl Error {
+    pub(crate) fn read_output(source: io::Error) -> Error {
+        Error::io(ErrorKind::ReadOutput, "cannot read the output", source)
+    }
+
+    pub(crate) fn read_answer(source: io::Error) -> Error {
+        let message = "cannot read the jury's answer";
+        Error::io(ErrorKind::ReadOutput, message, source)
+    }
+
+    pub(crate) fn jury(error: OutputError) -> Error {
+        let message = format!("the jury's answer is wrong: {error}");
+        Error::new(ErrorKind::Jury, message)
+    }
 }

@@ -2,9 +2,9 @@
 
 use std::io::{self, Read};
 
-use super::claims::{ClaimError, Claims, wrong};
+use super::claims::Claims;
 use super::compare::Mismatch;
-use super::verdict::{OutputError, OutputErrorKind, Strictness};
+use super::{OutputError, OutputErrorKind, Strictness};
 use crate::answer::{Answer, AnswerBuffer, Evaluator, Reply};
 use crate::error::{Error, Place};
 use crate::format::{COUNT_LEN, Kind, Splitter};
@@ -17,9 +17,8 @@ use crate::text::Escaped;
 /// The most numbers of a list that a message shows.
 const SHOWN: usize = 24;
 
+/// The judge of one output, which is the contestant's or the jury's.
 pub(super) struct OutputChecker<'a> {
-    /// Makes the error for a failed read, which says whose output this is.
-    read_error: fn(io::Error) -> Error,
     problem: &'a Problem,
     claims: Claims<'a>,
     open: OpenCase,
@@ -30,7 +29,7 @@ pub(super) struct OutputChecker<'a> {
 #[derive(Default)]
 struct OpenCase {
     /// The output's answer. It is read before the case's piles, since its move needs one of them.
-    claim: Option<Result<Answer, ClaimError>>,
+    claim: Option<Result<Answer, Mismatch>>,
     /// The size of the pile that `claim` moves from, once it has been read.
     heap: Option<u64>,
     /// The first piles, for a message.
@@ -39,24 +38,21 @@ struct OpenCase {
 
 impl<'a> OutputChecker<'a> {
     pub(super) fn new(
-        read_error: fn(io::Error) -> Error,
         problem: &'a Problem,
-        reader: &'a mut dyn Read,
+        output: impl Read + 'a,
         strictness: Strictness,
-    ) -> Result<OutputChecker<'a>, Error> {
-        Ok(OutputChecker {
-            read_error,
+    ) -> Self {
+        OutputChecker {
             problem,
-            claims: Claims::new(problem, reader, strictness).map_err(read_error)?,
+            claims: Claims::new(problem, output, strictness),
             open: OpenCase::default(),
             error: None,
-        })
+        }
     }
 
     /// Skips `answers` if the output has them next. Returns whether their cases are done with.
-    pub(super) fn skip(&mut self, answers: &[u8]) -> Result<bool, Error> {
-        let words = &mut self.claims.words;
-        Ok(self.error.is_some() || words.skip_lines(answers).map_err(self.read_error)?)
+    pub(super) fn skip(&mut self, answers: &[u8]) -> bool {
+        self.error.is_some() || self.claims.words.skip_lines(answers)
     }
 
     pub(super) fn check_whole(
@@ -91,11 +87,15 @@ impl<'a> OutputChecker<'a> {
                 })
             }
         };
-        result
-            .or_else(|error| self.reject(error, case, (whole.place)(), position(problem, numbers)))
+        if let Err(mismatch) = result {
+            self.reject(mismatch, case, (whole.place)(), position(problem, numbers));
+        }
+        Ok(())
     }
 
-    pub(super) fn check_part(&mut self, part: &PartialCase<'_>) -> Result<(), Error> {
+    /// Takes a chunk's part of a long case, if it has one, and judges the case after its last part.
+    pub(super) fn check_part(&mut self, part: Option<PartialCase<'_>>) {
+        let Some(part) = part else { return };
         let open = &mut self.open;
         if part.is_first && self.error.is_none() {
             *open = OpenCase::default();
@@ -118,44 +118,31 @@ impl<'a> OutputChecker<'a> {
                 }
                 _ => None,
             };
-            if let Err(error) = judge(self.problem, part.case, right, claim, wins_by) {
+            if let Err(mismatch) = judge(self.problem, part.case, right, claim, wins_by) {
                 let shown = list(&open.shown, part.first_pile as usize + part.piles.len());
-                return self.reject(error, part.case, place, format!("piles {shown}"));
+                self.reject(mismatch, part.case, place, format!("piles {shown}"));
             }
         }
-        Ok(())
     }
 
     #[cold]
-    fn reject(
-        &mut self,
-        error: ClaimError,
-        case: u64,
-        place: Place,
-        position: String,
-    ) -> Result<(), Error> {
+    fn reject(&mut self, mismatch: Mismatch, case: u64, place: Place, position: String) {
         let place = format!("case {case} (input line {}, {position})", place.line);
-        match error {
-            ClaimError::Read(error) => return Err((self.read_error)(error)),
-            ClaimError::Mismatch(mismatch) => self.error = Some(mismatch.at(&place, Some(case))),
-        }
-        Ok(())
+        self.error = Some(mismatch.at(&place, Some(case)));
     }
 
     /// Checks that the output ends, and returns its first error.
-    pub(super) fn finish(mut self) -> Result<Option<OutputError>, Error> {
-        if self.error.is_some() {
-            return Ok(self.error);
+    pub(super) fn finish(mut self) -> io::Result<Option<OutputError>> {
+        if self.error.is_none()
+            && let Some(mut surplus) = self.claims.words.surplus()
+        {
+            // A script's answer may be a list of any length, so more words make a wrong list.
+            if self.problem.has(Hook::Answer) {
+                surplus.kind = OutputErrorKind::WrongAnswer;
+            }
+            self.error = Some(surplus.at("after the last case", None));
         }
-        let mut surplus = match self.claims.words.next().map_err(self.read_error)? {
-            [] => return Ok(self.claims.words.spacing_error()),
-            word => Mismatch::malformed("the end of the output", word),
-        };
-        // A script's answer may be a list of any length, so more words make a wrong list.
-        if self.problem.has(Hook::Answer) {
-            surplus.kind = OutputErrorKind::WrongAnswer;
-        }
-        Ok(Some(surplus.at("after the last case", None)))
+        self.claims.words.finish(self.error)
     }
 }
 
@@ -165,15 +152,15 @@ fn judge(
     problem: &Problem,
     case: u64,
     right: Answer,
-    claim: Result<Answer, ClaimError>,
+    claim: Result<Answer, Mismatch>,
     wins_by: impl FnOnce(Move) -> Option<bool>,
-) -> Result<(), ClaimError> {
+) -> Result<(), Mismatch> {
     let show = |answer| {
         let mut output = AnswerBuffer::new(problem, 0);
         output.push(case, answer);
         format!("\"{}\"", Escaped(output.text().trim_ascii_end()))
     };
-    let mut result = claim.and_then(|claim| {
+    let result = claim.and_then(|claim| {
         let how = match claim.first_move() {
             _ if claim == right => return Ok(()),
             attempt if attempt == right.first_move() => "",
@@ -186,12 +173,9 @@ fn judge(
                 (Some(true), true) => "",
             },
         };
-        Err(wrong(show(claim) + how))
+        Err(Mismatch::wrong(show(claim) + how))
     });
-    if let Err(ClaimError::Mismatch(mismatch)) = &mut result {
-        mismatch.expected.get_or_insert_with(|| show(right));
-    }
-    result
+    result.map_err(|mismatch| mismatch.expecting(|| show(right)))
 }
 
 /// A case as a message shows it: `piles [3 6 9]`, or `n = 2, a = [1 5]`.

@@ -1,8 +1,10 @@
 //! Compares an output's blank space with the judge's, in constant memory.
 
+use std::cmp::Ordering;
+
 use bstr::ByteSlice;
 
-use super::verdict::{OutputError, OutputErrorKind};
+use super::{OutputError, OutputErrorKind};
 use crate::text::{is_ascii_blank, quote};
 
 /// Stands for a whole word in an [`Outline`].
@@ -103,21 +105,18 @@ impl SpacingChecker {
     fn describe(&self, expected: &[u8], found: &[u8]) -> String {
         let (wanted, seen) = (line_feeds(expected), line_feeds(found));
         let is_on_a_word_line = self.is_past_first_word && wanted.min(seen) == 0;
-        let (later_lines, difference) = match () {
-            _ if seen > wanted && is_on_a_word_line => (0, "a spare line break"),
-            _ if seen < wanted && is_on_a_word_line => (0, "a missing line break"),
-            _ if seen > wanted => (wanted, "a spare blank line"),
-            _ if seen < wanted => (seen, "a missing blank line"),
-            _ if found.contains_str("\r\n") => (0, "a CRLF line break"),
-            _ if seen > 0 && found[0] != b'\n' => (0, "blank space at its end"),
-            _ => (seen, "other blank space"),
+        let (later_lines, difference) = match seen.cmp(&wanted) {
+            Ordering::Greater if is_on_a_word_line => (0, "a spare line break"),
+            Ordering::Less if is_on_a_word_line => (0, "a missing line break"),
+            Ordering::Greater => (wanted, "a spare blank line"),
+            Ordering::Less => (seen, "a missing blank line"),
+            Ordering::Equal if found.contains_str("\r\n") => (0, "a CRLF line break"),
+            Ordering::Equal if seen > 0 && found[0] != b'\n' => (0, "blank space at its end"),
+            Ordering::Equal => (seen, "other blank space"),
         };
-        format!(
-            "line {} has {difference}: expected {}, found {}",
-            self.lines + later_lines + 1,
-            quote(expected),
-            quote(found)
-        )
+        let line = self.lines + later_lines + 1;
+        let [expected, found] = [expected, found].map(quote);
+        format!("line {line} has {difference}: expected {expected}, found {found}")
     }
 }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Length;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::text::{Escaped, first_word, quote};
 
 const SIGNED_ZERO: u64 = 1 << 63;
@@ -68,16 +68,14 @@ impl FieldType {
         for (index, word) in (0..).zip(words) {
             let is_one_word = !word.is_empty() && first_word(word.as_bytes()) == word.as_bytes();
             let is_printable = !word.contains(|c: char| c.is_control() || c == '\u{FEFF}');
-            if !is_one_word || !is_printable || indices.insert(word.clone().into(), index).is_some()
-            {
-                return Err(Error::usage(format!(
-                    "each word must be printable, have no space, and be listed once, unlike {}",
-                    quote(word.as_bytes())
-                )));
+            let is_new = indices.insert(word.clone().into(), index).is_none();
+            if !(is_one_word && is_printable && is_new) {
+                let word = quote(word.as_bytes());
+                refuse!("each word must be printable, have no space, and come once, unlike {word}");
             }
         }
         if words.is_empty() {
-            return Err(Error::usage("`words` must list at least one"));
+            refuse!("`words` must list at least one");
         }
         let words = words.to_vec();
         Ok(FieldType::Word(Arc::new(WordList { words, indices })))
@@ -97,10 +95,9 @@ impl FieldType {
     /// The number that stands for 0, or else for the first word or the length 0.
     #[inline]
     pub(crate) fn zero(&self) -> u64 {
-        if matches!(self, FieldType::Signed) {
-            SIGNED_ZERO
-        } else {
-            0
+        match self {
+            FieldType::Signed => SIGNED_ZERO,
+            _ => 0,
         }
     }
 
@@ -114,6 +111,18 @@ impl FieldType {
     #[inline]
     pub(crate) fn number(&self, integer: i128) -> Option<u64> {
         integer.checked_add(self.zero().into())?.try_into().ok()
+    }
+
+    /// The item that a number stands for. A word of letters is taken from the start of `letters`.
+    #[inline]
+    pub(crate) fn decode<'a>(&'a self, number: u64, letters: &mut &'a [u8]) -> Item<'a> {
+        match self {
+            FieldType::Word(words) => Item::Text(words[number as usize].as_bytes()),
+            FieldType::Letters(..) => {
+                Item::Text(letters.split_off(..number as usize).unwrap_or_default())
+            }
+            numeric => Item::Integer(numeric.integer(number)),
+        }
     }
 
     /// The number for an item, if the item is of this type. Letters are not looked at.
@@ -137,17 +146,10 @@ impl fmt::Display for FieldType {
             FieldType::Natural => write!(f, "(a whole number, 0 or more)"),
             FieldType::Signed => write!(f, "(an integer)"),
             FieldType::Word(words) => {
-                let shown: Vec<_> = words
-                    .iter()
-                    .take(SHOWN_WORDS)
-                    .map(|word| quote(word.as_bytes()))
-                    .collect();
-                let more = if words.len() > SHOWN_WORDS {
-                    ", ..."
-                } else {
-                    ""
-                };
-                write!(f, "(one of {}{more})", shown.join(", "))
+                let shown = words.iter().take(SHOWN_WORDS);
+                let mut shown: Vec<_> = shown.map(|word| quote(word.as_bytes())).collect();
+                shown.extend((words.len() > SHOWN_WORDS).then(|| "...".into()));
+                write!(f, "(one of {})", shown.join(", "))
             }
             FieldType::Letters(alphabet, _) => {
                 write!(f, "(from \"{}\")", Escaped(alphabet.written.as_bytes()))
@@ -168,14 +170,9 @@ impl fmt::Display for Item<'_> {
 impl Alphabet {
     /// `a-z` is a span, and a `-` at either end is itself.
     pub(crate) fn new(written: &str) -> Result<Alphabet, Error> {
-        let refuse = |reason: &str| {
-            Err(Error::usage(format!(
-                "{reason}, unlike {}",
-                quote(written.as_bytes())
-            )))
-        };
+        let shown = quote(written.as_bytes());
         if written.is_empty() || !written.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return refuse("`letters` must be printable ASCII with no space");
+            refuse!("`letters` must be printable ASCII with no space, unlike {shown}");
         }
         let mut alphabet = Alphabet {
             letters: Vec::new(),
@@ -188,11 +185,11 @@ impl Alphabet {
             (span, rest) = match *rest {
                 [] => return Ok(alphabet),
                 [first, b'-', last, ..] if first > last => {
-                    return refuse("a span of letters must rise");
+                    refuse!("a span of letters must rise, unlike {shown}")
                 }
                 [first, b'-', last, ref rest @ ..] => (first..=last, rest),
                 [b'-', _, ..] if rest.len() < written.len() => {
-                    return refuse("a `-` must be in a span, or at either end");
+                    refuse!("a `-` must be in a span, or at either end, unlike {shown}")
                 }
                 [letter, ref rest @ ..] => (letter..=letter, rest),
             };
@@ -209,9 +206,9 @@ impl Alphabet {
     pub(crate) fn find_invalid(&self, text: &[u8]) -> Option<usize> {
         let has = |byte: &u8| self.has[usize::from(*byte)];
         // With no early exit, the usual word takes no branch for each letter.
-        match text.iter().fold(true, |all, byte| all & has(byte)) {
-            true => None,
-            false => text.iter().position(|byte| !has(byte)),
+        if text.iter().fold(true, |all, byte| all & has(byte)) {
+            return None;
         }
+        text.iter().position(|byte| !has(byte))
     }
 }

@@ -23,14 +23,15 @@ impl<'a> Fields<'a> {
     /// As [`Fields::get`], but as the input has them.
     pub(crate) fn items(self, field: FieldId) -> Box<dyn Iterator<Item = Item<'a>> + 'a> {
         let field_type = self.layout.field_type(field);
-        match field_type.is_number() {
-            true => Box::new(
-                self.get(field)
-                    .iter()
-                    .map(|&number| Item::Integer(field_type.integer(number))),
-            ),
-            false => Box::new(self.layout.items_of(self.case, field)),
+        if field_type.is_number() {
+            let integer = |&number| Item::Integer(field_type.integer(number));
+            return Box::new(self.get(field).iter().map(integer));
         }
+        let runs = self.layout.contents(self.case);
+        let own = runs.filter(move |(run, ..)| run.field == field);
+        Box::new(own.flat_map(move |(_, numbers, mut letters)| {
+            (numbers.iter()).map(move |&number| field_type.decode(number, &mut letters))
+        }))
     }
 
     /// All the case's letters, packed, for use in a key.
@@ -60,10 +61,9 @@ impl<'a> Fields<'a> {
                 length.evaluate(value_of) as usize
             })
         };
-        (0..evaluate(self.layout.lines[entry.line].repeats, 0)).map(move |row| {
-            rest.split_off(..evaluate(entry.length, row))
-                .unwrap_or_default()
-        })
+        let row = move |row| rest.split_off(..evaluate(entry.length, row));
+        let rows = evaluate(self.layout.repeats(field), 0);
+        (0..rows).map(row).map(Option::unwrap_or_default)
     }
 }
 
@@ -129,15 +129,13 @@ impl<'a> Splitter<'a> {
     /// `case` must be a whole one.
     #[inline]
     pub(crate) fn split<'b>(&'b mut self, case: &'b [u64]) -> Fields<'b> {
-        let numbers = self.layout.numbers_of(case);
-        let is_regrouped = !self.is_measured && self.measure(numbers);
+        let mut numbers = self.layout.numbers_of(case);
+        if !self.is_measured && self.measure(numbers) {
+            numbers = &self.regrouped;
+        }
         Fields {
             layout: self.layout,
-            numbers: if is_regrouped {
-                &self.regrouped
-            } else {
-                numbers
-            },
+            numbers,
             ranges: &self.ranges,
             case: if self.has_only_naturals { &[] } else { case },
         }
@@ -159,13 +157,13 @@ impl<'a> Splitter<'a> {
             is_repeated |= step > 1 || field < std::mem::replace(&mut last_field, field);
         });
         for range in &mut self.ranges {
-            (*range, start) = (start..start + range.end, start + range.end);
+            // A range that is to be filled in starts out empty.
+            let end = start + range.end;
+            *range = start..if is_repeated { start } else { end };
+            start = end;
         }
         if is_repeated {
             self.regrouped.resize(case.len(), 0);
-            self.ranges
-                .iter_mut()
-                .for_each(|range| range.end = range.start);
             self.layout.for_each_part(case, |field, part, step| {
                 let range = &mut self.ranges[field];
                 let (numbers, own) = (&case[part], &mut self.regrouped[range.end..]);

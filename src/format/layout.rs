@@ -99,20 +99,11 @@ impl Layout {
     }
 
     fn find_shape(&self) -> Shape {
-        if let [
-            Field { length: None, .. },
-            Field {
-                length: Some(length),
-                line,
-                ..
-            },
-        ] = self.fields[..]
-            && (length.factor, length.offset) == (1, 0)
-            && length.field.is_some()
+        if let [count, list] = &self.fields[..]
+            && (count.length, list.length) == (None, Some(Length::of_field(0, 0)))
         {
-            return Shape::Counted {
-                count_has_own_line: line > 0,
-            };
+            let count_has_own_line = list.line > 0;
+            return Shape::Counted { count_has_own_line };
         }
         if self.ids().any(|field| self.is_length(field)) {
             return Shape::Other;
@@ -129,10 +120,8 @@ impl Layout {
             mid_line |= ((1 << numbers) - 1 - u64::from(may_start_line)) << len;
             len += numbers;
         }
-        Shape::Fixed {
-            len: len as usize,
-            mid_line,
-        }
+        let len = len as usize;
+        Shape::Fixed { len, mid_line }
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -185,23 +174,17 @@ impl Layout {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<FieldId, Error> {
-        let found = self.ids().find(|&field| self.name(field).as_str() == name);
-        found.ok_or_else(|| {
-            let names: Vec<_> = self
-                .fields
-                .iter()
-                .map(|field| field.name.as_str())
-                .collect();
+        let names = || self.fields.iter().map(|field| field.name.as_str());
+        names().position(|known| known == name).ok_or_else(|| {
             let name = quote(name.as_bytes());
-            let names = names.join(", ");
+            let names = names().collect::<Vec<_>>().join(", ");
             Error::usage(format!("no field is named {name}; the input has {names}"))
         })
     }
 
     #[inline]
     pub(crate) fn kind(&self, field: FieldId) -> Kind {
-        let Field { line, length, .. } = self.fields[field];
-        match (self.lines[line].repeats, length) {
+        match (self.repeats(field), self.fields[field].length) {
             (None, None) => Kind::Number,
             (None, Some(_)) => Kind::List,
             (Some(_), None) => Kind::Column,
@@ -241,17 +224,19 @@ impl Layout {
 
     /// The length of a list or a column, or of each of the rows.
     pub(crate) fn length(&self, field: FieldId) -> Option<Length> {
-        let Field { line, length, .. } = self.fields[field];
-        length.or(self.lines[line].repeats)
+        self.dimensions(field).next()
+    }
+
+    /// The lengths whose product is a field's number of items: that of its list, if it is one, and
+    /// then how often its line repeats, if it does.
+    pub(super) fn dimensions(&self, field: FieldId) -> impl Iterator<Item = Length> {
+        (self.fields[field].length.into_iter()).chain(self.repeats(field))
     }
 
     /// How many numbers a field has, if every case has as many.
     pub(crate) fn fixed_len(&self, field: FieldId) -> Option<u64> {
-        let Field { line, length, .. } = self.fields[field];
-        let lengths = [length, self.lines[line].repeats].into_iter().flatten();
-        lengths
-            .map(|length| length.field.is_none().then_some(length.factor))
-            .product()
+        let constant = |length: Length| length.field.is_none().then_some(length.factor);
+        self.dimensions(field).map(constant).product()
     }
 
     /// The field that [`Layout::length`] is a multiple of.
@@ -260,6 +245,7 @@ impl Layout {
     }
 
     /// How often the line of `field` repeats, if it does.
+    #[inline]
     pub(crate) fn repeats(&self, field: FieldId) -> Option<Length> {
         self.lines[self.fields[field].line].repeats
     }
@@ -309,24 +295,17 @@ impl Layout {
 
     /// As [`Layout::describe`], for one letter of a word.
     pub(crate) fn describe_letter(&self, field: FieldId) -> String {
-        format!(
-            "a letter of `{}` {}",
-            self.name(field),
-            self.field_type(field)
-        )
+        let (name, alphabet) = (self.name(field), self.field_type(field));
+        format!("a letter of `{name}` {alphabet}")
     }
 
     /// The number of a run that comes after `seen` others, for a message.
     pub(crate) fn describe_at(&self, run: Run, seen: u64) -> String {
+        let (noun, number, len) = (self.noun(run.field), seen + 1, run.len);
         match self.label(run.field) {
             _ if !run.is_list => self.describe(run.field),
-            None => format!("pile {} of {}", seen + 1, run.len),
-            Some(name) => format!(
-                "{} {} of {} in `{name}`",
-                self.noun(run.field),
-                seen + 1,
-                run.len
-            ),
+            None => format!("pile {number} of {len}"),
+            Some(name) => format!("{noun} {number} of {len} in `{name}`"),
         }
     }
 

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::layout::{Field, Layout, Line, MAX_FIELDS};
 use super::{FieldId, FieldType, MAX_CASE_LEN, units};
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::text::{Name, quote};
 
 impl FromStr for Layout {
@@ -15,11 +15,7 @@ impl FromStr for Layout {
     fn from_str(text: &str) -> Result<Layout, Error> {
         let mut parser = Parser::default();
         for (number, line) in (1..).zip(text.lines()) {
-            for line in line
-                .split(';')
-                .map(str::trim)
-                .filter(|line| !line.is_empty())
-            {
+            for line in line.split(';').map(str::trim) {
                 parser.line(line).map_err(|reason| {
                     let line = quote(line.as_bytes());
                     Error::usage(format!("in the input line {line}: {reason}")).at_line(number)
@@ -27,7 +23,7 @@ impl FromStr for Layout {
             }
         }
         if parser.lines.is_empty() {
-            return Err(Error::usage("the input names no field; try `n a[n]`"));
+            refuse!("the input names no field; try `n a[n]`");
         }
         Ok(Layout::new(parser.fields, parser.lines))
     }
@@ -50,22 +46,15 @@ impl fmt::Display for Layout {
 }
 
 impl Layout {
-    pub(crate) fn show_length(
-        &self,
-        Length {
-            factor,
-            field,
-            offset,
-        }: Length,
-    ) -> String {
-        let product = match (factor, field) {
-            (_, None) => factor.to_string(),
+    pub(crate) fn show_length(&self, length: Length) -> String {
+        let product = match (length.factor, length.field) {
+            (factor, None) => factor.to_string(),
             (1, Some(field)) => self.name(field).to_string(),
-            (_, Some(field)) => format!("{factor}*{}", self.name(field)),
+            (factor, Some(field)) => format!("{factor}*{}", self.name(field)),
         };
-        match offset {
+        match length.offset {
             0 => product,
-            _ => format!("{product}{offset:+}"),
+            offset => format!("{product}{offset:+}"),
         }
     }
 }
@@ -80,24 +69,19 @@ struct Parser {
 impl Parser {
     fn line(&mut self, mut rest: &str) -> Result<(), String> {
         let first = self.fields.len();
-        let mut repeats = None;
-        while !rest.is_empty() {
-            if let Some(length) = rest.strip_prefix('*').filter(|_| self.fields.len() > first) {
-                repeats = Some(self.length(length, first)?);
-                break;
-            }
+        if rest.is_empty() {
+            return Ok(());
+        }
+        while self.fields.len() == first || !(rest.is_empty() || rest.starts_with('*')) {
             rest = self.field(rest)?.trim_start();
         }
-        let fields = first..self.fields.len();
+        let repeats = rest.strip_prefix('*').map(|text| self.length(text, first));
+        let (fields, repeats) = (first..self.fields.len(), repeats.transpose()?);
         let varies = |length: Option<Length>| length.is_some_and(|length| length.field.is_some());
-        let has_list = self.fields[first..]
-            .iter()
-            .any(|field| varies(field.length));
-        let follows_list = repeats.is_none()
-            && self
-                .lines
-                .last()
-                .is_some_and(|line| varies(line.repeats) || varies(self.fields[first - 1].length));
+        let is_list = |field: &Field| varies(field.length);
+        let ends_in_list = |line: &Line| varies(line.repeats) || is_list(&self.fields[first - 1]);
+        let has_list = self.fields[first..].iter().any(is_list);
+        let follows_list = repeats.is_none() && self.lines.last().is_some_and(ends_in_list);
         // Judges differ on where a list starts.
         let checks_a_length = self.fields[first].length.is_none() && (has_list || follows_list);
         self.lines.push(Line {
@@ -141,27 +125,42 @@ impl Parser {
 
     /// Parses a length, such as `2*n-1`. It may name one of the first `known` fields.
     fn length(&self, text: &str, known: usize) -> Result<Length, String> {
-        Length::parse(text, &|name| {
-            let shown = quote(name.as_bytes());
-            let mut earlier = self.fields[..known].iter();
-            match earlier.position(|field| field.name.as_str() == name) {
-                Some(field) if self.is_single(field) => Ok(field),
-                Some(_) => Err(format!("{shown} is not a single number")),
-                None => Err(format!(
-                    "expected a number or an earlier field, found {shown}"
-                )),
+        let mut field = None;
+        let [offset, at_1] = evaluate(text, &mut |name| {
+            let named = self.single_number(name, known)?;
+            if field.replace(named).is_some_and(|other| other != named) {
+                return Err("a length takes one field, and cannot combine two".into());
             }
+            Ok(())
+        })?;
+        let (factor, offset) = field.map_or((offset, 0), |_| (at_1.saturating_sub(offset), offset));
+        let most = i128::from(MAX_CASE_LEN);
+        if !(1..=most).contains(&factor) || !(-most..=most).contains(&offset) {
+            return Err(format!(
+                "a length, or the factor of its field, must be from 1 to {most}, with an offset no larger"
+            ));
+        }
+        Ok(Length {
+            factor: factor as u64,
+            field,
+            offset: offset as i64,
         })
     }
 
-    /// Whether a field has one value where the current line stands.
-    fn is_single(&self, field: usize) -> bool {
-        let Field { line, length, .. } = self.fields[field];
-        length.is_none()
-            && self
-                .lines
-                .get(line)
-                .is_none_or(|line| line.repeats.is_none())
+    /// Finds a field, among the first `known`, that has one value where the current line stands.
+    fn single_number(&self, name: &str, known: usize) -> Result<FieldId, String> {
+        let shown = quote(name.as_bytes());
+        let mut earlier = self.fields[..known].iter();
+        let found = earlier.position(|field| field.name.as_str() == name);
+        let id = found.ok_or(format!(
+            "expected a number or an earlier field, found {shown}"
+        ))?;
+        let Field { line, length, .. } = self.fields[id];
+        let repeats = self.lines.get(line).and_then(|line| line.repeats);
+        match length.or(repeats) {
+            None => Ok(id),
+            Some(_) => Err(format!("{shown} is not a single number")),
+        }
     }
 }
 
@@ -176,24 +175,13 @@ pub(crate) struct Length {
 }
 
 impl Length {
-    /// Parses ordinary arithmetic, with `+`, `-`, `*` and brackets. `find` gives the field of a name.
-    pub(super) fn parse(text: &str, find: FindField<'_>) -> Result<Length, String> {
-        let sum = Linear::parse(text, find)?;
-        let (factor, offset) = match sum.field {
-            Some(_) => (sum.factor, sum.constant),
-            None => (sum.constant, 0),
-        };
-        let most = i128::from(MAX_CASE_LEN);
-        if !(1..=most).contains(&factor) || !(-most..=most).contains(&offset) {
-            return Err(format!(
-                "a length, or the factor of its field, must be from 1 to {most}, with an offset no larger"
-            ));
+    /// The length `field + offset`.
+    pub(crate) fn of_field(field: FieldId, offset: i64) -> Length {
+        Length {
+            factor: 1,
+            field: Some(field),
+            offset,
         }
-        Ok(Length {
-            factor: factor as u64,
-            field: sum.field,
-            offset: offset as i64,
-        })
     }
 
     /// `value_of` gives the field's value. A length below 0 is 0, as in a loop that counts up to it.
@@ -215,78 +203,38 @@ impl Length {
     }
 }
 
-type FindField<'a> = &'a dyn Fn(&str) -> Result<FieldId, String>;
+/// The most characters in a length, which also bounds the depth of the recursion.
+const MAX_LENGTH_TEXT: usize = 200;
 
-/// A part of a length as it is parsed: `factor * field + constant`.
-#[derive(Clone, Copy, Default)]
-struct Linear {
-    factor: i128,
-    field: Option<FieldId>,
-    constant: i128,
-}
+/// Takes note of a name in a length, or says why it cannot stand there.
+type UseName<'a> = dyn FnMut(&str) -> Result<(), String> + 'a;
 
-impl Linear {
-    /// The most characters in a length, which also bounds the depth of the recursion.
-    const MAX_TEXT_LEN: usize = 200;
-
-    /// Splits the text at the operator that is applied last, and parses both sides.
-    fn parse(text: &str, find: FindField<'_>) -> Result<Linear, String> {
-        let text = text.trim();
-        if text.len() > Linear::MAX_TEXT_LEN {
-            return Err("this length is too long to read".into());
-        }
-        let Some(at) = last_operator(text, "+-").or_else(|| last_operator(text, "*")) else {
-            return Linear::parse_operand(text, find);
+/// The values of ordinary arithmetic, with `+`, `-`, `*` and brackets, if its field is 0 and if it
+/// is 1. A length is linear, so these two fix it.
+///
+/// It splits the text at the operator that is applied last, and evaluates both sides.
+fn evaluate(text: &str, use_name: &mut UseName<'_>) -> Result<[i128; 2], String> {
+    let text = text.trim();
+    if text.len() > MAX_LENGTH_TEXT {
+        return Err("this length is too long to read".into());
+    }
+    let Some(at) = last_operator(text, "+-").or_else(|| last_operator(text, "*")) else {
+        let inside = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+        return match (inside, units::whole_number(text)) {
+            (Some(inside), _) => evaluate(inside, use_name),
+            (None, Some(number)) => Ok([number.into(); 2]),
+            (None, None) => use_name(text).map(|()| [0, 1]),
         };
-        let left = Linear::parse(&text[..at], find)?;
-        let right = Linear::parse(&text[at + 1..], find)?;
-        match (&text[at..=at], left.field, right.field) {
-            ("+", ..) => left.plus(right),
-            ("-", ..) => left.plus(right.times(-1)),
-            (_, _, None) => Ok(left.times(right.constant)),
-            (_, None, _) => Ok(right.times(left.constant)),
-            _ => Err("a length takes one field, and cannot multiply two".into()),
-        }
-    }
-
-    fn parse_operand(text: &str, find: FindField<'_>) -> Result<Linear, String> {
-        if let Some(inside) = text
-            .strip_prefix('(')
-            .and_then(|rest| rest.strip_suffix(')'))
-        {
-            return Linear::parse(inside, find);
-        }
-        Ok(match units::whole_number(text) {
-            Some(number) => Linear {
-                constant: number.into(),
-                ..Linear::default()
-            },
-            None => Linear {
-                factor: 1,
-                field: Some(find(text)?),
-                constant: 0,
-            },
-        })
-    }
-
-    fn plus(self, other: Linear) -> Result<Linear, String> {
-        if self.field.zip(other.field).is_some_and(|(a, b)| a != b) {
-            return Err("a length takes one field, and cannot add two".into());
-        }
-        Ok(Linear {
-            factor: self.factor.saturating_add(other.factor),
-            field: self.field.or(other.field),
-            constant: self.constant.saturating_add(other.constant),
-        })
-    }
-
-    fn times(self, number: i128) -> Linear {
-        Linear {
-            factor: self.factor.saturating_mul(number),
-            field: self.field,
-            constant: self.constant.saturating_mul(number),
-        }
-    }
+    };
+    let left = evaluate(&text[..at], use_name)?;
+    let right = evaluate(&text[at + 1..], use_name)?;
+    let operation = match &text[at..=at] {
+        "+" => i128::saturating_add,
+        "-" => i128::saturating_sub,
+        _ if left[0] == left[1] || right[0] == right[1] => i128::saturating_mul,
+        _ => return Err("a length takes one field, and cannot multiply two".into()),
+    };
+    Ok([0, 1].map(|value| operation(left[value], right[value])))
 }
 
 /// The offset of the last of `operators` that is outside all brackets and has text before it.

@@ -4,7 +4,8 @@ use std::ops::RangeInclusive;
 
 use rustc_hash::FxHashSet;
 
-use super::{FieldId, FieldType, Fields, GraphFault, Item, Kind, Layout, Limits, Ranges, Run};
+use super::limits::FieldLimit;
+use super::{FieldId, Fields, GraphFault, Kind, Layout, Limits, Ranges, Run};
 use crate::error::CaseError;
 
 /// How a number breaks the limits.
@@ -72,13 +73,15 @@ impl<'a> LimitChecker<'a> {
         self.range.contains(&number) && !self.used[field].contains(&number)
     }
 
+    /// The least that the next number of a list may be, as far as its order goes.
+    pub(crate) fn least_in_order(&self, field: FieldId) -> u64 {
+        self.previous[field] * u64::from(self.limits.fields[field].is_sorted)
+    }
+
     /// Whether the items of a list are natural numbers that need only be within the range.
     pub(crate) fn has_only_range(&self, field: FieldId) -> bool {
         let limit = &self.limits.fields[field];
-        let is_of_graph = self
-            .limits
-            .graph
-            .is_some_and(|graph| graph.has_field(field));
+        let is_of_graph = self.limits.is_of_graph(field);
         self.layout.is_natural(field)
             && !(limit.is_sorted || limit.is_distinct || limit.total.is_some() || is_of_graph)
     }
@@ -90,53 +93,41 @@ impl<'a> LimitChecker<'a> {
         let previous = std::mem::replace(&mut self.previous[field], number);
         *total += u128::from(number);
         self.ranges.record(field, number);
-        if let Some(graph) = self
-            .limits
-            .graph
-            .as_ref()
-            .filter(|graph| graph.has_field(field))
+        if let Some(graph) = &self.limits.graph
+            && graph.has_field(field)
         {
             self.ends[usize::from(field != graph.from)].push(number);
         }
-        match () {
-            _ if !self.range.contains(&number) => Err(Violation::Range),
-            _ if limit.is_sorted && number < previous => Err(Violation::Order(previous)),
-            _ if limit.is_distinct && !self.used[field].insert(number) => Err(Violation::Repeat),
-            _ if limit.total.is_some_and(|most| *total > most.into()) => {
-                Err(Violation::Total(*total))
-            }
-            _ => Ok(()),
+        if !self.range.contains(&number) {
+            Err(Violation::Range)
+        } else if limit.is_sorted && number < previous {
+            Err(Violation::Order(previous))
+        } else if limit.is_distinct && !self.used[field].insert(number) {
+            Err(Violation::Repeat)
+        } else if limit.total.is_some_and(|most| *total > most.into()) {
+            Err(Violation::Total(*total))
+        } else {
+            Ok(())
         }
     }
 
-    /// Comes after a case's last number.
+    /// Checks the shape of the graph, if there is one. Call it after a case's last number.
     pub(crate) fn check_graph(&self) -> Result<(), GraphFault> {
         self.limits.graph.map_or(Ok(()), |graph| {
-            graph.check(
-                graph.nodes(|field| self.previous[field]),
-                &self.ends[0],
-                &self.ends[1],
-                false,
-            )
+            let nodes = graph.nodes(|field| self.previous[field]);
+            graph.check(nodes, &graph.pairs(&self.ends[0], &self.ends[1]), false)
         })
     }
 
     /// Accepts a whole case, or names the first field that breaks a limit.
     pub(crate) fn accept_case(&mut self, case: &[u64]) -> Result<(), FieldId> {
-        for (run, range) in self.layout.runs(case) {
+        for (run, numbers, letters) in self.layout.contents(case) {
             self.begin_run(run);
-            let mut numbers = case[range].iter();
-            numbers
-                .try_for_each(|&number| self.accept(run.field, number))
-                .map_err(|_| run.field)?;
-        }
-        for (run, items) in self
-            .layout
-            .items(case)
-            .take_while(|_| self.layout.has_letters())
-        {
+            for &number in numbers {
+                self.accept(run.field, number).map_err(|_| run.field)?;
+            }
             let alphabet = self.layout.field_type(run.field).alphabet();
-            if alphabet.is_some_and(|alphabet| alphabet.find_invalid(items.letters()).is_some()) {
+            if alphabet.is_some_and(|alphabet| alphabet.find_invalid(letters).is_some()) {
                 return Err(run.field);
             }
         }
@@ -162,37 +153,43 @@ impl Limits {
         fields: Fields<'_>,
         spare: &mut Vec<u64>,
     ) -> Result<(), CaseError> {
-        let layout = fields.layout;
+        let no_position = |(expected, found)| CaseError::NoPosition { expected, found };
         for (field, limit) in self.fields.iter().enumerate() {
-            let mut check = |list: &[u64]| {
-                let mut pairs = list.windows(2).map(|pair| (pair[0], pair[1]));
-                if limit.is_sorted
-                    && let Some((before, number)) = pairs.find(|(before, next)| before > next)
-                {
-                    return Err(Violation::Order(before).describe(layout, self, field, number));
-                }
-                if limit.is_distinct {
-                    list.clone_into(spare);
-                    spare.sort_unstable();
-                    if let Some(pair) = spare.windows(2).find(|pair| pair[0] == pair[1]) {
-                        return Err(Violation::Repeat.describe(layout, self, field, pair[0]));
-                    }
-                }
-                Ok(())
-            };
-            let checked = match layout.kind(field) {
-                _ if !limit.is_sorted && !limit.is_distinct => continue,
-                Kind::Rows => fields.rows(field).try_for_each(check),
+            let mut check = |list: &[u64]| limit.find_disorder(list, spare);
+            let found = match fields.layout.kind(field) {
+                _ if !limit.is_sorted && !limit.is_distinct => None,
+                Kind::Rows => fields.rows(field).find_map(check),
                 _ => check(fields.get(field)),
             };
-            checked.map_err(|(expected, found)| CaseError::NoPosition { expected, found })?;
+            if let Some((violation, number)) = found {
+                return Err(no_position(violation.describe(
+                    fields.layout,
+                    self,
+                    field,
+                    number,
+                )));
+            }
         }
         let checked = self.graph.map_or(Ok(()), |graph| graph.check_case(fields));
-        checked.map_err(
-            |GraphFault {
-                 expected, found, ..
-             }| CaseError::NoPosition { expected, found },
-        )
+        checked.map_err(|fault| no_position((fault.expected, fault.found)))
+    }
+}
+
+impl FieldLimit {
+    /// A number of `list` that is out of order or comes twice, if this limit forbids that.
+    fn find_disorder(&self, list: &[u64], spare: &mut Vec<u64>) -> Option<(Violation, u64)> {
+        if self.is_sorted
+            && let Some(pair) = list.windows(2).find(|pair| pair[0] > pair[1])
+        {
+            return Some((Violation::Order(pair[0]), pair[1]));
+        }
+        if !self.is_distinct {
+            return None;
+        }
+        list.clone_into(spare);
+        spare.sort_unstable();
+        let pair = spare.windows(2).find(|pair| pair[0] == pair[1])?;
+        Some((Violation::Repeat, pair[0]))
     }
 }
 
@@ -208,10 +205,7 @@ impl Violation {
     ) -> (String, String) {
         let (name, field_type) = (layout.name(field), layout.field_type(field));
         let total = limits.fields[field].total.unwrap_or_default();
-        let show = |number: u64| match field_type {
-            FieldType::Word(words) => Item::Text(words[number as usize].as_bytes()),
-            _ => Item::Integer(field_type.integer(number)),
-        };
+        let show = |number| field_type.decode(number, &mut &[][..]);
         let expected = match self {
             Violation::Range => format!("`{name}` within its range"),
             Violation::Repeat => format!("distinct {}s in `{name}`", layout.noun(field)),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{FieldId, FieldType, Graph, Layout, Ranges, units};
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::text::quote;
 
 #[derive(Clone, Debug, Eq, PartialEq)]
@@ -64,16 +64,18 @@ impl Limits {
 
     /// Whether a field's number makes a case longer, or its graph larger.
     pub(crate) fn is_size(&self, layout: &Layout, field: FieldId) -> bool {
-        layout.is_size(field)
-            || self
-                .graph
-                .is_some_and(|graph| graph.node_field() == Some(field))
+        layout.is_size(field) || self.graph.and_then(|graph| graph.node_field()) == Some(field)
+    }
+
+    /// Whether a field holds an end of each edge, or each node's parent.
+    pub(crate) fn is_of_graph(&self, field: FieldId) -> bool {
+        self.graph.is_some_and(|graph| graph.has_field(field))
     }
 
     /// Whether a field's numbers can be changed with no change to the shape of the case.
     pub(crate) fn is_free_number(&self, layout: &Layout, field: FieldId) -> bool {
-        let is_of_graph = self.graph.is_some_and(|graph| graph.has_field(field));
-        layout.field_type(field).is_number() && !self.is_size(layout, field) && !is_of_graph
+        let is_number = layout.field_type(field).is_number();
+        is_number && !self.is_size(layout, field) && !self.is_of_graph(field)
     }
 
     /// Ends the open range of each free number at 2^31-1, where the other limits allow that. Returns
@@ -88,14 +90,12 @@ impl Limits {
             }
         }
         // A field that must be above a larger one stays open.
-        let must_stay_open = |limits: &Limits, field: FieldId| match limits.fields[field].low {
-            RangeEnd::Field(other, _) => {
-                limits.fields[other].high.number() > limits.fields[field].high.number()
-            }
-            _ => Ranges::implied(layout, limits).is_err(),
-        };
         closed.retain(|&field| {
-            let stays_open = must_stay_open(self, field);
+            let most = |field: FieldId| self.fields[field].high.number();
+            let stays_open = match self.fields[field].low {
+                RangeEnd::Field(other, _) => most(other) > most(field),
+                _ => Ranges::implied(layout, self).is_err(),
+            };
             if stays_open {
                 self.fields[field].high = RangeEnd::Open;
             }
@@ -128,9 +128,7 @@ impl Limits {
     ) -> Result<(), Error> {
         let Some((low, high)) = range.split_once("..") else {
             let range = quote(range.as_bytes());
-            return Err(Error::usage(format!(
-                "expected a range such as 1..2e5, found {range}"
-            )));
+            refuse!("expected a range such as 1..2e5, found {range}");
         };
         let limit = &mut self.fields[field];
         limit.low = RangeEnd::parse(layout, field, low)?;
@@ -145,10 +143,8 @@ impl Limits {
 impl FieldLimit {
     /// Whether it is only a range of numbers, and perhaps a total.
     pub(crate) fn is_plain(&self) -> bool {
-        let has_field = [self.low, self.high]
-            .iter()
-            .any(|end| matches!(end, RangeEnd::Field(..)));
-        !(has_field || self.is_distinct || self.is_sorted)
+        let is_field = |end| matches!(end, RangeEnd::Field(..));
+        !(is_field(self.low) || is_field(self.high) || self.is_distinct || self.is_sorted)
     }
 
     /// The range, but for the ends that are fields.
@@ -166,9 +162,9 @@ impl RangeEnd {
                 FieldType::Signed => "an integer of 64 bits such as -1000, 2e5 or -2^31",
                 _ => "a number below 2^64 such as 1000, 2e5 or 2^31-1",
             };
+            let text = quote(text.as_bytes());
             Error::usage(format!(
-                "expected {number}, or a field such as m-1, found {}",
-                quote(text.as_bytes())
+                "expected {number}, or a field such as m-1, found {text}"
             ))
         };
         if !text.starts_with(|first: char| first.is_alphabetic() || first == '_') {
@@ -177,14 +173,12 @@ impl RangeEnd {
         }
         let (name, offset) = units::with_offset(text).ok_or_else(malformed)?;
         let other = layout.find(name)?;
-        if other == field
-            || !layout.can_refer(field, other)
-            || !layout.field_type(other).is_number()
-        {
-            return Err(Error::usage(format!(
+        let is_number = layout.field_type(other).is_number();
+        if other == field || !layout.can_refer(field, other) || !is_number {
+            refuse!(
                 "`{name}` cannot bound `{}`: an end must be another field that is a single number, or a column on the same line; for any other condition, give the script a valid()",
                 layout.name(field)
-            )));
+            );
         }
         Ok(RangeEnd::Field(other, offset + shift(layout, field, other)))
     }

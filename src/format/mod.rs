@@ -20,7 +20,7 @@ mod walker;
 pub(crate) use self::case::{Column, MAX_LETTERS, PackedLetters};
 pub(crate) use self::field_type::{Alphabet, FieldType, Item};
 pub(crate) use self::fields::{CopiedFields, Fields, Splitter};
-pub(crate) use self::graph::{Graph, GraphFault, GraphShape};
+pub(crate) use self::graph::{Graph, GraphFault, GraphShape, last_fitting};
 pub(crate) use self::layout::{COUNT_LEN, FieldId, Kind, Layout, MAX_CASE_LEN, MAX_FIELDS, Shape};
 pub(crate) use self::layout_text::Length;
 pub(crate) use self::limit_checker::LimitChecker;

@@ -6,15 +6,11 @@ use super::limits::FieldLimit;
 use super::{
     FieldId, Graph, Layout, Limits, MAX_CASE_LEN, MAX_LETTERS, RangeEnd, Run, Shape, Walker,
 };
-use crate::error::Error;
+use crate::error::{Error, refuse};
 
-/// `lesser + gap <= greater`.
+/// A bound of one field by another: `Order(lesser, gap, greater)` says `lesser + gap <= greater`.
 #[derive(Clone, Copy)]
-struct Order {
-    lesser: FieldId,
-    greater: FieldId,
-    gap: i128,
-}
+struct Order(FieldId, i128, FieldId);
 
 #[derive(Clone)]
 pub(crate) struct Ranges<'a> {
@@ -37,27 +33,16 @@ impl<'a> Ranges<'a> {
         let mut bounds = Vec::new();
         let mut orders = Vec::new();
         for (field, limit) in limits.fields.iter().enumerate() {
-            bounds.push([*limit.numbers().start(), *limit.numbers().end()].map(i128::from));
+            let [least, most] = wide_ends(&limit.numbers());
+            // A word has at least one letter.
+            let is_word = layout.field_type(field).alphabet().is_some();
+            bounds.push([least.max(is_word.into()), most]);
             if let RangeEnd::Field(lesser, gap) = limit.low {
-                orders.push(Order {
-                    lesser,
-                    greater: field,
-                    gap,
-                });
+                orders.push(Order(lesser, gap, field));
             }
             if let RangeEnd::Field(greater, offset) = limit.high {
-                orders.push(Order {
-                    lesser: field,
-                    greater,
-                    gap: -offset,
-                });
+                orders.push(Order(field, -offset, greater));
             }
-        }
-        for field in layout
-            .ids()
-            .filter(|&field| layout.field_type(field).alphabet().is_some())
-        {
-            bounds[field][0] = bounds[field][0].max(1);
         }
         for length in layout.lengths() {
             if let Some(field) = length.field {
@@ -89,9 +74,7 @@ impl<'a> Ranges<'a> {
         for _ in 0..=2 * layout.fields.len() {
             let before = ranges.bounds.clone();
             ranges.narrow(limits);
-            unsettled = layout
-                .ids()
-                .find(|&field| before[field] != ranges.bounds[field]);
+            unsettled = (0..before.len()).find(|&field| before[field] != ranges.bounds[field]);
         }
         let empty = ranges.bounds.iter().position(|[least, most]| least > most);
         if let Some(field) = empty.or(unsettled) {
@@ -108,21 +91,13 @@ impl<'a> Ranges<'a> {
                 return Err(unmet(layout, field));
             }
         }
-        if ranges.least_case_len() > MAX_CASE_LEN
-            && !matches!(layout.shape(), Shape::Counted { .. })
-        {
-            return Err(Error::usage(format!(
-                "the limits allow no case of at most {MAX_CASE_LEN} numbers"
-            )));
-        }
         let shortest = ranges.shortest_case();
-        if layout
-            .ids()
-            .any(|field| shortest.letters_in_all(field) > MAX_LETTERS)
-        {
-            return Err(Error::usage(format!(
-                "the limits allow no case of at most {MAX_LETTERS} letters"
-            )));
+        let is_counted = matches!(layout.shape(), Shape::Counted { .. });
+        if shortest.case_len() > MAX_CASE_LEN && !is_counted {
+            refuse!("the limits allow no case of at most {MAX_CASE_LEN} numbers");
+        }
+        if (layout.ids()).any(|field| shortest.letters_in_all(field) > MAX_LETTERS) {
+            refuse!("the limits allow no case of at most {MAX_LETTERS} letters");
         }
         Ok(ranges)
     }
@@ -133,13 +108,13 @@ impl<'a> Ranges<'a> {
         let sized_by = self.layout.ids().filter(|&field| graph.is_sized_by(field));
         let ranges: Vec<_> = sized_by.map(|field| (field, self.of(field))).collect();
         let is_met = graph.has_enough_nodes(size) && graph.has_enough_edges(size);
-        for (field, range) in &ranges {
-            self.bounds[*field] = [*range.start(), *range.end()].map(i128::from);
+        if !is_met || ranges.iter().any(|(_, range)| range.is_empty()) {
+            return Err(graph.unmet(self.layout, size));
         }
-        match is_met && ranges.iter().all(|(_, range)| !range.is_empty()) {
-            true => Ok(()),
-            false => Err(graph.unmet(self.layout, size)),
+        for (field, range) in ranges {
+            self.bounds[field] = wide_ends(&range);
         }
+        Ok(())
     }
 
     /// The least and the most that a single number is, or may still become.
@@ -152,35 +127,28 @@ impl<'a> Ranges<'a> {
     fn chain_orders(&mut self) {
         for middle in self.layout.ids() {
             let known = self.orders.clone();
-            for below in known.iter().filter(|order| order.greater == middle) {
-                for above in known.iter().filter(|order| order.lesser == middle) {
-                    let lesser = below.lesser;
-                    let greater = above.greater;
-                    let gap = below.gap + above.gap;
-                    let is_same =
-                        |order: &&mut Order| (order.lesser, order.greater) == (lesser, greater);
-                    match self.orders.iter_mut().find(is_same) {
-                        Some(order) => order.gap = order.gap.max(gap),
-                        None if lesser != greater => self.orders.push(Order {
-                            lesser,
-                            greater,
-                            gap,
-                        }),
-                        None => {}
-                    }
+            for &Order(lesser, below, _) in known.iter().filter(|order| order.2 == middle) {
+                for &Order(_, above, greater) in known.iter().filter(|order| order.0 == middle) {
+                    self.add_order(Order(lesser, below + above, greater));
                 }
             }
         }
     }
 
+    /// Adds an order between two fields, or tightens the one that they have.
+    fn add_order(&mut self, new @ Order(lesser, gap, greater): Order) {
+        let mut orders = self.orders.iter_mut();
+        match orders.find(|order| (order.0, order.2) == (lesser, greater)) {
+            Some(Order(_, known, _)) => *known = gap.max(*known),
+            None if lesser != greater => self.orders.push(new),
+            None => {}
+        }
+    }
+
+    /// Tightens the bounds once by each order, and each length by what its list can hold.
     fn narrow(&mut self, limits: &Limits) {
         let bounds = &mut self.bounds;
-        for &Order {
-            lesser,
-            greater,
-            gap,
-        } in &self.orders
-        {
+        for &Order(lesser, gap, greater) in &self.orders {
             bounds[lesser][1] = bounds[lesser][1].min(bounds[greater][1] - gap);
             bounds[greater][0] = bounds[greater][0].max(bounds[lesser][0] + gap);
         }
@@ -188,16 +156,14 @@ impl<'a> Ranges<'a> {
             let (Some(length), [least, most]) = (self.layout.length(field), bounds[field]) else {
                 continue;
             };
-            let choices = if limit.is_distinct {
-                most - least + 1
-            } else {
-                i128::MAX
-            };
-            let affordable = limit
-                .total
-                .filter(|_| least > 0)
-                .map(|total| i128::from(total) / least);
-            let longest = length.most_within(choices.min(affordable.unwrap_or(i128::MAX)));
+            let mut len = i128::MAX;
+            if limit.is_distinct {
+                len = most - least + 1;
+            }
+            if let (Some(total), 1..) = (limit.total, least) {
+                len = len.min(i128::from(total) / least);
+            }
+            let longest = length.most_within(len);
             match length.field {
                 Some(length) => bounds[length][1] = bounds[length][1].min(longest),
                 None if longest < 1 => bounds[field][1] = least - 1,
@@ -211,19 +177,10 @@ impl<'a> Ranges<'a> {
         let shortest = self.shortest_case();
         let is_distinct = self.distinct.iter().any(|&(list, _)| list == field);
         // Distinct numbers rise from the least, so on average by half their list's length.
-        let rises = if is_distinct {
-            shortest.list_len(field).saturating_sub(1)
-        } else {
-            0
-        };
+        let rises = u64::from(is_distinct) * shortest.list_len(field).saturating_sub(1);
         let twice_mean = 2 * self.bounds[field][0] as u128 + u128::from(rises);
         let sum = twice_mean.saturating_mul(shortest.len_in_all(field).into()) / 2;
         sum.try_into().unwrap_or(u64::MAX)
-    }
-
-    /// The fewest numbers in a case.
-    pub(crate) fn least_case_len(&self) -> u64 {
-        self.shortest_case().case_len()
     }
 
     /// A walker at the start of a case, which takes each length to be its least until it is set.
@@ -322,16 +279,16 @@ impl<'a> Ranges<'a> {
 
     fn within_orders(&self, field: FieldId) -> [i128; 2] {
         let [mut least, mut most] = self.bounds[field];
-        for order in &self.orders {
-            if order.greater == field
-                && let Some([_, lesser]) = self.seen_from(field, order.lesser)
+        for &Order(lesser, gap, greater) in &self.orders {
+            if greater == field
+                && let Some([_, below]) = self.seen_from(field, lesser)
             {
-                least = least.max(lesser + order.gap);
+                least = least.max(below + gap);
             }
-            if order.lesser == field
-                && let Some([greater, _]) = self.seen_from(field, order.greater)
+            if lesser == field
+                && let Some([above, _]) = self.seen_from(field, greater)
             {
-                most = most.min(greater - order.gap);
+                most = most.min(above - gap);
             }
         }
         [least, most]
@@ -339,10 +296,10 @@ impl<'a> Ranges<'a> {
 
     /// The least and the most so far of the numbers of `other` that bound `field`'s next.
     fn seen_from(&self, field: FieldId, other: FieldId) -> Option<[i128; 2]> {
-        match self.layout.fields[field].line == self.layout.fields[other].line {
-            true => self.seen_in_row[other],
-            false => self.seen[other],
+        if self.layout.share_a_line(field, other) {
+            return self.seen_in_row[other];
         }
+        self.seen[other]
     }
 
     pub(crate) fn record(&mut self, field: FieldId, number: u64) {
@@ -355,6 +312,10 @@ impl<'a> Ranges<'a> {
             *seen = Some([least.min(number), most.max(number)]);
         }
     }
+}
+
+fn wide_ends(range: &RangeInclusive<u64>) -> [i128; 2] {
+    [*range.start(), *range.end()].map(i128::from)
 }
 
 fn natural_range([least, most]: [i128; 2]) -> RangeInclusive<u64> {

@@ -1,8 +1,10 @@
-//! A case with some of its rows, items or letters taken out or replaced.
+//! A case with some of its rows, items, letters or nodes taken out or replaced.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{FieldId, Kind, Layout, Length, Run, Walker};
+use super::graph::UnionFind;
+use super::{Column, FieldId, Graph, Kind, Layout, Length, Limits, MAX_CASE_LEN, Run};
 
 /// One of the things that a length counts.
 #[derive(Clone, Copy)]
@@ -25,40 +27,35 @@ impl Layout {
         numbers: &[u64],
         is_removed: impl Fn(Counted) -> bool,
     ) -> Option<Vec<u64>> {
-        let mut kept = Vec::with_capacity(numbers.len());
+        let mut kept = vec![Column::default(); self.fields.len()];
         let mut letters = self.letters_of(case);
-        let mut kept_letters = Vec::new();
         for (Run { field: id, row, .. }, range) in self.runs(case) {
-            let field = &self.fields[id];
+            let (field, kept) = (&self.fields[id], &mut kept[id]);
             let removes = |length: Option<Length>, index, word: Option<usize>| {
-                (length.is_some() || word.is_some())
-                    && is_removed(Counted {
-                        length,
-                        index,
-                        row,
-                        word,
-                    })
+                let counted = Counted {
+                    length,
+                    index,
+                    row,
+                    word,
+                };
+                (length.is_some() || word.is_some()) && is_removed(counted)
             };
-            let is_row_removed = removes(self.lines[field.line].repeats, row as usize, None);
+            let is_row_removed = removes(self.repeats(id), row as usize, None);
             for (index, at) in range.enumerate() {
+                let mut number = numbers[at];
                 let is_kept = !is_row_removed && !removes(field.length, index, None);
-                if field.field_type.alphabet().is_none() {
-                    kept.extend(is_kept.then_some(numbers[at]));
-                    continue;
+                if field.field_type.alphabet().is_some() {
+                    let word = letters.split_off(..case[at] as usize)?;
+                    let stays =
+                        |&index: &usize| is_kept && !removes(self.word_length(id), index, Some(at));
+                    let before = kept.letters.len();
+                    (kept.letters).extend((0..word.len()).filter(stays).map(|index| word[index]));
+                    number = (kept.letters.len() - before) as u64;
                 }
-                let word = letters.split_off(..case[at] as usize)?;
-                let before = kept_letters.len();
-                if is_kept {
-                    let stays = |&index: &usize| !removes(self.word_length(id), index, Some(at));
-                    kept_letters.extend((0..word.len()).filter(stays).map(|index| word[index]));
-                    kept.push((kept_letters.len() - before) as u64);
-                }
+                kept.numbers.extend(is_kept.then_some(number));
             }
         }
-        self.is_whole(&kept).then(|| {
-            self.add_letters(&mut kept, &kept_letters);
-            kept
-        })
+        self.join(&kept).ok()
     }
 
     /// The case in which the length `field`, in this row, is smaller by `removed`, and so is all that
@@ -94,35 +91,90 @@ impl Layout {
         replaced: Range<usize>,
         letter: u8,
     ) -> Vec<u64> {
-        let mut letters = Vec::new();
-        let mut index = 0;
-        for (run, items) in self
-            .items(case)
-            .filter(|(run, _)| self.field_type(run.field).alphabet().is_some())
-        {
-            for &old in items.letters() {
-                letters.push(if run.field == field && replaced.contains(&index) {
-                    letter
-                } else {
-                    old
-                });
-                index += usize::from(run.field == field);
-            }
+        let mut changed = case.to_vec();
+        let mut rest = bytemuck::cast_slice_mut(&mut changed[self.numbers_of(case).len()..]);
+        let own = self.contents(case).filter_map(|(run, _, letters)| {
+            let letters: &mut [u8] = rest.split_off_mut(..letters.len())?;
+            (run.field == field).then_some(letters)
+        });
+        for old in own.flatten().take(replaced.end).skip(replaced.start) {
+            *old = letter;
         }
-        let mut changed = self.numbers_of(case).to_vec();
-        self.add_letters(&mut changed, &letters);
         changed
     }
+}
 
-    fn is_whole(&self, mut numbers: &[u64]) -> bool {
-        let mut walker = Walker::new(self);
-        while let Some(run) = walker.next() {
-            match numbers.split_off(..run.len as usize) {
-                None => return false,
-                Some(&[number]) if !run.is_list => walker.set(run.field, number),
-                Some(_) => {}
+impl Graph {
+    /// How many nodes a case has that can be taken out.
+    pub(crate) fn removable_nodes(&self, layout: &Layout, case: &[u64]) -> usize {
+        let at = (self.node_field()).and_then(|field| layout.positions(case, field).next());
+        match at.map(|at| self.nodes(|_| case[at])) {
+            Some(nodes @ ..=MAX_CASE_LEN) => nodes as usize,
+            _ => 0,
+        }
+    }
+
+    /// The case without the nodes `removed`, counted from 0. If it `merges`, each leaves its edges to a
+    /// neighbour. The result may be invalid.
+    pub(crate) fn without_nodes(
+        &self,
+        layout: &Layout,
+        limits: &Limits,
+        case: &[u64],
+        removed: Range<usize>,
+        merges: bool,
+    ) -> Option<Vec<u64>> {
+        let column =
+            |field| -> Vec<_> { layout.positions(case, field).map(|at| case[at]).collect() };
+        let edges = self.pairs(&column(self.from), &self.to.map(column).unwrap_or_default());
+        let edges = edges.iter().map(|edge| edge.map(|node| node as usize));
+        let nodes = self.removable_nodes(layout, case);
+
+        let mut sets = UnionFind::new(nodes);
+        for edge in edges.clone() {
+            match edge.map(|node| sets.root(node)) {
+                _ if !merges => break,
+                [from, to] if removed.contains(&to) => sets.join(to, from),
+                [from, to] if removed.contains(&from) => sets.join(from, to),
+                _ => false,
+            };
+        }
+        let new_index = |node| match sets.root(node) {
+            root if removed.contains(&root) => None,
+            root if root < removed.start => Some(root),
+            root => Some(root - removed.len()),
+        };
+        let new_indices: Vec<_> = (0..nodes).map(new_index).collect();
+
+        let mut seen = HashSet::new();
+        let is_kept = |edge: [usize; 2]| match edge.map(|node| new_indices[node]) {
+            [Some(from), Some(to)] => from != to && seen.insert(self.shape.key([from, to])),
+            _ => false,
+        };
+        let kept_edges: Vec<_> = edges.map(is_kept).collect();
+
+        let node_field = self.node_field()?;
+        let range = |field: usize| [limits.fields[field].low, limits.fields[field].high];
+        let mut numbers = layout.numbers_of(case).to_vec();
+        for (run, positions) in layout.runs(case) {
+            // Any field with the range of the nodes names one.
+            let names_nodes = range(run.field) == range(self.from) && !layout.is_size(run.field);
+            for number in &mut numbers[positions] {
+                if run.field == node_field {
+                    *number = number.checked_sub(removed.len() as u64)?;
+                } else if Some(run.field) == self.edges.field {
+                    *number = number.checked_sub((kept_edges.len() - seen.len()) as u64)?;
+                } else if names_nodes
+                    && let Some(index) = new_indices.get((*number - self.first_node) as usize)
+                {
+                    *number = self.first_node + index.unwrap_or(0) as u64;
+                }
             }
         }
-        numbers.is_empty()
+        layout.without(case, &numbers, |counted| match counted.length {
+            Some(length) if length == self.edges => !kept_edges[counted.index],
+            Some(length) if length.field == Some(node_field) => removed.contains(&counted.index),
+            _ => false,
+        })
     }
 }

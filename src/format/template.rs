@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::Error;
+use crate::error::{Error, refuse};
 
 /// The most bytes in a word for a win or a loss, or in a prefix.
 pub(crate) const MAX_WORD_LEN: usize = 60;
@@ -53,6 +53,10 @@ impl Report {
         }
     }
 
+    pub(crate) fn has_move(self) -> bool {
+        matches!(self, Report::Move | Report::MoveAndCount)
+    }
+
     pub(crate) fn has_count(self) -> bool {
         matches!(self, Report::Count | Report::MoveAndCount)
     }
@@ -73,22 +77,18 @@ pub(crate) struct Template {
 impl Template {
     pub(crate) fn set_words(&mut self, win: &str, lose: &str) -> Result<(), Error> {
         if self.report != Report::Winner {
-            return Err(Error::usage(
-                "words go with the report `winner`, and this problem's report has none",
-            ));
+            refuse!("words go with the report `winner`, and this problem's report has none");
         }
         for word in [win, lose] {
             let is_printable = word.trim() == word && !word.contains(is_unprintable);
             if !is_printable || !(1..=MAX_WORD_LEN).contains(&word.len()) {
-                return Err(Error::usage(format!(
+                refuse!(
                     "the word {word:?} must be 1 to {MAX_WORD_LEN} bytes of printable text, with no space at either end"
-                )));
+                );
             }
         }
         if win.split_whitespace().eq(lose.split_whitespace()) {
-            return Err(Error::usage(
-                "the words for a win and for a loss must differ",
-            ));
+            refuse!("the words for a win and for a loss must differ");
         }
         self.words = [win, lose].map(str::to_owned);
         Ok(())
@@ -151,22 +151,16 @@ impl FromStr for Prefix {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Prefix, Error> {
-        let (start, end) = match text.split_once(CASE_NUMBER) {
-            Some((start, end)) => (start, Some(end)),
-            None => (text, None),
-        };
+        let mut parts = text.splitn(2, CASE_NUMBER);
         let is_odd = |c: char| is_unprintable(c) && c != '\n' || c == '{' || c == '}';
-        if text.len() > MAX_WORD_LEN
-            || start.contains(is_odd)
-            || end.is_some_and(|end| end.contains(is_odd))
-        {
-            return Err(Error::usage(format!(
+        if text.len() > MAX_WORD_LEN || parts.clone().any(|part| part.contains(is_odd)) {
+            refuse!(
                 "the prefix {text:?} must be up to {MAX_WORD_LEN} bytes of printable text and line feeds, with no braces but one {CASE_NUMBER}"
-            )));
+            );
         }
         Ok(Prefix {
-            start: start.to_owned(),
-            end: end.map(str::to_owned),
+            start: parts.next().unwrap_or_default().to_owned(),
+            end: parts.next().map(str::to_owned),
         })
     }
 }

@@ -1,5 +1,23 @@
 use super::*;
 
+impl Layout {
+    /// Each run of a case, with its items.
+    pub(crate) fn items<'a>(
+        &'a self,
+        case: &'a [u64],
+    ) -> impl Iterator<Item = (Run, impl Iterator<Item = Item<'a>>)> {
+        self.contents(case).map(|(run, numbers, mut letters)| {
+            let field_type = self.field_type(run.field);
+            (
+                run,
+                numbers
+                    .iter()
+                    .map(move |&number| field_type.decode(number, &mut letters)),
+            )
+        })
+    }
+}
+
 fn layout(text: &str) -> Layout {
     text.parse().unwrap()
 }
@@ -77,7 +95,13 @@ fn a_case_splits_into_its_fields_and_joins_again() {
         assert_eq!(layout.to_string(), text);
         let mut splitter = Splitter::new(&layout);
         let fields = splitter.split(case);
-        let column = |field| Column::of(&FieldType::Natural, fields.items(field)).unwrap();
+        let column = |field| {
+            let mut column = Column::default();
+            for item in fields.items(field) {
+                column.push(&FieldType::Natural, item).unwrap();
+            }
+            column
+        };
         let mut columns: Vec<_> = layout.ids().map(column).collect();
         assert!(
             columns.iter().map(|column| &column.numbers).eq(expected),
@@ -160,5 +184,67 @@ fn each_kind_of_limit_is_checked() {
             verdict,
             "{case:?}"
         );
+    }
+}
+
+mod units {
+    use std::time::Duration;
+
+    use crate::format::units::*;
+
+    #[test]
+    fn numbers() {
+        for (text, number) in [
+            ("+7", 7),
+            ("2e5", 200_000),
+            ("2.5E5", 250_000),
+            ("2 * 10^5", 200_000),
+            ("2^31-1", i32::MAX as u64),
+            ("1e9+7", 1_000_000_007),
+            ("2^64 - 1", u64::MAX),
+        ] {
+            assert_eq!(whole_number(text), Some(number));
+        }
+        for text in [
+            "", "-1", "1.5", "1.25e1", "2^64", "1e", "1e-3", "9^99", "1,000", "1--1",
+        ] {
+            assert_eq!(whole_number(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn sizes() {
+        for (text, bytes) in [
+            ("7", 7),
+            ("1e3", 1000),
+            ("65536kB", 64 << 20),
+            ("512M", 512 << 20),
+            ("1.5GiB", 3 << 29),
+            ("2 g", 2 << 30),
+        ] {
+            assert_eq!(parse_size(text), Ok(bytes));
+        }
+        for text in ["", "0", "-1", "M", "1X", "inf", "99999999999T"] {
+            assert!(parse_size(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn durations() {
+        for (text, milliseconds) in [
+            ("2", 2000),
+            ("0.25", 250),
+            ("1.5s", 1500),
+            ("500ms", 500),
+            ("1m", 60_000),
+        ] {
+            assert_eq!(
+                parse_duration(text),
+                Ok(Duration::from_millis(milliseconds))
+            );
+        }
+        for text in ["", "0", "-1", "inf", "nan", "soon"] {
+            assert!(parse_duration(text).is_err(), "{text}");
+        }
     }
 }

@@ -9,11 +9,8 @@ pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
         return Ok(bytes);
     }
     let lowered = text.to_ascii_lowercase();
-    let (number, unit) = lowered.split_at(
-        lowered
-            .find(|c: char| c.is_ascii_alphabetic())
-            .unwrap_or(text.len()),
-    );
+    let unit_start = lowered.find(|c: char| c.is_ascii_alphabetic());
+    let (number, unit) = lowered.split_at(unit_start.unwrap_or(text.len()));
     let power = match unit {
         "" | "b" => 0,
         "k" | "kb" | "kib" => 1,
@@ -23,19 +20,16 @@ pub(crate) fn parse_size(text: &str) -> Result<u64, &'static str> {
         _ => return Err(EXPECTED),
     };
     let bytes = number.trim().parse::<f64>().map_err(|_| EXPECTED)? * 1024f64.powi(power);
-    (1.0..u64::MAX as f64)
-        .contains(&bytes)
-        .then_some(bytes as u64)
-        .ok_or(EXPECTED)
+    let is_in_range = (1.0..u64::MAX as f64).contains(&bytes);
+    is_in_range.then_some(bytes as u64).ok_or(EXPECTED)
 }
 
 /// `500ms`, `2s`, `1m`, or plain seconds.
 pub(crate) fn parse_duration(text: &str) -> Result<Duration, &'static str> {
-    let plain = text
-        .parse()
-        .ok()
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration = plain.or_else(|| humantime::parse_duration(text).ok());
+    let duration = match text.parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => humantime::parse_duration(text).ok(),
+    };
     duration
         .filter(|duration| !duration.is_zero())
         .ok_or("expected a duration above 0, such as 500ms, 2s or 5m")
@@ -43,10 +37,10 @@ pub(crate) fn parse_duration(text: &str) -> Result<Duration, &'static str> {
 
 /// `1000`, `2e5`, `2.5e5`, `10^6`, `2*10^5` or `2^31-1`, as statements write them.
 pub(crate) fn whole_number(text: &str) -> Option<u64> {
-    integer(text)
-        .filter(|_| !text.trim_start().starts_with('-'))?
-        .try_into()
-        .ok()
+    if text.trim_start().starts_with('-') {
+        return None;
+    }
+    integer(text)?.try_into().ok()
 }
 
 /// As [`whole_number`], or with a minus sign before its first term: `-1e9`, `-2^31+1`.
@@ -69,10 +63,8 @@ pub(crate) fn with_offset(text: &str) -> Option<(&str, i128)> {
 
 fn product_of(text: &str) -> Option<i128> {
     let digits = |text: &str| {
-        let text = text.trim();
-        text.parse::<i128>()
-            .ok()
-            .filter(|_| text.bytes().all(|byte| byte.is_ascii_digit()))
+        let is_digits = text.trim().bytes().all(|byte| byte.is_ascii_digit());
+        is_digits.then(|| text.trim().parse::<i128>().ok())?
     };
     let factor = |text: &str| {
         if let Some((base, power)) = text.split_once('^') {
@@ -87,65 +79,4 @@ fn product_of(text: &str) -> Option<i128> {
     };
     text.split('*')
         .try_fold(1i128, |product, text| product.checked_mul(factor(text)?))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers() {
-        for (text, number) in [
-            ("+7", 7),
-            ("2e5", 200_000),
-            ("2.5E5", 250_000),
-            ("2 * 10^5", 200_000),
-            ("2^31-1", i32::MAX as u64),
-            ("1e9+7", 1_000_000_007),
-            ("2^64 - 1", u64::MAX),
-        ] {
-            assert_eq!(whole_number(text), Some(number));
-        }
-        for text in [
-            "", "-1", "1.5", "1.25e1", "2^64", "1e", "1e-3", "9^99", "1,000", "1--1",
-        ] {
-            assert_eq!(whole_number(text), None, "{text}");
-        }
-    }
-
-    #[test]
-    fn sizes() {
-        for (text, bytes) in [
-            ("7", 7),
-            ("1e3", 1000),
-            ("65536kB", 64 << 20),
-            ("512M", 512 << 20),
-            ("1.5GiB", 3 << 29),
-            ("2 g", 2 << 30),
-        ] {
-            assert_eq!(parse_size(text), Ok(bytes));
-        }
-        for text in ["", "0", "-1", "M", "1X", "inf", "99999999999T"] {
-            assert!(parse_size(text).is_err(), "{text}");
-        }
-    }
-
-    #[test]
-    fn durations() {
-        for (text, milliseconds) in [
-            ("2", 2000),
-            ("0.25", 250),
-            ("1.5s", 1500),
-            ("500ms", 500),
-            ("1m", 60_000),
-        ] {
-            assert_eq!(
-                parse_duration(text),
-                Ok(Duration::from_millis(milliseconds))
-            );
-        }
-        for text in ["", "0", "-1", "inf", "nan", "soon"] {
-            assert!(parse_duration(text).is_err(), "{text}");
-        }
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::layout::MAX_FIELDS;
-use super::{FieldId, Framing, Kind, Layout, Length, MAX_CASE_LEN, MAX_LETTERS};
+use super::layout::{Field, MAX_FIELDS};
+use super::{FieldId, FieldType, Framing, Layout, Length, MAX_CASE_LEN, MAX_LETTERS};
 
 /// The numbers of one field on one line.
 #[derive(Clone, Copy, Debug)]
@@ -136,13 +136,8 @@ impl<'a> Walker<'a> {
 
     /// How many numbers a field has in the case, if each of its rows is as long as the current.
     pub(crate) fn len_in_all(&self, field: FieldId) -> u64 {
-        let field = &self.layout.fields[field];
-        let lengths = [field.length, self.layout.lines[field.line].repeats]
-            .into_iter()
-            .flatten();
-        lengths.fold(1, |len: u64, length| {
-            len.saturating_mul(self.evaluate(length))
-        })
+        let lengths = self.layout.dimensions(field);
+        lengths.fold(1, |len, length| len.saturating_mul(self.evaluate(length)))
     }
 
     /// As [`Walker::len_in_all`], for all fields together.
@@ -153,13 +148,10 @@ impl<'a> Walker<'a> {
 
     /// How many letters a field has in the case, if each word is as long as the current.
     pub(crate) fn letters_in_all(&self, field: FieldId) -> u64 {
-        let each = match self.layout.word_length(field) {
-            Some(length) => self.evaluate(length),
-            None => self
-                .layout
-                .field_type(field)
-                .alphabet()
-                .map_or(0, |_| self.values[field]),
+        let each = match self.layout.field_type(field) {
+            FieldType::Letters(_, Some(length)) => self.evaluate(*length),
+            FieldType::Letters(_, None) => self.values[field],
+            _ => 0,
         };
         each.saturating_mul(self.len_in_all(field))
     }
@@ -172,9 +164,8 @@ impl<'a> Walker<'a> {
 
     /// How many numbers a list or a column has, or the current one of the rows.
     pub(crate) fn list_len(&self, field: FieldId) -> u64 {
-        self.layout
-            .length(field)
-            .map_or(1, |length| self.evaluate(length))
+        let length = self.layout.length(field);
+        length.map_or(1, |length| self.evaluate(length))
     }
 
     #[inline]
@@ -186,7 +177,7 @@ impl<'a> Walker<'a> {
 impl Layout {
     /// Each run of a whole case, and where its numbers are.
     #[inline]
-    pub(crate) fn runs<'a>(&'a self, case: &'a [u64]) -> impl Iterator<Item = (Run, Range<usize>)> {
+    pub(crate) fn runs(&self, case: &[u64]) -> impl Iterator<Item = (Run, Range<usize>)> {
         let mut walker = Walker::new(self);
         let mut at = 0;
         std::iter::from_fn(move || {
@@ -232,14 +223,9 @@ impl Layout {
     }
 
     /// Where a field's numbers stand in a whole case.
-    pub(crate) fn positions<'a>(
-        &'a self,
-        case: &'a [u64],
-        field: FieldId,
-    ) -> impl Iterator<Item = usize> {
-        self.runs(case)
-            .filter(move |(run, _)| run.field == field)
-            .flat_map(|(_, range)| range)
+    pub(crate) fn positions(&self, case: &[u64], field: FieldId) -> impl Iterator<Item = usize> {
+        let own = self.runs(case).filter(move |(run, _)| run.field == field);
+        own.flat_map(|(_, range)| range)
     }
 }
 
@@ -258,10 +244,9 @@ pub(crate) struct Terminator<'a> {
 impl<'a> Terminator<'a> {
     #[inline]
     pub(crate) fn new(layout: &'a Layout, framing: Framing) -> Terminator<'a> {
-        let len = if framing == Framing::Zero {
-            layout.terminator_len()
-        } else {
-            0
+        let len = match framing {
+            Framing::Zero => layout.terminator_len(),
+            _ => 0,
         };
         Terminator {
             layout,
@@ -297,10 +282,8 @@ impl<'a> Terminator<'a> {
 
     /// Each zero is a field of its own, or they are all of the list that opens a case.
     fn zero(&self, index: u64) -> u64 {
-        let field = match self.layout.kind(0) {
-            Kind::Number | Kind::Column => index as usize,
-            Kind::List | Kind::Rows => 0,
-        };
+        let is_list = self.layout.kind(0).is_list();
+        let field = if is_list { 0 } else { index as usize };
         self.layout.field_type(field).zero()
     }
 }
@@ -309,11 +292,11 @@ impl Layout {
     /// One zero for each plain number that opens a case, or for each number of a list that does.
     pub(crate) fn terminator_len(&self) -> u64 {
         let first_line = &self.fields[self.lines[0].fields.clone()];
-        let plain = (first_line.iter())
-            .take_while(|field| field.length.is_none() && field.field_type.is_number());
-        first_line[0]
-            .length
-            .map_or(plain.count() as u64, |length| length.factor)
+        let is_plain = |field: &&Field| field.length.is_none() && field.field_type.is_number();
+        match first_line[0].length {
+            Some(length) => length.factor,
+            None => first_line.iter().take_while(is_plain).count() as u64,
+        }
     }
 
     /// With no line break.

@@ -91,10 +91,9 @@ impl PileCount {
 impl MoveForm {
     /// What is written where no move wins.
     pub(crate) fn no_move(self) -> &'static str {
-        if self == MoveForm::Stones {
-            "-1 -1 -1"
-        } else {
-            "-1"
+        match self {
+            MoveForm::Stones => "-1 -1 -1",
+            _ => "-1",
         }
     }
 }

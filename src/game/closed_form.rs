@@ -109,12 +109,10 @@ impl HeapGame for TakeRange {
         let rest = self.period().map_or(heap, |period| heap % period);
         // Most ranges start at 1, and skip the division. With `== 1`, LLVM would merge the branches
         // and always divide.
-        (if self.least <= 1 {
-            rest
-        } else {
-            rest / self.least
-        })
-        .into()
+        if self.least <= 1 {
+            return rest.into();
+        }
+        (rest / self.least).into()
     }
 
     fn allows(&self, heap: u64, leaves: Leaves) -> bool {
@@ -131,14 +129,12 @@ impl HeapGame for TakeRange {
                 Some(taken) => taken,
                 None => period.checked_sub(target).filter(|&rest| rest > 0)? + value,
             };
-            return heap
-                .checked_sub(taken)
-                .filter(|_| taken > 0)
-                .map(Leaves::One);
+            return (1..=heap)
+                .contains(&taken)
+                .then(|| Leaves::One(heap - taken));
         }
-        Some(Leaves::One(
-            *self.reachable(heap, target).next()?.start() as u64
-        ))
+        let heaps = self.reachable(heap, target).next()?;
+        Some(Leaves::One(*heaps.start() as u64))
     }
 
     fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {

@@ -12,15 +12,9 @@ use crate::error::CaseError;
 pub(super) struct Staircase;
 
 impl Rules for Staircase {
-    fn wins(&self, piles: &[u64]) -> bool {
-        self.value(piles) != 0
-    }
-
     fn partial_value(&self, first: u64, piles: &[u64]) -> u128 {
-        let odd_piles = piles
-            .iter()
-            .skip(usize::from(first.is_multiple_of(2)))
-            .step_by(2);
+        let first_odd = usize::from(first.is_multiple_of(2));
+        let odd_piles = piles.iter().skip(first_odd).step_by(2);
         u128::from(odd_piles.fold(0, |xor, heap| xor ^ heap))
     }
 
@@ -43,10 +37,8 @@ impl Rules for Staircase {
     fn changes(&self, piles: &[u64], legal: Move) -> [Option<Change>; 3] {
         let [source, ..] = legal.changes(piles);
         let below = |(pile, left): Change| {
-            (
-                pile - 1,
-                u128::from(piles[pile - 1]) + u128::from(piles[pile]) - left,
-            )
+            let taken = u128::from(piles[pile]) - left;
+            (pile - 1, u128::from(piles[pile - 1]) + taken)
         };
         [source, source.map(below), None]
     }
@@ -76,36 +68,19 @@ impl Nimble {
     /// Each winning move, with the number of coins on the square that it starts from.
     fn winning_moves(&self, piles: &[u64]) -> impl Iterator<Item = (Move, u64)> {
         let sum = self.value(piles) as usize;
-        let sources = piles
-            .iter()
-            .enumerate()
-            .filter(move |&(from, &coins)| coins > 0 && from ^ sum < from);
-        sources.map(move |(from, &coins)| {
-            (
-                Move::Coin {
-                    from,
-                    to: from ^ sum,
-                },
-                coins,
-            )
+        piles.iter().enumerate().filter_map(move |(from, &coins)| {
+            let to = from ^ sum;
+            (coins > 0 && to < from).then_some((Move::Coin { from, to }, coins))
         })
     }
 }
 
 impl Rules for Nimble {
-    fn wins(&self, piles: &[u64]) -> bool {
-        self.value(piles) != 0
-    }
-
     #[inline]
     fn partial_value(&self, first: u64, piles: &[u64]) -> u128 {
         let if_odd = |(coins, square): (&u64, u64)| (coins % 2).wrapping_neg() & square;
-        piles
-            .iter()
-            .zip(first..)
-            .map(if_odd)
-            .fold(0, |xor, square| xor ^ square)
-            .into()
+        let squares = piles.iter().zip(first..).map(if_odd);
+        squares.fold(0, |xor, square| xor ^ square).into()
     }
 
     fn table_value(&self, square: u64) -> u128 {
@@ -164,10 +139,8 @@ fn is_far_coin_of_pair(cells: &[u64], index: usize) -> bool {
 }
 
 fn sum(cells: &[u64]) -> u64 {
-    (1..cells.len())
-        .rev()
-        .step_by(2)
-        .fold(0, |xor, index| xor ^ gap(cells, index))
+    let far_coins = (1..cells.len()).rev().step_by(2);
+    far_coins.fold(0, |xor, index| xor ^ gap(cells, index))
 }
 
 /// The index in `cells` of the coin in `cell`.
@@ -181,11 +154,11 @@ fn winning_moves(piles: &[u64], cells: &[u64]) -> impl Iterator<Item = Move> {
     piles.iter().enumerate().filter_map(move |(pile, &cell)| {
         let index = index_of(cells, cell);
         let room = gap(cells, index);
-        let distance = match is_far_coin_of_pair(cells, index) {
-            true => room.checked_sub(room ^ sum)?,
-            false => (gap(cells, index + 1) ^ sum)
-                .checked_sub(cells[index + 1] - cell)?
-                .checked_add(1)?,
+        let distance = if is_far_coin_of_pair(cells, index) {
+            room.checked_sub(room ^ sum)?
+        } else {
+            let wanted_gap = gap(cells, index + 1) ^ sum;
+            wanted_gap.checked_sub(cells[index + 1] - cell)? + 1
         };
         (1..=room).contains(&distance).then(|| Move::Take {
             pile,
@@ -195,10 +168,6 @@ fn winning_moves(piles: &[u64], cells: &[u64]) -> impl Iterator<Item = Move> {
 }
 
 impl Rules for SilverDollar {
-    fn wins(&self, piles: &[u64]) -> bool {
-        self.value(piles) != 0
-    }
-
     fn check(&self, piles: &[u64]) -> Result<(), CaseError> {
         let shared = with_sorted(piles, |cells| {
             let pair = cells.windows(2).find(|pair| pair[0] == pair[1]);
@@ -220,11 +189,7 @@ impl Rules for SilverDollar {
     fn pile_value(&self, piles: &[u64], pile: usize) -> u128 {
         with_sorted(piles, |cells| {
             let index = index_of(cells, piles[pile]);
-            if is_far_coin_of_pair(cells, index) {
-                gap(cells, index).into()
-            } else {
-                0
-            }
+            u128::from(is_far_coin_of_pair(cells, index)) * u128::from(gap(cells, index))
         })
     }
 

@@ -35,10 +35,10 @@ fn smaller_of_loss(difference: u64) -> u128 {
 /// The other pile of the lost position that has `pile`.
 fn partner(pile: u64) -> u128 {
     let below = over_phi(pile);
-    match smaller_of_loss(below + 1) == pile.into() {
-        true => u128::from(pile) + u128::from(below + 1),
-        false => below.into(),
+    if smaller_of_loss(below + 1) == pile.into() {
+        return u128::from(pile) + u128::from(below + 1);
     }
+    below.into()
 }
 
 pub(super) fn wythoff_moves([x, y]: [i64; 2]) -> Box<dyn Iterator<Item = [i64; 2]>> {
@@ -49,8 +49,7 @@ pub(super) fn wythoff_moves([x, y]: [i64; 2]) -> Box<dyn Iterator<Item = [i64; 2
 }
 
 fn winning_pair_moves(piles: &[u64]) -> impl Iterator<Item = Move> {
-    let first = piles[0];
-    let second = piles[1];
+    let (first, second) = (piles[0], piles[1]);
     let smaller = |left: u128, pile: u64| u64::try_from(left).ok().filter(|&left| left < pile);
     let least = first.min(second);
     let from_both =
@@ -60,10 +59,7 @@ fn winning_pair_moves(piles: &[u64]) -> impl Iterator<Item = Move> {
         smaller(partner(first), second).map(|left| [first, left]),
         from_both.map(|taken| [first - taken, second - taken]),
     ];
-    results
-        .into_iter()
-        .flatten()
-        .map(|leaves| Move::Pair { leaves })
+    (results.into_iter().flatten()).map(|leaves| Move::Pair { leaves })
 }
 
 impl Rules for Wythoff {
@@ -108,10 +104,8 @@ pub(super) struct Euclid;
 
 pub(super) fn euclid_moves([x, y]: [i64; 2]) -> Box<dyn Iterator<Item = [i64; 2]>> {
     let most_times = x.max(y).checked_div(x.min(y)).unwrap_or(0);
-    Box::new((1..=most_times).map(move |times| match x < y {
-        true => [x, y - times * x],
-        false => [x - times * y, y],
-    }))
+    let [from_x, from_y] = if x < y { [0, x] } else { [y, 0] };
+    Box::new((1..=most_times).map(move |times| [x - times * from_x, y - times * from_y]))
 }
 
 impl Euclid {
@@ -121,10 +115,7 @@ impl Euclid {
             let other = piles[1 - pile];
             let rest = piles[pile].checked_rem(other);
             let sizes = [rest, rest.and_then(|rest| rest.checked_add(other))];
-            sizes
-                .into_iter()
-                .flatten()
-                .map(move |leaves| Move::Take { pile, leaves })
+            (sizes.into_iter().flatten()).map(move |leaves| Move::Take { pile, leaves })
         });
         attempts.filter(|&attempt| self.wins_by(piles, attempt) == Some(true))
     }
@@ -147,14 +138,10 @@ impl Rules for Euclid {
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
-        let Move::Take {
-            pile: pile @ ..2,
-            leaves,
-        } = attempt
-        else {
+        let Move::Take { pile, leaves } = attempt else {
             return None;
         };
-        let taken = piles[pile].checked_sub(leaves)?;
+        let taken = piles.get(pile)?.checked_sub(leaves)?;
         let other = piles[1 - pile];
         (taken > 0 && taken.is_multiple_of(other)).then(|| !self.wins(&[leaves, other]))
     }
@@ -162,11 +149,11 @@ impl Rules for Euclid {
     fn reason(&self, piles: &[u64]) -> Option<String> {
         let smaller = piles[0].min(piles[1]);
         let larger = piles[0].max(piles[1]);
-        Some(match self.wins(piles) {
-            _ if smaller == 0 => "A pile is empty".into(),
+        let side = if self.wins(piles) { "more" } else { "less" };
+        Some(match smaller {
+            0 => "A pile is empty".into(),
             _ if smaller == larger => "The piles are equal".into(),
-            true => format!("{larger} is more than φ times {smaller}"),
-            false => format!("{larger} is less than φ times {smaller}"),
+            _ => format!("{larger} is {side} than φ times {smaller}"),
         })
     }
 }
@@ -238,15 +225,12 @@ impl Rules for FibonacciNim {
     }
 
     fn reason(&self, piles: &[u64]) -> Option<String> {
-        let terms: Vec<_> = terms(piles[0]).map(|term| term.to_string()).collect();
+        let heap = piles[0];
+        let terms: Vec<_> = terms(heap).map(|term| term.to_string()).collect();
         Some(match terms.len() {
             0 => "The pile is empty".into(),
-            1 => format!("{} is a Fibonacci number", piles[0]),
-            _ => format!(
-                "{} is no Fibonacci number, but {}",
-                piles[0],
-                terms.join(" + ")
-            ),
+            1 => format!("{heap} is a Fibonacci number"),
+            _ => format!("{heap} is no Fibonacci number, but {}", terms.join(" + ")),
         })
     }
 }

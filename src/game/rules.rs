@@ -5,11 +5,15 @@ use std::ops::Range;
 use super::{Change, Move, Period};
 use crate::error::CaseError;
 
-/// Only the outcome is required; the game's [`Abilities`](super::Abilities) say which of the rest
-/// mean anything. Every pile passed in must be [covered](Rules::covered).
+/// A game's rules. A game gives its values, or else only [who wins](Rules::wins), and its
+/// [`Abilities`](super::Abilities) say which of the other methods mean anything.
+///
+/// Every pile passed in must be [covered](Rules::covered).
 pub(crate) trait Rules: Send + Sync {
     /// Whether the player to move wins.
-    fn wins(&self, piles: &[u64]) -> bool;
+    fn wins(&self, piles: &[u64]) -> bool {
+        self.value(piles) != 0
+    }
 
     /// Fails if the game has no such position. Only a game whose piles are
     /// [cells](super::Abilities::has_cells) ever fails, so a hot loop need not ask the others.
@@ -70,10 +74,10 @@ pub(crate) trait Rules: Send + Sync {
     /// Changes that make a won position a lost one with as many piles, if there are any.
     #[inline]
     fn changes_to_a_loss(&self, piles: &[u64]) -> Option<[Option<Change>; 3]> {
-        let first = self
-            .first_move(piles)
-            .filter(|first| !matches!(first, Move::Split { .. }))?;
-        Some(self.changes(piles, first))
+        match self.first_move(piles)? {
+            Move::Split { .. } => None,
+            first => Some(self.changes(piles, first)),
+        }
     }
 
     /// Why a position is won or lost, in a game where no XOR shows it.
@@ -122,9 +126,7 @@ pub(crate) trait HeapGame: Send + Sync {
     }
 
     fn xor(&self, heaps: &[u64]) -> u128 {
-        heaps
-            .iter()
-            .fold(0, |sum, &heap| sum ^ HeapGame::value(self, heap))
+        (heaps.iter()).fold(0, |sum, &heap| sum ^ HeapGame::value(self, heap))
     }
 
     /// Every heap up to this one has a known value.
@@ -164,10 +166,8 @@ impl<G: HeapGame> Rules for G {
 
     fn count_moves(&self, piles: &[u64]) -> u64 {
         let sum = self.xor(piles);
-        piles
-            .iter()
-            .map(|&heap| self.ways_to_reach(heap, HeapGame::value(self, heap) ^ sum))
-            .sum()
+        let ways = |&heap: &u64| self.ways_to_reach(heap, HeapGame::value(self, heap) ^ sum);
+        piles.iter().map(ways).sum()
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {

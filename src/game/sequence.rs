@@ -21,24 +21,14 @@ pub(crate) enum Sequence {
 
 impl Sequence {
     fn up_to(self, most: u64) -> Vec<u64> {
-        let is_within = |amount: &u64| *amount <= most;
-        match self {
-            Sequence::Primes => primes(most as usize),
-            Sequence::Squares => (1..)
-                .map(|root| root * root)
-                .take_while(is_within)
-                .collect(),
-            Sequence::Fibonacci => {
-                let pairs = successors(Some((1, 2)), |&(first, second)| {
-                    Some((second, first + second))
-                });
-                pairs.map(|pair| pair.0).take_while(is_within).collect()
-            }
-            Sequence::PowersOfTwo => (0..)
-                .map(|power| 1 << power)
-                .take_while(is_within)
-                .collect(),
-        }
+        let fibonacci = successors(Some((1, 2)), |&(this, next)| Some((next, this + next)));
+        let amounts: &mut dyn Iterator<Item = u64> = match self {
+            Sequence::Primes => return primes(most as usize),
+            Sequence::Squares => &mut (1..).map(|root| root * root),
+            Sequence::Fibonacci => &mut fibonacci.map(|(this, _)| this),
+            Sequence::PowersOfTwo => &mut (0..).map(|power| 1 << power),
+        };
+        amounts.take_while(|&amount| amount <= most).collect()
     }
 }
 

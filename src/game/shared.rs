@@ -152,11 +152,8 @@ impl Tables {
         if let Some(rules) = sets.get(amounts) {
             return Arc::clone(rules);
         }
-        let heaps: u64 = sets
-            .values()
-            .map(|rules| rules.grown_to.load(Relaxed))
-            .sum();
-        if sets.len() == KEPT_SETS || heaps > KEPT_HEAPS {
+        let heaps = sets.values().map(|rules| rules.grown_to.load(Relaxed));
+        if sets.len() == KEPT_SETS || heaps.sum::<u64>() > KEPT_HEAPS {
             sets.clear();
         }
         let game = Game::Tabled(TakeAndBreak::subtraction(amounts.to_vec()));

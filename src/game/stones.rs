@@ -140,10 +140,6 @@ pub(crate) fn packed_move(piles: u16, slots: u16) -> u16 {
 pub(super) struct Stones;
 
 impl Rules for Stones {
-    fn wins(&self, piles: &[u64]) -> bool {
-        self.value(piles) != 0
-    }
-
     fn pile_value(&self, piles: &[u64], pile: usize) -> u128 {
         u128::from(piles[pile] % 2) * self.table_value((piles.len() - 1 - pile) as u64)
     }
@@ -163,12 +159,11 @@ impl Rules for Stones {
         if piles.len() > TABLED_PILES {
             return self.winning_moves(piles).next();
         }
-        let (odd, nonempty) = piles.iter().rev().fold((0, 0), |(odd, nonempty), &heap| {
-            (
-                2 * odd + heap as u32 % 2,
-                2 * nonempty + u32::from(heap > 0),
-            )
-        });
+        let (mut odd, mut nonempty) = (0, 0);
+        for &heap in piles.iter().rev() {
+            odd = 2 * odd + heap as u32 % 2;
+            nonempty = 2 * nonempty + u32::from(heap > 0);
+        }
         let len = piles.len() as u16;
         let packed = usize::from(packed_move(len, tabled_slots(len, odd, nonempty)));
         (packed != NO_MOVE).then_some(Move::Stones {
@@ -182,11 +177,8 @@ impl Rules for Stones {
             return self.winning_moves(piles).count() as u64;
         };
         let counts = &SOLVED.counts[self.value(piles) as usize][padding..];
-        let counts = piles
-            .iter()
-            .zip(counts)
-            .map(|(&heap, &count)| u64::from(heap > 0) * u64::from(count));
-        counts.sum()
+        let moves = |(&heap, &count): (&u64, &u8)| u64::from(heap > 0) * u64::from(count);
+        piles.iter().zip(counts).map(moves).sum()
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {

@@ -368,3 +368,62 @@ fn a_digest_knows_what_the_whole_position_does() {
         );
     }
 }
+
+mod patterns {
+    use super::PatternKind::{Arithmetic, Outcomes, Periodic};
+    use super::*;
+    use crate::Solver;
+
+    fn pattern(name: &str, last: u64) -> Option<(PatternKind, u64, u64)> {
+        let solver = Solver::new(name.parse::<Problem>().unwrap());
+        let values = solver.table(0..=last).unwrap();
+        let found = Pattern::find(last, |heap| values[heap as usize])?;
+        Some((found.kind, found.preperiod, found.period))
+    }
+
+    #[test]
+    fn known_patterns_are_found() {
+        assert_eq!(pattern("kayles", 150), Some((Periodic, 71, 12)));
+        assert_eq!(pattern("sub:powers", 100), Some((Periodic, 0, 3)));
+        assert_eq!(pattern("nim", 100), Some((Arithmetic { saltus: 1 }, 0, 1)));
+        assert_eq!(
+            pattern("lasker", 100),
+            Some((Arithmetic { saltus: 4 }, 1, 4))
+        );
+        assert_eq!(pattern("grundy", 4000), Some((Outcomes, 1223, 1)));
+    }
+
+    #[test]
+    fn outcomes_can_repeat_from_heap_0_or_1() {
+        let found = |at_0| {
+            Pattern::find(99, |heap| {
+                if heap == 0 {
+                    at_0
+                } else {
+                    (heap % 2 * heap * heap).into()
+                }
+            })
+        };
+        for (at_0, preperiod) in [(0, 0), (7, 1)] {
+            assert_eq!(
+                found(at_0),
+                Some(Pattern {
+                    kind: Outcomes,
+                    preperiod,
+                    period: 2
+                })
+            );
+        }
+    }
+
+    #[test]
+    fn too_little_evidence_is_no_pattern() {
+        (0..300).for_each(|last| assert_eq!(pattern("half", last), None, "{last}"));
+        assert_eq!(pattern("sub:squares", 3000), None);
+        assert_eq!(pattern("nim", 11), None);
+        assert_eq!(
+            Pattern::find(100, |heap| (heap * heap % 101 % 2 * heap).into()),
+            None
+        );
+    }
+}

@@ -16,9 +16,9 @@ use super::input::has_few_cases;
 use super::profile::Scale;
 use super::sampler::{Sampler, Validity};
 use crate::answer::CaseResult;
-use crate::error::CaseError;
-use crate::error::Error;
+use crate::error::{CaseError, Error};
 use crate::format::{FieldId, RangeEnd, Report};
+use crate::problem::Problem;
 use crate::script::Hook;
 
 /// The longest list, as a longer one only makes each probe slower.
@@ -28,7 +28,7 @@ const LONG_LIST: u64 = 64;
 /// Caps how many numbers are moved, times the case's length, since each probe reads the whole case.
 const MOST_WORK: usize = 1 << 12;
 /// The same, where each probe may run a script or build a table.
-const MOST_COSTLY_WORK: usize = 1 << 6;
+const COSTLY_WORK: usize = 1 << 6;
 /// How often to look for a value that gives another result.
 const FAR_ATTEMPTS: u32 = 6;
 
@@ -54,11 +54,8 @@ impl Sampler<'_> {
             *case = other;
             return Ok(self.evaluator.wins(case)?);
         }
-        let longest = if has_few_cases(self.problem) {
-            LONG_LIST
-        } else {
-            SHORT_LIST
-        };
+        let is_long = has_few_cases(self.problem);
+        let longest = if is_long { LONG_LIST } else { SHORT_LIST };
         scale.max_length = scale.max_length.min(longest);
         // Any heap's value shows in the report, so any case will do.
         let start = (self.problem.template.report != Report::Value).then_some(false);
@@ -79,20 +76,16 @@ impl Sampler<'_> {
 
     /// Moves about half of the numbers to a boundary. Returns the case just past the last of them.
     fn move_to_boundaries(&mut self, case: &mut [u64]) -> Result<Option<Vec<u64>>, CaseError> {
-        let layout = &self.problem.layout;
-        let limits = &self.problem.limits;
+        let Problem { layout, limits, .. } = self.problem;
         let mut numbers: Vec<_> = (layout.runs(case))
             .filter(|(run, _)| limits.is_free_number(layout, run.field))
             .flat_map(|(run, range)| range.map(move |at| (run.field, at)))
             .collect();
         self.random.shuffle(&mut numbers);
-        let most_work = if self.problem.has_costly_cases() {
-            MOST_COSTLY_WORK
-        } else {
-            MOST_WORK
-        };
-        let mut left = (numbers.len() / 2)
-            .min(most_work / case.len().max(1))
+        let is_costly = self.problem.has_costly_cases();
+        let most_work = if is_costly { COSTLY_WORK } else { MOST_WORK };
+        let mut left = (most_work / case.len().max(1))
+            .min(numbers.len() / 2)
             .max(1);
         numbers.truncate(left + SHORT_LIST as usize);
 
@@ -119,12 +112,9 @@ impl Sampler<'_> {
     /// What changes at a boundary: the value if that is reported, or else the winner, or else the
     /// script's answer.
     fn result(&mut self, case: &[u64]) -> Result<Option<CaseResult>, CaseError> {
-        let is_whole_answer = if self.problem.has_winner() {
-            self.problem.template.report == Report::Value
-        } else {
-            self.problem.has(Hook::Answer)
-        };
-        if is_whole_answer {
+        let has_winner = self.problem.has_winner();
+        let is_value = has_winner && self.problem.template.report == Report::Value;
+        if is_value || !has_winner && self.problem.has(Hook::Answer) {
             return self.evaluator.result(case).map(Some);
         }
         Ok(self.evaluator.wins(case)?.map(CaseResult::Winner))

@@ -6,11 +6,11 @@ use std::ops::{Range, RangeInclusive};
 use rustc_hash::FxHashSet;
 
 use super::profile::{Distribution, Scale};
-use super::structures::{GraphPlan, Style, add_letters};
+use super::structures::{GraphPlan, Style, add_letters, make_distinct};
 use crate::error::Error;
 use crate::format::{
     COUNT_LEN, FieldId, FieldType, Framing, Kind, LimitChecker, MAX_CASE_LEN, RangeEnd, Ranges,
-    Shape, Walker,
+    Run, Shape, Walker, last_fitting,
 };
 use crate::problem::Problem;
 use crate::random::Random;
@@ -91,8 +91,20 @@ pub(super) struct Drawer<'a> {
     tied_lines: Vec<Range<FieldId>>,
     /// The rest of each column that is drawn whole.
     columns: Vec<VecDeque<u64>>,
-    /// The numbers of a distinct list so far.
+    /// Room for the numbers of a distinct list.
     used: FxHashSet<u64>,
+}
+
+/// The general path, which draws one case of any layout, a run at a time. Each of its errors is a
+/// field for which the earlier ones leave no value.
+struct Walk<'w, 'a> {
+    drawer: &'w mut Drawer<'a>,
+    problem: &'a Problem,
+    random: &'w mut Random,
+    distribution: Distribution,
+    scale: Scale,
+    walker: Walker<'a>,
+    graph: Option<GraphPlan>,
 }
 
 impl<'a> Drawer<'a> {
@@ -126,7 +138,7 @@ impl<'a> Drawer<'a> {
     ) -> Result<u64, FieldId> {
         let (distribution, scale) = (request.distribution, request.scale);
         let Some(plain) = &self.plain else {
-            return self.walk(random, distribution, scale, case).map(|()| 0);
+            return self.walk(random, request, case).map(|()| 0);
         };
         if !plain.is_list {
             case.clear();
@@ -166,182 +178,184 @@ impl<'a> Drawer<'a> {
         past.map_or(Ok(()), Err)
     }
 
-    /// The general path: draws any layout, a field at a time. The error is a field for which the
-    /// earlier ones leave no value.
+    /// Draws a case by the general path.
     fn walk(
         &mut self,
         random: &mut Random,
-        distribution: Distribution,
-        scale: Scale,
+        request: Request,
         case: &mut Vec<u64>,
     ) -> Result<(), FieldId> {
+        let plan = |graph| GraphPlan::new(graph, self.style, request.distribution, random);
+        let walk = Walk {
+            graph: self.problem.limits.graph.map(plan),
+            problem: self.problem,
+            random,
+            distribution: request.distribution,
+            scale: request.scale,
+            walker: self.ranges.shortest_case(),
+            drawer: self,
+        };
+        walk.draw_case(case)
+    }
+}
+
+impl Walk<'_, '_> {
+    fn draw_case(mut self, case: &mut Vec<u64>) -> Result<(), FieldId> {
         let layout = &self.problem.layout;
-        let mut walker = self.ranges.shortest_case();
         let mut size = 0u64;
         case.clear();
-        self.columns.iter_mut().for_each(VecDeque::clear);
-        self.ranges.begin_case();
-        let plan = (self.problem.limits.graph)
-            .map(|graph| GraphPlan::new(graph, self.style, distribution, random));
-        while let Some(run) = walker.next() {
-            let field = run.field;
+        self.drawer.columns.iter_mut().for_each(VecDeque::clear);
+        self.drawer.ranges.begin_case();
+        while let Some(run) = self.walker.next() {
             let start = case.len();
             size = size.saturating_add(run.len.max(1));
-            self.ranges.begin_run(run);
-            if let Some(plan) = plan.as_ref().filter(|plan| plan.graph.has_field(field)) {
-                if self.columns[field].is_empty() && run.len > 0 {
-                    if !walker.can_be_held() {
-                        return Err(field);
-                    }
-                    let drawn = plan.draw(&self.problem.limits, &self.ranges, random);
-                    for (field, numbers) in drawn.ok_or(field)? {
-                        self.columns[field] = numbers.into();
-                    }
-                }
-                case.extend((0..run.len).filter_map(|_| self.columns[field].pop_front()));
-                continue;
+            if size > MAX_CASE_LEN {
+                return Err(run.field);
             }
-            let mut range = self.narrowed(field, self.ranges.of(field), walker, scale);
-            if let Some(plan) = &plan {
-                range = plan.narrow(field, range, &self.ranges);
-            }
-            let tied = (self.tied_lines.iter()).find(|fields| fields.contains(&field));
-            if size > MAX_CASE_LEN || range.is_empty() && run.len > 0 && tied.is_none() {
-                return Err(field);
-            }
-            if let Some(fields) = tied {
-                if run.row == 0 && run.starts_line {
-                    let rows = self.tied_rows(random, distribution, scale, walker, fields)?;
-                    let columns = sorted_columns(self.problem, fields, rows);
-                    self.columns.splice(fields.clone(), columns);
-                }
-                case.extend(self.columns[field].pop_front());
-            } else if !run.is_list && self.is_drawn_whole(field, distribution) {
-                if run.row == 0 {
-                    let (len, mut column) = (walker.len_in_all(field), Vec::new());
-                    self.list(random, distribution, field, range, len, &mut column)?;
-                    self.columns[field] = column.into();
-                }
-                case.extend(self.columns[field].pop_front());
-            } else if run.is_list || !layout.is_natural(field) {
-                self.list(random, distribution, field, range, run.len, case)?;
-            } else if self.is_size(field) {
-                case.push(distribution.length(random, range));
-            } else {
-                case.push(distribution.number(random, &range, case.last()));
+            self.drawer.ranges.begin_run(run);
+            if run.len > 0 {
+                self.draw_run(run, case)?;
             }
             if !run.is_list {
-                walker.set(field, case[start]);
+                self.walker.set(run.field, case[start]);
             }
-            case[start..]
-                .iter()
-                .for_each(|&number| self.ranges.record(field, number));
+            for &number in &case[start..] {
+                self.drawer.ranges.record(run.field, number);
+            }
         }
         if layout.has_letters() {
-            add_letters(layout, self.style, distribution, random, case)?;
+            *case = add_letters(
+                layout,
+                self.drawer.style,
+                self.distribution,
+                self.random,
+                case,
+            )?;
         }
         Ok(())
     }
 
-    /// Whether a column's numbers depend on each other.
-    fn is_drawn_whole(&self, field: FieldId, distribution: Distribution) -> bool {
-        let limit = &self.problem.limits.fields[field];
-        let is_summed = distribution == Distribution::WrappingSum
-            && self.problem.layout.kind(field) == Kind::Column
-            && !self.is_size(field);
-        limit.is_distinct || limit.is_sorted || is_summed && limit.is_plain()
+    /// Adds the numbers of a run, which is not empty, to `case`.
+    fn draw_run(&mut self, run: Run, case: &mut Vec<u64>) -> Result<(), FieldId> {
+        let (field, problem) = (run.field, self.problem);
+        if run.row == 0 && self.drawer.columns[field].is_empty() {
+            self.draw_ahead(run)?;
+        }
+        let column = &mut self.drawer.columns[field];
+        if !column.is_empty() {
+            case.extend((0..run.len).filter_map(|_| column.pop_front()));
+        } else if run.is_list || !problem.layout.is_natural(field) {
+            self.draw_list(field, run.len, case)?;
+        } else if problem.limits.is_size(&problem.layout, field) {
+            let range = self.range(field)?;
+            case.push(self.distribution.length(self.random, range));
+        } else {
+            let range = self.range(field)?;
+            case.push(self.distribution.number(self.random, &range, case.last()));
+        }
+        Ok(())
     }
 
-    fn is_size(&self, field: FieldId) -> bool {
-        self.problem.limits.is_size(&self.problem.layout, field)
+    /// Draws all the numbers of a field at its first run, if they depend on each other across rows.
+    /// The other fields of a graph, or of a tied line, are drawn with it.
+    fn draw_ahead(&mut self, Run { field, is_list, .. }: Run) -> Result<(), FieldId> {
+        let Problem { layout, limits, .. } = self.problem;
+        let limit = &limits.fields[field];
+        let is_summed = self.distribution == Distribution::WrappingSum
+            && layout.kind(field) == Kind::Column
+            && !limits.is_size(layout, field);
+        let tied = (self.drawer.tied_lines.iter()).find(|fields| fields.start == field);
+        if let Some(plan) = self.graph.filter(|plan| plan.graph.has_field(field)) {
+            if !self.walker.can_be_held() {
+                return Err(field);
+            }
+            let drawn = plan.draw(limits, &self.drawer.ranges, self.random);
+            for (field, numbers) in drawn.ok_or(field)? {
+                self.drawer.columns[field] = numbers.into();
+            }
+        } else if let Some(fields) = tied.cloned() {
+            let mut rows = self.tied_rows(&fields)?;
+            let sorted = || fields.clone().filter(|&at| limits.fields[at].is_sorted);
+            rows.sort_by_key(|row| sorted().next().map(|first| row[first - field]));
+            for (at, column) in self.drawer.columns[fields.clone()].iter_mut().enumerate() {
+                column.extend(rows.iter().map(|row| row[at]));
+                if sorted().count() > 1 {
+                    // If each `l <= r`, that still holds once both columns are sorted.
+                    column.make_contiguous().sort_unstable();
+                }
+            }
+        } else if !is_list
+            && (limit.is_distinct || limit.is_sorted || is_summed && limit.is_plain())
+        {
+            let mut column = Vec::new();
+            self.draw_list(field, self.walker.len_in_all(field), &mut column)?;
+            self.drawer.columns[field] = column.into();
+        }
+        Ok(())
     }
 
-    /// The part of `range` to draw from. It may be empty.
-    fn narrowed(
-        &self,
-        field: FieldId,
-        range: RangeInclusive<u64>,
-        walker: Walker<'_>,
-        scale: Scale,
-    ) -> RangeInclusive<u64> {
-        let limit = &self.problem.limits.fields[field];
+    /// The range to draw a field's next number from.
+    fn range(&self, field: FieldId) -> Result<RangeInclusive<u64>, FieldId> {
+        let mut range = self.narrowed(field, self.drawer.ranges.of(field));
+        if let Some(plan) = &self.graph {
+            range = plan.narrow(field, range, &self.drawer.ranges);
+        }
+        (!range.is_empty()).then_some(range).ok_or(field)
+    }
+
+    /// The part of `range` that the scale and the allowances leave. It may be empty.
+    fn narrowed(&self, field: FieldId, range: RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let Problem { layout, limits, .. } = self.problem;
+        let (walker, allowances) = (&self.walker, &self.drawer.allowances);
+        let is_distinct = limits.fields[field].is_distinct;
         let (least, mut most) = closed(self.problem, field, range).into_inner();
-        let layout = &self.problem.layout;
-        if let Some(sum) = self.allowances[field] {
+        if let Some(sum) = allowances[field] {
             // Distinct numbers lie on both sides of their mean.
-            let spread = if limit.is_distinct {
-                walker.list_len(field) / 2
-            } else {
-                0
-            };
+            let spread = u64::from(is_distinct) * (walker.list_len(field) / 2);
             most = most.min((sum / walker.len_in_all(field).max(1)).saturating_add(spread));
         }
         let field_type = layout.field_type(field);
-        if least > most || limit.is_distinct || matches!(field_type, FieldType::Word(_)) {
+        if least > most || is_distinct || matches!(field_type, FieldType::Word(_)) {
             return least..=most;
         }
-        if !self.is_size(field) {
-            return scale.around(field_type.zero(), &(least..=most));
+        if !limits.is_size(layout, field) {
+            return self.scale.around(field_type.zero(), &(least..=most));
         }
-        let fits = |walker: &Walker<'_>| {
+        let fits = |length| {
+            let mut walker = *walker;
+            walker.set(field, length);
             let is_within = |word: FieldId| {
-                self.allowances[word].is_none_or(|most| walker.letters_in_all(word) <= most)
+                allowances[word].is_none_or(|most| walker.letters_in_all(word) <= most)
             };
             walker.can_be_held() && layout.ids().all(is_within)
         };
-        let most = longest_that_fits(field, walker, least..=most, fits);
-        scale.length(field, &(least..=most))
+        if !fits(most) {
+            most = last_fitting(least, most, fits);
+        }
+        self.scale.length(field, &(least..=most))
     }
 
-    /// Adds `len` numbers to `case`, if the range has enough.
-    fn list(
-        &mut self,
-        random: &mut Random,
-        distribution: Distribution,
-        field: FieldId,
-        range: RangeInclusive<u64>,
-        len: u64,
-        case: &mut Vec<u64>,
-    ) -> Result<(), FieldId> {
+    /// Adds `len` numbers, at least one, to `list`.
+    fn draw_list(&mut self, field: FieldId, len: u64, list: &mut Vec<u64>) -> Result<(), FieldId> {
         let limit = &self.problem.limits.fields[field];
-        if len == 0 {
-            return Ok(());
-        } else if len > MAX_CASE_LEN || limit.is_distinct && len - 1 > range.end() - range.start() {
+        let range = self.range(field)?;
+        if len > MAX_CASE_LEN || limit.is_distinct && len - 1 > range.end() - range.start() {
             return Err(field);
         }
-        let start = case.len();
-        case.resize(start + len as usize, 0);
-        let numbers = &mut case[start..];
+        let start = list.len();
+        list.resize(start + len as usize, 0);
+        let (kind, random, numbers) = (self.distribution, &mut *self.random, &mut list[start..]);
         match self.problem.layout.field_type(field) {
-            signed @ FieldType::Signed => {
-                distribution.fill_signed(random, &range, signed.zero(), numbers)
-            }
-            FieldType::Word(_) if distribution == Distribution::Equal => {
+            FieldType::Natural => kind.fill(random, &range, numbers),
+            signed @ FieldType::Signed => kind.fill_signed(random, &range, signed.zero(), numbers),
+            FieldType::Word(_) if kind == Distribution::Equal => {
                 numbers.fill(random.within(range.clone()))
             }
             FieldType::Word(_) => random.fill(range.clone(), numbers),
-            FieldType::Letters(..) => {
-                numbers.fill_with(|| distribution.length(random, range.clone()))
-            }
-            FieldType::Natural => distribution.fill(random, &range, numbers),
+            FieldType::Letters(..) => numbers.fill_with(|| kind.length(random, range.clone())),
         }
         if limit.is_distinct {
-            // Floyd's sampling needs one draw for each number, however few are left to choose from.
-            let used = &mut self.used;
-            used.clear();
-            for (number, newest) in numbers
-                .iter_mut()
-                .zip(range.end() - (len - 1)..=*range.end())
-            {
-                if *number <= newest && used.insert(*number) {
-                    continue;
-                }
-                *number = random.within(*range.start()..=newest);
-                if !used.insert(*number) {
-                    *number = newest;
-                    used.insert(newest);
-                }
-            }
+            make_distinct(numbers, range, random, &mut self.drawer.used);
         }
         if limit.is_sorted {
             numbers.sort_unstable();
@@ -349,33 +363,26 @@ impl<'a> Drawer<'a> {
         Ok(())
     }
 
-    /// Draws the rows of a [tied](is_tied) line, or names the field that has nothing left to choose
-    /// from. A row that keeps failing gives up the distribution, and then the scale.
-    fn tied_rows(
-        &self,
-        random: &mut Random,
-        distribution: Distribution,
-        scale: Scale,
-        walker: Walker<'_>,
-        fields: &Range<FieldId>,
-    ) -> Result<Vec<Vec<u64>>, FieldId> {
+    /// Draws the rows of a [tied](is_tied) line. A row that keeps failing gives up the
+    /// distribution, and then the scale.
+    fn tied_rows(&mut self, fields: &Range<FieldId>) -> Result<Vec<Vec<u64>>, FieldId> {
         let limits = &self.problem.limits.fields;
-        let mut ranges = self.ranges.clone();
+        let mut ranges = self.drawer.ranges.clone();
         let mut used = FxHashSet::default();
         let mut rows = Vec::new();
         let mut failures = 0;
-        'rows: while (rows.len() as u64) < walker.len_in_all(fields.start) {
+        'rows: while (rows.len() as u64) < self.walker.len_in_all(fields.start) {
             ranges.begin_row();
             let mut row = Vec::new();
             for field in fields.clone() {
                 let mut range = ranges.between_others(field);
                 if failures < 2 * OWN_DRAWS {
-                    range = self.narrowed(field, range, walker, scale);
+                    range = self.narrowed(field, range);
                 }
                 let number = match failures {
                     _ if range.is_empty() => None,
-                    ..OWN_DRAWS => Some(distribution.number(random, &range, None)),
-                    OWN_DRAWS.. => Some(random.within(range)),
+                    ..OWN_DRAWS => Some(self.distribution.number(self.random, &range, None)),
+                    OWN_DRAWS.. => Some(self.random.within(range)),
                 };
                 let Some(number) = number.filter(|&number| !used.contains(&(field, number))) else {
                     failures += 1;
@@ -406,30 +413,6 @@ fn is_tied(problem: &Problem, fields: &Range<FieldId>) -> bool {
         && limits().any(|limit| limit.is_distinct || limit.is_sorted)
 }
 
-/// The columns of a tied line, in the order that their limits demand.
-fn sorted_columns(
-    problem: &Problem,
-    fields: &Range<FieldId>,
-    mut rows: Vec<Vec<u64>>,
-) -> Vec<VecDeque<u64>> {
-    let limits = &problem.limits.fields[fields.clone()];
-    let sorted: Vec<_> = (0..limits.len())
-        .filter(|&at| limits[at].is_sorted)
-        .collect();
-    if let [only] = sorted[..] {
-        rows.sort_by_key(|row| row[only]);
-    }
-    let column = |at: usize| {
-        let mut column: Vec<_> = rows.iter().map(|row| row[at]).collect();
-        if sorted.len() > 1 {
-            // If each `l <= r`, that still holds once both columns are sorted.
-            column.sort_unstable();
-        }
-        column.into()
-    };
-    (0..limits.len()).map(column).collect()
-}
-
 /// A field's range, with an end of our own if the judge states none.
 fn closed(problem: &Problem, field: FieldId, range: RangeInclusive<u64>) -> RangeInclusive<u64> {
     let Problem { layout, limits, .. } = problem;
@@ -441,25 +424,4 @@ fn closed(problem: &Problem, field: FieldId, range: RangeInclusive<u64>) -> Rang
     let (least, most) = range.into_inner();
     let start = least.max(layout.field_type(field).zero());
     least..=most.min(start.saturating_add(spread))
-}
-
-/// The most in `range` that a length can be, for a case that `fits`; or else the least.
-fn longest_that_fits(
-    field: FieldId,
-    mut walker: Walker<'_>,
-    range: RangeInclusive<u64>,
-    fits: impl Fn(&Walker<'_>) -> bool,
-) -> u64 {
-    let (mut fitting, mut most) = range.into_inner();
-    let mut tried = most;
-    while fitting < most {
-        walker.set(field, tried);
-        if fits(&walker) {
-            fitting = tried;
-        } else {
-            most = tried - 1;
-        }
-        tried = most - (most - fitting) / 2;
-    }
-    fitting
 }

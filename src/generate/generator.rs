@@ -12,10 +12,12 @@ use super::draw::{SEGMENT, UNSTATED_LENGTH};
 use super::input::{EIGHT_DIGITS, InputBuilder, InputText, Tally, Totals, most_cases};
 use super::profile::{Profile, Scale, Selection};
 use super::sampler::{Case, Sampler};
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::format::{COUNT_LEN, FieldId, Framing, Shape};
 use crate::solver::Solver;
 use crate::stream::Turns;
+
+type Writer<'a> = dyn Write + Send + 'a;
 
 /// A block ends with the case that brings it to this many bytes.
 const BLOCK_SIZE: u64 = 256 << 10;
@@ -115,7 +117,7 @@ impl<'a> Generator<'a> {
         self.write_to(&mut output).map_err(Error::blaming_limits)
     }
 
-    fn write_to(&self, writer: &mut (dyn Write + Send)) -> Result<Generated, Error> {
+    fn write_to(&self, writer: &mut Writer<'_>) -> Result<Generated, Error> {
         let problem = self.solver.problem();
         problem.check_framing()?;
         Sampler::new(self.solver, self.seed, self.selection)?;
@@ -139,24 +141,24 @@ impl<'a> Generator<'a> {
 
     fn goal(&self) -> Result<Goal, Error> {
         let problem = self.solver.problem();
-        let refuse = |reason| Err(Error::usage(reason));
+        let mut goal = self.sized_goal(self.size.unwrap_or(u64::MAX));
         match (problem.framing, self.size, self.cases) {
-            (.., Some(0)) => refuse("an input needs at least one case"),
-            (Framing::One, Some(_), _) | (Framing::One, _, Some(2..)) => refuse(
-                "an input of this problem is a single case; the profile `max` writes a large one",
+            (.., Some(0)) => refuse!("an input needs at least one case"),
+            (Framing::One, Some(_), _) | (Framing::One, _, Some(2..)) => refuse!(
+                "an input of this problem is a single case; the profile `max` writes a large one"
             ),
-            (Framing::Count, Some(size), _) => self.counted_goal(size),
-            (_, Some(size), _) => Ok(self.sized_goal(size)),
-            (_, None, cases) => Ok(Goal {
-                cases: cases
-                    .unwrap_or_else(|| most_cases(problem).unwrap_or(u64::MAX).min(DEFAULT_CASES)),
-                size: u64::MAX,
-                ends_at_size: false,
-                shares_totals: Totals::new(problem).has_any,
-            }),
+            (Framing::Count, Some(size), _) => return self.counted_goal(size),
+            (_, Some(_), _) => {}
+            (_, None, cases) => {
+                let most = most_cases(problem).unwrap_or(u64::MAX);
+                goal.cases = cases.unwrap_or(most.min(DEFAULT_CASES));
+                goal.shares_totals = Totals::new(problem).has_any;
+            }
         }
+        Ok(goal)
     }
 
+    /// The goal of an input that ends at this size, or else at the number of cases asked for.
     fn sized_goal(&self, size: u64) -> Goal {
         Goal {
             cases: self.cases.unwrap_or(u64::MAX),
@@ -168,31 +170,24 @@ impl<'a> Generator<'a> {
 
     /// The goal for a size, where the number of cases comes first and only a dry run can tell it.
     fn counted_goal(&self, size: u64) -> Result<Goal, Error> {
-        let dry_run = |size| {
-            let written = self.write_blocks(self.sized_goal(size), &mut io::sink())?;
-            Ok::<_, Error>(written.cases)
-        };
+        let dry_run = |size| self.write_blocks(self.sized_goal(size), &mut io::sink());
         let mut goal = self.sized_goal(size);
         goal.ends_at_size = false;
         // Where cases differ in length, a few long ones could throw an estimate far off.
         let is_fixed = matches!(self.solver.problem().layout.shape(), Shape::Fixed { .. });
         if (is_fixed || self.selection.profile == Profile::Bulk)
-            && let sampled @ SAMPLED_CASES.. = dry_run(size / SAMPLE_DIVISOR)?
+            && let sampled @ SAMPLED_CASES.. = dry_run(size / SAMPLE_DIVISOR)?.cases
         {
             goal.cases = goal.cases.min(sampled * SAMPLE_DIVISOR);
             goal.size = u64::MAX;
         } else {
-            goal.cases = dry_run(size)?;
+            goal.cases = dry_run(size)?.cases;
         }
         Ok(goal)
     }
 
     /// Writes the first block, and then starts threads for the others.
-    fn write_blocks(
-        &self,
-        goal: Goal,
-        writer: &mut (dyn Write + Send),
-    ) -> Result<Tally<'a>, Error> {
+    fn write_blocks(&self, goal: Goal, writer: &mut Writer<'_>) -> Result<Tally<'a>, Error> {
         let mut worker = Worker::new(self, goal)?;
         let mut written = Tally::new(self.solver.problem());
         worker.write(0, false, &mut written, writer)?;
@@ -279,11 +274,7 @@ impl<'a> Worker<'a> {
         // A case depends on all before it if they share a total, and may if the script is not pure.
         let is_one_block = goal.shares_totals || problem.script.is_some() && !problem.is_pure();
         let mut block = InputBuilder::new(problem);
-        let ends = problem
-            .limits
-            .fields
-            .iter()
-            .map(|limit| *limit.numbers().end());
+        let ends = (problem.limits.fields.iter()).map(|limit| *limit.numbers().end());
         // Under a higher limit, it pays to see whether the numbers at hand are short.
         if problem.layout.has_only_naturals() {
             block.text.ceiling = ends.max().filter(|&most| most < EIGHT_DIGITS);
@@ -332,53 +323,57 @@ impl<'a> Worker<'a> {
         self.block.text.clear();
         self.block.tally = Tally::new(self.sampler.problem);
         self.sampler.evaluator.keep_lock(true);
-        let drawn = self.draw_cases(block, before, flush_at, writer);
+        let cases_left = self.goal.cases - before.cases;
+        let bytes_left = self.goal.size.saturating_sub(before.bytes);
+        let mut end = self.block_size;
+        if self.goal.ends_at_size {
+            // Even an input of no size has a case.
+            end = end.min(bytes_left.max(1));
+        }
+        let (mut case, mut result) = (Case::default(), Ok(()));
+        while result.is_ok() && self.block.tally.cases < cases_left && self.block.bytes() < end {
+            // This keeps a long last case from overshooting the size by much.
+            let max_length = bytes_left.saturating_sub(self.block.bytes()) / 16;
+            let scale = Scale::short(max_length.max(UNSTATED_LENGTH));
+            let index = block * self.cases_per_block + self.block.tally.cases;
+            result = self.add_case(scale, index, &mut case, |block| {
+                block.flush(flush_at, writer).map_err(Error::write)
+            });
+        }
         self.sampler.evaluator.keep_lock(false);
-        drawn
+        result
     }
 
-    fn draw_cases(
+    /// Draws a case as [`Sampler::next`] does, and adds it to the block. It calls `flush` after
+    /// the case, and after each segment of a long one.
+    #[inline(always)]
+    fn add_case(
         &mut self,
-        block: u64,
-        before: &Tally<'_>,
-        flush_at: usize,
-        writer: &mut dyn Write,
+        scale: Scale,
+        index: u64,
+        case: &mut Case,
+        mut flush: impl FnMut(&mut InputBuilder<'a>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let mut case = Case::default();
-        loop {
-            let cases = self.block.tally.cases;
-            let bytes = before.bytes + self.block.bytes();
-            if self.block.bytes() >= self.block_size
-                || self.goal.is_reached(before.cases + cases, bytes)
-            {
-                return Ok(());
-            }
-            self.share_totals();
-            // This keeps a long last case from overshooting the size by much.
-            let max_length = (self.goal.size.saturating_sub(bytes) / 16).max(UNSTATED_LENGTH);
-            let scale = Scale::short(max_length);
-            let index = block * self.cases_per_block + cases;
-            if !(self.sampler).next(scale, index, &mut case)? {
-                return Err(Error::no_outcome());
-            }
-
-            let Case { numbers, wins } = &case;
-            let segments = self.sampler.state.segments;
-            if segments == 0 {
-                self.block.push(numbers, *wins);
-            } else {
-                self.block.text.begin_list(numbers[0] + segments * SEGMENT);
-                for _ in 0..segments {
-                    (self.block.text).numbers(self.sampler.segment(scale, numbers));
-                    self.block.flush(flush_at, writer).map_err(Error::write)?;
-                }
-                self.block.text.numbers(&numbers[COUNT_LEN..]);
-                self.block.text.end_line();
-                self.block.tally.add(numbers, *wins);
-                self.block.tally.totals.add(0, &[segments * SEGMENT]);
-            }
-            self.block.flush(flush_at, writer).map_err(Error::write)?;
+        self.share_totals();
+        if !self.sampler.next(scale, index, case)? {
+            return Err(Error::no_outcome());
         }
+        let (Case { numbers, wins }, block) = (case, &mut self.block);
+        let segments = self.sampler.state.segments;
+        if segments == 0 {
+            block.push(numbers, *wins);
+            return flush(block);
+        }
+        block.text.begin_list(numbers[0] + segments * SEGMENT);
+        for _ in 0..segments {
+            block.text.numbers(self.sampler.segment(scale, numbers));
+            flush(block)?;
+        }
+        block.text.numbers(&numbers[COUNT_LEN..]);
+        block.text.end_line();
+        block.tally.add(numbers, *wins);
+        block.tally.totals.add(0, &[segments * SEGMENT]);
+        flush(block)
     }
 
     /// Allows the next case its share of each total. The input must be a single block.

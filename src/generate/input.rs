@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::format::{FieldId, Framing, Item, Layout, Run, Shape};
+use crate::format::{FieldId, FieldType, Framing, Item, Layout, Shape};
 use crate::problem::Problem;
 use crate::text::plural;
 
@@ -79,9 +79,7 @@ impl<'a> Tally<'a> {
     #[inline(always)]
     pub(super) fn add(&mut self, case: &[u64], wins: Option<bool>) {
         self.cases += 1;
-        if self.totals.has_any {
-            self.totals.add_case(case);
-        }
+        self.totals.add_case(case);
         if let Some(wins) = wins {
             self.outcomes.add(wins);
         }
@@ -159,11 +157,11 @@ impl<'a> Totals<'a> {
         self.sums[field] += numbers.iter().copied().map(u128::from).sum::<u128>();
     }
 
+    #[inline]
     pub(crate) fn add_case(&mut self, case: &[u64]) {
         if self.has_any {
-            for (run, range) in self.problem.layout.runs(case) {
-                self.add(run.field, &case[range]);
-            }
+            let runs = self.problem.layout.runs(case);
+            runs.for_each(|(run, range)| self.add(run.field, &case[range]));
         }
     }
 
@@ -176,14 +174,10 @@ impl<'a> Totals<'a> {
 
 /// The most cases in a valid input, if anything caps them.
 pub(crate) fn most_cases(problem: &Problem) -> Option<u64> {
-    let layout = &problem.layout;
-    let limits = &problem.limits;
+    let Problem { layout, limits, .. } = problem;
     let ranges = problem.case_ranges().ok()?;
-    let by_total = |field: FieldId| {
-        limits.fields[field]
-            .total?
-            .checked_div(ranges.least_sum(field))
-    };
+    let by_total =
+        |field: FieldId| (limits.fields[field].total?).checked_div(ranges.least_sum(field));
     let stated = match problem.framing {
         Framing::One => Some(1),
         _ => Some(limits.max_cases).filter(|&most| most < u64::MAX),
@@ -209,7 +203,6 @@ pub(crate) struct InputText<'a> {
     /// Whether a case is one row of numbers, but for a line feed after its count.
     is_flat: bool,
     count_has_own_line: bool,
-    has_only_naturals: bool,
     /// A bound on the size of every number, if one is known. It spares a look at the numbers.
     pub(super) ceiling: Option<u64>,
     /// The buffer. Its first `len` bytes are text, and the rest is room that need not be cleared again.
@@ -227,7 +220,6 @@ impl<'a> InputText<'a> {
             layout,
             is_flat: is_counted || is_one_line && matches!(layout.shape(), Shape::Fixed { .. }),
             count_has_own_line: is_counted && !is_one_line,
-            has_only_naturals: layout.has_only_naturals(),
             ceiling: None,
             bytes: Vec::new(),
             len: 0,
@@ -283,26 +275,19 @@ impl<'a> InputText<'a> {
 
     /// Writes a case of any layout.
     fn lines(&mut self, case: &[u64]) {
-        let mut line_start = self.len;
-        let mut end_run = |text: &mut Self, run: Run| {
+        let (layout, mut line_start) = (self.layout, self.len);
+        for (run, numbers, mut letters) in layout.contents(case) {
+            match layout.field_type(run.field) {
+                FieldType::Natural => self.numbers(numbers),
+                other => (numbers.iter())
+                    .for_each(|&number| self.item(other.decode(number, &mut letters))),
+            }
             if run.ends_line {
-                if text.len == line_start {
-                    text.blank_line();
-                } else {
-                    text.end_line();
+                if self.len == line_start {
+                    self.blank_line();
                 }
-                line_start = text.len;
-            }
-        };
-        if self.has_only_naturals {
-            for (run, range) in self.layout.runs(case) {
-                self.numbers(&case[range]);
-                end_run(self, run);
-            }
-        } else {
-            for (run, items) in self.layout.items(case) {
-                items.for_each(|item| self.item(item));
-                end_run(self, run);
+                self.end_line();
+                line_start = self.len;
             }
         }
     }
@@ -322,9 +307,7 @@ impl<'a> InputText<'a> {
     }
 
     fn put(&mut self, text: &[u8]) {
-        self.bytes
-            .resize(self.bytes.len().max(self.len + text.len()), 0);
-        self.bytes[self.len..][..text.len()].copy_from_slice(text);
+        self.room(text.len())[..text.len()].copy_from_slice(text);
         self.len += text.len();
     }
 
@@ -343,17 +326,23 @@ impl<'a> InputText<'a> {
     /// Writes each number with a space after it.
     #[inline(always)]
     pub(crate) fn numbers(&mut self, numbers: &[u64]) {
-        let needed = self.len + numbers.len() * NUMBER_SPACE;
-        if self.bytes.len() < needed {
-            self.bytes.resize(needed, 0);
-        }
-        let room = &mut self.bytes[self.len..];
         let all_bits = || numbers.iter().fold(0, |any, number| any | number);
-        self.len += match self.ceiling.unwrap_or_else(all_bits) {
+        let ceiling = self.ceiling.unwrap_or_else(all_bits);
+        let room = self.room(numbers.len() * NUMBER_SPACE);
+        self.len += match ceiling {
             ..SHORT_NUMBERS => write_each(numbers, room, write_short),
             SHORT_NUMBERS..EIGHT_DIGITS => write_each(numbers, room, write_medium),
             EIGHT_DIGITS.. => write_each(numbers, room, write_long),
         };
+    }
+
+    /// The buffer after the text, which is made to have at least `len` bytes.
+    #[inline(always)]
+    fn room(&mut self, len: usize) -> &mut [u8] {
+        if self.bytes.len() < self.len + len {
+            self.bytes.resize(self.len + len, 0);
+        }
+        &mut self.bytes[self.len..]
     }
 
     /// Turns the last space into a line feed.

@@ -8,8 +8,7 @@ use super::input::Outcomes;
 use super::profile::{Distribution, Profile, Scale, Selection};
 use super::structures::Style;
 use crate::answer::Evaluator;
-use crate::error::Error;
-use crate::error::{CaseError, ErrorKind};
+use crate::error::{CaseError, Error, ErrorKind};
 use crate::format::{COUNT_LEN, FieldId, MAX_CASE_LEN};
 use crate::game::MoveForm;
 use crate::problem::Problem;
@@ -54,6 +53,10 @@ pub(crate) struct Sampler<'a> {
     pub(super) drawer: Drawer<'a>,
     pub(super) random: Random,
     aim: Aim<'a>,
+    /// The distributions of the selection's profile.
+    distributions: &'static [Distribution],
+    /// Whether the script has an `adjust`.
+    has_adjust: bool,
     /// Whether it aims at outcomes, and tells who wins each case.
     finds_winners: bool,
     /// The valid cases to draw before settling for the other outcome.
@@ -93,11 +96,7 @@ pub(super) enum Validity {
 }
 
 impl<'a> Sampler<'a> {
-    pub(crate) fn new(
-        solver: &'a Solver,
-        seed: u64,
-        selection: Selection,
-    ) -> Result<Sampler<'a>, Error> {
+    pub(crate) fn new(solver: &'a Solver, seed: u64, selection: Selection) -> Result<Self, Error> {
         let problem = solver.problem();
         if !problem.has_winner() && selection.outcome.is_some() {
             let reason = "no outcome can be chosen, as the problem states no game, or its script has no wins()";
@@ -112,6 +111,8 @@ impl<'a> Sampler<'a> {
             aim: Aim::new(problem, drawer.plain.as_ref()),
             drawer,
             random: Random::new(seed),
+            distributions: selection.profile.distributions(),
+            has_adjust: problem.has(Hook::Adjust),
             finds_winners: problem.has_winner(),
             attempts: selection.outcome.map_or(FEW_ATTEMPTS, |_| MANY_ATTEMPTS),
             state: State::default(),
@@ -151,14 +152,8 @@ impl<'a> Sampler<'a> {
     pub(crate) fn draw(&mut self, scale: Scale, case: &mut Case) -> Result<bool, Error> {
         self.problem.deadline.check()?;
         self.evaluator.keep_lock(true);
-        let has_outcome = self.draw_whole(scale, case);
-        self.evaluator.keep_lock(false);
-        has_outcome.map_err(Error::blaming_limits)
-    }
-
-    fn draw_whole(&mut self, scale: Scale, case: &mut Case) -> Result<bool, Error> {
-        let has_outcome = self.next(scale, 0, case)?;
-        if self.state.segments > 0 {
+        let has_outcome = self.next(scale, 0, case);
+        if has_outcome.is_ok() && self.state.segments > 0 {
             let mut whole = vec![case.numbers[0] + self.state.segments * SEGMENT];
             for _ in 0..self.state.segments {
                 whole.extend(self.segment(scale, &case.numbers));
@@ -166,7 +161,8 @@ impl<'a> Sampler<'a> {
             whole.extend(&case.numbers[COUNT_LEN..]);
             case.numbers = whole;
         }
-        Ok(has_outcome)
+        self.evaluator.keep_lock(false);
+        has_outcome.map_err(Error::blaming_limits)
     }
 
     /// Goes on with the random numbers of a seed's block, as if no case had been drawn.
@@ -242,7 +238,7 @@ impl<'a> Sampler<'a> {
         wanted: Option<bool>,
         case: &mut Vec<u64>,
     ) -> Result<Option<bool>, Error> {
-        let mut profile = self.selection.profile;
+        let mut distributions = self.distributions;
         let (mut valid_cases, mut numbers_tried) = (0, 0);
         let (mut wins, mut validity) = (None, Validity::Valid);
         for attempt in 0..VALID_ATTEMPTS.max(self.attempts) {
@@ -250,11 +246,11 @@ impl<'a> Sampler<'a> {
                 self.problem.deadline.check()?;
             }
             if attempt == VALID_ATTEMPTS / 2 && valid_cases == 0 {
-                (profile, scale) = (Profile::Mixed, Scale::FULL);
+                (distributions, scale) = (Profile::Mixed.distributions(), Scale::FULL);
             }
             let (distribution, count) = match (attempt, self.state.run_left) {
                 (0, 1..) => (self.state.distribution, case.first().copied()),
-                _ => (self.random.pick(profile.distributions()), None),
+                _ => (self.random.pick(distributions), None),
             };
             let request = Request {
                 distribution,
@@ -264,7 +260,7 @@ impl<'a> Sampler<'a> {
             let drawn = self.drawer.draw(&mut self.random, request, case);
             validity = match drawn {
                 Err(field) => Validity::PastLimit(field),
-                Ok(_) if self.problem.has(Hook::Adjust) && self.adjusts(attempt, case.len()) => {
+                Ok(_) if self.has_adjust && self.adjusts(attempt, case.len()) => {
                     let win = wanted.unwrap_or_else(|| self.random.pick(&[false, true]));
                     *case = (self.evaluator).adjusted(case, win, &mut self.random)?;
                     self.check(case)?
@@ -280,13 +276,10 @@ impl<'a> Sampler<'a> {
                 return Ok(None);
             }
             let edit = self.aim.plan(distribution, wanted, attempt);
-            wins = match self
-                .aim
-                .edit_in_place(&mut self.evaluator, edit, &mut self.random, case)
-            {
-                None => self.edit_a_copy(edit, wanted, case)?,
-                wins => wins,
-            };
+            wins = (self.aim).edit_in_place(&mut self.evaluator, edit, &mut self.random, case);
+            if wins.is_none() {
+                wins = self.edit_a_copy(edit, wanted, case)?;
+            }
             if wanted.is_none() || wins == wanted {
                 return Ok(wins);
             }
@@ -308,10 +301,8 @@ impl<'a> Sampler<'a> {
             }
             _ => "each that was drawn was refused by valid(), or was the terminator".into(),
         };
-        Err(Error::new(
-            ErrorKind::NoCase,
-            format_args!("no valid case was found: {reason}"),
-        ))
+        let message = format!("no valid case was found: {reason}");
+        Err(Error::new(ErrorKind::NoCase, message))
     }
 
     /// Whether a case of `len` numbers is to go to the script's `adjust`.

@@ -17,7 +17,8 @@ use super::structures::nth_pair;
 use crate::answer::Evaluator;
 use crate::error::{CaseError, Error};
 use crate::format::{
-    Alphabet, FieldId, Graph, GraphShape, Kind, LimitChecker, MAX_CASE_LEN, Ranges, Run, Walker,
+    Alphabet, FieldId, Graph, GraphShape, Kind, LimitChecker, MAX_CASE_LEN, PackedLetters, Ranges,
+    Run, Walker,
 };
 use crate::problem::Problem;
 
@@ -39,11 +40,9 @@ struct Draft<'a> {
     checker: LimitChecker<'a>,
     /// What the choices to come must add up to.
     left: u64,
-    /// By field, the last number of a sorted list.
-    previous: Vec<u64>,
     /// How many choices have been made.
     depth: usize,
-    letters: Vec<u8>,
+    letters: PackedLetters,
     /// The starts and the ends of the edges still to be written, each in reverse order.
     ends: [Vec<u64>; 2],
 }
@@ -104,9 +103,8 @@ impl<'a> SmallCases<'a> {
             walker: self.ranges.longest_case(),
             checker: LimitChecker::new(layout, limits),
             left: self.size,
-            previous: vec![0; layout.ids().len()],
             depth: 0,
-            letters: Vec::new(),
+            letters: PackedLetters::default(),
             ends: Default::default(),
         };
         self.case.clear();
@@ -117,9 +115,6 @@ impl<'a> SmallCases<'a> {
             }
             self.ranges.begin_run(run);
             draft.checker.begin_run(run);
-            if layout.kind(run.field) == Kind::Rows {
-                draft.previous[run.field] = 0;
-            }
             let later = self.room_after(run, &draft.walker);
             let spread = self.ranges.spread(run.field);
             for rest in (0..run.len).rev() {
@@ -130,7 +125,9 @@ impl<'a> SmallCases<'a> {
                 }
             }
         }
-        layout.add_letters(&mut self.case, &draft.letters);
+        if layout.has_letters() {
+            draft.letters.move_after(&mut self.case);
+        }
         (draft.left == 0 && draft.checker.check_graph().is_ok()).then_some(())
     }
 
@@ -147,17 +144,13 @@ impl<'a> SmallCases<'a> {
         let room = |field| match layout.kind(field) {
             // A later row may be longer than the one that the walker has seen.
             Kind::Rows => u64::MAX,
-            _ => walker
-                .len_in_all(field)
-                .saturating_mul(self.ranges.spread(field)),
+            _ => (walker.len_in_all(field)).saturating_mul(self.ranges.spread(field)),
         };
-        layout
-            .ids()
-            .filter(may_follow)
-            .map(room)
-            .fold(0, u64::saturating_add)
+        let rooms = layout.ids().filter(may_follow).map(room);
+        rooms.fold(0, u64::saturating_add)
     }
 
+    /// Adds the next number of `field` to the case. The choices after it add up to at most `room`.
     fn choose_number(&mut self, field: FieldId, room: u64, draft: &mut Draft<'_>) -> Option<u64> {
         let Problem { layout, limits, .. } = self.problem;
         let number = match limits.graph.filter(|graph| graph.has_field(field)) {
@@ -170,30 +163,27 @@ impl<'a> SmallCases<'a> {
             }
             None => {
                 let (least, most) = self.ranges.of(field).into_inner();
-                let least = least.max(draft.previous[field]);
+                let least = least.max(draft.checker.least_in_order(field));
                 let choice = self.choose(most.checked_sub(least)?, room, draft)?;
-                let nth =
-                    |choice| nth_nearest(layout.field_type(field).zero(), least..=most, choice);
-                match limits.fields[field].is_distinct {
-                    true => (0..=most - least)
-                        .map(nth)
-                        .filter(|&number| draft.checker.allows(field, number))
-                        .nth(choice as usize)?,
-                    false => nth(choice),
+                let nth = |index| nth_nearest(layout.field_type(field).zero(), least..=most, index);
+                if limits.fields[field].is_distinct {
+                    let is_unused = |&number: &u64| draft.checker.allows(field, number);
+                    let mut unused = (0..=most - least).map(nth).filter(is_unused);
+                    unused.nth(choice as usize)?
+                } else {
+                    nth(choice)
                 }
             }
         };
         draft.checker.accept(field, number).ok()?;
         if let Some(Alphabet { letters, .. }) = layout.field_type(field).alphabet() {
-            for _ in
-                0..Some(number).filter(|&len| draft.letters.len() as u64 + len < MAX_CASE_LEN)?
-            {
-                let choice = self.choose(letters.len() as u64 - 1, u64::MAX, draft)?;
-                draft.letters.push(letters[choice as usize]);
+            if number >= MAX_CASE_LEN - draft.letters.len as u64 {
+                return None;
             }
-        }
-        if limits.fields[field].is_sorted {
-            draft.previous[field] = number;
+            for _ in 0..number {
+                let choice = self.choose(letters.len() as u64 - 1, u64::MAX, draft)?;
+                draft.letters.extend(&[letters[choice as usize]]);
+            }
         }
         self.ranges.record(field, number);
         self.case.push(number);
@@ -204,8 +194,7 @@ impl<'a> SmallCases<'a> {
     /// of nodes in order, with a choice of how many to skip.
     fn choose_edges(&mut self, graph: Graph, draft: &mut Draft<'_>) -> Option<()> {
         let size = graph.size(|field| self.ranges.possible(field));
-        let nodes = size.nodes[0];
-        let count = size.edges[0];
+        let (nodes, count) = (size.nodes[0], size.edges[0]);
         let mut edges = Vec::new();
         let mut next_pair = 0;
         for node in 1..=Some(count).filter(|&count| count < MAX_CASE_LEN)? {
@@ -217,13 +206,13 @@ impl<'a> SmallCases<'a> {
                 nth_pair(next_pair - 1)
             });
         }
-        draft.ends = [0, 1].map(|end| {
+        let ends = |end: usize| {
             edges
                 .iter()
                 .rev()
-                .map(|edge| graph.first_node + edge[end])
-                .collect()
-        });
+                .map(move |edge| graph.first_node + edge[end])
+        };
+        draft.ends = [ends(0).collect(), ends(1).collect()];
         Some(())
     }
 
@@ -252,92 +241,5 @@ fn nth_nearest(zero: u64, range: RangeInclusive<u64>, index: u64) -> u64 {
         distance if distance > below => middle + (index - below),
         distance if index % 2 == 1 => middle + distance,
         distance => middle - distance,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashSet;
-
-    use super::*;
-    use crate::Solver;
-
-    fn cases(file: &str, most_steps: usize) -> (Vec<Vec<u64>>, bool) {
-        let solver = Solver::new(Problem::from_toml(file).unwrap());
-        let mut small = SmallCases::new(solver.problem()).unwrap();
-        let mut evaluator = solver.evaluator();
-        let step = |_| small.step(&mut evaluator).unwrap().map(<[u64]>::to_vec);
-        (
-            (0..most_steps).filter_map(step).collect(),
-            small.is_finished(),
-        )
-    }
-
-    #[test]
-    fn the_smallest_come_first() {
-        let expected = [[1, 1], [1, 2], [2, 1], [1, 3], [2, 2], [3, 1]];
-        assert_eq!(
-            cases("input = 'a b'", 6),
-            (expected.map(Vec::from).into(), false)
-        );
-    }
-
-    #[test]
-    fn a_narrow_field_wastes_no_steps() {
-        let (found, _) = cases("input = 'a b'\nlimits = { a = '0..1e9', b = '0..1' }", 1000);
-        assert_eq!(found.len(), 1000);
-    }
-
-    #[test]
-    fn every_case_comes_once() {
-        for (input, limits, count) in [
-            ("n a[n]", "n = '0..3', a = '1..4'", 1 + 4 + 16 + 64),
-            (
-                "n a[n]",
-                "n = '1..3', a = { range = '1..4', distinct = true }",
-                4 + 12 + 24,
-            ),
-            (
-                "n a[n]",
-                "n = '1..3', a = { range = '1..4', sorted = true }",
-                4 + 10 + 20,
-            ),
-            (
-                "n a[n]",
-                "n = '1..2', a = { range = '1..9', total = 4 }",
-                4 + 6,
-            ),
-            ("n; l r * n", "n = '1..2', l = '1..r', r = '1..3'", 6 + 36),
-            (
-                "n; k a[k] * n",
-                "n = '1..2', k = '0..2', a = '1..2'",
-                7 + 49,
-            ),
-            ("x y", "x = '-2..5', y = '-4..1'", 8 * 6),
-            (
-                "w s",
-                "w = { words = ['A', 'B'] }, s = { letters = 'a-c', length = '1..3' }",
-                2 * (3 + 9 + 27),
-            ),
-            (
-                "n; u v * n-1",
-                "n = '1..5', u = '1..n' }\ngraph = { edges = ['u', 'v'], shape = 'tree'",
-                1 + 1 + 2 + 6 + 24,
-            ),
-            (
-                "n m; u v * m",
-                "n = '1..4', m = '0..9', u = '1..n' }\ngraph = { edges = ['u', 'v'], shape = 'dag'",
-                1 + 2 + 8 + 64,
-            ),
-        ] {
-            let (found, is_finished) =
-                cases(&format!("input = '{input}'\nlimits = {{ {limits} }}"), 5000);
-            let distinct: HashSet<_> = found.iter().collect();
-            assert_eq!(
-                (found.len(), distinct.len(), is_finished),
-                (count, count, true),
-                "{limits}"
-            );
-        }
     }
 }

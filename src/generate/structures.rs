@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::profile::Distribution;
 use crate::format::graph::GraphSize;
-use crate::format::{FieldId, Graph, GraphShape, Layout, Limits, MAX_LETTERS, Ranges};
+use crate::format::{Column, FieldId, Graph, GraphShape, Layout, Limits, MAX_LETTERS, Ranges};
 use crate::random::Random;
 
 /// A style forced on every case, in place of those that the profile would draw.
@@ -20,18 +20,32 @@ impl Style {
     /// The styles that are worth a test of the largest size.
     pub(crate) fn all(layout: &Layout, limits: &Limits) -> Vec<Style> {
         let graphs = (limits.graph.iter()).flat_map(|graph| GraphStyle::all(graph.shape));
-        let mut all: Vec<_> = graphs.copied().map(Style::Graph).collect();
+        let mut all: Vec<_> = graphs.map(Style::Graph).collect();
         if layout.has_letters() {
-            all.extend(WordStyle::ALL.map(Style::Words));
+            all.extend(WordStyle::all().map(Style::Words));
         }
         all.dedup();
         all
     }
 
+    /// What a test of this style is called.
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Style::Graph(style) => style.name(),
-            Style::Words(style) => style.name(),
+            Style::Graph(GraphStyle::Path) => "the longest path",
+            Style::Graph(GraphStyle::Star) => "the largest star",
+            Style::Graph(GraphStyle::Caterpillar) => "a caterpillar",
+            Style::Graph(GraphStyle::Binary) => "a binary tree",
+            Style::Graph(GraphStyle::Deep) => "a deep tree",
+            Style::Graph(GraphStyle::Shallow) => "a shallow tree",
+            Style::Graph(GraphStyle::Random) => "a random graph",
+            Style::Graph(GraphStyle::Dense) => "a dense graph",
+            Style::Graph(GraphStyle::Pieces) => "a graph in pieces",
+            Style::Words(WordStyle::Uniform) => "random letters",
+            Style::Words(WordStyle::Skewed) => "mostly one letter",
+            Style::Words(WordStyle::OneLetter) => "one letter",
+            Style::Words(WordStyle::Runs) => "runs of letters",
+            Style::Words(WordStyle::Periodic) => "periodic letters",
+            Style::Words(WordStyle::OneOdd) => "one odd letter",
         }
     }
 }
@@ -59,7 +73,7 @@ impl GraphPlan {
         let (style, is_forced) = match (style, distribution) {
             (Some(Style::Graph(style)), _) => (style, true),
             (_, Distribution::Uniform) => (GraphStyle::Random, false),
-            _ => (random.pick(GraphStyle::all(graph.shape)), false),
+            _ => (random.pick(&GraphStyle::all(graph.shape)), false),
         };
         GraphPlan {
             graph,
@@ -95,13 +109,12 @@ impl GraphPlan {
     ) -> Option<Vec<(FieldId, Vec<u64>)>> {
         let GraphPlan { graph, style, .. } = *self;
         let size = graph.size(|field| ranges.possible(field));
-        let nodes = size.nodes[0];
-        let count = size.edges[0];
+        let (nodes, count) = (size.nodes[0], size.edges[0]);
         if !graph.shape.edges(nodes).contains(&count) {
             return None;
         }
         if let Some(to) = graph.to {
-            let [starts, ends] = edges(&graph, style, [nodes, count], self.keeps_root, random);
+            let [starts, ends] = self.edges(nodes, count, random);
             return Some(vec![(graph.from, starts), (to, ends)]);
         }
         let most = *ranges.of(graph.from).end();
@@ -111,6 +124,52 @@ impl GraphPlan {
             parents.sort_unstable();
         }
         Some(vec![(graph.from, parents)])
+    }
+
+    /// Where the edges start, and where they end. The shape must allow the size. With `keeps_root`, the
+    /// first node is an end of a path, or the centre of a star, since that is where programs start.
+    ///
+    /// Each edge is made from an earlier node to a later one, which keeps a DAG acyclic. Then the labels
+    /// and the order of the edges are shuffled. Nothing is rejected and drawn again.
+    fn edges(&self, nodes: u64, count: u64, random: &mut Random) -> [Vec<u64>; 2] {
+        let GraphPlan { graph, style, .. } = *self;
+        let used = nodes.min(2 * count + 1);
+        let has_tree = style.is_tree() || graph.shape.is_connected();
+        let in_tree = if has_tree { used.min(count + 1) } else { 0 };
+        let tree = (1..in_tree).map(|node| [style.parent(node, in_tree, random), node]);
+        let mut edges: Vec<_> = tree.collect();
+        if (edges.len() as u64) < count {
+            let pieces = match style {
+                GraphStyle::Pieces => pieces(used, count, random),
+                _ => 1,
+            };
+            let piece_size = used / pieces;
+            let per_piece = *GraphShape::Simple.edges(piece_size).end();
+            // Of `count` distinct pairs, enough are left once those already in the tree are skipped.
+            for index in distinct(count, pieces * per_piece, random) {
+                let first = index / per_piece * piece_size;
+                let edge = nth_pair(index % per_piece).map(|node| first + node);
+                if (edges.len() as u64) < count && edges.get(edge[1] as usize - 1) != Some(&edge) {
+                    edges.push(edge);
+                }
+            }
+        }
+
+        let mut labels = distinct(used, nodes, random);
+        if self.keeps_root
+            && let Some(&root) = labels.first()
+        {
+            if let Some(at) = labels.iter().position(|&label| label == 0) {
+                labels[at] = root;
+            }
+            labels[0] = 0;
+        }
+        random.shuffle(&mut edges);
+        if graph.shape != GraphShape::Dag {
+            edges.iter_mut().for_each(|edge| random.shuffle(edge));
+        }
+        let label = |node: u64| graph.first_node + labels[node as usize];
+        [0, 1].map(|end| edges.iter().map(|edge| label(edge[end])).collect())
     }
 }
 
@@ -130,43 +189,16 @@ pub(crate) enum GraphStyle {
 
 impl GraphStyle {
     /// The styles that a shape allows. A style is repeated to make it likelier.
-    fn all(shape: GraphShape) -> &'static [GraphStyle] {
+    fn all(shape: GraphShape) -> Vec<GraphStyle> {
         use GraphStyle::*;
-        const ALL: &[GraphStyle] = &[
-            Path,
-            Star,
-            Caterpillar,
-            Binary,
-            Deep,
-            Shallow,
-            Random,
-            Random,
-            Random,
-            Dense,
-            Dense,
-            Pieces,
-            Pieces,
-            Pieces,
-        ];
-        match shape {
-            GraphShape::Tree => &ALL[..6],
-            GraphShape::Connected => &ALL[..11],
-            GraphShape::Simple | GraphShape::Dag => ALL,
+        let mut all = vec![Path, Star, Caterpillar, Binary, Deep, Shallow];
+        if shape != GraphShape::Tree {
+            all.extend([Random, Random, Random, Dense, Dense]);
         }
-    }
-
-    fn name(self) -> &'static str {
-        match self {
-            GraphStyle::Path => "the longest path",
-            GraphStyle::Star => "the largest star",
-            GraphStyle::Caterpillar => "a caterpillar",
-            GraphStyle::Binary => "a binary tree",
-            GraphStyle::Deep => "a deep tree",
-            GraphStyle::Shallow => "a shallow tree",
-            GraphStyle::Random => "a random graph",
-            GraphStyle::Dense => "a dense graph",
-            GraphStyle::Pieces => "a graph in pieces",
+        if !shape.is_connected() {
+            all.extend([Pieces; 3]);
         }
+        all
     }
 
     /// Whether a graph of this size has few enough edges for the style, or enough to be dense.
@@ -199,56 +231,6 @@ impl GraphStyle {
     }
 }
 
-/// Where the edges start, and where they end. The shape must allow the size. With `keeps_root`, the
-/// first node is an end of a path, or the centre of a star, since that is where programs start.
-///
-/// Each edge is made from an earlier node to a later one, which keeps a DAG acyclic. Then the labels
-/// and the order of the edges are shuffled. Nothing is rejected and drawn again.
-fn edges(
-    graph: &Graph,
-    style: GraphStyle,
-    [nodes, count]: [u64; 2],
-    keeps_root: bool,
-    random: &mut Random,
-) -> [Vec<u64>; 2] {
-    let used = nodes.min(2 * count + 1);
-    let has_tree = style.is_tree() || graph.shape.is_connected();
-    let in_tree = if has_tree { used.min(count + 1) } else { 0 };
-    let mut edges: Vec<_> = (1..in_tree)
-        .map(|node| [style.parent(node, in_tree, random), node])
-        .collect();
-    if (edges.len() as u64) < count {
-        let pieces = match style {
-            GraphStyle::Pieces => pieces(used, count, random),
-            _ => 1,
-        };
-        let piece_size = used / pieces;
-        let per_piece = *GraphShape::Simple.edges(piece_size).end();
-        // Of `count` distinct pairs, enough are left once those already in the tree are skipped.
-        for index in distinct(count, pieces * per_piece, random) {
-            let first = index / per_piece * piece_size;
-            let edge = nth_pair(index % per_piece).map(|node| first + node);
-            if (edges.len() as u64) < count && edges.get(edge[1] as usize - 1) != Some(&edge) {
-                edges.push(edge);
-            }
-        }
-    }
-
-    let mut labels = distinct(used, nodes, random);
-    if keeps_root && let Some(&root) = labels.first() {
-        if let Some(at) = labels.iter().position(|&label| label == 0) {
-            labels[at] = root;
-        }
-        labels[0] = 0;
-    }
-    random.shuffle(&mut edges);
-    if graph.shape != GraphShape::Dag {
-        edges.iter_mut().for_each(|edge| random.shuffle(edge));
-    }
-    let label = |node: u64| graph.first_node + labels[node as usize];
-    [0, 1].map(|end| edges.iter().map(|edge| label(edge[end])).collect())
-}
-
 /// How many pieces of the same size to make, few enough to have room for the edges.
 fn pieces(nodes: u64, edges: u64, random: &mut Random) -> u64 {
     let mut pieces = random.of_any_size(2..=(nodes / 2).max(2));
@@ -264,37 +246,57 @@ pub(crate) fn nth_pair(index: u64) -> [u64; 2] {
     [u128::from(index) - later * (later - 1) / 2, later].map(|node| node as u64)
 }
 
-/// `count` numbers below `limit`, in random order, by Floyd's sampling.
+/// `count` different numbers below `limit`, in random order.
 fn distinct(count: u64, limit: u64, random: &mut Random) -> Vec<u64> {
-    let mut used = FxHashSet::default();
-    let draw = |newest| match random.within(0..=newest) {
-        number if used.insert(number) => number,
-        _ => {
-            used.insert(newest);
-            newest
-        }
-    };
-    let mut numbers: Vec<_> = if count == limit {
-        (0..limit).collect()
-    } else {
-        (limit - count..limit).map(draw).collect()
-    };
+    let mut numbers: Vec<_> = (limit - count..limit).collect();
+    if 0 < count && count < limit {
+        numbers.fill(limit);
+        make_distinct(
+            &mut numbers,
+            0..=limit - 1,
+            random,
+            &mut FxHashSet::default(),
+        );
+    }
     random.shuffle(&mut numbers);
     numbers
 }
 
-/// Draws the letters of each word, whose lengths `case` already holds, and appends them to it.
-/// The error is the field with which they would be too many.
+/// Draws again each of `numbers` that repeats another, or is too large for its turn in Floyd's
+/// sampling. That needs one draw for each, however few are left in `range`. `used` is only room.
+pub(super) fn make_distinct(
+    numbers: &mut [u64],
+    range: RangeInclusive<u64>,
+    random: &mut Random,
+    used: &mut FxHashSet<u64>,
+) {
+    let (least, most) = range.into_inner();
+    let ceilings = most - (numbers.len() as u64 - 1)..=most;
+    used.clear();
+    for (number, newest) in numbers.iter_mut().zip(ceilings) {
+        if *number > newest || used.contains(number) {
+            let drawn = random.within(least..=newest);
+            *number = if used.contains(&drawn) { newest } else { drawn };
+        }
+        used.insert(*number);
+    }
+}
+
+/// The whole case of these `numbers`, with letters drawn for each word. The error is the field with
+/// which they would be too many.
 pub(super) fn add_letters(
     layout: &Layout,
     style: Option<Style>,
     distribution: Distribution,
     random: &mut Random,
-    case: &mut Vec<u64>,
-) -> Result<(), FieldId> {
-    let mut texts = vec![Vec::new(); layout.ids().len()];
+    numbers: &[u64],
+) -> Result<Vec<u64>, FieldId> {
+    let mut columns = vec![Column::default(); layout.ids().len()];
+    for (run, range) in layout.runs(numbers) {
+        columns[run.field].numbers.extend(&numbers[range]);
+    }
     let mut room = MAX_LETTERS;
-    for (field, text) in texts.iter_mut().enumerate() {
+    for (field, Column { numbers, letters }) in columns.iter_mut().enumerate() {
         let Some(alphabet) = layout.field_type(field).alphabet() else {
             continue;
         };
@@ -302,33 +304,20 @@ pub(super) fn add_letters(
             Some(Style::Words(style)) => style,
             _ => WordStyle::draw(distribution, random),
         };
-        let mut lens: Vec<_> = layout.positions(case, field).map(|at| case[at]).collect();
-        let sum = lens.iter().copied().fold(0, u64::saturating_add);
+        let sum = numbers.iter().copied().fold(0, u64::saturating_add);
         room = room.checked_sub(sum).ok_or(field)?;
-        // A style may run through all of a grid, or start over in each row.
-        if random.pick(&[false, true]) {
-            lens = vec![sum];
-        }
-        for len in lens.into_iter().filter(|&len| len > 0) {
-            let start = text.len();
-            text.resize(start + len as usize, 0);
-            style.fill(&alphabet.letters, random, &mut text[start..]);
-        }
-    }
-    let mut rests: Vec<_> = texts.iter().map(Vec::as_slice).collect();
-    let mut letters = Vec::new();
-    for (run, range) in layout.runs(case) {
-        if !rests[run.field].is_empty() {
-            let len = case[range].iter().sum::<u64>() as usize;
-            letters.extend(
-                rests[run.field]
-                    .split_off(..len)
-                    .expect("the lengths add up"),
-            );
+        // A style may start over in each row of a grid, or run through all of it.
+        for &len in random
+            .pick(&[&numbers[..], &[sum]])
+            .iter()
+            .filter(|&&len| len > 0)
+        {
+            let start = letters.len();
+            letters.resize(start + len as usize, 0);
+            style.fill(&alphabet.letters, random, &mut letters[start..]);
         }
     }
-    layout.add_letters(case, &letters);
-    Ok(())
+    layout.join(&columns)
 }
 
 /// The pattern of a word's letters.
@@ -344,24 +333,9 @@ pub(crate) enum WordStyle {
 }
 
 impl WordStyle {
-    const ALL: [WordStyle; 6] = [
-        Self::Uniform,
-        Self::Skewed,
-        Self::OneLetter,
-        Self::Runs,
-        Self::Periodic,
-        Self::OneOdd,
-    ];
-
-    fn name(self) -> &'static str {
-        match self {
-            WordStyle::Uniform => "random letters",
-            WordStyle::Skewed => "mostly one letter",
-            WordStyle::OneLetter => "one letter",
-            WordStyle::Runs => "runs of letters",
-            WordStyle::Periodic => "periodic letters",
-            WordStyle::OneOdd => "one odd letter",
-        }
+    fn all() -> [WordStyle; 6] {
+        use WordStyle::*;
+        [Uniform, Skewed, OneLetter, Runs, Periodic, OneOdd]
     }
 
     fn draw(distribution: Distribution, random: &mut Random) -> WordStyle {
@@ -371,7 +345,7 @@ impl WordStyle {
             Distribution::Even | Distribution::Powers => WordStyle::Periodic,
             Distribution::Sparse => WordStyle::Skewed,
             Distribution::OneBit => WordStyle::OneOdd,
-            _ => random.pick(&WordStyle::ALL),
+            _ => random.pick(&WordStyle::all()),
         }
     }
 

@@ -65,3 +65,88 @@ fn a_case_has_the_outcome_that_the_sampler_gives() {
         }
     }
 }
+
+mod small_cases {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    fn cases(file: &str, most_steps: usize) -> (Vec<Vec<u64>>, bool) {
+        let solver = Solver::new(Problem::from_toml(file).unwrap());
+        let mut small = SmallCases::new(solver.problem()).unwrap();
+        let mut evaluator = solver.evaluator();
+        let step = |_| small.step(&mut evaluator).unwrap().map(<[u64]>::to_vec);
+        (
+            (0..most_steps).filter_map(step).collect(),
+            small.is_finished(),
+        )
+    }
+
+    #[test]
+    fn the_smallest_come_first() {
+        let expected = [[1, 1], [1, 2], [2, 1], [1, 3], [2, 2], [3, 1]];
+        assert_eq!(
+            cases("input = 'a b'", 6),
+            (expected.map(Vec::from).into(), false)
+        );
+    }
+
+    #[test]
+    fn a_narrow_field_wastes_no_steps() {
+        let (found, _) = cases("input = 'a b'\nlimits = { a = '0..1e9', b = '0..1' }", 1000);
+        assert_eq!(found.len(), 1000);
+    }
+
+    #[test]
+    fn every_case_comes_once() {
+        for (input, limits, count) in [
+            ("n a[n]", "n = '0..3', a = '1..4'", 1 + 4 + 16 + 64),
+            (
+                "n a[n]",
+                "n = '1..3', a = { range = '1..4', distinct = true }",
+                4 + 12 + 24,
+            ),
+            (
+                "n a[n]",
+                "n = '1..3', a = { range = '1..4', sorted = true }",
+                4 + 10 + 20,
+            ),
+            (
+                "n a[n]",
+                "n = '1..2', a = { range = '1..9', total = 4 }",
+                4 + 6,
+            ),
+            ("n; l r * n", "n = '1..2', l = '1..r', r = '1..3'", 6 + 36),
+            (
+                "n; k a[k] * n",
+                "n = '1..2', k = '0..2', a = '1..2'",
+                7 + 49,
+            ),
+            ("x y", "x = '-2..5', y = '-4..1'", 8 * 6),
+            (
+                "w s",
+                "w = { words = ['A', 'B'] }, s = { letters = 'a-c', length = '1..3' }",
+                2 * (3 + 9 + 27),
+            ),
+            (
+                "n; u v * n-1",
+                "n = '1..5', u = '1..n' }\ngraph = { edges = ['u', 'v'], shape = 'tree'",
+                1 + 1 + 2 + 6 + 24,
+            ),
+            (
+                "n m; u v * m",
+                "n = '1..4', m = '0..9', u = '1..n' }\ngraph = { edges = ['u', 'v'], shape = 'dag'",
+                1 + 2 + 8 + 64,
+            ),
+        ] {
+            let (found, is_finished) =
+                cases(&format!("input = '{input}'\nlimits = {{ {limits} }}"), 5000);
+            let distinct: HashSet<_> = found.iter().collect();
+            assert_eq!(
+                (found.len(), distinct.len(), is_finished),
+                (count, count, true),
+                "{limits}"
+            );
+        }
+    }
+}

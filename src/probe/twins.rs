@@ -2,8 +2,10 @@
 
 use std::num::NonZeroUsize;
 
+use bstr::BString;
+
 use crate::problem::file::ProblemFile;
-use crate::script::Caps;
+use crate::script::{Caps, Script};
 use crate::{Generator, Profile, Solver};
 
 /// Solves `input` and generates a few cases, both with a problem's script compiled and in Lua, and
@@ -22,45 +24,27 @@ pub fn compare(problem_file: &str, input: &[u8], steps: u64) -> Vec<String> {
     let problem = file.unwrap_or_else(|error| panic!("{error}\n{problem_file}"));
     let [compiled, in_lua] = [true, false].map(|may_compile| {
         let mut problem = problem.clone();
-        problem
-            .script
-            .iter_mut()
-            .for_each(|script| script.source.may_compile = may_compile);
+        if let Some(script) = &mut problem.script {
+            script.source.may_compile = may_compile;
+        }
         let solver = Solver::new(problem).threads(NonZeroUsize::MIN);
         let [mut answers, mut cases] = [Vec::new(), Vec::new()];
-        let solved = solver
-            .solve(input, &mut answers, drop)
-            .err()
-            .map(|error| error.to_string());
-        let seeds = if problem_file.contains("function adjust") {
-            0..3
-        } else {
-            0..0
-        };
+        let solved = solver.solve(input, &mut answers, drop).err();
+        let has_adjust = problem_file.contains("function adjust");
+        let mut seeds = if has_adjust { 0..3 } else { 0..0 };
         let generator = |seed| Generator::new(&solver, seed).profile(Profile::Small);
-        let generated = seeds
-            .map(generator)
-            .find_map(|own| own.write(&mut cases).err());
-        [
-            (answers, solved),
-            (cases, generated.map(|error| error.to_string())),
-        ]
-        .map(|(text, error)| (String::from_utf8_lossy(&text).into_owned(), error))
+        let generated = seeds.find_map(|seed| generator(seed).write(&mut cases).err());
+        [(answers, solved), (cases, generated)]
+            .map(|(text, error)| (BString::from(text), error.map(|error| error.to_string())))
     });
     for (compiled, in_lua) in compiled.iter().zip(&in_lua) {
         // Compiled code takes fewer steps and less memory, so it may get further.
-        let is_capped = in_lua
-            .1
-            .as_ref()
-            .is_some_and(|error| error.contains("--script-"));
+        let is_capped = in_lua.1.iter().any(|error| error.contains("--script-"));
         if !(is_capped && compiled.0.starts_with(&in_lua.0)) {
             let input = input[..input.len().min(1000)].escape_ascii();
             assert_eq!(compiled, in_lua, "\n{problem_file}\non {input}");
         }
     }
-    problem
-        .script
-        .iter()
-        .flat_map(|script| script.describe_functions())
-        .collect()
+    let script = problem.script.as_ref();
+    script.map(Script::describe_functions).unwrap_or_default()
 }

@@ -1,13 +1,11 @@
 //! Gives a problem file's keys their meaning, and puts each mistake on its line.
 
-use toml::Spanned;
-
 use super::file::ProblemFile;
 use super::game_name::{self, GameRule};
 use super::heap::HeapForm;
 use super::{Problem, Referee};
 use crate::deadline::Deadline;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::format::{FieldId, Framing, Kind, Layout, Report, Template};
 use crate::game::{Abilities, Game};
 use crate::script::{Caps, Script, Source};
@@ -29,16 +27,28 @@ impl ProblemFile {
         };
         let heap = self.read(&keys.heap, |names| HeapForm::new(names.as_slice(), &layout))?;
         let heap_fields = heap.as_ref().and_then(|heap| heap.fields.clone());
-        let is_in_file = |key| self.line_of(key).is_some();
-        if heap_fields.is_some() && keys.piles.as_ref().is_some_and(is_in_file) {
+        if let (Some(_), Some(piles)) = (&heap_fields, &keys.piles)
+            && let Some(line) = self.line_of(piles)
+        {
             let reason = "the fields that `heap` names are the piles, so leave this key out";
-            self.read(&keys.piles, |_| Err::<(), _>(Error::usage(reason)))?;
+            return Err(Error::usage(reason).at_line(line));
         }
         let names_its_piles = piles.is_some() || heap_fields.is_some();
         let piles = (piles.or(heap_fields)).unwrap_or_else(|| default_piles(&layout, abilities));
         let has_cells = abilities.is_some_and(|abilities| abilities.has_cells);
         let limits = self.limits(&layout, heap.as_ref(), if has_cells { &piles } else { &[] })?;
         let deadline = Deadline::default();
+        let script = keys.script.as_ref().map(|text| {
+            let source = Source {
+                first_line: self.line_of(text),
+                is_pure: keys.pure,
+                heap_len: heap.as_ref().map(|heap| heap.names.len()),
+                deadline: deadline.clone(),
+                ..Source::new(text.get_ref().clone(), self.origin.clone(), caps)
+            };
+            let loaded = Script::load(source, &layout);
+            loaded.map_err(|error| Error::usage(error.reason).at_line(error.line))
+        });
         let mut problem = Problem {
             game,
             game_name: keys.game.as_ref().map(|name| name.get_ref().clone()),
@@ -49,11 +59,7 @@ impl ProblemFile {
             piles,
             template: Template::default(),
             limits,
-            script: keys
-                .script
-                .as_ref()
-                .map(|text| self.script(text, &layout, heap.as_ref(), caps, &deadline))
-                .transpose()?,
+            script: script.transpose()?,
             layout,
             heap,
             deadline,
@@ -62,13 +68,9 @@ impl ProblemFile {
         self.read(&keys.framing, |_| problem.check_framing())?;
         self.read(&keys.piles, |_| check_pile_types(&problem))?;
         self.read(&keys.game, |_| check_pile_types(&problem))?;
-        self.read(&keys.script, |_| {
-            if problem.has_script_values() {
-                check_pile_types(&problem)
-            } else {
-                Ok(())
-            }
-        })?;
+        if problem.has_script_values() {
+            self.read(&keys.script, |_| check_pile_types(&problem))?;
+        }
         let has_answer_keys = keys.words.is_some() || keys.report.is_some();
         if keys.game.is_some() || names_its_piles || has_answer_keys || problem.is_scripted() {
             problem.imply_game();
@@ -82,37 +84,12 @@ impl ProblemFile {
         })?;
         self.read(&keys.words, |words| match &words[..] {
             [win, lose] => problem.template.set_words(win, lose),
-            _ => Err(Error::usage(
-                "expected two words: one for a win, and one for a loss",
-            )),
+            _ => refuse!("expected two words: one for a win, and one for a loss"),
         })?;
-        problem.template.prefix = self
-            .read(&keys.prefix, |prefix| prefix.parse())?
-            .unwrap_or_default();
-        self.read(&keys.game, |_| check_script_fits_game(&problem))?;
-        self.read(&keys.game, |_| check_pile_count(&problem))?;
-        if keys.piles.is_none() {
-            self.read(&keys.game, |_| check_default_piles(&problem))?;
-        }
+        let prefix = self.read(&keys.prefix, |prefix| prefix.parse())?;
+        problem.template.prefix = prefix.unwrap_or_default();
+        self.read(&keys.game, |_| check_game(&problem, keys.piles.is_some()))?;
         Ok(problem)
-    }
-
-    fn script(
-        &self,
-        text: &Spanned<String>,
-        layout: &Layout,
-        heap: Option<&HeapForm>,
-        caps: Caps,
-        deadline: &Deadline,
-    ) -> Result<Script, Error> {
-        let source = Source {
-            first_line: self.line_of(text),
-            is_pure: self.keys.pure,
-            heap_len: heap.map(|heap| heap.names.len()),
-            deadline: deadline.clone(),
-            ..Source::new(text.get_ref().clone(), self.origin.clone(), caps)
-        };
-        Script::load(source, layout).map_err(|error| Error::usage(error.reason).at_line(error.line))
     }
 }
 
@@ -127,112 +104,82 @@ fn check_heap(problem: &Problem) -> Result<(), Error> {
     let has_heaps = problem.heap_fields().is_some()
         || problem.heap_len() == 1
         || problem.whole_case_hook().is_some();
-    let refusal = match () {
-        _ if !problem.has_script_values() => {
-            "the key `heap` needs a script with moves() or value()"
-        }
-        _ if !has_heaps => {
+    if !problem.has_script_values() {
+        refuse!("the key `heap` needs a script with moves() or value()");
+    }
+    if !has_heaps {
+        refuse!(
             "these names are not all fields of the input, so the script needs wins(), answer() or piles() to say what a case's heaps are"
-        }
-        _ => return Ok(()),
-    };
-    Err(Error::usage(refusal))
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn check_pile_types(problem: &Problem) -> Result<(), Error> {
+    let Problem { layout, piles, .. } = problem;
     let are_used = problem.whole_case_hook().is_none() && problem.heap_fields().is_none();
-    match problem
-        .piles
-        .iter()
-        .find(|&&field| !problem.layout.is_natural(field))
-    {
-        Some(&field) if are_used => Err(Error::usage(format!(
+    match piles.iter().find(|&&field| !layout.is_natural(field)) {
+        Some(&field) if are_used => refuse!(
             "`{}` cannot be the piles, which are numbers from 0; name those with the key `piles`, or other heaps with the key `heap`",
-            problem.layout.name(field)
-        ))),
+            layout.name(field)
+        ),
         _ => Ok(()),
     }
 }
 
-fn check_pile_count(problem: &Problem) -> Result<(), Error> {
-    let abilities = problem.fixed_game().map(Game::abilities);
-    let Some(game) = abilities.filter(|game| game.needs_max_piles && !problem.is_scripted()) else {
-        return Ok(());
+/// Fails if the game does not fit the script or the piles.
+fn check_game(problem: &Problem, has_piles_key: bool) -> Result<(), Error> {
+    let Problem { layout, piles, .. } = problem;
+    let game = match &problem.game {
+        GameRule::Fixed(game) => game.abilities(),
+        // A field that states the game is seldom the piles too.
+        GameRule::FromFields(amounts) => {
+            let are_used = problem.whole_case_hook().is_none();
+            if are_used && !has_piles_key && amounts.has_field(piles[0]) {
+                refuse!(
+                    "the last field, `{}`, is part of the game; name the piles with --piles, or the key `piles`",
+                    layout.name(piles[0])
+                );
+            }
+            return Ok(());
+        }
     };
-    let lens = problem
-        .piles
-        .iter()
-        .map(|&field| problem.layout.fixed_len(field));
-    match lens.sum::<Option<u64>>() == Some(game.max_piles) {
-        true => Ok(()),
-        false => Err(Error::usage(format!(
+    // A script's values are added by XOR, so they would silently replace such a game.
+    if problem.has_script_values() && !game.is_sum_of_heaps {
+        refuse!(
+            "this game does not add up its heaps' values, so the script's value() or moves() cannot serve it; use wins(), or drop the game"
+        );
+    }
+    let count: Option<u64> = piles.iter().map(|&field| layout.fixed_len(field)).sum();
+    if game.needs_max_piles && !problem.is_scripted() && count != Some(game.max_piles) {
+        refuse!(
             "this game is played on {}; name the fields that hold just that many with --piles, or the key `piles`",
             plural(game.max_piles, "pile")
-        ))),
+        );
     }
-}
-
-/// A script's values are added by XOR, so they would silently replace a game that is no sum of
-/// heaps.
-fn check_script_fits_game(problem: &Problem) -> Result<(), Error> {
-    match &problem.game {
-        GameRule::Fixed(game)
-            if problem.has_script_values() && !game.abilities().is_sum_of_heaps =>
-        {
-            Err(Error::usage(
-                "this game does not add up its heaps' values, so the script's value() or moves() cannot serve it; use wins(), or drop the game",
-            ))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A field that states the game is seldom the piles too.
-fn check_default_piles(problem: &Problem) -> Result<(), Error> {
-    let last = problem.piles[0];
-    match &problem.game {
-        GameRule::FromFields(amounts)
-            if amounts.has_field(last) && problem.whole_case_hook().is_none() =>
-        {
-            Err(Error::usage(format!(
-                "the last field, `{}`, is part of the game; name the piles with --piles, or the key `piles`",
-                problem.layout.name(last)
-            )))
-        }
-        _ => Ok(()),
-    }
+    Ok(())
 }
 
 fn pile_fields(layout: &Layout, names: &[String]) -> Result<Vec<FieldId>, Error> {
-    let fields: Vec<_> = names
-        .iter()
-        .map(|name| layout.find(name.trim()))
-        .collect::<Result<_, _>>()?;
-    let has_repeat = (0..fields.len()).any(|at| fields[..at].contains(&fields[at]));
-    match fields.is_empty() || has_repeat {
-        true => Err(Error::usage(
-            "the piles must be one field or more, each named once",
-        )),
-        false => Ok(fields),
+    let fields = names.iter().map(|name| layout.find(name.trim()));
+    let fields: Vec<_> = fields.collect::<Result<_, _>>()?;
+    if fields.is_empty() || (0..fields.len()).any(|at| fields[..at].contains(&fields[at])) {
+        refuse!("the piles must be one field or more, each named once");
     }
+    Ok(fields)
 }
 
+/// The one of `choices` that has this name. `what` is the noun for them in the error.
 pub(super) fn choose<T: Copy>(
     what: &str,
     name: &str,
     choices: &[T],
     name_of: fn(T) -> &'static str,
 ) -> Result<T, Error> {
-    choices
-        .iter()
-        .copied()
-        .find(|&choice| name_of(choice) == name)
-        .ok_or_else(|| {
-            let names: Vec<_> = choices.iter().copied().map(name_of).collect();
-            Error::usage(format!(
-                "no {what} is named {}; there are {}",
-                quote(name.as_bytes()),
-                names.join(", ")
-            ))
-        })
+    let names: Vec<_> = choices.iter().copied().map(name_of).collect();
+    let Some(index) = names.iter().position(|&known| known == name) else {
+        let (name, names) = (quote(name.as_bytes()), names.join(", "));
+        refuse!("no {what} is named {name}; there are {names}");
+    };
+    Ok(choices[index])
 }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::game_name::natural_input;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::format::Layout;
-use crate::text::Escaped;
+use crate::text::{Escaped, quote};
 
 /// A hint for errors: TOML puts a key that is added at the end of a file into the last table.
 pub(super) const OTHER_KEYS: &str = "Other keys, such as max-cases, go above [limits]";
@@ -88,6 +88,12 @@ impl Scalar {
             Scalar::Text(text) => text.clone(),
         }
     }
+
+    /// Parses its text. The error of `parse` says what it expected.
+    pub(super) fn parse<T>(&self, parse: fn(&str) -> Result<T, &'static str>) -> Result<T, Error> {
+        let text = self.text();
+        parse(&text).or_else(|expected| refuse!("{expected}, found {}", quote(text.as_bytes())))
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -150,22 +156,16 @@ impl ProblemFile {
             origin: origin.to_owned(),
         };
         if text.len() > MAX_FILE_LEN {
-            return Err(Error::usage(format!(
-                "a problem file may have at most {MAX_FILE_LEN} bytes"
-            )));
+            refuse!("a problem file may have at most {MAX_FILE_LEN} bytes");
         }
         file.keys = toml::from_str(&file.text).map_err(|error: toml::de::Error| {
             let line = error.span().map(|span| file.line_at(span.start));
             let written = line.and_then(|line| file.text.lines().nth(line as usize - 1));
-            let is_bare_range =
-                written.is_some_and(|text| text.contains("..") && !text.contains(['"', '\'']));
-            let hint = if is_bare_range {
-                "; a range needs quotes, as in \"1..5\""
-            } else {
-                ""
-            };
-            let reason = Escaped(error.message().trim_end().as_bytes());
-            Error::usage(format!("{reason}{hint}")).at_line(line)
+            let mut reason = Escaped(error.message().trim_end().as_bytes()).to_string();
+            if written.is_some_and(|text| text.contains("..") && !text.contains(['"', '\''])) {
+                reason += "; a range needs quotes, as in \"1..5\"";
+            }
+            Error::usage(reason).at_line(line)
         })?;
         Ok(file)
     }
@@ -176,19 +176,13 @@ impl ProblemFile {
         let old = self.layout()?;
         self.keys.input = key(input.to_owned());
         let new = self.layout()?;
-        let stays = |name: &String| {
-            let role = |layout: &Layout| {
-                layout
-                    .find(name)
-                    .ok()
-                    .map(|field| (layout.kind(field), layout.is_length(field)))
-            };
-            role(&old) == role(&new)
+        let role = |layout: &Layout, name: &str| {
+            let field = layout.find(name).ok()?;
+            Some((layout.kind(field), layout.is_length(field)))
         };
+        let stays = |name: &String| role(&old, name) == role(&new, name);
         self.keys.limits.retain(|name, _| stays(name));
-        self.keys
-            .piles
-            .take_if(|piles| !piles.get_ref().as_slice().iter().all(stays));
+        (self.keys.piles).take_if(|piles| !piles.get_ref().as_slice().iter().all(stays));
         self.keys.graph.take_if(|graph| {
             let GraphKeys { edges, parents, .. } = graph.get_ref();
             !edges.iter().flatten().chain(parents).all(stays)
@@ -198,19 +192,14 @@ impl ProblemFile {
 
     /// The field stays distinct or sorted, and keeps its total. Letters get it as their length.
     pub(crate) fn set_range(&mut self, field: &str, range: &str) {
-        let mut limit = self
-            .keys
-            .limits
-            .remove(field)
-            .map(Spanned::into_inner)
-            .unwrap_or_default();
+        let limits = &mut self.keys.limits;
+        let old = limits.remove(field);
+        let mut limit = old.map(Spanned::into_inner).unwrap_or_default();
         match limit.0.letters {
             Some(_) => limit.0.length = Some(Scalar::Text(range.to_owned())),
             None => limit.0.range = Some(range.to_owned()),
         }
-        self.keys
-            .limits
-            .extend(key(limit).map(|limit| (field.to_owned(), limit)));
+        limits.extend(key(limit).map(|limit| (field.to_owned(), limit)));
     }
 
     pub(super) fn layout(&self) -> Result<Layout, Error> {
@@ -220,11 +209,8 @@ impl ProblemFile {
         }
         // With no `input`, the names of `heap` are the fields. If they do not parse, `heap` reports
         // that later.
-        let of_heap = self
-            .keys
-            .heap
-            .as_ref()
-            .and_then(|names| names.get_ref().as_slice().join(" ").parse().ok());
+        let heap = self.keys.heap.as_ref();
+        let of_heap = heap.and_then(|names| names.get_ref().as_slice().join(" ").parse().ok());
         of_heap.map_or_else(|| natural_input(game).parse(), Ok)
     }
 
@@ -246,20 +232,15 @@ impl ProblemFile {
         read: impl FnOnce(&T) -> Result<U, Error>,
     ) -> Result<U, Error> {
         read(value.get_ref()).map_err(|error| {
-            let line = self
-                .line_of(value)
-                .map(|line| line + error.line().unwrap_or(1) - 1);
-            error.at_line(line)
+            let lines_above = error.line().unwrap_or(1) - 1;
+            error.at_line(self.line_of(value).map(|line| line + lines_above))
         })
     }
 
     /// The line on which a value starts, if it is from the file. For a string of several lines,
     /// that is where its text does.
     pub(super) fn line_of<T>(&self, value: &Spanned<T>) -> Option<u64> {
-        let written = self
-            .text
-            .get(value.span())
-            .filter(|written| !written.is_empty())?;
+        let written = self.text.get(value.span()).filter(|it| !it.is_empty())?;
         let skips_a_line = written.starts_with("'''\n") || written.starts_with("\"\"\"\n");
         Some(self.line_at(value.span().start) + u64::from(skips_a_line))
     }

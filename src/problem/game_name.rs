@@ -1,6 +1,6 @@
 //! The names of games: `kayles`, `0.77`, `sub:1,3,4`.
 
-use crate::error::{CaseError, Error};
+use crate::error::{CaseError, Error, refuse};
 use crate::format::{FieldId, Fields, Kind, Layout, units};
 use crate::game::table::TakeAndBreak;
 use crate::game::{Game, Sequence, TakeRange};
@@ -157,10 +157,9 @@ pub(super) fn natural_input(game: &str) -> &'static str {
 }
 
 fn named(name: &str) -> Option<Game> {
-    let found = NAMED
-        .iter()
-        .find(|named| named.name.eq_ignore_ascii_case(name));
-    found.map(|named| (named.game)())
+    let mut games = NAMED.iter();
+    let found = games.find(|game| game.name.eq_ignore_ascii_case(name))?;
+    Some((found.game)())
 }
 
 fn is_code(name: &str) -> bool {
@@ -192,7 +191,7 @@ pub(super) fn parse(name: &str, layout: &Layout, caps: Caps) -> Result<GameRule,
         octal(name).map(|rules| GameRule::Fixed(Game::Tabled(rules)))
     } else {
         let hint = nearest(name, names()).unwrap_or_default();
-        return Err(Error::usage(format!("no game is named {shown}{hint}")));
+        refuse!("no game is named {shown}{hint}");
     };
     rule.map_err(|reason| Error::usage(format!("{shown} is not a game: {reason}")))
 }
@@ -208,10 +207,23 @@ pub(super) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> O
 
 fn subtraction(list: &str, layout: &Layout) -> Result<GameRule, String> {
     let amounts = Amounts::parse(list, layout)?;
-    match amounts.fixed(list.contains("..") && !list.contains(',')) {
-        Some(game) => game.map(GameRule::Fixed),
-        None => Ok(GameRule::FromFields(amounts)),
+    let constant = |item: &Item| match *item {
+        Item::Range(Term::Number(low), Term::Number(high)) => Some((low, high)),
+        _ => None,
+    };
+    let Some(ranges) = amounts.0.iter().map(constant).collect::<Option<Vec<_>>>() else {
+        return Ok(GameRule::FromFields(amounts));
+    };
+    if let ([(low, high)], true) = (&ranges[..], list.contains("..")) {
+        let range = TakeRange::new(*low, *high).expect("it is not empty, and is from 1 or more");
+        return Ok(GameRule::Fixed(Game::Range(range)));
     }
+    let mut amounts = Vec::new();
+    for range in ranges {
+        extend(&mut amounts, range).map_err(|error| error.to_string())?;
+    }
+    let rules = TakeAndBreak::subtraction(amounts);
+    Ok(GameRule::Fixed(Game::Tabled(rules)))
 }
 
 fn octal(code: &str) -> Result<TakeAndBreak, String> {
@@ -228,14 +240,12 @@ fn octal(code: &str) -> Result<TakeAndBreak, String> {
             "an octal code has 1 to {MAX_OCTAL_DIGITS} digits after the point"
         ));
     }
-    let digits: Vec<u8> = [first]
-        .into_iter()
-        .chain(rest.bytes().map(|digit| digit - b'0'))
-        .collect();
+    let mut digits = vec![first];
+    digits.extend(rest.bytes().map(|digit| digit - b'0'));
     Ok(TakeAndBreak::octal(&digits))
 }
 
-pub(super) const MAX_AMOUNTS: u64 = 10_000;
+const MAX_AMOUNTS: u64 = 10_000;
 
 /// The amounts of a subtraction game: `1,3,4`, `2..5,7`, or with fields, `1..m`.
 #[derive(Clone, Debug)]
@@ -286,32 +296,8 @@ impl Amounts {
                 (low, high) => Ok(Item::Range(low, high)),
             }
         };
-        list.split(',')
-            .map(item)
-            .collect::<Result<_, _>>()
-            .map(Amounts)
-    }
-
-    /// The game, if the amounts name no field.
-    pub(super) fn fixed(&self, is_one_range: bool) -> Option<Result<Game, String>> {
-        let range = |item: &Item| match *item {
-            Item::Range(Term::Number(low), Term::Number(high)) => Some((low, high)),
-            _ => None,
-        };
-        let ranges: Vec<_> = self.0.iter().map(range).collect::<Option<_>>()?;
-        if is_one_range {
-            return TakeRange::new(ranges[0].0, ranges[0].1).map(|range| Ok(Game::Range(range)));
-        }
-        let mut amounts = Vec::new();
-        Some(
-            match ranges
-                .into_iter()
-                .try_for_each(|range| extend(&mut amounts, range))
-            {
-                Ok(()) => Ok(Game::Tabled(TakeAndBreak::subtraction(amounts))),
-                Err(limit) => Err(limit.to_string()),
-            },
-        )
+        let items: Result<_, _> = list.split(',').map(item).collect();
+        items.map(Amounts)
     }
 
     pub(super) fn has_field(&self, field: FieldId) -> bool {
@@ -340,14 +326,11 @@ impl Amounts {
     pub(crate) fn list(&self, fields: Fields<'_>, amounts: &mut Vec<u64>) -> Result<(), CaseError> {
         amounts.clear();
         for &item in &self.0 {
-            let (Item::List(field) | Item::Range(Term::Field(field), _)) = item else {
-                continue;
-            };
-            if fields.get(field).contains(&0) {
+            if let Item::List(field) | Item::Range(Term::Field(field), _) = item
+                && fields.get(field).contains(&0)
+            {
                 return Err(CaseError::ZeroAmount(fields.layout.name(field)));
             }
-        }
-        for &item in &self.0 {
             match item {
                 Item::Range(low, high) => extend(amounts, (low.value(fields), high.value(fields)))?,
                 Item::List(field) => (fields.get(field).iter())

@@ -1,6 +1,6 @@
 //! The key `heap`: the values that make up a heap, and where a case has them.
 
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::format::{Column, FieldId, Fields, Item, Layout, Limits, RangeEnd};
 use crate::game::Component;
 use crate::text::{Name, quote};
@@ -23,27 +23,20 @@ impl HeapForm {
         let names: Vec<_> = written.iter().map(name).collect::<Result<_, _>>()?;
         let has_repeat = (0..names.len()).any(|at| names[..at].contains(&names[at]));
         if has_repeat || !(1..=MOST_NAMES).contains(&names.len()) {
-            return Err(Error::usage(format!(
-                "a heap has 1 to {MOST_NAMES} values, each with a name of its own"
-            )));
+            refuse!("a heap has 1 to {MOST_NAMES} values, each with a name of its own");
         }
         let fields: Option<Vec<_>> = written.iter().map(|name| layout.find(name).ok()).collect();
-        let mut repeated = fields
-            .iter()
-            .flatten()
-            .filter(|&&field| layout.kind(field).is_repeated());
-        if let Some(&first) = repeated.next()
-            && !repeated.all(|&field| layout.share_a_line(field, first))
-        {
-            return Err(Error::usage(
-                "the fields of a heap cannot stand on different repeated lines",
-            ));
-        }
-        let is_list_of_words = |&field: &FieldId| {
-            layout.kind(field).is_list() && !layout.field_type(field).is_number()
-        };
-        if fields.iter().flatten().any(is_list_of_words) {
-            return Err(Error::usage("a heap cannot hold a list of words"));
+        let mut first_repeated = None;
+        for &field in fields.iter().flatten() {
+            let kind = layout.kind(field);
+            if kind.is_repeated()
+                && !layout.share_a_line(field, *first_repeated.get_or_insert(field))
+            {
+                refuse!("the fields of a heap cannot stand on different repeated lines");
+            }
+            if kind.is_list() && !layout.field_type(field).is_number() {
+                refuse!("a heap cannot hold a list of words");
+            }
         }
         Ok(HeapForm { names, fields })
     }
@@ -64,12 +57,12 @@ impl HeapForm {
             _ => 5,
         };
         for &field in self.fields.iter().flatten() {
-            let length = layout
-                .length_field(field)
-                .filter(|_| layout.kind(field).is_list());
-            let has_range = layout.is_natural(field) || layout.is_size(field);
-            for field in has_range.then_some(field).into_iter().chain(length) {
+            if layout.is_natural(field) || layout.is_size(field) {
                 limits.fields[field].high = RangeEnd::Number(most);
+            }
+            if let (true, Some(length)) = (layout.kind(field).is_list(), layout.length_field(field))
+            {
+                limits.fields[length].high = RangeEnd::Number(most);
             }
         }
     }
@@ -83,18 +76,16 @@ pub(crate) fn heaps_in(fields: Fields<'_>, ids: &[FieldId]) -> Vec<Component> {
     let rows = repeated.map_or(1, |&field| fields.rows(field).len());
     let mut heaps = vec![Component::Number(0); rows * ids.len()];
     for (index, &field) in ids.iter().enumerate() {
-        let integer = |&number| layout.field_type(field).integer(number) as i64;
-        let mut components: Box<dyn Iterator<Item = Component>> = match layout.kind(field).is_list()
-        {
-            true => Box::new(
-                fields
-                    .rows(field)
-                    .map(|row| Component::List(row.iter().map(integer).collect())),
-            ),
-            false => Box::new(fields.items(field).map(|item| match item {
-                Item::Integer(number) => Component::Number(number as i64),
-                Item::Text(text) => Component::Text(text.into()),
-            })),
+        let integer = |&number: &u64| layout.field_type(field).integer(number) as i64;
+        let list = |row: &[u64]| Component::List(row.iter().map(integer).collect());
+        let single = |item| match item {
+            Item::Integer(number) => Component::Number(number as i64),
+            Item::Text(text) => Component::Text(text.into()),
+        };
+        let components: &mut dyn Iterator<Item = Component> = if layout.kind(field).is_list() {
+            &mut fields.rows(field).map(list)
+        } else {
+            &mut fields.items(field).map(single)
         };
         // A field that is on no repeated line is in every heap.
         for at in (index..heaps.len()).step_by(ids.len()) {
@@ -115,25 +106,17 @@ pub(crate) fn with_heap(
     if heap.len() != ids.len() {
         return None;
     }
-    let mut items: Vec<Vec<_>> = layout
-        .ids()
-        .map(|field| fields.items(field).collect())
-        .collect();
-    let row_of = |field| {
-        if layout.kind(field).is_repeated() {
-            index
-        } else {
-            0
-        }
-    };
+    let items_of = |field| fields.items(field).collect();
+    let mut items: Vec<Vec<_>> = layout.ids().map(items_of).collect();
+    let row_of = |field| index * usize::from(layout.kind(field).is_repeated());
     for (&field, component) in ids.iter().zip(heap) {
         let integer = |&number: &i64| Item::Integer(number.into());
         let (new, length) = match component {
             Component::Number(number) => (vec![integer(number)], None),
-            Component::List(numbers) => (
-                numbers.iter().map(integer).collect(),
-                layout.length_field(field).zip(Some(numbers.len())),
-            ),
+            Component::List(numbers) => {
+                let length = layout.length_field(field).zip(Some(numbers.len()));
+                (numbers.iter().map(integer).collect(), length)
+            }
             Component::Text(text) => {
                 let length = layout.word_length(field).and_then(|length| length.field);
                 (vec![Item::Text(text)], length.zip(Some(text.len())))
@@ -146,9 +129,11 @@ pub(crate) fn with_heap(
         let start: usize = lens.by_ref().take(row_of(field)).sum();
         items[field].splice(start..start + lens.next()?, new);
     }
-    let columns = layout
-        .ids()
-        .zip(items)
-        .map(|(field, items)| Column::of(layout.field_type(field), items));
-    layout.join(&columns.collect::<Option<Vec<_>>>()?).ok()
+    let mut columns = vec![Column::default(); items.len()];
+    for (field, items) in items.into_iter().enumerate() {
+        for item in items {
+            columns[field].push(layout.field_type(field), item)?;
+        }
+    }
+    layout.join(&columns).ok()
 }

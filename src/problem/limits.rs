@@ -1,17 +1,14 @@
 //! The keys that state limits, and with them each field's type.
 
-use std::time::Duration;
-
 use super::build::choose;
 use super::file::{GraphKeys, LongLimit, OTHER_KEYS, ProblemFile, Scalar};
 use super::heap::HeapForm;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::format::graph::LastNode;
 use crate::format::{
     Alphabet, FieldId, FieldType, Graph, GraphShape, Kind, Layout, Length, Limits, RangeEnd,
     Ranges, units,
 };
-use crate::text::quote;
 
 /// A smaller limit is refused, as it is most likely megabytes with the unit left out.
 const LEAST_MEMORY: u64 = 1 << 20;
@@ -21,11 +18,8 @@ impl ProblemFile {
     pub(super) fn typed_layout(&self) -> Result<Layout, Error> {
         let mut layout = self.layout()?;
         // A field is signed if a later one that bounds it is, so it may take a round for each.
-        for field in layout
-            .ids()
-            .flat_map(|_| 0..layout.ids().len())
-            .collect::<Vec<_>>()
-        {
+        let count = layout.ids().len();
+        for field in layout.ids().cycle().take(count * count) {
             if let Some(limit) = self.keys.limits.get(layout.name(field).as_str()) {
                 let field_type =
                     self.read_value(limit, |limit| field_type(&layout, field, &limit.0))?;
@@ -51,10 +45,10 @@ impl ProblemFile {
         for (name, limit) in &keys.limits {
             let is_in_file = self.line_of(limit).is_some();
             self.read_value(limit, |limit| {
-                let field = layout.find(name).map_err(|error| match is_in_file {
-                    true => Error::usage(format!("{error}. {OTHER_KEYS}")),
-                    false => error,
-                })?;
+                let field = match layout.find(name) {
+                    Err(error) if is_in_file => refuse!("{error}. {OTHER_KEYS}"),
+                    found => found?,
+                };
                 set_limit(&mut limits, layout, field, &limit.0)
             })?;
         }
@@ -71,45 +65,37 @@ impl ProblemFile {
         })?;
         Ranges::implied(layout, &limits).map_err(|error| {
             // Blame the field's own line, or else the first limit that has one.
-            let own = error
-                .field()
-                .and_then(|name| keys.limits.get(name.as_str()));
-            let line = own
-                .into_iter()
-                .chain(keys.limits.values())
-                .find_map(|limit| self.line_of(limit));
-            error.at_line(line)
+            let own = (error.field()).and_then(|name| keys.limits.get(name.as_str()));
+            let mut candidates = own.into_iter().chain(keys.limits.values());
+            error.at_line(candidates.find_map(|limit| self.line_of(limit)))
         })?;
-        let cases = |text: &str| {
-            units::whole_number(text)
-                .filter(|&cases| cases > 0)
-                .ok_or("expected a whole number from 1")
-        };
-        let time: Option<Duration> = self.read(&keys.time_limit, |time| {
-            parse_scalar(time, units::parse_duration)
-        })?;
-        let memory = self.read(&keys.memory_limit, |memory| {
-            parse_scalar(memory, |text| match units::parse_size(text)? {
-                ..LEAST_MEMORY => Err("expected a size of 1M or more, such as \"256M\""),
-                bytes => Ok(bytes),
-            })
-        })?;
-        let max_cases = self.read(&keys.max_cases, |most| parse_scalar(most, cases))?;
-        Ok(Limits {
-            max_cases: max_cases.unwrap_or(limits.max_cases),
-            time: time.unwrap_or(limits.time),
-            memory: memory.unwrap_or(limits.memory),
-            ..limits
-        })
+        let time = self.read(&keys.time_limit, |time| time.parse(units::parse_duration))?;
+        let memory = self.read(&keys.memory_limit, |memory| memory.parse(parse_memory))?;
+        let max_cases = self.read(&keys.max_cases, |cases| cases.parse(parse_max_cases))?;
+        limits.time = time.unwrap_or(limits.time);
+        limits.memory = memory.unwrap_or(limits.memory);
+        limits.max_cases = max_cases.unwrap_or(limits.max_cases);
+        Ok(limits)
     }
+}
+
+fn parse_memory(text: &str) -> Result<u64, &'static str> {
+    match units::parse_size(text)? {
+        ..LEAST_MEMORY => Err("expected a size of 1M or more, such as \"256M\""),
+        bytes => Ok(bytes),
+    }
+}
+
+fn parse_max_cases(text: &str) -> Result<u64, &'static str> {
+    let cases = units::whole_number(text).filter(|&cases| cases > 0);
+    cases.ok_or("expected a whole number from 1")
 }
 
 fn field_type(layout: &Layout, field: FieldId, written: &LongLimit) -> Result<FieldType, Error> {
     let name = layout.name(field);
-    let refuse = |reason: &str| Err(Error::usage(format!("`{name}` {reason}")));
     let field_type = match (&written.range, &written.words, &written.letters) {
         (_, _, None) if written.length.is_some() => {
-            return refuse("has a `length`, which goes with `letters`");
+            refuse!("`{name}` has a `length`, which goes with `letters`");
         }
         (Some(range), None, None) if has_negative_end(layout, range) => FieldType::Signed,
         (_, None, None) => return Ok(FieldType::Natural),
@@ -118,15 +104,15 @@ fn field_type(layout: &Layout, field: FieldId, written: &LongLimit) -> Result<Fi
             Alphabet::new(letters)?.into(),
             word_length(layout, field, written),
         ),
-        _ => return refuse("can have only one of a range, `words` and `letters`"),
+        _ => refuse!("`{name}` can have only one of a range, `words` and `letters`"),
     };
     let has_letters = field_type.alphabet().is_some();
     if layout.is_length(field) {
-        refuse("is a length, so it must be a number from 0")
+        refuse!("`{name}` is a length, so it must be a number from 0")
     } else if written.total.is_some() && !has_letters {
-        refuse("cannot have a `total`, which is for numbers from 0 and for letters")
+        refuse!("`{name}` cannot have a `total`, which is for numbers from 0 and for letters")
     } else if written.sorted && !field_type.is_number() || written.distinct && has_letters {
-        refuse("is text; to have it distinct or sorted, give the script a valid()")
+        refuse!("`{name}` is text; to have it distinct or sorted, give the script a valid()")
     } else {
         Ok(field_type)
     }
@@ -135,29 +121,19 @@ fn field_type(layout: &Layout, field: FieldId, written: &LongLimit) -> Result<Fi
 /// A field that is signed counts as a negative lower end.
 fn has_negative_end(layout: &Layout, range: &str) -> bool {
     let (low, high) = range.split_once("..").unwrap_or_default();
-    let is_signed = |(name, _): (&str, _)| {
-        layout
-            .find(name.trim())
-            .is_ok_and(|field| *layout.field_type(field) == FieldType::Signed)
-    };
-    [low, high]
-        .iter()
-        .any(|end| end.trim_start().starts_with('-'))
-        || units::with_offset(low).is_some_and(is_signed)
+    let is_negative = |end: &str| end.trim_start().starts_with('-');
+    let low_field = units::with_offset(low).and_then(|(name, _)| layout.find(name.trim()).ok());
+    let is_signed = |field| *layout.field_type(field) == FieldType::Signed;
+    is_negative(low) || is_negative(high) || low_field.is_some_and(is_signed)
 }
 
 /// The length of each word, if it is one earlier field.
 fn word_length(layout: &Layout, field: FieldId, written: &LongLimit) -> Option<Length> {
     let text = written.length.as_ref()?.text();
     let (name, offset) = units::with_offset(&text)?;
-    let is_known = |&other: &FieldId| {
-        other < field && layout.can_refer(field, other) && layout.is_natural(other)
-    };
-    Some(Length {
-        factor: 1,
-        field: Some(layout.find(name.trim()).ok().filter(is_known)?),
-        offset: offset.try_into().ok()?,
-    })
+    let other = layout.find(name.trim()).ok()?;
+    let is_known = other < field && layout.can_refer(field, other) && layout.is_natural(other);
+    is_known.then_some(Length::of_field(other, offset.try_into().ok()?))
 }
 
 fn set_limit(
@@ -170,57 +146,37 @@ fn set_limit(
     if let Some(range) = &written.range {
         limits.set_range(layout, field, range)?;
     }
-    if let Some(length) = written.length.as_ref().map(Scalar::text) {
-        let range = if length.contains("..") {
-            length
-        } else {
-            format!("{length}..{length}")
-        };
-        limits.set_range(layout, field, &range)?;
+    if let Some(mut length) = written.length.as_ref().map(Scalar::text) {
+        if !length.contains("..") {
+            length = format!("{length}..{length}");
+        }
+        limits.set_range(layout, field, &length)?;
         if limits.fields[field].low.number() == Some(0) {
-            return Err(Error::usage(format!(
-                "the length of `{name}` must be at least 1, as an empty word cannot be read"
-            )));
+            refuse!("the length of `{name}` must be at least 1, as an empty word cannot be read");
         }
     }
     if (written.distinct || written.sorted) && layout.kind(field) == Kind::Number {
-        return Err(Error::usage(format!(
-            "`{name}` is a single number, so it cannot be distinct or sorted"
-        )));
+        refuse!("`{name}` is a single number, so it cannot be distinct or sorted");
     }
-    let total =
-        |text: &str| units::whole_number(text).ok_or("expected a whole number for the total");
     let limit = &mut limits.fields[field];
     limit.is_distinct = written.distinct;
     limit.is_sorted = written.sorted;
-    limit.total = written
-        .total
-        .as_ref()
-        .map(|sum| parse_scalar(sum, total))
-        .transpose()?;
+    if let Some(total) = &written.total {
+        let parse =
+            |text: &str| units::whole_number(text).ok_or("expected a whole number for the total");
+        limit.total = Some(total.parse(parse)?);
+    }
     Ok(())
 }
 
-fn parse_scalar<T>(
-    written: &Scalar,
-    parse: impl Fn(&str) -> Result<T, &'static str>,
-) -> Result<T, Error> {
-    let text = written.text();
-    parse(&text)
-        .map_err(|expected| Error::usage(format!("{expected}, found {}", quote(text.as_bytes()))))
-}
-
-/// Gives the table `[graph]` its meaning.
-///
-/// Reads the graph's keys. A field of the graph that has no limit of its own (`is_stated`) gets its
-/// range here.
-pub(super) fn read_graph(
+/// Gives the table `[graph]` its meaning. A field of the graph that has no limit of its own
+/// (`is_stated`) gets its range here.
+fn read_graph(
     keys: &GraphKeys,
     layout: &Layout,
     limits: &mut Limits,
     is_stated: impl Fn(FieldId) -> bool,
 ) -> Result<Graph, Error> {
-    let refuse = |reason: String| Err(Error::usage(reason));
     let (from, to, shape) = match (&keys.edges, &keys.shape, &keys.parents) {
         (Some([from, to]), Some(shape), None) => (
             layout.find(from)?,
@@ -228,24 +184,18 @@ pub(super) fn read_graph(
             choose("shape", shape, &GraphShape::ALL, GraphShape::name)?,
         ),
         (None, None, Some(parents)) => (layout.find(parents)?, None, GraphShape::Tree),
-        _ => return refuse("[graph] takes `edges` and `shape`, or else `parents`".into()),
+        _ => refuse!("[graph] takes `edges` and `shape`, or else `parents`"),
     };
     let name = layout.name(from);
     for field in [Some(from), to].into_iter().flatten() {
         let limit = limits.fields[field];
         let name = layout.name(field);
-        if !matches!(layout.kind(field), Kind::List | Kind::Column)
-            || !layout.is_natural(field)
-            || layout.is_length(field)
-        {
-            return refuse(format!(
-                "`{name}` must be a list or a column of numbers from 0, as in `u v * m`"
-            ));
+        let is_list = matches!(layout.kind(field), Kind::List | Kind::Column);
+        if !is_list || !layout.is_natural(field) || layout.is_length(field) {
+            refuse!("`{name}` must be a list or a column of numbers from 0, as in `u v * m`");
         }
         if limit.is_distinct || limit.total.is_some() || limit.is_sorted && to.is_some() {
-            return refuse(format!(
-                "`{name}` is of the graph, so it can have only a range"
-            ));
+            refuse!("`{name}` is of the graph, so it can have only a range");
         }
     }
     let edges = layout.length(from).expect("it is a list or a column");
@@ -262,23 +212,20 @@ pub(super) fn read_graph(
             let limit = limits.fields[from];
             let other = layout.name(to);
             if to == from || layout.length(to) != Some(edges) {
-                return refuse(format!(
-                    "`{name}` and `{other}` must be two fields of the same length"
-                ));
+                refuse!("`{name}` and `{other}` must be two fields of the same length");
             }
             let is_known = match limit.high {
                 RangeEnd::Field(field, _) => {
-                    field < from.min(to)
-                        && layout.kind(field) == Kind::Number
-                        && layout.is_natural(field)
+                    let is_single = layout.kind(field) == Kind::Number;
+                    field < from.min(to) && is_single && layout.is_natural(field)
                 }
                 RangeEnd::Number(_) => is_stated(from),
                 RangeEnd::Open => false,
             };
             if !is_known || limits.fields[to] != limit {
-                return refuse(format!(
+                refuse!(
                     "the nodes are the range of `{name}`, which `{other}` shares; it must end with a number or an earlier field, as in \"1..n\""
-                ));
+                );
             }
             LastNode::Stated(limit.high)
         }
@@ -292,8 +239,6 @@ pub(super) fn read_graph(
             last_node,
             edges,
         }),
-        _ => refuse(format!(
-            "the range of `{name}` must start with the first node, such as 0 or 1"
-        )),
+        _ => refuse!("the range of `{name}` must start with the first node, such as 0 or 1"),
     }
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::catalog::{CatalogEntry, catalog};
 use super::file::{ProblemFile, key};
 use super::game_name;
-use crate::error::Error;
+use crate::error::{Error, refuse};
 use crate::text::quote;
 
 const MOST_OFFERED: usize = 3;
@@ -19,11 +19,8 @@ pub(crate) fn find_entry(name: &str) -> Option<CatalogEntry> {
     let has_alias = |entry: &CatalogEntry| {
         entry.toml().contains(&format!("\"{name}\"")) && entry.aliases().contains(&name)
     };
-    let mut entries = catalog();
-    entries
-        .clone()
-        .find(|entry| entry.name() == name)
-        .or_else(|| entries.find(has_alias))
+    let by_name = catalog().find(|entry| entry.name() == name);
+    by_name.or_else(|| catalog().find(has_alias))
 }
 
 pub(crate) fn find(name: &str) -> Result<ProblemFile, Error> {
@@ -31,7 +28,9 @@ pub(crate) fn find(name: &str) -> Result<ProblemFile, Error> {
         return Ok(entry.file());
     }
     if !game_name::is_like_a_game(name) {
-        return Err(unknown(name));
+        let name = name.to_ascii_lowercase();
+        let (shown, hint) = (quote(name.as_bytes()), hint(&name).unwrap_or_default());
+        refuse!("no problem or game is named {shown}{hint}");
     }
     let mut file = ProblemFile::default();
     file.keys.game = key(name.to_owned());
@@ -46,33 +45,17 @@ pub(crate) fn mentions(entry: CatalogEntry, word: &str) -> bool {
         .lines()
         .take_while(|line| line.starts_with('#'));
     let keys = entry.file().keys;
-    let names = keys
-        .aliases
-        .iter()
-        .map(String::as_str)
-        .chain([entry.name(), &keys.source]);
-    names
-        .chain(rule)
-        .any(|text| text.to_lowercase().contains(word))
+    let aliases = keys.aliases.iter().map(String::as_str);
+    let mut texts = aliases.chain([entry.name(), &keys.source]).chain(rule);
+    texts.any(|text| text.to_lowercase().contains(word))
 }
 
-fn unknown(name: &str) -> Error {
-    let name = name.to_ascii_lowercase();
-    let hint = hint(&name).unwrap_or_default();
-    Error::usage(format!(
-        "no problem or game is named {}{hint}",
-        quote(name.as_bytes())
-    ))
-}
-
+/// The end of the message for an unknown name, if some problem or game is like it.
 fn hint(name: &str) -> Option<String> {
-    static ALIASES: LazyLock<Vec<String>> = LazyLock::new(|| {
-        let aliases = catalog().flat_map(|entry| entry.aliases());
-        aliases.collect()
-    });
-    let problems = catalog()
-        .map(|entry| entry.name())
-        .chain(ALIASES.iter().map(String::as_str));
+    static ALIASES: LazyLock<Vec<String>> =
+        LazyLock::new(|| catalog().flat_map(CatalogEntry::aliases).collect());
+    let aliases = ALIASES.iter().map(String::as_str);
+    let problems = catalog().map(CatalogEntry::name).chain(aliases);
     let digits = |name: &str| name.bytes().filter(u8::is_ascii_digit).collect::<Vec<_>>();
     let number = digits(name);
     if number.len() >= 3 {

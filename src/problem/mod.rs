@@ -18,7 +18,7 @@ pub(crate) use self::game_name::{GameRule, Term};
 use self::heap::HeapForm;
 pub(crate) use self::heap::{heaps_in, with_heap};
 use crate::deadline::Deadline;
-use crate::error::{CaseError, Error};
+use crate::error::{CaseError, Error, refuse};
 use crate::format::{
     COUNT_LEN, FieldId, Framing, Kind, Layout, Limits, MAX_CASE_LEN, Prefix, RangeEnd, Ranges,
     Report, Shape, Template, Terminator,
@@ -128,9 +128,7 @@ impl Problem {
     /// bytes of printable text with no space at either end.
     pub fn with_words(mut self, win: &str, lose: &str) -> Result<Problem, Error> {
         if self.has(Hook::Answer) {
-            return Err(Error::usage(
-                "the script's answer() writes the answers, so it has no use for words",
-            ));
+            refuse!("the script's answer() writes the answers, so it has no use for words");
         }
         self.template.set_words(win, lose)?;
         self.imply_game();
@@ -141,25 +139,26 @@ impl Problem {
         if report == self.template.report {
             return Ok(());
         }
-        let refusal = match (report, self.move_form()) {
-            (Report::Winner, _) => None,
-            _ if self.has(Hook::Moves) && self.has_known_heaps() => None,
+        match (report, self.move_form()) {
+            (Report::Winner, _) => {}
+            _ if self.has(Hook::Moves) && self.has_known_heaps() => {}
             _ if self.has(Hook::Answer) => {
-                Some("the script's answer() writes the answers, so there is no other report")
+                refuse!("the script's answer() writes the answers, so there is no other report")
             }
             _ if self.has(Hook::Wins) && !self.has_known_heaps() => {
-                Some("the script's wins() tells only the winner")
+                refuse!("the script's wins() tells only the winner")
             }
-            (Report::Value, _) => self
-                .fixed_game()
-                .and_then(|game| game.abilities().no_values),
-            (_, None) => Some("the script gives Grundy values, and names no moves"),
-            (_, Some(MoveForm::TakeOrSplit)) if report.has_count() => Some(
-                "moves are not counted in a game that splits piles: judges differ on whether mirrored splits are one move",
+            (Report::Value, _) => {
+                if let Some(reason) = self.fixed_game().and_then(|it| it.abilities().no_values) {
+                    refuse!("{reason}");
+                }
+            }
+            (_, None) => refuse!("the script gives Grundy values, and names no moves"),
+            (_, Some(MoveForm::TakeOrSplit)) if report.has_count() => refuse!(
+                "moves are not counted in a game that splits piles: judges differ on whether mirrored splits are one move"
             ),
-            _ => None,
-        };
-        refusal.map_or(Ok(()), |reason| Err(Error::usage(reason)))?;
+            _ => {}
+        }
         self.template.report = report;
         self.template.prefix = Prefix::default();
         Ok(())
@@ -195,15 +194,13 @@ impl Problem {
 
     /// Whether the report has a move that comes from the script's `moves`.
     pub(crate) fn reports_listed_move(&self) -> bool {
-        matches!(self.template.report, Report::Move | Report::MoveAndCount) && self.has(Hook::Moves)
+        self.template.report.has_move() && self.has(Hook::Moves)
     }
 
     /// Whether any winning move is right, and not only the first.
     pub(crate) fn has_several_right_answers(&self) -> bool {
-        let demands_first = self
-            .fixed_game()
-            .is_some_and(|game| game.abilities().demands_first_move);
-        matches!(self.template.report, Report::Move | Report::MoveAndCount) && !demands_first
+        let takes_any = |game: &Game| !game.abilities().demands_first_move;
+        self.template.report.has_move() && self.fixed_game().is_none_or(takes_any)
     }
 
     /// Whether anything says how a case is answered. If not, it may be no game at all.
@@ -259,23 +256,15 @@ impl Problem {
 
     /// A warning for each key that does not do what it seems to.
     pub(crate) fn misleading_keys(&self) -> impl Iterator<Item = &str> {
-        let keys = [
-            (
-                self.has(Hook::Answer) && self.template.words != Template::default().words,
-                "`words` has no effect, as the script's answer() writes the answers",
-            ),
-            (
-                self.has_script_values() && self.game_name.is_some(),
-                "`game` has no effect, as the script gives heaps their values",
-            ),
-        ];
-        keys.into_iter()
-            .filter_map(|(applies, reason)| applies.then_some(reason))
-            .chain(
-                self.script
-                    .iter()
-                    .filter_map(|script| script.warning.as_deref()),
-            )
+        let mut warnings = Vec::new();
+        if self.has(Hook::Answer) && self.template.words != Template::default().words {
+            warnings.push("`words` has no effect, as the script's answer() writes the answers");
+        }
+        if self.has_script_values() && self.game_name.is_some() {
+            warnings.push("`game` has no effect, as the script gives heaps their values");
+        }
+        let of_script = self.script.as_ref().and_then(|it| it.warning.as_deref());
+        warnings.into_iter().chain(of_script)
     }
 
     /// Whether a script gives heaps their values, in place of the game.
@@ -297,12 +286,10 @@ impl Problem {
 
     /// Fails if the framing needs a terminator, and the layout has none.
     pub(crate) fn check_framing(&self) -> Result<(), Error> {
-        match self.framing == Framing::Zero && !self.layout.field_type(0).is_number() {
-            true => Err(Error::usage(
-                "the framing `zero` needs a case that starts with a number",
-            )),
-            false => Ok(()),
+        if self.framing == Framing::Zero && !self.layout.field_type(0).is_number() {
+            refuse!("the framing `zero` needs a case that starts with a number");
         }
+        Ok(())
     }
 
     /// What the limits imply for a case, which cannot be the terminator.
@@ -334,16 +321,16 @@ impl Problem {
             |heap: &HeapForm| heap.names.len() == 1 && heap.has_only_numbers(&self.layout);
         match (&self.script, &self.game) {
             _ if !self.states_a_game() => Err(CaseError::NoGame.into()),
-            _ if !self.heap.as_ref().is_none_or(is_one_number) => Err(Error::usage(
-                "a heap of this problem is more than one number, so its values make no sequence",
-            )),
+            _ if !self.heap.as_ref().is_none_or(is_one_number) => refuse!(
+                "a heap of this problem is more than one number, so its values make no sequence"
+            ),
             (Some(script), _) if script.has_values() => Ok(script::standalone_game(script)),
-            (_, GameRule::FromFields(_)) => Err(Error::usage(
-                "each case of this problem states its own game; name one, such as sub:1,3,4, or give a case to `explain --case`",
-            )),
-            _ if is_decided && self.game_name.is_none() => Err(Error::usage(
-                "this problem's script decides each case as a whole, and gives heaps no values; give a case to `explain --case`",
-            )),
+            (_, GameRule::FromFields(_)) => refuse!(
+                "each case of this problem states its own game; name one, such as sub:1,3,4, or give a case to `explain --case`"
+            ),
+            _ if is_decided && self.game_name.is_none() => refuse!(
+                "this problem's script decides each case as a whole, and gives heaps no values; give a case to `explain --case`"
+            ),
             (_, GameRule::Fixed(game)) => Ok(game.clone()),
         }
     }
@@ -352,10 +339,10 @@ impl Problem {
     pub(crate) fn pile_game(&self) -> Result<Game, Error> {
         let game = self.heap_game()?;
         match self.whole_case_hook() {
-            Some(hook) => Err(Error::usage(format!(
+            Some(hook) => refuse!(
                 "this problem's {}() needs a whole case, and not only piles; give one to `solve` or `explain --case`",
                 hook.name()
-            ))),
+            ),
             None => Ok(game),
         }
     }
@@ -399,8 +386,10 @@ impl Problem {
     pub(crate) fn counted_game(&self) -> Option<&Game> {
         let is_counted =
             matches!(self.layout.shape(), Shape::Counted { .. }) && self.piles == [COUNT_LEN];
+        if !is_counted || self.referee != Referee::Game || self.is_scripted() {
+            return None;
+        }
         self.fixed_game()
-            .filter(|_| is_counted && self.referee == Referee::Game && !self.is_scripted())
     }
 
     /// What a case that spans chunks is kept in, if it need not be held whole.
@@ -417,13 +406,11 @@ impl Problem {
                 error: CaseError::Numbers { limit },
             };
         };
-        let abilities = game.abilities();
-        let held = abilities
-            .max_held_piles
-            .min(MAX_CASE_LEN - COUNT_LEN as u64);
-        let limit = abilities
-            .max_piles
-            .min(self.accumulator().map_or(held, |_| u64::MAX));
+        let game = game.abilities();
+        let mut limit = game.max_piles;
+        if self.accumulator().is_none() {
+            limit = (limit.min(game.max_held_piles)).min(MAX_CASE_LEN - COUNT_LEN as u64);
+        }
         CaseLimit {
             numbers: limit.saturating_add(COUNT_LEN as u64),
             error: CaseError::Piles { limit },

@@ -7,14 +7,14 @@ use crate::script::{Hook, Instance, Script};
 impl Problem {
     /// Without the functions that stand in for `moves`. Those that say what a case's heaps are stay.
     pub(crate) fn without_formulas(&self) -> Problem {
-        let formulas = match self.has_known_heaps() {
-            true => &[Hook::Value, Hook::Wins, Hook::Answer][..],
-            false => &[Hook::Value],
-        };
         let mut rule = self.clone();
-        rule.script
-            .iter_mut()
-            .for_each(|script| script.ignore(formulas));
+        if let Some(script) = &mut rule.script {
+            script.ignore(if self.has_known_heaps() {
+                &[Hook::Value, Hook::Wins, Hook::Answer]
+            } else {
+                &[Hook::Value]
+            });
+        }
         rule.template.report = Report::Winner;
         rule
     }
@@ -45,12 +45,9 @@ impl Problem {
             None => self.layout.length_field(self.piles[0]),
         };
         let is_free = |&count: &FieldId| {
-            let mut ends = self
-                .limits
-                .fields
-                .iter()
-                .flat_map(|limit| [limit.low, limit.high]);
-            self.limits.fields[count].is_plain()
+            let limits = &self.limits.fields;
+            let mut ends = limits.iter().flat_map(|limit| [limit.low, limit.high]);
+            limits[count].is_plain()
                 && !ends.any(|end| matches!(end, RangeEnd::Field(field, _) if field == count))
         };
         if let Some(count) = count.filter(is_free)

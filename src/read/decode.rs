@@ -11,7 +11,8 @@ use crate::text::BYTE_ORDER_MARK;
 /// The bytes that the decoder waits for before it gives any.
 pub(crate) const HEAD_LEN: usize = BYTE_ORDER_MARK.len();
 
-/// Other bytes pass unchanged, valid or not, so that an error can quote them.
+/// A reader of UTF-8 with no byte order mark. Bytes that are not UTF-16 pass unchanged,
+/// valid or not, so that an error can quote them.
 pub(crate) struct Decoded<R> {
     text: DecodeReaderBytes<Source<R>, Vec<u8>>,
     bytes_read: Arc<AtomicU64>,

@@ -1,13 +1,202 @@
 //! Reads an input a word at a time, on one thread.
 //!
 //! This is the only reader of signs, words and letters. On plain numbers it must agree with the
-//! pipeline, which makes it the pipeline's oracle in tests. The validator reads the same [`Words`],
-//! but demands the exact blank space between them.
+//! pipeline, which makes it the pipeline's oracle in tests. The validator and the checker stand on
+//! the same [`Words`], and have rules of their own for the blank space between them.
 
-mod cases;
 mod decode;
 mod words;
 
-pub(crate) use self::cases::CaseReader;
+use std::io::Read;
+
 pub(crate) use self::decode::{Decoded, HEAD_LEN, is_plain};
 pub(crate) use self::words::{LONGEST_WORD, Words, parse_integer};
+use crate::error::{CaseError, Error, Place, Warning, WarningKind};
+use crate::format::{
+    FieldId, FieldType, Item, Layout, MAX_CASE_LEN, MAX_LETTERS, PackedLetters, Run, Walker,
+};
+use crate::frame::{InputState, Phase};
+use crate::scan::BadNumber;
+use crate::text::{CTRL_Z, describe_character, describe_word};
+
+/// A reader of whole cases, which takes any blank space between their words. It gives the warnings
+/// and the errors that the framer gives for numbers.
+pub(crate) struct CaseReader<'a, R> {
+    input: InputState<'a>,
+    words: Words<Decoded<R>>,
+    /// The warnings so far, unless the caller has taken them.
+    pub(crate) warnings: Vec<Warning>,
+    /// The latest case.
+    pub(crate) case: Vec<u64>,
+    /// The place at which the latest case begins.
+    pub(crate) began: Place,
+    letters: PackedLetters,
+}
+
+impl<'a, R: Read> CaseReader<'a, R> {
+    pub(crate) fn new(input: InputState<'a>, reader: R, read_size: usize) -> CaseReader<'a, R> {
+        CaseReader {
+            input,
+            words: Words::new(Decoded::new(reader), read_size),
+            warnings: Vec::new(),
+            case: Vec::new(),
+            began: Place::START,
+            letters: PackedLetters::default(),
+        }
+    }
+
+    /// The number of cases read so far.
+    pub(crate) fn cases(&self) -> u64 {
+        self.input.cases
+    }
+
+    /// The number of bytes taken from the reader, before decoding.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.words.reader.bytes_read()
+    }
+
+    /// Reads the next case. Once it returns false, the input is over.
+    pub(crate) fn next_case(&mut self) -> Result<bool, Error> {
+        if self.input.phase == Phase::Header && self.words.seek()? {
+            let cases = self.item(None, 0)?;
+            self.input.announce(cases);
+        }
+        if self.input.cases_left() == 0 {
+            self.input.phase = Phase::Done;
+        }
+        if self.input.phase == Phase::Between && self.words.seek()? && self.read_case()? {
+            self.input.cases += 1;
+            return Ok(true);
+        }
+        if !self.input.stops_at_terminator && self.words.seek()? {
+            self.warn(WarningKind::TrailingText, None, self.words.place)?;
+        }
+        let warning = (self.input).end(self.words.place, self.words.is_on_new_line)?;
+        self.warnings.extend(warning);
+        Ok(false)
+    }
+
+    /// Places an error in the latest case, which was read well but has no answer.
+    pub(crate) fn blame(&self, error: CaseError) -> Error {
+        Error::in_case(self.began, self.cases(), error)
+    }
+
+    /// Reads a case, or else the terminator, for which it returns false.
+    fn read_case(&mut self) -> Result<bool, Error> {
+        let layout = self.input.layout;
+        let mut walker = Walker::new(layout);
+        let mut terminator = self.input.terminator();
+        let mut size = 0u64;
+        let mut spans_lines = false;
+        let starts_line = self.words.is_on_new_line;
+        self.began = self.words.place;
+        self.case.clear();
+        while let Some(run) = walker.next() {
+            size = size.saturating_add(walker.count(run));
+            if size > MAX_CASE_LEN {
+                let limit = MAX_CASE_LEN;
+                return Err(self.input.error(self.began, CaseError::Numbers { limit }));
+            }
+            for seen in 0..run.len {
+                if !self.words.seek()? {
+                    return Err(self.input.cut_off(run, seen, self.began));
+                }
+                let (place, is_on_new_line) = (self.words.place, self.words.is_on_new_line);
+                let number = self.item(Some(run), seen)?;
+                if terminator.accept(number) {
+                    self.input.phase = Phase::Done;
+                }
+                if seen == 0 && run.must_start_line && !is_on_new_line {
+                    self.warn(WarningKind::StartsMidLine, Some(run.field), place)?;
+                }
+                if is_on_new_line && (seen > 0 || !run.may_start_line) {
+                    spans_lines = true;
+                    self.warn(WarningKind::SpansLines, Some(run.field), place)?;
+                }
+                if self.input.phase == Phase::Done {
+                    return Ok(false);
+                }
+                self.case.push(number);
+                if !run.is_list {
+                    walker.set(run.field, number);
+                }
+            }
+        }
+        let touches_end = self.words.buffered().is_empty();
+        if spans_lines && !self.input.is_loose && (!starts_line || self.words.line_goes_on()?) {
+            return Err(self.input.straddles_lines(self.began));
+        }
+        if touches_end {
+            (self.input).check_last_case(self.cases() + 1, self.words.place)?;
+        }
+        if layout.has_letters() {
+            self.letters.move_after(&mut self.case);
+        }
+        Ok(true)
+    }
+
+    /// Reads the item of `run` that comes after `seen` others, and returns the number that stands
+    /// for it. With no `run`, the item is the number of cases.
+    #[inline(always)]
+    fn item(&mut self, run: Option<Run>, seen: u64) -> Result<u64, Error> {
+        let layout = self.input.layout;
+        let field_type = run.map_or(&FieldType::Natural, |run| layout.field_type(run.field));
+        let room = MAX_LETTERS as usize - self.letters.len;
+        let max_len = field_type.alphabet().map_or(LONGEST_WORD, |_| room);
+        let (mut place, word) = match self.words.ctrl_z {
+            Some(place) => (place, &[CTRL_Z][..]),
+            None => (self.words.place, self.words.take(max_len)?),
+        };
+        let number = match field_type {
+            FieldType::Letters(alphabet, _) => {
+                (word.len() <= room && alphabet.find_invalid(word).is_none()).then(|| {
+                    self.letters.extend(word);
+                    word.len() as u64
+                })
+            }
+            FieldType::Word(_) => field_type.encode(Item::Text(word)),
+            _ => parse_integer(word, field_type.zero() > 0)
+                .and_then(|integer| field_type.number(integer)),
+        };
+        if let Some(number) = number {
+            return Ok(number);
+        }
+        let Some((offset, error)) = bad_word(layout, run, seen, word) else {
+            let limit = MAX_LETTERS;
+            return Err(self.input.error(self.began, CaseError::Letters { limit }));
+        };
+        place.column += offset as u64;
+        Err(self.input.error(place, error))
+    }
+
+    #[cold]
+    fn warn(&mut self, kind: WarningKind, field: Option<FieldId>, at: Place) -> Result<(), Error> {
+        self.warnings.extend(self.input.warn(kind, field, || at)?);
+        Ok(())
+    }
+}
+
+/// The error for a `word` that is not the item of `run` after `seen` others, and the offset to
+/// blame. Gives `None` if its only fault is too many letters.
+#[cold]
+fn bad_word(layout: &Layout, run: Option<Run>, seen: u64, word: &[u8]) -> Option<(usize, Error)> {
+    let field_type = run.map_or(&FieldType::Natural, |run| layout.field_type(run.field));
+    if let Some((run, alphabet)) = run.zip(field_type.alphabet()) {
+        let index = alphabet.find_invalid(word)?;
+        let expected = layout.describe_letter(run.field);
+        let found = describe_character(word, index);
+        return Some((index, Error::unexpected(expected, found)));
+    }
+    let what = match run {
+        None => "the number of cases".into(),
+        Some(run) if run.field == 0 && run.row == 0 && seen == 0 => layout.describe(0),
+        Some(run) => layout.describe_at(run, seen),
+    };
+    let expected = match (field_type, parse_integer(word, field_type.zero() > 0)) {
+        (FieldType::Natural, Some(_)) => format!("{what} {}", BadNumber::TooLarge),
+        (FieldType::Signed, Some(_)) => format!("{what} (from {} to {})", i64::MIN, i64::MAX),
+        _ => format!("{what} {field_type}"),
+    };
+    let found = describe_word(word);
+    Some((0, Error::unexpected(expected, found)))
+}

@@ -1,6 +1,6 @@
 //! Cuts an input into words, each with its place.
 
-use std::io::{ErrorKind, Read};
+use std::io::{self, ErrorKind, Read};
 
 use bstr::ByteSlice;
 
@@ -59,7 +59,7 @@ impl<R: Read> Words<R> {
     /// The text that comes next: at least `len` bytes, unless the input ends first.
     #[inline(always)]
     pub(crate) fn look_ahead(&mut self, len: usize) -> Result<&[u8], Error> {
-        while self.end - self.start < len && self.fill()? {}
+        while self.end - self.start < len && self.fill().map_err(Error::read)? {}
         Ok(self.buffered())
     }
 
@@ -73,6 +73,13 @@ impl<R: Read> Words<R> {
             0 => self.place.column + len as u64,
             _ => 1,
         };
+    }
+
+    /// Takes `len` buffered bytes, for a caller that has no use for places.
+    #[inline(always)]
+    pub(crate) fn take_bytes(&mut self, len: usize) -> &[u8] {
+        self.start += len;
+        &self.buffer[self.start - len..self.start]
     }
 
     /// Moves to the start of the next word. Returns whether there is one.
@@ -91,7 +98,7 @@ impl<R: Read> Words<R> {
     /// Steps over one separator. Returns false if none comes next.
     #[inline(always)]
     fn skip_separator(&mut self) -> Result<bool, Error> {
-        while is_cut(self.buffered()) && self.fill()? {}
+        while is_cut(self.buffered()) && self.fill().map_err(Error::read)? {}
         let Some(len) = separator_at(self.buffered()) else {
             return Ok(false);
         };
@@ -123,7 +130,7 @@ impl<R: Read> Words<R> {
                 len = max_len + 1;
                 break;
             }
-            if is_cut(&self.buffered()[len..]) && self.fill()? {
+            if is_cut(&self.buffered()[len..]) && self.fill().map_err(Error::read)? {
                 continue;
             }
             let rest = &self.buffered()[len..];
@@ -143,7 +150,7 @@ impl<R: Read> Words<R> {
 
     /// Reads more text. Returns false at the end of the input.
     #[cold]
-    fn fill(&mut self) -> Result<bool, Error> {
+    pub(crate) fn fill(&mut self) -> io::Result<bool> {
         if self.start > 0 {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
@@ -155,7 +162,7 @@ impl<R: Read> Words<R> {
                 Ok(0) => self.has_ended = true,
                 Ok(len) => self.end += len,
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::read(error)),
+                Err(error) => return Err(error),
             }
         }
         Ok(!self.has_ended)
@@ -178,9 +185,8 @@ pub(crate) fn parse_integer(word: &[u8], may_be_negative: bool) -> Option<i128> 
         }
         size = size * 10 + u64::from(digit);
     }
-    (1..LONGEST_WORD)
-        .contains(&digits.len())
-        .then_some(sign * i128::from(size))
+    let has_usual_len = (1..LONGEST_WORD).contains(&digits.len());
+    has_usual_len.then_some(sign * i128::from(size))
 }
 
 /// Whether it takes more text to tell if a separator comes first.
@@ -197,16 +203,12 @@ fn graphic_len(text: &[u8]) -> usize {
     for (index, &block) in blocks.iter().enumerate() {
         // The top bit of a byte below `!` or above `~`. A carry only spoils later bytes.
         let bytes = u64::from_le_bytes(block);
-        let others =
-            (bytes.wrapping_sub(ONES * u64::from(b'!')) | bytes.wrapping_add(ONES) | bytes)
-                & ONES << 7;
+        let below = bytes.wrapping_sub(ONES * u64::from(b'!'));
+        let others = (below | bytes.wrapping_add(ONES) | bytes) & ONES << 7;
         if others != 0 {
             return 8 * index + others.trailing_zeros() as usize / 8;
         }
     }
-    8 * blocks.len()
-        + rest
-            .iter()
-            .take_while(|byte| byte.is_ascii_graphic())
-            .count()
+    let graphic = rest.iter().take_while(|byte| byte.is_ascii_graphic());
+    8 * blocks.len() + graphic.count()
 }

@@ -6,7 +6,7 @@ use super::Config;
 use super::chunker::{Next, StreamChunker};
 use super::worker::Worker;
 use crate::error::{Error, Place, Warning};
-use crate::frame;
+use crate::frame::Part;
 use crate::game::Accumulator;
 
 /// A case whose numbers are all at hand.
@@ -44,24 +44,18 @@ impl ChunkCases<'_> {
         self.worker.output.text()
     }
 
-    pub(crate) fn visit_resumed<E>(
-        &mut self,
-        visit: impl FnOnce(PartialCase<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.visit_part(self.worker.batch.resumed.as_ref(), visit)
+    /// The part of a case that began in an earlier chunk, unless cases are held whole.
+    pub(crate) fn resumed(&mut self) -> Option<PartialCase<'_>> {
+        self.part(self.worker.batch.resumed.as_ref()?)
     }
 
-    pub(crate) fn visit_whole<E>(
+    /// Visits each whole case, starting with one that has been held since an earlier chunk.
+    pub(crate) fn visit_whole(
         &mut self,
-        mut visit: impl FnMut(WholeCase<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let batch = &self.worker.batch;
-        let scanned = self.worker.scanned();
-        if let Some(part) = batch
-            .resumed
-            .as_ref()
-            .filter(|part| part.is_last && self.open.is_none())
-        {
+        mut visit: impl FnMut(WholeCase<'_>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (batch, scanned) = (&self.worker.batch, self.worker.scanned());
+        if let (Some(part @ Part { is_last: true, .. }), None) = (&batch.resumed, self.open) {
             visit(WholeCase {
                 case: part.case,
                 numbers: &batch.held,
@@ -69,36 +63,28 @@ impl ChunkCases<'_> {
             })?;
         }
         batch.whole_parts().try_for_each(|part| {
-            let place = &|| scanned.place_of(part.numbers.start);
             visit(WholeCase {
                 case: part.case,
                 numbers: self.widened(part.numbers.clone()),
-                place,
+                place: &|| scanned.place_of(part.numbers.start),
             })
         })
     }
 
-    pub(crate) fn visit_opened<E>(
-        &mut self,
-        visit: impl FnOnce(PartialCase<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.visit_part(self.worker.batch.opened.as_ref(), visit)
+    /// The part of a case that goes on in a later chunk, unless cases are held whole.
+    pub(crate) fn opened(&mut self) -> Option<PartialCase<'_>> {
+        self.part(self.worker.batch.opened.as_ref()?)
     }
 
-    fn visit_part<E>(
-        &mut self,
-        part: Option<&frame::Part>,
-        visit: impl FnOnce(PartialCase<'_>) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let (Some(part), Some(open)) = (part, self.open) else {
-            return Ok(());
-        };
+    fn part(&mut self, part: &Part) -> Option<PartialCase<'_>> {
         let (range, first_pile) = part.piles();
-        visit(PartialCase {
+        Some(PartialCase {
             case: part.case,
             first_pile,
             is_first: part.earlier == 0,
-            all: part.is_last.then_some((open, self.worker.batch.began)),
+            all: part
+                .is_last
+                .then_some((self.open?, self.worker.batch.began)),
             piles: self.widened(range),
         })
     }
@@ -112,11 +98,11 @@ impl ChunkCases<'_> {
 }
 
 /// Returns the number of cases, and the input's first warning.
-pub(crate) fn for_each_batch<E: From<Error>>(
+pub(crate) fn for_each_batch(
     config: &Config,
     reader: impl Read,
-    mut visit: impl FnMut(&mut ChunkCases<'_>) -> Result<(), E>,
-) -> Result<(u64, Option<Warning>), E> {
+    mut visit: impl FnMut(&mut ChunkCases<'_>) -> Result<(), Error>,
+) -> Result<(u64, Option<Warning>), Error> {
     let mut chunker = StreamChunker::new(reader, config.chunk_capacity);
     let mut worker = Worker::new(config);
     let mut framer = config.framer();

@@ -38,12 +38,7 @@ impl<R: Read> StreamChunker<R> {
     }
 
     /// Goes on after `offset` bytes of UTF-8 that were read some other way.
-    pub(super) fn resume(
-        reader: R,
-        capacity: usize,
-        offset: u64,
-        follows_cr: bool,
-    ) -> StreamChunker<R> {
+    pub(super) fn resume(reader: R, capacity: usize, offset: u64, follows_cr: bool) -> Self {
         assert!(capacity >= LEAST_CAPACITY);
         StreamChunker {
             text: Decoded::resume(reader, offset),
@@ -70,11 +65,7 @@ impl<R: Read> StreamChunker<R> {
             }
             let read = self.text.read(&mut space[len..])?;
             // After a full read, the next is unlikely to wait.
-            let next = if len + read == space.len() {
-                Next::Ready
-            } else {
-                Next::Pending
-            };
+            let is_full = len + read == space.len();
             if read == 0 {
                 break (len, Next::End);
             }
@@ -83,7 +74,7 @@ impl<R: Read> StreamChunker<R> {
             let is_only_head =
                 self.text.bytes_read() <= HEAD_LEN as u64 && !space[..len].contains(&b'\n');
             if !is_only_head && let Some(cut) = after_last_separator(&space[..len]) {
-                break (cut, next);
+                break (cut, if is_full { Next::Ready } else { Next::Pending });
             }
         };
         self.carried.clear();
@@ -98,11 +89,8 @@ impl<R: Read> StreamChunker<R> {
 /// Shortens the first number's leading zeros, which may outgrow a chunk. Gives the new length.
 fn drop_zeros(text: &mut [u8], dropped: &mut u64) -> usize {
     let sign = usize::from(text.starts_with(b"+"));
-    let zeros = text[sign..]
-        .iter()
-        .take_while(|&&byte| byte == b'0')
-        .count();
-    let surplus = zeros.saturating_sub(KEPT_ZEROS);
+    let zeros = text[sign..].iter().take_while(|&&byte| byte == b'0');
+    let surplus = zeros.count().saturating_sub(KEPT_ZEROS);
     if surplus > 0 {
         text.copy_within(sign + surplus.., sign);
         *dropped += surplus as u64;

@@ -49,10 +49,9 @@ impl Config {
     pub(crate) fn threads_for_input(&self) -> usize {
         let needs_order = self.problem.is_scripted() && !self.problem.is_pure();
         if needs_order || !self.problem.layout.has_only_naturals() {
-            1
-        } else {
-            self.thread_count()
+            return 1;
         }
+        self.thread_count()
     }
 
     pub(crate) fn input_state(&self) -> InputState<'_> {
@@ -79,13 +78,9 @@ fn tables(
     threads: Option<NonZeroUsize>,
 ) -> Tables {
     // A problem with no such game still gets tables: its script's `grundy` then plays Nim.
-    Tables::new(
-        &problem.heap_game().unwrap_or(Game::Nim),
-        options.kernel,
-        limit,
-        (threads != Some(NonZeroUsize::MIN)).then(background_thread),
-        &problem.deadline,
-    )
+    let game = problem.heap_game().unwrap_or(Game::Nim);
+    let background = (threads != Some(NonZeroUsize::MIN)).then(background_thread);
+    Tables::new(&game, options.kernel, limit, background, &problem.deadline)
 }
 
 pub(crate) fn default_threads() -> usize {
@@ -132,7 +127,7 @@ impl Background for BackgroundThread {
 fn spawn() -> Channels {
     let (jobs, to_run) = mpsc::channel::<SieveJob>();
     let (finished, done) = mpsc::channel();
-    if thread::available_parallelism().is_ok_and(|cores| cores.get() > 1) {
+    if cores() > 1 {
         let _ = thread::Builder::new().spawn(move || {
             while let Some(mut job) = receive(&to_run) {
                 job.run();
@@ -140,10 +135,8 @@ fn spawn() -> Channels {
             }
         });
     }
-    Channels {
-        jobs,
-        done: Mutex::new(done),
-    }
+    let done = Mutex::new(done);
+    Channels { jobs, done }
 }
 
 fn receive(jobs: &Receiver<SieveJob>) -> Option<SieveJob> {

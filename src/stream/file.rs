@@ -66,8 +66,14 @@ impl ReadAt for &[u8] {
 
 /// Reads a file in order, from `offset` on.
 pub(super) struct FileReader<'a> {
-    pub(super) file: &'a dyn ReadAt,
-    pub(super) offset: u64,
+    file: &'a dyn ReadAt,
+    offset: u64,
+}
+
+impl FileReader<'_> {
+    pub(super) fn new(file: &dyn ReadAt, offset: u64) -> FileReader<'_> {
+        FileReader { file, offset }
+    }
 }
 
 impl Read for FileReader<'_> {
@@ -89,17 +95,9 @@ pub(super) struct FileChunker<'a> {
 impl<'a> FileChunker<'a> {
     /// Gives `None` for UTF-16, which must be decoded in order, and if the first bytes cannot be
     /// read.
-    pub(super) fn new(
-        file: &'a dyn ReadAt,
-        origin: u64,
-        capacity: usize,
-    ) -> Option<FileChunker<'a>> {
+    pub(super) fn new(file: &'a dyn ReadAt, origin: u64, capacity: usize) -> Option<Self> {
         let mut head = [0; HEAD_LEN];
-        let mut cursor = FileReader {
-            file,
-            offset: origin,
-        };
-        cursor.read_exact(&mut head).ok()?;
+        FileReader::new(file, origin).read_exact(&mut head).ok()?;
         is_plain(&head).then_some(FileChunker {
             file,
             origin,

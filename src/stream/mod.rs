@@ -6,7 +6,6 @@ mod config;
 mod file;
 mod pipeline;
 mod session;
-mod sink;
 #[cfg(test)]
 mod tests;
 mod turns;
@@ -16,12 +15,11 @@ pub(crate) use self::cases::{PartialCase, WholeCase, for_each_batch};
 pub(crate) use self::chunker::LEAST_CAPACITY;
 pub(crate) use self::config::{Config, background_thread, default_threads};
 pub(crate) use self::file::{ReadAt, RegularFile};
-pub(crate) use self::pipeline::solo_chunks;
+pub(crate) use self::pipeline::{Destination, solo_chunks};
 pub(crate) use self::session::{Reader, Session};
-pub(crate) use self::sink::Destination;
 pub(crate) use self::turns::Turns;
 pub(crate) use self::worker::Worker;
-pub(crate) use crate::read::{Decoded, HEAD_LEN, is_plain};
+pub(crate) use crate::read::Decoded;
 
 /// What a finished run of [`Solver::solve`](crate::Solver::solve) got through.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]

@@ -13,18 +13,20 @@
 //!     write the answers                   in turn
 //! ```
 
-use std::io::Read;
+use std::io::{self, IoSlice, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread;
 
 use super::chunker::{Next, StreamChunker};
 use super::config::Config;
 use super::file::FileChunker;
-use super::sink::Sink;
 use super::turns::{Turn, Turns};
 use super::worker::Worker;
-use crate::error::Error;
+use crate::answer::{Answer, AnswerBuffer};
+use crate::error::{Error, Warning};
+use crate::format::Report;
 use crate::frame::Framer;
+use crate::game::Accumulator;
 use crate::scan::Chunk;
 
 /// The full chunks that an input must fill before it is worth more threads.
@@ -62,7 +64,7 @@ struct Pipeline<'run, 'config> {
     tickets: AtomicU64,
     feed: Feed<'run>,
     framing: Turns<&'run mut Framed<'config>>,
-    writing: Turns<Sink<'run, 'config>>,
+    writing: Turns<(&'run mut Sink<'config>, Destination<'run>)>,
 }
 
 /// Runs until `sink` has a result, or `feed` gives out.
@@ -71,13 +73,15 @@ pub(super) fn run<'run, 'config>(
     worker: &mut Worker<'config>,
     feed: Feed<'run>,
     framed: &'run mut Framed<'config>,
-    sink: Sink<'run, 'config>,
+    sink: &'run mut Sink<'config>,
+    destination: &'run mut Destination<'_>,
 ) {
+    let destination = Destination::new(destination.writer, destination.on_warning);
     let pipeline = &Pipeline {
         tickets: AtomicU64::new(0),
         feed,
         framing: Turns::new(framed),
-        writing: Turns::new(sink),
+        writing: Turns::new((sink, destination)),
     };
     let mut full_chunks = 0;
     let solo_chunks = solo_chunks(config, matches!(pipeline.feed, Feed::File(_)));
@@ -89,9 +93,8 @@ pub(super) fn run<'run, 'config>(
     }
     // Allocate before spawning: if memory is short, a failed spawn is harmless, but a failed
     // allocation aborts.
-    let helpers: Vec<_> = (1..config.threads_for_input())
-        .map(|_| Worker::new(config))
-        .collect();
+    let helpers = (1..config.threads_for_input()).map(|_| Worker::new(config));
+    let helpers: Vec<_> = helpers.collect();
     let is_alone = helpers.is_empty();
     thread::scope(|scope| {
         for mut helper in helpers {
@@ -106,10 +109,10 @@ pub(super) fn run<'run, 'config>(
 /// The full chunks that the first thread works through alone.
 pub(crate) fn solo_chunks(config: &Config, is_file: bool) -> usize {
     // A script is so slow that even a second chunk is worth more threads.
-    match config.problem.is_scripted() {
-        true => usize::from(!is_file),
-        false => SOLO_CHUNKS,
+    if config.problem.is_scripted() {
+        return usize::from(!is_file);
     }
+    SOLO_CHUNKS
 }
 
 impl<'run> Pipeline<'run, '_> {
@@ -121,12 +124,8 @@ impl<'run> Pipeline<'run, '_> {
     }
 
     fn work(&self, worker: &mut Worker<'_>, is_alone: bool) {
-        let reading = self.reading().map(Turns::close_on_panic);
-        let _guards = (
-            reading,
-            self.framing.close_on_panic(),
-            self.writing.close_on_panic(),
-        );
+        let _reading = self.reading().map(Turns::close_on_panic);
+        let _later = (self.framing.close_on_panic(), self.writing.close_on_panic());
         while self.step(worker, is_alone).is_some() {}
     }
 
@@ -160,10 +159,11 @@ impl<'run> Pipeline<'run, '_> {
         drop(read.turn);
         worker.accumulate();
 
-        let mut sink = self.writing.wait(ticket)?;
-        sink.deliver(worker);
+        let (sink, destination) = &mut *self.writing.wait(ticket)?;
+        sink.deliver(worker, destination);
         if sink.result.is_some() {
-            self.close();
+            self.stop_reading();
+            self.writing.close();
         }
         Some(read.next)
     }
@@ -194,7 +194,7 @@ impl<'run> Pipeline<'run, '_> {
                     }),
                     Err(error) => {
                         reading.close();
-                        *self.writing.wait(ticket)?.result = Some(Err(Error::read(error)));
+                        self.writing.wait(ticket)?.0.result = Some(Err(Error::read(error)));
                         None
                     }
                 }
@@ -207,9 +207,77 @@ impl<'run> Pipeline<'run, '_> {
         self.reading().inspect(|reading| reading.close());
         self.framing.close();
     }
+}
 
-    fn close(&self) {
-        self.stop_reading();
-        self.writing.close();
+/// Where a run's results go.
+pub(crate) struct Destination<'a> {
+    writer: &'a mut (dyn Write + Send),
+    pub(super) on_warning: &'a mut (dyn FnMut(Warning) + Send),
+}
+
+impl<'a> Destination<'a> {
+    pub(crate) fn new(
+        writer: &'a mut (dyn Write + Send),
+        on_warning: &'a mut (dyn FnMut(Warning) + Send),
+    ) -> Destination<'a> {
+        Destination { writer, on_warning }
+    }
+
+    /// Writes both texts, in one system call if it can, and flushes.
+    pub(super) fn write(&mut self, texts: [&[u8]; 2]) -> io::Result<()> {
+        let mut left = &mut texts.map(IoSlice::new)[..];
+        IoSlice::advance_slices(&mut left, 0);
+        if left.is_empty() {
+            return Ok(());
+        }
+        while !left.is_empty() {
+            match self.writer.write_vectored(left) {
+                Ok(0) => return Err(io::ErrorKind::WriteZero.into()),
+                Ok(written) => IoSlice::advance_slices(&mut left, written),
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        self.writer.flush()
+    }
+}
+
+/// The last stage, which passes on each chunk's answers, warnings and error, in order.
+pub(super) struct Sink<'a> {
+    report: Report,
+    /// The piles of the case that spans chunks, unless the problem holds cases whole.
+    open: Option<Accumulator>,
+    /// The answer to that case, in the chunk where it ends.
+    answer: AnswerBuffer<'a>,
+    /// The run's result, once it is over.
+    pub(super) result: Option<Result<(), Error>>,
+}
+
+impl<'a> Sink<'a> {
+    pub(super) fn new(config: &'a Config) -> Sink<'a> {
+        Sink {
+            report: config.problem.template.report,
+            open: config.problem.accumulator(),
+            answer: AnswerBuffer::new(&config.problem, 0),
+            result: None,
+        }
+    }
+
+    fn deliver(&mut self, worker: &mut Worker<'_>, destination: &mut Destination<'_>) {
+        self.answer.clear();
+        if let Some(piles) = &mut self.open {
+            worker.merge_resumed(piles);
+            if let Some(part) = worker.batch.resumed.as_ref().filter(|part| part.is_last) {
+                let answer = Answer::of_accumulated(self.report, piles);
+                self.answer.push(part.case, answer);
+            }
+            worker.merge_opened(piles);
+        }
+        if let Err(error) = destination.write([self.answer.text(), worker.output.text()]) {
+            self.result = Some(Err(Error::write(error)));
+            return;
+        }
+        (worker.batch.warnings.iter().copied()).for_each(&mut *destination.on_warning);
+        self.result = worker.batch.ending.take();
     }
 }

@@ -7,8 +7,7 @@ use super::Summary;
 use super::chunker::StreamChunker;
 use super::config::Config;
 use super::file::{FileChunker, FileReader, ReadAt};
-use super::pipeline::{self, Feed, Framed};
-use super::sink::{Destination, Sink, SpanningCase};
+use super::pipeline::{self, Destination, Feed, Framed, Sink};
 use super::turns::Turns;
 use super::worker::Worker;
 use crate::answer::{AnswerBuffer, Evaluator};
@@ -30,7 +29,7 @@ pub(crate) enum Reader<'a> {
 pub(crate) struct Session<'a> {
     config: &'a Config,
     worker: Worker<'a>,
-    spanning_case: SpanningCase<'a>,
+    sink: Sink<'a>,
 }
 
 impl<'a> Session<'a> {
@@ -38,7 +37,7 @@ impl<'a> Session<'a> {
         Session {
             config,
             worker: Worker::new(config),
-            spanning_case: SpanningCase::new(config),
+            sink: Sink::new(config),
         }
     }
 
@@ -47,8 +46,7 @@ impl<'a> Session<'a> {
         input: Reader<'_>,
         mut destination: Destination<'_>,
     ) -> Result<Summary, Error> {
-        let config = self.config;
-        let capacity = self.config.chunk_capacity;
+        let (config, capacity) = (self.config, self.config.chunk_capacity);
         if !config.problem.layout.has_only_naturals() {
             return self.solve_by_words(input, destination);
         }
@@ -58,9 +56,7 @@ impl<'a> Session<'a> {
             offset: 0,
             follows_cr: false,
         };
-        let spanning_case = &mut self.spanning_case;
-        let mut result = None;
-        let mut cursor;
+        let (worker, sink) = (&mut self.worker, &mut self.sink);
         let rest: &mut (dyn Read + Send) = match input {
             Reader::Stream(reader) => reader,
             Reader::Terminal(reader) => {
@@ -71,49 +67,65 @@ impl<'a> Session<'a> {
                 let is_large = len.saturating_sub(start) > capacity as u64;
                 if is_large && let Some(chunker) = FileChunker::new(file, start, capacity) {
                     let feed = Feed::File(chunker);
-                    let sink = Sink::new(spanning_case, &mut destination, &mut result);
-                    pipeline::run(config, &mut self.worker, feed, &mut framed, sink);
+                    pipeline::run(config, worker, feed, &mut framed, sink, &mut destination);
                 }
-                let offset = start + framed.offset;
-                cursor = FileReader { file, offset };
-                &mut cursor
+                &mut FileReader::new(file, start + framed.offset)
             }
         };
 
-        if result.is_none() {
+        if sink.result.is_none() {
             let chunker =
                 StreamChunker::resume(rest as _, capacity, framed.offset, framed.follows_cr);
             let feed = Feed::Stream(Box::new(Turns::new(chunker)));
-            let sink = Sink::new(spanning_case, &mut destination, &mut result);
-            pipeline::run(config, &mut self.worker, feed, &mut framed, sink);
+            pipeline::run(config, worker, feed, &mut framed, sink, &mut destination);
         }
-        result.expect("a stream is read until it ends or fails")?;
+        (sink.result.take()).expect("a stream is read until it ends or fails")?;
         Ok(Summary {
             cases: framed.framer.input.cases,
             bytes: framed.offset,
         })
     }
 
-    /// Solves with the word reader. That takes any layout, so tests can compare it with the
-    /// pipeline.
+    /// Solves an input a word at a time, for layouts with signs, words or letters, which the
+    /// scanner does not know. It takes any other layout too, so tests compare it with the pipeline.
     pub(crate) fn solve_by_words(
         &mut self,
         input: Reader<'_>,
         destination: Destination<'_>,
     ) -> Result<Summary, Error> {
-        match input {
-            Reader::Stream(reader) => solve_words(self.config, reader, false, destination),
-            Reader::Terminal(reader) => solve_words(self.config, reader, true, destination),
-            Reader::File { file, start, .. } => solve_words(
-                self.config,
-                &mut FileReader {
-                    file,
-                    offset: start,
-                },
-                false,
-                destination,
-            ),
-        }
+        let config = self.config;
+        let mut state = config.input_state();
+        state.stops_at_terminator = matches!(input, Reader::Terminal(_));
+        let input: &mut dyn Read = match input {
+            Reader::Stream(reader) | Reader::Terminal(reader) => reader,
+            Reader::File { file, start, .. } => &mut FileReader::new(file, start),
+        };
+        let output = RefCell::new(Output {
+            answers: AnswerBuffer::new(&config.problem, FLUSH_AT),
+            destination,
+            result: Ok(()),
+        });
+        let mut reader = CaseReader::new(state, Flushing(input, &output), config.chunk_capacity);
+        let mut evaluator = Evaluator::new(&config.problem, &config.knowledge);
+        let mut answer_all = || loop {
+            let has_case = reader.next_case();
+            let output = &mut *output.borrow_mut();
+            if !reader.warnings.is_empty() || output.answers.text().len() >= FLUSH_AT {
+                output.flush();
+                (reader.warnings.drain(..)).for_each(&mut *output.destination.on_warning);
+            }
+            let (cases, bytes) = (reader.cases(), reader.bytes());
+            if !has_case? || output.result.is_err() {
+                return Ok(Summary { cases, bytes });
+            }
+            evaluator
+                .write(cases, &reader.case, &mut output.answers)
+                .map_err(|failed| reader.blame(failed.error))?;
+        };
+        let summary = answer_all();
+        let mut output = output.into_inner();
+        output.flush();
+        output.result.map_err(Error::write).and(summary)
     }
 }
 
@@ -150,42 +162,4 @@ impl Read for Flushing<'_, '_, '_> {
             Err(_) => Err(io::ErrorKind::BrokenPipe.into()),
         }
     }
-}
-
-/// Solves an input a word at a time, for layouts with signs, words or letters, which the scanner
-/// does not know.
-fn solve_words(
-    config: &Config,
-    input: &mut dyn Read,
-    stops_at_terminator: bool,
-    destination: Destination<'_>,
-) -> Result<Summary, Error> {
-    let output = RefCell::new(Output {
-        answers: AnswerBuffer::new(&config.problem, FLUSH_AT),
-        destination,
-        result: Ok(()),
-    });
-    let mut state = config.input_state();
-    state.stops_at_terminator = stops_at_terminator;
-    let mut reader = CaseReader::new(state, Flushing(input, &output), config.chunk_capacity);
-    let mut evaluator = Evaluator::new(&config.problem, &config.knowledge);
-    let mut answer_all = || loop {
-        let has_case = reader.next_case();
-        let output = &mut *output.borrow_mut();
-        if !reader.warnings.is_empty() || output.answers.text().len() >= FLUSH_AT {
-            output.flush();
-            (reader.warnings.drain(..)).for_each(&mut *output.destination.on_warning);
-        }
-        let (cases, bytes) = (reader.cases(), reader.bytes());
-        if !has_case? || output.result.is_err() {
-            return Ok(Summary { cases, bytes });
-        }
-        evaluator
-            .write(cases, &reader.case, &mut output.answers)
-            .map_err(|failed| reader.blame(failed.error))?;
-    };
-    let summary = answer_all();
-    let mut output = output.into_inner();
-    output.flush();
-    output.result.map_err(Error::write).and(summary)
 }

@@ -41,15 +41,13 @@ impl<T> Turns<T> {
     pub(crate) fn wait(&self, ticket: u64) -> Option<Turn<'_, T>> {
         let is_early = || self.current.load(SeqCst) < ticket;
         // Yielding, unlike spinning, leaves the core to whatever feeds the input.
-        (0..POLLS)
-            .take_while(|_| is_early())
-            .for_each(|_| std::thread::yield_now());
+        for _ in (0..POLLS).take_while(|_| is_early()) {
+            std::thread::yield_now();
+        }
         if is_early() {
             self.sleepers.fetch_add(1, SeqCst);
-            drop(
-                self.condvar
-                    .wait_while(lock(&self.sleep_mutex), |()| is_early()),
-            );
+            let guard = lock(&self.sleep_mutex);
+            drop(self.condvar.wait_while(guard, |()| is_early()));
             self.sleepers.fetch_sub(1, SeqCst);
         }
         let is_open = self.current.load(SeqCst) != CLOSED;

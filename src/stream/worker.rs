@@ -35,10 +35,7 @@ impl<'a> Worker<'a> {
             batch: Batch::new(),
             // A case takes at least a digit and a blank.
             output: AnswerBuffer::new(problem, config.chunk_capacity.div_ceil(2)),
-            accumulators: problem
-                .accumulator()
-                .zip(problem.accumulator())
-                .map(Into::into),
+            accumulators: (problem.accumulator().zip(problem.accumulator())).map(Into::into),
         }
     }
 
@@ -62,8 +59,7 @@ impl<'a> Worker<'a> {
     /// Chunks must come to `framer` in order.
     pub(crate) fn frame(&mut self, framer: &mut Framer<'_>, is_last: bool) {
         self.origin = framer.origin();
-        let tokens = &mut self.tokens;
-        let batch = &mut self.batch;
+        let (tokens, batch) = (&mut self.tokens, &mut self.batch);
         framer.frame(&self.chunk, tokens, &self.guess, is_last, batch);
     }
 
@@ -82,10 +78,7 @@ impl<'a> Worker<'a> {
     /// grows the table for them.
     pub(super) fn accumulate(&mut self) {
         let parts = [&self.batch.resumed, &self.batch.opened];
-        for (part, piles) in parts
-            .into_iter()
-            .zip(self.accumulators.iter_mut().flatten())
-        {
+        for (piles, part) in self.accumulators.iter_mut().flatten().zip(parts) {
             if let Some(part) = part {
                 self.answerer.accumulate(&self.tokens.numbers, part, piles);
             }

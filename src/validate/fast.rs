@@ -58,12 +58,12 @@ impl<'a> FastPath<'a> {
         let Shape::Counted { count_has_own_line } = self.problem.layout.shape() else {
             return 0;
         };
-        let (Some([count, list]), true) = (
-            self.problem.limits.plain_count_and_list(),
-            words.place.line > self.doubted_line,
-        ) else {
+        let Some([count, list]) = self.problem.limits.plain_count_and_list() else {
             return 0;
         };
+        if words.place.line <= self.doubted_line {
+            return 0;
+        }
         let mut text = self.scan(words.buffered(), b'\n');
         self.tokens.line_starts.put(0, true);
         (self.cases).list_clean_cases(self.kernel, self.problem, &self.tokens);
@@ -115,10 +115,8 @@ impl<'a> FastPath<'a> {
         left: u64,
         checker: &LimitChecker<'_>,
     ) -> u64 {
-        if left < LONG_LIST
-            || words.place.line <= self.doubted_line
-            || !checker.has_only_range(field)
-        {
+        let is_in_doubt = words.place.line <= self.doubted_line;
+        if left < LONG_LIST || is_in_doubt || !checker.has_only_range(field) {
             return 0;
         }
         let text = words.buffered();
@@ -175,8 +173,8 @@ impl Task for CheckNumbers<'_> {
     #[inline(always)]
     fn run(self, _: impl Lanes) -> Option<u64> {
         let numbers = &self.tokens.numbers;
-        with_type!(numbers.width(), N => self.sum_within_limits(numbers.array::<N>()))
-            .filter(|_| is_canonical(self.text))
+        let sum = with_type!(numbers.width(), N => self.sum_within_limits(numbers.array::<N>()))?;
+        is_canonical(self.text).then_some(sum)
     }
 }
 
@@ -193,10 +191,8 @@ impl CheckNumbers<'_> {
             counts_outside += u32::from(!self.pile_range.contains(&count));
         }
         // It is quicker to test every number as a pile, and then to subtract the counts that fail.
-        let (least, most) = (
-            *self.pile_range.start(),
-            N::MAX.into().min(*self.pile_range.end()),
-        );
+        let least = *self.pile_range.start();
+        let most = N::MAX.into().min(*self.pile_range.end());
         let range = N::truncate(least)..=N::truncate(most);
         let is_outside = |number: &N| u32::from((number < range.start()) | (number > range.end()));
         let outside: u32 = numbers[self.numbers.clone()].iter().map(is_outside).sum();

@@ -92,9 +92,7 @@ impl<'a> Validator<'a> {
 
 impl fmt::Debug for Validator<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Validator")
-            .field("solver", self.solver)
-            .finish_non_exhaustive()
+        f.debug_tuple("Validator").field(self.solver).finish()
     }
 }
 
@@ -305,11 +303,8 @@ impl Pass<'_, '_> {
         };
         let [least, most] = [range.start(), range.end()].map(|&end| field_type.integer(end));
         let word = word.to_vec();
-        Err(self.bad_word(
-            place,
-            &format!("{} from {least} to {most}{form}", what()),
-            &word,
-        ))
+        let expected = format!("{} from {least} to {most}{form}", what());
+        Err(self.bad_word(place, &expected, &word))
     }
 
     /// Steps over `blank`, a space or a line feed. Returns false if something else comes next.

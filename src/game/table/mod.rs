@@ -94,14 +94,10 @@ impl Table {
     /// Tabulates up to `heap` or the next checkpoint, whichever comes first.
     fn extend(&mut self, heap: u64) -> Result<(), CaseError> {
         let len = (heap as usize + 1).min(self.next_checkpoint);
-        let no_memory = |_| CaseError::TableMemory {
-            heap: len as u64 - 1,
-        };
-        self.values
-            .try_reserve(len - self.values.len())
-            .map_err(no_memory)?;
-        let rules = &self.rules;
-        let values = &mut self.values;
+        let last = len as u64 - 1;
+        let no_memory = |_| CaseError::TableMemory { heap: last };
+        let (rules, values) = (&self.rules, &mut self.values);
+        values.try_reserve(len - values.len()).map_err(no_memory)?;
         match &mut self.method {
             Method::Unsplit(unsplit) => self.kernel.run(Extend {
                 unsplit,
@@ -114,9 +110,8 @@ impl Table {
         }
         if self.values.len() < len {
             self.method = Method::Stopped;
-            return Err(CaseError::TableValue {
-                heap: self.values.len() as u64,
-            });
+            let heap = self.values.len() as u64;
+            return Err(CaseError::TableValue { heap });
         }
         if len == self.next_checkpoint || len as u64 > self.limit {
             self.checkpoint().map_err(no_memory)?;
@@ -181,13 +176,10 @@ impl HeapGame for Table {
 
     #[inline]
     fn xor(&self, heaps: &[u64]) -> u128 {
+        let (values, heaps) = (&self.values, heaps.iter());
         let xor = match self.periodic {
-            Some(periodic) => heaps
-                .iter()
-                .fold(0, |xor, &heap| xor ^ self.values[periodic.index(heap)]),
-            None => heaps
-                .iter()
-                .fold(0, |xor, &heap| xor ^ self.values[heap as usize]),
+            Some(periodic) => heaps.fold(0, |xor, &heap| xor ^ values[periodic.index(heap)]),
+            None => heaps.fold(0, |xor, &heap| xor ^ values[heap as usize]),
         };
         xor.into()
     }
@@ -201,20 +193,14 @@ impl HeapGame for Table {
             return Some(Leaves::One(0));
         }
         let whole = (self.rules.nonempty_remainders(heap)).find(|&left| self.value(left) == target);
-        let split = || {
-            self.rules
-                .totals(heap)
-                .filter_map(|total| self.split(total, target))
-                .min()
-        };
-        whole.map(Leaves::One).or_else(|| split().map(Leaves::Two))
+        let split = |total| self.split(total, target);
+        let first_split = || self.rules.totals(heap).filter_map(split).min();
+        (whole.map(Leaves::One)).or_else(|| first_split().map(Leaves::Two))
     }
 
     fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
-        self.rules
-            .remainders(heap)
-            .filter(|&left| self.value(left) == target)
-            .count() as u64
+        let lefts = self.rules.remainders(heap);
+        lefts.filter(|&left| self.value(left) == target).count() as u64
     }
 
     fn covered(&self) -> u64 {
@@ -259,8 +245,8 @@ pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
 }
 
 pub(crate) fn check_table_limit(heap: u64, limit: u64) -> Result<(), CaseError> {
-    match heap <= limit {
-        true => Ok(()),
-        false => Err(CaseError::Heap { heap, limit }),
+    if heap > limit {
+        return Err(CaseError::Heap { heap, limit });
     }
+    Ok(())
 }

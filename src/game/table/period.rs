@@ -15,30 +15,24 @@ const TAIL: usize = 256;
 /// largest take, a game without splits needs t such values. One with splits needs n0 + period + t
 /// (Guy and Smith), which is the later half of the table. Neither test holds for n0 = 0.
 pub(super) fn prove(rules: &TakeAndBreak, values: &[u16]) -> Option<Period> {
-    let take = usize::try_from(rules.largest_take())
-        .ok()
-        .filter(|_| rules.has_period_test())?;
+    if !rules.has_period_test() {
+        return None;
+    }
+    let take = usize::try_from(rules.largest_take()).ok()?;
     let needed = if rules.splits() {
         (values.len() + take).div_ceil(2)
     } else {
         take.max(1)
     };
-    let start = values
-        .len()
-        .checked_sub(needed)
-        .filter(|&start| start > 1)?;
+    let start = values.len().checked_sub(needed).filter(|&at| at > 1)?;
     // Most tables fail this much cheaper test.
     let tail = TAIL.min(needed);
     let later = &values[needed - tail..values.len() - 1];
-    memmem::find(
-        cast_slice(later),
-        cast_slice(&values[values.len() - tail..]),
-    )?;
+    let end = &values[values.len() - tail..];
+    memmem::find(cast_slice(later), cast_slice(end))?;
     let earlier = 1 + last_occurrence(&values[1..values.len() - 1], &values[start..])?;
     let period = start - earlier;
-    let last_exception = (0..earlier)
-        .rev()
-        .find(|&heap| values[heap] != values[heap + period]);
+    let last_exception = (0..earlier).rfind(|&heap| values[heap] != values[heap + period]);
     Some(Period {
         preperiod: last_exception.map_or(0, |heap| heap as u64 + 1),
         period: period as u64,

@@ -27,10 +27,9 @@ impl TakeAndBreak {
     /// `digits` starts with the one before the point, which is 0 or 4.
     pub(crate) fn octal(digits: &[u8]) -> TakeAndBreak {
         let with_bit = |bit: u8| {
-            (0..)
-                .zip(digits)
-                .filter(|&(_, digit)| digit & bit != 0)
-                .map(|(take, _)| take)
+            let takes = 0..digits.len() as u64;
+            takes
+                .filter(|&take| digits[take as usize] & bit != 0)
                 .collect()
         };
         TakeAndBreak {
@@ -66,11 +65,8 @@ impl TakeAndBreak {
 
     pub(super) fn largest_take(&self) -> u64 {
         let lists = [&self.leaving_none, &self.leaving_one, &self.leaving_two];
-        lists
-            .into_iter()
-            .filter_map(|takes| takes.last().copied())
-            .max()
-            .unwrap_or(0)
+        let largest = lists.into_iter().filter_map(|takes| takes.last()).max();
+        largest.copied().unwrap_or(0)
     }
 
     /// Whether a move can take the whole heap.
@@ -93,11 +89,8 @@ impl TakeAndBreak {
 
     /// The totals that the two heaps of a split can have, in rising order.
     pub(super) fn totals(&self, heap: u64) -> impl Iterator<Item = u64> {
-        self.leaving_two
-            .iter()
-            .rev()
-            .filter_map(move |&take| heap.checked_sub(take))
-            .filter(|&total| total >= 2)
+        let takes = self.leaving_two.iter().rev();
+        takes.filter_map(move |&take| heap.checked_sub(take).filter(|&total| total >= 2))
     }
 
     /// How large the smaller heap of a split can be.

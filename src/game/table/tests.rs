@@ -286,3 +286,40 @@ fn wrapping_agrees_with_division() {
         );
     }
 }
+
+mod parts {
+    use super::first_parts::search;
+    use super::*;
+
+    #[test]
+    fn every_way_finds_the_least_part() {
+        let mut random = Random::new(4);
+        for _ in 0..200 {
+            let preperiod = random.of_any_size(0..=1500);
+            let period = random.of_any_size(1..=200);
+            let total = 2 * preperiod + 3 * period + random.within(0..=900);
+            let mut values = Vec::new();
+            for heap in 0..total as usize {
+                values.push(match heap.checked_sub(period as usize) {
+                    Some(earlier) if earlier as u64 >= preperiod => values[earlier],
+                    _ if random.within(0..=99) == 0 => random.within(0..=40) as u16,
+                    _ => random.within(0..=3) as u16,
+                });
+            }
+            let listed = FirstParts::new(&values, Period { preperiod, period });
+            let mut unlisted = FirstParts::new(&values, Period { preperiod, period });
+            assert!(!std::mem::take(&mut unlisted.listed).is_empty());
+            for target in 0..70 {
+                let value = |part: u64| values[part as usize] ^ values[(total - part) as usize];
+                let expected = (1..=total / 2).find(|&part| value(part) == target);
+                let find = |parts: &FirstParts| {
+                    parts.find(total, target).filter(|&part| part <= total / 2)
+                };
+                assert_eq!(
+                    [search(&values, target), find(&listed), find(&unlisted)],
+                    [expected; 3]
+                );
+            }
+        }
+    }
+}

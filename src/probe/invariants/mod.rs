@@ -4,6 +4,8 @@ use std::io::{self, Read};
 use std::num::NonZeroUsize;
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
+
 use crate::check::Checker;
 use crate::format::{Layout, Ranges};
 use crate::generate::SmallCases;
@@ -28,16 +30,10 @@ pub fn framing(data: &[u8]) {
     let [choice, read_size, input @ ..] = data else {
         return;
     };
-    let expected = transcript(&solver(*choice), Reader::Stream(&mut &input[..]));
-    let is_past_table = |error: &String| error.contains("table limit");
-    if Validator::plain(&solver(*choice)).validate(input).is_ok()
-        && !expected.error.as_ref().is_some_and(is_past_table)
-    {
-        assert_eq!(
-            (&expected.warnings[..], &expected.error),
-            (&[][..], &None),
-            "a valid input is clean"
-        );
+    let expected = solved(&solver(*choice), input);
+    let is_valid = Validator::plain(&solver(*choice)).validate(input).is_ok();
+    if is_valid && !(expected.error.iter()).any(|error| error.contains("table limit")) {
+        expected.assert_clean();
     }
     for kernel in Kernel::available() {
         let capacity = LEAST_CAPACITY + usize::from(*read_size);
@@ -46,47 +42,41 @@ pub fn framing(data: &[u8]) {
             (solver(*choice).kernel(kernel).threads(threads)).with_chunk_capacity(capacity)
         };
         for (threads, size) in [(1, usize::from(*read_size) + 1), (3, usize::MAX)] {
-            let reader = &mut Trickle { rest: input, size };
-            let found = transcript(&solver(threads), Reader::Stream(reader));
-            assert_eq!(
-                found, expected,
-                "{kernel}, {threads} threads, reads of {size}"
-            );
+            let found = solved(&solver(threads), Trickle(input, size));
+            assert_eq!(found, expected, "{kernel} on {threads}, reads of {size}");
         }
-        let file = &input;
-        let len = input.len() as u64;
-        let found = transcript(
-            &solver(3),
-            Reader::File {
-                file,
-                start: 0,
-                len,
-            },
-        );
+        let (file, start, len) = (&input, 0, input.len() as u64);
+        let file = Reader::File { file, start, len };
+        let found = record(|destination| solver(3).session().solve(file, destination));
         assert_eq!(found, expected, "{kernel}, a file");
     }
-    general_path(*choice, input);
-    word_reader(*choice, input);
+    general_paths(*choice, input);
 }
 
-/// On natural numbers, the reader for words gives the answers, warnings and error of the general path.
-fn word_reader(choice: u8, input: &[u8]) {
+/// The general path gives the answers and the warnings of every fast path, and fails in the same
+/// case. On natural numbers, the reader of words gives those of the general path, and fails at the
+/// same place. Each words some errors in its own way.
+fn general_paths(choice: u8, input: &[u8]) {
     let mut general = problem(choice);
     general.layout.forget_shape();
-    let solver = configured(general, choice);
+    let general = configured(general, choice);
+    let run = |solver: &Solver| {
+        let (mut answers, mut warnings) = (bstr::BString::default(), Vec::new());
+        let on_warning = |warning: Warning| warnings.push((warning.kind(), warning.place));
+        // After an error the warnings may differ: the general path finds a heap past the table only
+        // at the end of its case.
+        match solver.solve(input, &mut *answers, on_warning) {
+            Ok(summary) => (answers, Ok((summary.cases, warnings))),
+            Err(error) => (answers, Err(error.case())),
+        }
+    };
+    assert_eq!(run(&general), run(&solver(choice)));
+
     let [by_words, by_chunks] = [Session::solve_by_words, Session::solve].map(|solve| {
-        let found = record(|destination| {
-            solve(
-                &mut solver.session(),
-                Reader::Stream(&mut &input[..]),
-                destination,
-            )
-        });
-        // The two word some errors differently, but at the same place.
-        let place = found
-            .error
-            .and_then(|error| Some(error.split_once(' ')?.0.to_owned()));
-        (found.answers, found.warnings, place)
+        let mut found =
+            record(|to| solve(&mut general.session(), Reader::Stream(&mut &*input), to));
+        found.error = (found.error).and_then(|error| Some(error.split_once(' ')?.0.into()));
+        found
     });
     assert_eq!(by_words, by_chunks);
 }
@@ -100,33 +90,19 @@ pub fn reader(data: &[u8]) {
         return;
     };
     let solver = Solver::new(typed_problem(*choice)).with_chunk_capacity(LEAST_CAPACITY);
-    let trickle = || Trickle {
-        rest: input,
-        size: usize::from(*read_size) + 1,
-    };
-    let expected = transcript(&solver, Reader::Stream(&mut &input[..]));
-    assert_eq!(
-        transcript(&solver, Reader::Stream(&mut trickle())),
-        expected
-    );
+    let trickle = || Trickle(input, usize::from(*read_size) + 1);
+    let expected = solved(&solver, input);
+    assert_eq!(solved(&solver, trickle()), expected);
 
-    let verdict = Validator::plain(&solver)
-        .validate(input)
-        .map_err(|error| error.to_string());
-    let in_pieces = Validator::plain(&solver)
-        .with_chunk_capacity(LEAST_CAPACITY)
-        .validate(trickle());
-    assert_eq!(in_pieces.map_err(|error| error.to_string()), verdict);
+    let verdict = validated(Validator::plain(&solver), input);
+    let in_pieces = Validator::plain(&solver).with_chunk_capacity(LEAST_CAPACITY);
+    assert_eq!(validated(in_pieces, trickle()), verdict);
     if verdict.is_ok() {
-        assert_eq!((&expected.warnings[..], &expected.error), (&[][..], &None));
-        let mut reader = solver.cases(input);
-        let next = || {
-            reader
-                .next_case()
-                .expect("it is valid")
-                .then(|| reader.case.clone())
-        };
-        let cases: Vec<_> = std::iter::from_fn(next).collect();
+        expected.assert_clean();
+        let (mut reader, mut cases) = (solver.cases(input), Vec::new());
+        while reader.next_case().expect("it is valid") {
+            cases.push(reader.case.clone());
+        }
         assert_eq!(InputText::of(solver.problem(), &cases).bytes(), input);
     }
 }
@@ -154,30 +130,6 @@ fn typed_problem(choice: u8) -> Problem {
     PARSED[usize::from(choice) % PARSED.len()].clone()
 }
 
-/// The general path gives the answers and the warnings of every fast path, and fails in the same
-/// case. It words a limit in its own way.
-fn general_path(choice: u8, input: &[u8]) {
-    let run = |solver: Solver| {
-        let mut answers = Vec::new();
-        let mut warnings = Vec::new();
-        let result = solver.solve(input, &mut answers, |warning| {
-            warnings.push((warning.kind(), warning.place))
-        });
-        let result = result
-            .map(|summary| summary.cases)
-            .map_err(|error| error.case());
-        // After an error the warnings may differ: the general path finds a heap past the table only
-        // at the end of its case.
-        (
-            bstr::BString::from(answers),
-            result.map(|cases| (cases, warnings)),
-        )
-    };
-    let mut general = problem(choice);
-    general.layout.forget_shape();
-    assert_eq!(run(configured(general, choice)), run(solver(choice)));
-}
-
 /// A problem file is refused in printable words, or what `gen` writes for it is valid, and what
 /// `solve` writes for that passes.
 ///
@@ -188,7 +140,7 @@ pub fn problem_file(data: &[u8]) {
         Err(error) => return assert!(!error.to_string().contains(char::is_control)),
     };
     let ranges = Ranges::implied(&problem.layout, &problem.limits).expect("the limits can be met");
-    if ranges.least_case_len() > 300 || problem.script.is_some() && data.len() > 400 {
+    if ranges.shortest_case().case_len() > 300 || problem.script.is_some() && data.len() > 400 {
         return;
     }
     let solver = Solver::new(problem).table_limit(150);
@@ -200,7 +152,7 @@ pub fn problem_file(data: &[u8]) {
     let sampler = Sampler::for_tests(&solver, 1, Profile::Mixed.into());
     match sampler.and_then(|mut sampler| sampler.draw(scale, &mut case)) {
         Ok(_) => {}
-        Err(error) if error.kind() == ErrorKind::NoCase => {
+        Err(error) if error.kind() == ErrorKind::NoCase && solver.problem().script.is_none() => {
             let found = small_valid_case(&solver);
             return assert!(found.is_none(), "{error}, but {found:?} is valid");
         }
@@ -208,27 +160,22 @@ pub fn problem_file(data: &[u8]) {
     }
     let text = InputText::of(solver.problem(), &[case.numbers]);
     let verdict = Validator::plain(&solver).validate(text.bytes());
-    let Transcript {
-        answers,
-        warnings,
-        error,
-    } = transcript(&solver, Reader::Stream(&mut text.bytes()));
+    let found = solved(&solver, text.bytes());
     // A script may give each call another result.
-    if solver.problem().script.is_none() {
-        assert_eq!((verdict.unwrap(), &warnings[..]), (1, &[][..]));
+    if solver.problem().script.is_some() {
+        return;
     }
-    if solver.problem().script.is_none() && solver.problem().check_referee().is_ok() {
-        assert_eq!(error, None);
-        let verdict = Checker::new(&solver).check(text.bytes(), &answers[..]);
+    assert_eq!((verdict.unwrap(), &found.warnings[..]), (1, &[][..]));
+    if solver.problem().check_referee().is_ok() {
+        assert_eq!(found.error, None);
+        let verdict = Checker::new(&solver).check(text.bytes(), &found.answers[..]);
         assert!(verdict.unwrap().error.is_none());
     }
 }
 
-/// Looks for one by other means than the generator's, in a problem with no script.
+/// Looks for a valid case by other means than the generator's.
 fn small_valid_case(solver: &Solver) -> Option<Vec<u64>> {
-    let mut cases = SmallCases::new(solver.problem())
-        .ok()
-        .filter(|_| solver.problem().script.is_none())?;
+    let mut cases = SmallCases::new(solver.problem()).ok()?;
     let mut evaluator = solver.evaluator();
     (0..200).find_map(|_| cases.step(&mut evaluator).ok()?.map(<[u64]>::to_vec))
 }
@@ -260,37 +207,30 @@ pub fn validator(data: &[u8]) {
     let [choice, size, input @ ..] = data else {
         return;
     };
-    let solver = solver(*choice);
-    let verdict = |mut validator: Validator<'_>| {
-        (validator.validate(input)).map_err(|error| error.to_string())
-    };
-    let expected = verdict(Validator::plain(&solver));
+    let expected = validated(Validator::plain(&solver(*choice)), input);
     for kernel in Kernel::available() {
-        let solver = self::solver(*choice).kernel(kernel);
-        let validator = Validator::new(&solver);
+        let solver = solver(*choice).kernel(kernel);
         let capacity = LEAST_CAPACITY + 16 * usize::from(*size);
-        assert_eq!(
-            verdict(validator.with_chunk_capacity(capacity)),
-            expected,
-            "{kernel}"
-        );
+        let validator = Validator::new(&solver).with_chunk_capacity(capacity);
+        assert_eq!(validated(validator, input), expected, "{kernel}");
     }
+}
+
+fn validated(mut validator: Validator<'_>, input: impl Read) -> Result<u64, String> {
+    validator.validate(input).map_err(|error| error.to_string())
 }
 
 /// A name is refused in printable words, or gives a game whose winning moves leave lost positions.
 pub fn game_name(name: &[u8]) {
-    match String::from_utf8_lossy(name).parse::<Problem>() {
-        Err(error) => assert!(!error.to_string().contains(char::is_control)),
-        Ok(problem) => {
-            let solver = Solver::new(problem).table_limit(150);
-            for piles in [&[3, 17, 70][..], &[u64::MAX, 1 << 40, 2]] {
-                let Ok(rules) = solver.rules_for(piles) else {
-                    continue;
-                };
-                if let Some(first) = rules.first_move(piles) {
-                    assert_eq!(rules.wins_by(piles, first), Some(true));
-                }
-            }
+    let solver = match String::from_utf8_lossy(name).parse() {
+        Ok(problem) => Solver::new(problem).table_limit(150),
+        Err(error) => return assert!(!error.to_string().contains(char::is_control)),
+    };
+    for piles in [&[3, 17, 70][..], &[u64::MAX, 1 << 40, 2]] {
+        if let Ok(rules) = solver.rules_for(piles)
+            && let Some(first) = rules.first_move(piles)
+        {
+            assert_eq!(rules.wins_by(piles, first), Some(true));
         }
     }
 }
@@ -300,28 +240,22 @@ pub fn game_name(name: &[u8]) {
 /// The first byte chooses the problem; a `|` parts the input from the output.
 pub fn checker(data: &[u8]) {
     let [choice, rest @ ..] = data else { return };
-    let (input, output) = rest.split_at(memchr::memchr(b'|', rest).unwrap_or(rest.len()));
-    let output = output.get(1..).unwrap_or_default();
+    let (input, output) = rest.split_once_str("|").unwrap_or((rest, &[]));
     let solver = solver(*choice);
-    let verdict = |output: &[u8], size: usize| {
-        let verdict = Checker::new(&solver).check(
-            Trickle { rest: input, size },
-            Trickle { rest: output, size },
-        );
-        verdict
-            .map(|verdict| verdict.error.map(|error| error.to_string()))
-            .map_err(|error: Error| error.to_string())
+    let verdict = |output: &[u8], size: usize| match Checker::new(&solver)
+        .check(Trickle(input, size), Trickle(output, size))
+    {
+        Ok(verdict) => Ok(verdict.error.map(|error| error.to_string())),
+        Err(error) => Err(error.to_string()),
     };
-    let Transcript { answers, error, .. } = transcript(&solver, Reader::Stream(&mut &input[..]));
+    let Transcript { answers, error, .. } = solved(&solver, input);
     assert_eq!(verdict(&answers, usize::MAX), error.map_or(Ok(None), Err));
 
     let whole = verdict(output, usize::MAX);
     assert_eq!(verdict(output, 1), whole);
-    let words = |text: &[u8]| {
-        text.split(|&byte| is_ascii_blank(byte))
-            .filter(|word| !word.is_empty())
-            .map(<[u8]>::to_vec)
-            .collect::<Vec<_>>()
+    let words = |text: &[u8]| -> Vec<_> {
+        let words = text.split(|&byte| is_ascii_blank(byte)).map(<[u8]>::to_vec);
+        words.filter(|word| !word.is_empty()).collect()
     };
     if whole == Ok(None) && solver.problem().template.report != Report::Move {
         assert_eq!(words(&decoded(output)), words(&answers));
@@ -376,10 +310,8 @@ fn problem(choice: u8) -> Problem {
     // Parsing takes a fuzzer longer than most inputs do.
     static PARSED: LazyLock<[Problem; PROBLEMS.len()]> = LazyLock::new(|| {
         PROBLEMS.map(|(name, report)| {
-            let problem = name
-                .parse()
-                .or_else(|_| Problem::from_toml(name))
-                .expect("a name or a file");
+            let problem =
+                (name.parse().or_else(|_| Problem::from_toml(name))).expect("it is either");
             let report = report.unwrap_or(problem.template.report);
             problem.with_report(report).expect("a report that fits")
         })
@@ -406,7 +338,14 @@ struct Transcript {
     error: Option<String>,
 }
 
-fn transcript(solver: &Solver, input: Reader<'_>) -> Transcript {
+impl Transcript {
+    fn assert_clean(&self) {
+        assert_eq!((&self.warnings[..], &self.error), (&[][..], &None));
+    }
+}
+
+fn solved(solver: &Solver, mut input: impl Read + Send) -> Transcript {
+    let input = Reader::Stream(&mut input);
     record(|destination| solver.session().solve(input, destination))
 }
 
@@ -422,16 +361,13 @@ fn record(solve: impl FnOnce(Destination<'_>) -> Result<Summary, Error>) -> Tran
     }
 }
 
-/// Gives at most `size` bytes at a time.
-struct Trickle<'a> {
-    rest: &'a [u8],
-    size: usize,
-}
+/// A reader of some bytes, and the most that it gives at a time.
+struct Trickle<'a>(&'a [u8], usize);
 
 impl Read for Trickle<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let len = buffer.len().min(self.size);
-        self.rest.read(&mut buffer[..len])
+        let len = buffer.len().min(self.1);
+        self.0.read(&mut buffer[..len])
     }
 }
 

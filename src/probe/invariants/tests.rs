@@ -130,9 +130,7 @@ fn the_checker_holds_on_damaged_outputs() {
     for _ in 0..1500 {
         let choice = random.next() as u8;
         let input = random_input(&mut random, choice, 4);
-        let mut output = transcript(&solver(choice), Reader::Stream(&mut &input[..]))
-            .answers
-            .into();
+        let mut output = solved(&solver(choice), &input[..]).answers.into();
         damage(&mut random, &mut output);
         if random.within(0..=7) == 0 {
             output = utf_16(&output);

@@ -1,17 +1,17 @@
-//! The public solver: whole inputs, and single positions.
-
-mod results;
+//! The public solver: whole inputs, their cases one at a time, single positions, and tables.
 
 use std::fmt;
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom, Write};
+use std::iter::FusedIterator;
 use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 
-pub use self::results::Results;
-use crate::answer::Evaluator;
-use crate::error::{CaseError, Error, ErrorKind, Warning};
-use crate::game::{Abilities, Game, Move, Period, PeriodTest, Rules, RulesGuard, SharedRules};
+use crate::answer::{CaseResult, Evaluator};
+use crate::error::{CaseError, Error, ErrorKind, Place, Warning, WarningKind, refuse};
+use crate::format::Framing;
+use crate::frame::{InputState, Options};
+use crate::game::{Game, Move, Period, PeriodTest, RulesGuard, SharedRules};
 use crate::kernel::Kernel;
 use crate::problem::Problem;
 use crate::read::CaseReader;
@@ -40,9 +40,8 @@ pub struct Solver {
 impl Solver {
     /// A solver with the fastest kernel, and a thread for each core once an input proves large.
     pub fn new(problem: Problem) -> Solver {
-        Solver {
-            config: Config::new(problem),
-        }
+        let config = Config::new(problem);
+        Solver { config }
     }
 
     /// Uses at most this many threads, and past 8 no more than there are cores.
@@ -136,17 +135,11 @@ impl Solver {
         let (Some(file), Ok(start)) = (RegularFile::new(input), input.stream_position()) else {
             return self.solve(input, output, on_warning);
         };
-        let summary = self.session().solve(
-            Reader::File {
-                file: &file,
-                start,
-                len: file.len,
-            },
-            Destination::new(&mut output, &mut on_warning),
-        )?;
-        input
-            .seek(SeekFrom::Start(start + summary.bytes))
-            .map_err(Error::read)?;
+        let (file, len) = (&file, file.len);
+        let destination = Destination::new(&mut output, &mut on_warning);
+        let summary = (self.session()).solve(Reader::File { file, start, len }, destination)?;
+        let end = SeekFrom::Start(start + summary.bytes);
+        input.seek(end).map_err(Error::read)?;
         Ok(summary)
     }
 
@@ -157,7 +150,7 @@ impl Solver {
     /// Stones allows 1,000 piles, and other games a heap within the [table's limit](Self::table_limit).
     /// A problem whose game needs more of a case than its piles is an [`ErrorKind::Usage`].
     pub fn first_player_wins(&self, piles: &[u64]) -> Result<bool, Error> {
-        self.play(piles, |rules, _| rules.wins(piles))
+        Ok(self.rules_for(piles)?.wins(piles))
     }
 
     /// The Grundy value, or `None` in a game that tells only the winner, such as misère Nim.
@@ -166,9 +159,9 @@ impl Solver {
     ///
     /// As for [`Solver::first_player_wins`].
     pub fn value(&self, piles: &[u64]) -> Result<Option<u128>, Error> {
-        self.play(piles, |rules, can| {
-            can.no_values.is_none().then(|| rules.value(piles))
-        })
+        let rules = self.rules_for(piles)?;
+        let has_values = self.pile_game()?.abilities().no_values.is_none();
+        Ok(has_values.then(|| rules.value(piles)))
     }
 
     /// The winning move from the lowest pile: one that does not split before one that does, and
@@ -179,20 +172,11 @@ impl Solver {
     ///
     /// As for [`Solver::first_player_wins`].
     pub fn winning_move(&self, piles: &[u64]) -> Result<Option<Move>, Error> {
-        let first = self.play(piles, |rules, can| {
-            can.moves.map(|_| rules.first_move(piles))
-        });
-        first?.ok_or_else(|| Error::usage("the script gives Grundy values, and names no moves"))
-    }
-
-    fn play<T>(
-        &self,
-        piles: &[u64],
-        visit: impl FnOnce(&dyn Rules, Abilities<'_>) -> T,
-    ) -> Result<T, Error> {
-        let abilities = self.pile_game()?.abilities();
         let rules = self.rules_for(piles)?;
-        Ok(visit(&**rules, abilities))
+        if self.pile_game()?.abilities().moves.is_none() {
+            refuse!("the script gives Grundy values, and names no moves");
+        }
+        Ok(rules.first_move(piles))
     }
 
     fn pile_game(&self) -> Result<&Game, Error> {
@@ -241,10 +225,10 @@ impl Solver {
     /// The threads that a file of `len` bytes would keep busy.
     pub(crate) fn threads_for(&self, len: u64) -> usize {
         let solo_chunks = solo_chunks(&self.config, true).max(1);
-        match len > (solo_chunks * self.config.chunk_capacity) as u64 {
-            true => self.config.threads_for_input(),
-            false => 1,
+        if len <= (solo_chunks * self.config.chunk_capacity) as u64 {
+            return 1;
         }
+        self.config.threads_for_input()
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -279,9 +263,7 @@ impl Solver {
 
 impl fmt::Debug for Solver {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Solver")
-            .field("problem", self.problem())
-            .finish_non_exhaustive()
+        f.debug_tuple("Solver").field(self.problem()).finish()
     }
 }
 
@@ -354,5 +336,109 @@ impl Solver {
         let game = self.problem().heap_game()?;
         let refusal = game.abilities().no_table;
         refusal.map_or(Ok(game), |reason| Err(Error::usage(reason)))
+    }
+}
+
+/// The iterator of [`Solver::results`]. It ends after an error.
+pub struct Results<'a, R> {
+    reader: CaseReader<'a, R>,
+    evaluator: Evaluator<'a>,
+    has_ended: bool,
+}
+
+impl Solver {
+    /// The result of each case of `input`, as the problem's [`Report`](crate::Report) asks for it.
+    ///
+    /// It reads on one thread, and holds each case whole, so [`Solver::solve`] is several times
+    /// as fast, and takes cases of more than 10^7 numbers.
+    ///
+    /// ```
+    /// use grundy::{CaseResult, Problem, Report, Solver};
+    ///
+    /// let solver = Solver::new("nim".parse::<Problem>()?.with_report(Report::Value)?);
+    /// let results: Vec<_> = solver.results(&b"2 45 45\n3 3 6 9\n"[..]).collect::<Result<_, _>>()?;
+    /// assert_eq!(results, [CaseResult::Value(0), CaseResult::Value(12)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn results<R: Read>(&self, input: R) -> Results<'_, R> {
+        Results {
+            reader: self.cases(input),
+            evaluator: self.evaluator(),
+            has_ended: false,
+        }
+    }
+
+    /// The result of one case of any layout, written with no number of cases or terminator. Any
+    /// blank space may part its fields.
+    ///
+    /// ```
+    /// use grundy::{CaseResult, Solver};
+    ///
+    /// // A pile of 23, from which a move takes up to 2.
+    /// let solver = Solver::new("hdu1846".parse()?);
+    /// assert_eq!(solver.solve_case("23 2")?, CaseResult::Winner(true));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// The text is not just one case, or that has no answer.
+    pub fn solve_case(&self, case: &str) -> Result<CaseResult, Error> {
+        let reader = self.read_case(case)?;
+        let mut evaluator = self.evaluator();
+        let result = evaluator.result(&reader.case);
+        result.map_err(|error| reader.blame(error))
+    }
+
+    /// A reader that has read the only case of `text`.
+    pub(crate) fn read_case<'a>(&self, text: &'a str) -> Result<CaseReader<'_, &'a [u8]>, Error> {
+        let layout = &self.problem().layout;
+        let loose = Options {
+            loose: true,
+            ..Options::default()
+        };
+        let input = InputState::new(layout, Framing::One, loose);
+        let mut reader = CaseReader::new(input, text.as_bytes(), text.len() + 1);
+        while reader.next_case()? {}
+        let (place, found) = match reader.warnings.pop() {
+            Some(last) if last.kind() == WarningKind::TrailingText => (last.place, "more"),
+            _ if reader.cases() == 0 => (Place::START, "nothing"),
+            _ => return Ok(reader),
+        };
+        Err(Error::unexpected(format_args!("just one case, as `{layout}`"), found).at(place, None))
+    }
+}
+
+impl<R: Read> Results<'_, R> {
+    /// Those so far. A cut input may show only in one that comes after the last result, unless the
+    /// solver is [strict](Solver::strict).
+    pub fn warnings(&self) -> &[Warning] {
+        &self.reader.warnings
+    }
+
+    fn advance(&mut self) -> Result<Option<CaseResult>, Error> {
+        if self.has_ended || !self.reader.next_case()? {
+            return Ok(None);
+        }
+        let result = self.evaluator.result(&self.reader.case);
+        Ok(Some(result.map_err(|error| self.reader.blame(error))?))
+    }
+}
+
+impl<R: Read> Iterator for Results<'_, R> {
+    type Item = Result<CaseResult, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.advance().transpose();
+        self.has_ended = !matches!(next, Some(Ok(_)));
+        next
+    }
+}
+
+impl<R: Read> FusedIterator for Results<'_, R> {}
+
+impl<R> fmt::Debug for Results<'_, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Results").finish_non_exhaustive()
     }
 }
