@@ -71,7 +71,9 @@ impl FieldType {
             let is_new = indices.insert(word.clone().into(), index).is_none();
             if !(is_one_word && is_printable && is_new) {
                 let word = quote(word.as_bytes());
-                refuse!("each word must be printable, have no space, and come once, unlike {word}");
+                refuse!(
+                    "each word must be printable, have no space, and be listed once, unlike {word}"
+                );
             }
         }
         if words.is_empty() {
