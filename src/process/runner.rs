@@ -21,7 +21,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use bstr::ByteSlice;
 use parking_lot::Mutex;
 
-use super::{ResourceLimits, RunFailure, RunReport, protocol, supervisor};
+use super::protocol::{self, ResourceLimits, RunFailure, RunReport};
+use super::supervisor;
 use crate::sys;
 use crate::text::Escaped;
 

@@ -11,9 +11,8 @@ use rustix::process::{Resource, getpid, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
 use super::child::Child;
-use super::protocol::{self, Response};
+use super::protocol::{self, ResourceLimits, Response, RunReport};
 use super::usage::{self, Usage};
-use super::{ResourceLimits, RunReport};
 
 /// The first argument of a supervisor. The program's command follows it.
 pub(crate) const FLAG: &str = "--internal-supervisor";

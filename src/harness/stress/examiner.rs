@@ -6,7 +6,7 @@ use anyhow::Result;
 use bstr::ByteSlice;
 use parking_lot::Mutex;
 
-use super::Campaign;
+use super::schedule::Campaign;
 use crate::generate::most_cases;
 use crate::harness::input::TestInput;
 use crate::harness::tester::{Failure, Tester, read_all};

@@ -9,7 +9,6 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::OsString;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -18,35 +17,17 @@ use parking_lot::Mutex;
 
 use self::examiner::{Conclusion, Examiner, LOOSE_LAYOUTS};
 pub(crate) use self::examiner::{Evidence, Repeats};
+pub(crate) use self::schedule::{Campaign, Sent, SmallExtent};
 use self::schedule::{Origin, Schedule};
-pub(crate) use self::schedule::{Sent, SmallExtent};
 pub(crate) use self::shrink::shrink;
 use super::input::{Contents, Size, TestInput};
 use super::recipes::Recipe;
-use super::tester::Criteria;
-use crate::error::CaseError;
 use crate::generate::{Scale, Selection};
 
 /// The runs of each examiner before a spare one joins them.
 const EARLY_RUNS: u64 = 8;
 /// How long after the duration the loose layouts may still be tried.
 const LOOSE_GRACE: Duration = Duration::from_millis(500);
-
-/// What a stress test is to do.
-pub(crate) struct Campaign<'a> {
-    pub(crate) criteria: &'a Criteria,
-    /// The program under test, and its arguments.
-    pub(crate) command: &'a [OsString],
-    pub(crate) seed: u64,
-    pub(crate) duration: Duration,
-    pub(crate) selection: Selection,
-    /// The most cases to send.
-    pub(crate) cases: Option<u64>,
-    /// How many of the smallest cases to begin with. By default, a part of `duration` or `cases`.
-    pub(crate) small_cases: Option<u64>,
-    pub(crate) jobs: usize,
-    pub(crate) tries_loose_layouts: bool,
-}
 
 #[derive(Default)]
 pub(crate) struct SearchResult {
@@ -78,14 +59,6 @@ struct Search<'a> {
     schedule: Schedule<'a>,
     result: SearchResult,
     error: Option<Error>,
-}
-
-impl Campaign<'_> {
-    /// Whether the deadline may have caused an error. It interrupts only grundy's own work.
-    fn is_out_of_time(&self, error: &Error) -> bool {
-        let is_own = error.is::<crate::Error>() || error.is::<CaseError>();
-        is_own && self.criteria.deadline().has_passed()
-    }
 }
 
 /// Runs a campaign. `on_pass` is told the number of cases in each input that passes.

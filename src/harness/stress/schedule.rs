@@ -4,14 +4,16 @@
 //! Timing decides only how many small cases there are, and where batches are cut. The cases and
 //! their order are fixed, which is what lets a seed and two numbers of cases replay a run.
 
+use std::ffi::OsString;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 
-use super::Campaign;
+use crate::error::CaseError;
 use crate::generate::{Profile, Scale, Selection, most_cases};
 use crate::harness::input::{Batches, LARGE_INPUT, Size, TestInput};
 use crate::harness::recipes::{self, Cases, Purpose, Recipe, Smallest};
+use crate::harness::tester::Criteria;
 use crate::process::ResourceLimits;
 use crate::random::Random;
 
@@ -23,6 +25,30 @@ const TINY_INPUT: Size = Size::new(4, 1024);
 const TARGET_SECONDS: f64 = 0.25;
 /// A batch should use this fraction of the time and memory that are left after start-up.
 const BUDGET_FRACTION: f64 = 1.0 / 3.0;
+
+/// What a stress test is to do.
+pub(crate) struct Campaign<'a> {
+    pub(crate) criteria: &'a Criteria,
+    /// The program under test, and its arguments.
+    pub(crate) command: &'a [OsString],
+    pub(crate) seed: u64,
+    pub(crate) duration: Duration,
+    pub(crate) selection: Selection,
+    /// The most cases to send.
+    pub(crate) cases: Option<u64>,
+    /// How many of the smallest cases to begin with. By default, a part of `duration` or `cases`.
+    pub(crate) small_cases: Option<u64>,
+    pub(crate) jobs: usize,
+    pub(crate) tries_loose_layouts: bool,
+}
+
+impl Campaign<'_> {
+    /// Whether the deadline may have caused an error. It interrupts only grundy's own work.
+    pub(super) fn is_out_of_time(&self, error: &Error) -> bool {
+        let is_own = error.is::<crate::Error>() || error.is::<CaseError>();
+        is_own && self.criteria.deadline().has_passed()
+    }
+}
 
 pub(super) struct Schedule<'a> {
     campaign: &'a Campaign<'a>,

@@ -27,8 +27,8 @@ use std::time::Duration;
 use anyhow::Result;
 use parking_lot::Mutex;
 
-use super::Campaign;
 use super::examiner::{Evidence, Examiner};
+use super::schedule::Campaign;
 use crate::answer::Evaluator;
 use crate::deadline::Deadline;
 use crate::error::CaseError;

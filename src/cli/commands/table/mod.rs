@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::grid::{Grid, terminal_width};
 use self::plot::Chart;
-use self::sources::{Cell, pair_cells};
+use self::sources::{Cell, LAST_NUMBER, pair_cells};
 pub(super) use self::sources::{STEP, Subject, Values};
 use crate::cli::messages::Status;
 use crate::cli::output::{Output, print};
@@ -28,8 +28,6 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The default of `--upto` for a heap of one number.
 const LAST_HEAP: u64 = 100;
-/// The default of `--upto` for each number of a heap that has several.
-const LAST_NUMBER: u64 = 20;
 /// The most pairs to ask a closed form about, which takes about a minute.
 const MAX_PAIRS: u64 = 1 << 32;
 /// The number of small cases from which heaps are reached, where they make no table.

@@ -91,8 +91,9 @@ impl Chart {
     }
 
     pub(super) fn add(&mut self, heap: u64, value: u128) {
-        let [first, last] = self.across.map(u128::from);
-        let x = ((u128::from(heap) - first) * self.dots_across / (last - first + 1)) as usize;
+        let [first, last] = self.across;
+        let heaps = u128::from(last - first) + 1;
+        let x = (u128::from(heap - first) * self.dots_across / heaps) as usize;
         let y = ((value - self.least_value) * 4 / self.per_row) as usize;
         // A row of one value has it on its second dot.
         let y = y + usize::from(self.per_row == 1);

@@ -19,6 +19,9 @@ use crate::script::{Grundy, Hook};
 use crate::stream::background_thread;
 use crate::{Problem, Solver, verify};
 
+/// The default of `--upto` for each number of a heap that has several.
+pub(super) const LAST_NUMBER: u64 = 20;
+
 /// A heap of `N` numbers, with its value.
 pub(super) type Cell<const N: usize> = Result<([u64; N], u128)>;
 
@@ -117,7 +120,7 @@ impl Subject {
             return true;
         };
         let is_number = |component: &Component| matches!(component, Component::Number(_));
-        let seen = || self.reached(16, super::LAST_NUMBER).unwrap_or_default();
+        let seen = || self.reached(16, LAST_NUMBER).unwrap_or_default();
         heap.names.len() <= 2
             && heap.has_only_numbers(&self.rule.layout)
             && (heap.fields.is_some()
