@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::messages;
-use crate::stream::{Decoded, RegularFile};
+use crate::read::Decoded;
+use crate::stream::RegularFile;
 
 pub(super) struct Input {
     /// For messages.

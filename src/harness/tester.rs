@@ -14,8 +14,8 @@ use crate::deadline::Deadline;
 use crate::format::FieldId;
 use crate::problem::Problem;
 use crate::process::{InputFile, ResourceLimits, RunFailure, RunReport, Runner};
+use crate::read::Decoded;
 use crate::solver::Solver;
-use crate::stream::Decoded;
 use crate::text::Escaped;
 
 /// A brute force may take this many times as long as a solution.

@@ -19,7 +19,6 @@ pub(crate) use self::pipeline::{Destination, solo_chunks};
 pub(crate) use self::session::{Reader, Session};
 pub(crate) use self::turns::Turns;
 pub(crate) use self::worker::Worker;
-pub(crate) use crate::read::Decoded;
 
 /// What a finished run of [`Solver::solve`](crate::Solver::solve) got through.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
