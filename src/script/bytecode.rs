@@ -181,6 +181,10 @@ impl Prototype {
 }
 
 impl Run {
+    pub(super) fn new(first: Register, len: Option<usize>) -> Run {
+        Run { first, len }
+    }
+
     /// Its registers, with all those up to `end` if it has no length.
     pub(super) fn registers(self, end: Register) -> Range<Register> {
         self.first..self.len.map_or(end, |len| self.first + len)
@@ -288,22 +292,15 @@ fn decode(opcode: &str, words: &[u32], at: usize, constants: &[Value]) -> Instru
     use self::Operand::{Constant, Register as R, Upvalue as U};
 
     let word = words[at] as usize;
-    let (a, k, b, c) = (
-        word >> 7 & 0xFF,
-        word >> 15 & 1 == 1,
-        word >> 16 & 0xFF,
-        word >> 24,
-    );
+    let [a, b, c] = [7, 16, 24].map(|shift| word >> shift & 0xFF);
     let bx = word >> 15;
+    let k = bx & 1 == 1;
     let extra = || words[at + 1] as usize >> 7;
     let constant = |index: usize| Constant(constants[index].clone());
     let integer = |number: usize, zero: i64| Constant(Value::Integer(number as i64 - zero));
     let signed = |number: usize| integer(number, 0x7F);
     let rk = || if k { constant(c) } else { R(c) };
-    let run = |first, len_plus_one: usize| Run {
-        first,
-        len: len_plus_one.checked_sub(1),
-    };
+    let run = |first, len_plus_one: usize| Run::new(first, len_plus_one.checked_sub(1));
     let binary = |name| match name {
         "ADD" => Add,
         "SUB" => Subtract,

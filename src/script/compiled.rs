@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::compile::{Argument, Refusal, Signature, compile};
-use super::effects::Sharing;
+use super::effects::{Sharing, field_ids};
 use super::instance::State;
 use super::machine::{Exit, Machine};
 use super::memory::Memory;
@@ -13,7 +13,6 @@ use super::program::{Function, Kind, Program, TRUE};
 use super::source::{Fault, Outcome};
 use super::values::COSTLY_STEPS;
 use super::{Claim, Hook, Instance, Script, lock, lua};
-use crate::bits::ones;
 use crate::error::CaseError;
 use crate::format::{self, Column, FieldId, FieldType, Fields, Item, MAX_CASE_LEN};
 use crate::game::component::{ComponentRef, Packed, unpack};
@@ -194,14 +193,8 @@ impl State {
             for ((field, value), column) in layout.ids().zip(values).zip(&mut results.columns) {
                 let kind = layout.kind(field);
                 let depth = usize::from(kind.is_list()) + usize::from(kind.is_repeated());
-                add_items(
-                    memory,
-                    value,
-                    depth,
-                    layout.field_type(field),
-                    column,
-                    &mut bytes,
-                )?;
+                let field_type = layout.field_type(field);
+                add_items(memory, value, depth, field_type, column, &mut bytes)?;
             }
             return Some(());
         }
@@ -217,12 +210,7 @@ impl State {
             (Hook::Answer, (Kind::Text, text), _) => {
                 memory.text(text).clone_into(&mut results.text)
             }
-            (Hook::Answer, (Kind::Integer, number), _) => {
-                itoa::Buffer::new()
-                    .format(number)
-                    .as_bytes()
-                    .clone_into(&mut results.text);
-            }
+            (Hook::Answer, (Kind::Integer, number), _) => results.set_number(number),
             (Hook::Piles, (Kind::List(kind), list), Some(len)) => {
                 results.heaps.clear();
                 for heap in memory.sequence(list)? {
@@ -292,11 +280,7 @@ impl Instance {
         };
         let mut signature = self.script.signature(hook, unpack(heap).map(argument));
         if let (Hook::Adjust, Some((win, _))) = (hook, &self.adjusting) {
-            signature.arguments[0] = if *win {
-                Argument::True
-            } else {
-                Argument::False
-            };
+            signature.arguments[0] = Argument::Boolean(*win);
         }
         let index = self
             .find_machine(signature)
@@ -407,16 +391,12 @@ fn piles(memory: &Memory, list: i64) -> Option<&[u64]> {
 fn load_fields(machine: &mut Machine, fields: Fields<'_>) -> Option<()> {
     let memory = &mut machine.memory;
     memory.clear();
-    let Program {
-        fields: used,
-        naturals,
-        ..
-    } = *machine.program;
-    for field in ones((used & naturals).into()) {
-        machine.registers[field as u8] = *fields.get(field as FieldId).first()? as i64;
+    let (used, naturals) = (machine.program.fields, machine.program.naturals);
+    for field in field_ids(used & naturals) {
+        machine.registers.0[field] = *fields.get(field).first()? as i64;
     }
-    for field in ones((used & !naturals).into()) {
-        machine.registers[field as u8] = load_field(memory, fields, field as FieldId)?;
+    for field in field_ids(used & !naturals) {
+        machine.registers.0[field] = load_field(memory, fields, field)?;
     }
     Some(())
 }
@@ -436,11 +416,10 @@ fn load_field(memory: &mut Memory, fields: Fields<'_>, field: FieldId) -> Option
     }
     let mut load_list = |memory: &mut Memory, numbers: &[u64]| {
         let list = memory.list_of(bytemuck::cast_slice(numbers))?;
-        for (index, &number) in (1..).zip(if layout.is_natural(field) {
-            &[]
-        } else {
-            numbers
-        }) {
+        if layout.is_natural(field) {
+            return Some(list);
+        }
+        for (index, &number) in (1..).zip(numbers) {
             let cell = item(memory, number).filter(|&cell| cell > TRUE)?;
             memory.set(list, index, cell)?;
         }

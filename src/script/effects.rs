@@ -16,7 +16,8 @@ use std::sync::Arc;
 use super::Hook;
 use super::bytecode::{Instruction, Operand, Prototype, Run, Upvalue};
 use super::snapshot::{FunctionId, LocalId, Snapshot, TableId, Value};
-use crate::format::{Kind, Layout};
+use crate::bits::ones;
+use crate::format::{FieldId, Kind, Layout};
 
 /// A bit for each of a case's fields.
 pub(super) type FieldSet = u16;
@@ -109,9 +110,7 @@ impl Effects {
         let is_used = |node: Node| uses.iter().any(|used| used.contains(&node));
         let is_wild = is_used(Node::Globals);
         let of_cases = Hook::ALL.into_iter().filter(|hook| !hook.takes_heap());
-        let of_cases: Nodes = of_cases
-            .flat_map(|hook| uses[hook as usize].clone())
-            .collect();
+        let of_cases = Nodes::from_iter(of_cases.flat_map(|hook| uses[hook as usize].clone()));
         let sharing = uses.each_ref().map(|used| {
             let is_own = |node: &&Node| trusts_caches && used.contains(node);
             let mut shared = analysis.changes(of_cases.iter().filter(|node| !is_own(node)));
@@ -131,11 +130,9 @@ impl Effects {
                 || hook == Hook::Adjust
                 || sharing[hook as usize] != Sharing::None
                 || !hook.takes_heap() && !used.is_disjoint(&changed);
-            let ids = layout
-                .ids()
-                .filter(|&id| may_use_all || used.contains(&fields[id]));
-            ids.fold(0, |set, id| set | 1 << id)
+            field_set(layout, |id| may_use_all || used.contains(&fields[id]))
         };
+        let changes_of = |hook: Hook| analysis.changes(&uses[hook as usize]);
         let but_adjust = Hook::ALL.into_iter().filter(|&hook| hook != Hook::Adjust);
         let own_changes = analysis.changes(but_adjust.flat_map(|hook| &uses[hook as usize]));
         let calls = |name: &str| is_wild || is_used(Node::Library(name.into()));
@@ -145,10 +142,7 @@ impl Effects {
             fields: Hook::ALL.map(fields_of),
             sharing,
             changes_fields: is_wild || own_changes.iter().any(is_input),
-            moves_has_state: !analysis
-                .changes(&uses[Hook::Moves as usize])
-                .iter()
-                .all(is_input),
+            moves_has_state: !changes_of(Hook::Moves).iter().all(is_input),
             calls_grundy: Hook::ALL.map(|hook| may_call(hook, &Node::Library("grundy".into()))),
             wins_calls_value: value.is_some_and(|value| may_call(Hook::Wins, &value)),
             is_stateless: changed.is_empty() && !calls("print") && !calls(""),
@@ -172,6 +166,15 @@ impl Effects {
     pub(super) fn is_constant(&self, node: &Node) -> bool {
         !self.changed.contains(node) && !self.changed.contains(&Node::Globals)
     }
+}
+
+/// The fields that pass a test.
+pub(super) fn field_set(layout: &Layout, test: impl Fn(FieldId) -> bool) -> FieldSet {
+    (layout.ids()).fold(0, |set, id| set | FieldSet::from(test(id)) << id)
+}
+
+pub(super) fn field_ids(fields: FieldSet) -> impl Iterator<Item = FieldId> {
+    ones(fields.into()).map(|field| field as FieldId)
 }
 
 fn node(value: &Value) -> Option<Node> {
@@ -251,9 +254,7 @@ impl Analysis<'_> {
 
     /// What the functions among `nodes` may change.
     fn changes<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> Nodes {
-        let changes = self
-            .summaries_of(nodes)
-            .flat_map(|summary| &summary.changes);
+        let changes = self.summaries_of(nodes).flat_map(|own| &own.changes);
         let mut changed = self.resolve(changes.map(|(_, node)| node.clone()));
         changed.retain(|node| !matches!(node, Node::Function(_) | Node::Library(_)));
         changed
@@ -351,10 +352,9 @@ impl Walk<'_, '_> {
         let mut earliest: Vec<_> = (0..len).collect();
         for at in 0..len {
             for start in prototype.successors(at).filter(|&start| start <= at) {
+                // No instruction has an earlier start than one before it.
                 let first = earliest[start];
-                earliest[start..=at]
-                    .iter_mut()
-                    .for_each(|own| *own = first.min(*own));
+                earliest[start..=at].fill(first);
             }
         }
 
@@ -405,7 +405,7 @@ impl Walk<'_, '_> {
         match *instruction {
             Instruction::Move(to, ref from) => {
                 let nodes = self.read(from);
-                self.write(to..to + 1, nodes);
+                self.write_one(to, nodes);
             }
             Instruction::SetUpvalue(upvalue, from) => {
                 self.escape(self.registers[from].clone());
@@ -416,7 +416,7 @@ impl Walk<'_, '_> {
             }
             Instruction::Get(to, [ref table, ref key]) => {
                 let nodes = self.get(table, key);
-                self.write(to..to + 1, nodes);
+                self.write_one(to, nodes);
             }
             Instruction::Method(to, [ref object, ref key]) => {
                 let methods = Snapshot::STRING_METHODS;
@@ -424,8 +424,8 @@ impl Walk<'_, '_> {
                 let mut nodes = self.get(object, key);
                 nodes.extend(self.get(&Operand::Constant(Value::Table(methods)), key));
                 let object = self.read(object);
-                self.write(to + 1..to + 2, object);
-                self.write(to..to + 1, nodes);
+                self.write_one(to + 1, object);
+                self.write_one(to, nodes);
             }
             Instruction::Set([ref table, ref key, ref value]) => {
                 let stored = &self.read(key) | &self.read(value);
@@ -436,36 +436,32 @@ impl Walk<'_, '_> {
                 };
                 self.change(changed);
             }
-            Instruction::NewTable(to) => self.write(to..to + 1, [Node::Fresh].into()),
+            Instruction::NewTable(to) => self.write_one(to, [Node::Fresh].into()),
             Instruction::SetList(_, run, _) | Instruction::Return(run) => {
                 self.escape(self.all(run))
             }
             Instruction::Call(arguments, results) => self.call(arguments, results),
             Instruction::Iterate(base, len) => {
-                let run = |first, len| Run {
-                    first,
-                    len: Some(len),
-                };
-                self.call(run(base + 1, 2), run(base + 4, len));
+                self.call(Run::new(base + 1, Some(2)), Run::new(base + 4, Some(len)));
             }
             Instruction::IterateNext(base, _) => {
-                self.write(base + 2..base + 3, self.registers[base + 4].clone());
+                self.write_one(base + 2, self.registers[base + 4].clone());
             }
             Instruction::Test(to, from, _) => {
-                self.write(to..to + 1, &self.registers[to] | &self.registers[from]);
+                self.write_one(to, &self.registers[to] | &self.registers[from]);
             }
             Instruction::Closure(to, child) => {
-                self.write(to..to + 1, [Node::Unknown].into());
+                self.write_one(to, [Node::Unknown].into());
                 let upvalues = self.prototype.children[child].upvalues.iter();
                 for &Upvalue { index, .. } in upvalues.filter(|upvalue| upvalue.is_register) {
-                    self.write(index..index + 1, self.registers[index].clone());
+                    self.write_one(index, self.registers[index].clone());
                 }
             }
             Instruction::Varargs(run) => {
                 self.write(run.registers(self.registers.len()), [Node::Unknown].into());
             }
             Instruction::Binary(to, ..) | Instruction::Unary(to, ..) => {
-                self.write(to..to + 1, Nodes::new());
+                self.write_one(to, Nodes::new());
             }
             Instruction::ForStart(base, _) => self.write(base..base + 4, Nodes::new()),
             Instruction::Nils(ref registers) => self.write(registers.clone(), Nodes::new()),
@@ -482,15 +478,11 @@ impl Walk<'_, '_> {
             self.summary.calls.insert((self.time, callee.clone()));
             match callee {
                 Node::Library(name) if MUTATORS.contains(&&**name) => {
-                    let first = Run {
-                        len: Some(1),
-                        ..arguments
+                    let changed = match &**name {
+                        "table.move" => arguments,
+                        _ => Run::new(arguments.first, Some(1)),
                     };
-                    self.change(self.all(if &**name == "table.move" {
-                        arguments
-                    } else {
-                        first
-                    }));
+                    self.change(self.all(changed));
                     self.escape(given.clone());
                 }
                 Node::Library(name) if !KEEPERS.contains(&&**name) => {
@@ -510,10 +502,7 @@ impl Walk<'_, '_> {
         let registers = results.registers(self.registers.len());
         self.write(registers.clone(), returned);
         if callees == [Node::Library("ipairs".into())].into() && !registers.is_empty() {
-            self.write(
-                results.first..results.first + 1,
-                [Node::Library("next".into())].into(),
-            );
+            self.write_one(results.first, [Node::Library("next".into())].into());
         }
     }
 
@@ -550,11 +539,8 @@ impl Walk<'_, '_> {
 
     /// What a variable or a table's entry may hold, if the snapshot has `value` there.
     fn held_by(&self, place: &Node, value: &Value) -> Nodes {
-        let later = self
-            .analysis
-            .changed
-            .contains(place)
-            .then_some(Node::Unknown);
+        let may_change = self.analysis.changed.contains(place);
+        let later = may_change.then_some(Node::Unknown);
         node(value).into_iter().chain(later).collect()
     }
 
@@ -590,13 +576,15 @@ impl Walk<'_, '_> {
     }
 
     fn write(&mut self, registers: Range<usize>, nodes: Nodes) {
-        for register in registers {
-            self.registers[register].clone_from(&nodes);
-            if self.captured.contains(&register) && self.prototype.is_local(register, self.at) {
-                self.registers[register].insert(Node::Unknown);
-                self.escape(nodes.clone());
-            }
+        registers.for_each(|register| self.write_one(register, nodes.clone()));
+    }
+
+    fn write_one(&mut self, register: usize, mut nodes: Nodes) {
+        if self.captured.contains(&register) && self.prototype.is_local(register, self.at) {
+            self.escape(nodes.clone());
+            nodes.insert(Node::Unknown);
         }
+        self.registers[register] = nodes;
     }
 
     fn escape(&mut self, nodes: Nodes) {
@@ -604,9 +592,7 @@ impl Walk<'_, '_> {
     }
 
     fn change(&mut self, nodes: impl IntoIterator<Item = Node>) {
-        let time = self.time;
-        self.summary
-            .changes
-            .extend(nodes.into_iter().map(|node| (time, node)));
+        let changes = nodes.into_iter().map(|node| (self.time, node));
+        self.summary.changes.extend(changes);
     }
 }

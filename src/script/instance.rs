@@ -50,6 +50,14 @@ pub(super) struct Results {
     pub(super) claim: Option<Claim>,
 }
 
+impl Results {
+    /// Takes an integer from `answer` as its text.
+    pub(super) fn set_number(&mut self, number: i64) {
+        self.text.clear();
+        self.text.extend(itoa::Buffer::new().format(number).bytes());
+    }
+}
+
 impl Deref for Instance {
     type Target = State;
 

@@ -138,17 +138,16 @@ impl Memory {
     #[inline(always)]
     pub(super) fn get(&self, list: i64, index: i64) -> i64 {
         let cells = &self.lists[list as usize].cells;
-        usize::try_from(index)
-            .ok()
-            .and_then(|index| cells.get(index))
-            .map_or(NIL, |&cell| cell)
+        let index = usize::try_from(index as u64).unwrap_or(usize::MAX);
+        cells.get(index).copied().unwrap_or(NIL)
     }
 
     #[inline(always)]
     fn changeable(&mut self, list: i64) -> Option<&mut List> {
-        self.lists
-            .get_mut(list as usize)
-            .filter(|_| list as usize >= self.frozen)
+        if (list as usize) < self.frozen {
+            return None;
+        }
+        self.lists.get_mut(list as usize)
     }
 
     /// Stores anything but nil.
@@ -277,38 +276,18 @@ impl Memory {
         let first = argument(0)?;
         let start = self.text.len();
         match call.function {
-            Function::Sub => {
-                let len = i64::from(first as u32);
-                let place = |at: i64| if at < 0 { len + 1 + at } else { at };
-                let (from, to) = (place(argument(1)?).max(1), place(argument(2)?).min(len));
-                return Some(if from > to {
-                    0
-                } else {
-                    ((first >> 32) + from - 1) << 32 | (to - from + 1)
-                });
-            }
+            Function::Sub => return Some(substring(first, argument(1)?, argument(2)?)),
             Function::Byte => {
-                let (text, at) = (self.text(first), argument(1)?);
-                let index = if at < 0 {
-                    text.len() as i64 + at
-                } else {
-                    at - 1
-                };
-                let byte = usize::try_from(index)
-                    .ok()
-                    .and_then(|index| text.get(index));
-                return Some(byte.map_or(NIL, |&byte| byte.into()));
+                let letter = self.text(substring(first, argument(1)?, argument(1)?));
+                return Some(letter.first().map_or(NIL, |&byte| byte.into()));
             }
             Function::TextEquals => {
                 let (text, other) = (self.text(first), self.text(argument(1)?));
                 charge(fuel, text.len().min(other.len()));
-                return Some(
-                    match (text, other) {
-                        ([letter], [other]) => letter == other,
-                        _ => text == other,
-                    }
-                    .into(),
-                );
+                return Some(match (text, other) {
+                    ([letter], [other]) => (letter == other).into(),
+                    _ => (text == other).into(),
+                });
             }
             Function::Concat => {
                 (call.arguments.iter())
@@ -357,10 +336,9 @@ impl Memory {
             (Function::Least | Function::Largest, _) if len <= MOST_UNPACKED => {
                 *fuel -= len / 16;
                 let items = self.items(list)?.iter().copied();
-                return if function == Function::Least {
-                    items.min()
-                } else {
-                    items.max()
+                return match function {
+                    Function::Least => items.min(),
+                    _ => items.max(),
                 };
             }
             (Function::Sort, _) => {
@@ -380,6 +358,18 @@ impl Memory {
         }
         Some(0)
     }
+}
+
+/// Lua's `string.sub`, whose places count from 1, or back from -1.
+#[inline]
+fn substring(text: Span, from: i64, to: i64) -> Span {
+    let len = i64::from(text as u32);
+    let place = |at: i64| if at < 0 { len + 1 + at } else { at };
+    let (from, to) = (place(from).max(1), place(to).min(len));
+    if from > to {
+        return 0;
+    }
+    ((text >> 32) + from - 1) << 32 | (to - from + 1)
 }
 
 /// Counts the steps for work on this many bytes.

@@ -32,7 +32,7 @@ mod values;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use self::compiled::Programs;
-use self::effects::Effects;
+use self::effects::{Effects, FieldSet};
 pub use self::games::ListedMove;
 pub(crate) use self::games::{Claim, Formula, Grundy, Position, standalone_game, take_game};
 pub(crate) use self::instance::{Instance, Lease, Pool};
@@ -160,8 +160,13 @@ impl Script {
 
     /// Whether `value` or `moves` may read a field.
     pub(crate) fn values_use(&self, field: FieldId) -> bool {
-        let uses = |hook| self.has(hook) && self.code.effects.fields(hook) >> field & 1 == 1;
-        uses(Hook::Value) || uses(Hook::Moves)
+        self.fields_of_values() >> field & 1 == 1
+    }
+
+    fn fields_of_values(&self) -> FieldSet {
+        let hooks = [Hook::Value, Hook::Moves].into_iter();
+        let own = hooks.filter(|&hook| self.has(hook));
+        own.fold(0, |set, hook| set | self.code.effects.fields(hook))
     }
 
     /// Whether `moves` has several parameters though the problem lacks the key `heap`.

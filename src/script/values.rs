@@ -18,11 +18,10 @@ use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
-use super::effects::{FieldSet, Sharing};
+use super::effects::{FieldSet, Sharing, field_ids};
 use super::instance::{State, signed};
 use super::source::{Allowance, Fault, Outcome};
 use super::{GameValues, Grundy, Hook, Instance, Script, lua};
-use crate::bits::ones;
 use crate::error::{CaseError, SearchError};
 use crate::format::Kind;
 use crate::game::component::{
@@ -76,7 +75,7 @@ pub(super) struct Values {
     /// Whether a table has steps of its own, so that no error depends on the order of the cases.
     pub(super) tables_have_steps: bool,
     /// The fields that the values depend on, and whether any call for a heap needs the case.
-    key_fields: FieldSet,
+    pub(super) key_fields: FieldSet,
     pub(super) needs_case: bool,
     /// The numbers of those fields. Cases with the same key give a heap the same value.
     key: Vec<u64>,
@@ -210,12 +209,7 @@ impl Values {
             && script.source.heap_len.is_none()
             && effects.fields(Hook::Value) == 0;
         Values {
-            needs_case: matches!(valuer, Valuer::Game(_))
-                || script
-                    .code
-                    .layout
-                    .ids()
-                    .any(|field| script.values_use(field)),
+            needs_case: matches!(valuer, Valuer::Game(_)) || script.fields_of_values() != 0,
             valuer,
             sharing: hook.map_or(Sharing::None, |hook| effects.sharing(hook)),
             leaving: Leaving::Refuse,
@@ -524,7 +518,7 @@ impl State {
                 values.key.push(numbers.len() as u64);
                 values.key.extend(numbers.iter().copied());
             };
-            for field in ones(values.key_fields.into()).map(|field| field as usize) {
+            for field in field_ids(values.key_fields) {
                 add(fields.get(field));
                 if fields.layout.kind(field) == Kind::Rows {
                     add(&[fields.rows(field).len() as u64]);
@@ -533,11 +527,9 @@ impl State {
                 if fields.layout.field_type(field).alphabet().is_some() {
                     // Where its letters start depends on the lengths of the other words.
                     let has_letters = |&id: &_| fields.layout.field_type(id).alphabet().is_some();
-                    fields
-                        .layout
-                        .ids()
-                        .filter(has_letters)
-                        .for_each(|id| add(fields.get(id)));
+                    for id in fields.layout.ids().filter(has_letters) {
+                        add(fields.get(id));
+                    }
                     add(fields.packed_letters());
                 }
             }

@@ -26,16 +26,15 @@ impl Facts {
         let len = prototype.code.len();
         let mut ways_in = vec![0; len];
         ways_in[0] = 1;
-        (0..len)
-            .flat_map(|at| prototype.successors(at))
-            .for_each(|next| ways_in[next] += 1);
+        for next in (0..len).flat_map(|at| prototype.successors(at)) {
+            ways_in[next] += 1;
+        }
         let mut live = vec![0; len];
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for at in (0..len).rev() {
-                let after = prototype
-                    .successors(at)
-                    .fold(0, |after, next| after | live[next]);
+                let successors = prototype.successors(at);
+                let after = successors.fold(0, |after, next| after | live[next]);
                 let (read, written) = reads_and_writes(&prototype.code[at]);
                 let before = after & !written | read;
                 has_changed |= std::mem::replace(&mut live[at], before) != before;
@@ -85,34 +84,28 @@ fn reads_and_writes(instruction: &Instruction) -> (Registers, Registers) {
 /// unusual. It is only a guess at which paths are worth compiling.
 pub(super) fn is_nil_unusual(prototype: &Prototype, at: usize, register: usize) -> bool {
     use Instruction::*;
-    let mut later = prototype.code[at + 1..].iter();
-    let next_use = later.find(|&later| reads_and_writes(later).0 >> register & 1 == 1);
+    let reads = |later: &&Instruction| reads_and_writes(later).0 >> register & 1 == 1;
+    let next = prototype.code[at + 1..].iter().find(reads);
     matches!(
-        next_use,
+        next,
         Some(Binary(..) | SetList(..) | Concat(_) | ForStart(..))
     )
 }
 
 /// The fewest steps that Lua could take for a round of the loop from `first` to `last`.
 pub(super) fn cost(prototype: &Prototype, first: usize, last: usize) -> Cost {
-    let mut fewest = vec![Cost::MAX; last + 1 - first];
-    fewest[0] = 1;
+    use Instruction::{Jump, Nothing};
+    let mut fewest = vec![Cost::MAX; prototype.code.len()];
+    fewest[first] = 1;
     for at in first..last {
-        let is_free = matches!(
-            prototype.code[at],
-            Instruction::Nothing | Instruction::Jump(_)
-        );
-        let steps = fewest[at - first].saturating_add((!is_free).into());
-        for next in prototype
-            .successors(at)
-            .filter(|&next| at < next && next <= last)
-        {
-            fewest[next - first] = fewest[next - first].min(steps);
+        let is_free = matches!(prototype.code[at], Nothing | Jump(_));
+        let steps = fewest[at].saturating_add((!is_free).into());
+        for next in prototype.successors(at) {
+            fewest[next] = fewest[next].min(steps);
         }
     }
-    Some(fewest[last - first])
-        .filter(|&steps| steps < Cost::MAX)
-        .unwrap_or(1)
+    let steps = fewest[last];
+    if steps < Cost::MAX { steps } else { 1 }
 }
 
 /// Makes each jump to a jump go where that does.
@@ -125,13 +118,12 @@ pub(super) fn shorten_jumps(ops: &mut [Op]) {
         {
             *label = next;
         }
-        ops[at] = match op {
-            Op::Jump(label) => match ops[usize::from(label)] {
-                last @ (Op::Finish(_) | Op::Repeat(..)) => last,
-                _ => op,
-            },
-            _ => op,
-        };
+        if let Op::Jump(label) = op
+            && let last @ (Op::Finish(_) | Op::Repeat(..)) = ops[usize::from(label)]
+        {
+            op = last;
+        }
+        ops[at] = op;
     }
 }
 
@@ -142,9 +134,7 @@ impl Compiler<'_> {
             return refuse("has too many variables");
         }
         let facts = self.facts.entry(self.frame().function);
-        Ok(facts
-            .or_insert_with(|| Rc::new(Facts::of(prototype)))
-            .clone())
+        Ok(facts.or_insert_with(|| Facts::of(prototype).into()).clone())
     }
 
     pub(super) fn start_for(&mut self, first: usize, exit: usize) -> Walked {
@@ -152,15 +142,13 @@ impl Compiler<'_> {
         let direction = self.constant_at(step.at).map(i64::signum);
         match ([start.of, limit.of, step.of], direction) {
             ([Type::Integer, Type::Integer, Type::Integer], _) => {}
-            ([Type::Integer, Type::Float, Type::Integer], Some(direction)) => {
-                let rounding = if direction < 0 {
-                    FloatOp::Ceil
-                } else {
-                    FloatOp::Floor
-                };
-                self.round(first + 1, rounding, limit)?;
+            ([Type::Integer, Type::Float, Type::Integer], Some(-1)) => {
+                self.round(first + 1, FloatOp::Ceil, limit)?
             }
-            _ => return mismatch([start, limit, step], "counts in floats"),
+            ([Type::Integer, Type::Float, Type::Integer], Some(_)) => {
+                self.round(first + 1, FloatOp::Floor, limit)?
+            }
+            _ => return mismatch(&[start, limit, step], "counts in floats"),
         }
         self.settle(self.frame().base);
         self.define(first + 3, Type::Integer)?;
@@ -174,10 +162,8 @@ impl Compiler<'_> {
         let (Type::Library(super::library::NEXT_ITEM), Type::List(site), Type::Integer) =
             (iterator.of, list.of, index.of)
         else {
-            return mismatch(
-                [iterator, list],
-                "has a `for` over something other than ipairs()",
-            );
+            let reason = "has a `for` over something other than ipairs()";
+            return mismatch(&[iterator, list], reason);
         };
         let Frame { at, .. } = self.frame();
         let Instruction::IterateNext(_, body) = self.prototype().code[at + 1] else {
@@ -185,13 +171,7 @@ impl Compiler<'_> {
         };
         self.move_home(first + 2);
         let counter = self.define(first + 2, Type::Integer)?;
-        self.assign(
-            first + 4,
-            Slot {
-                of: Type::Integer,
-                at: counter,
-            },
-        )?;
+        self.assign(first + 4, Slot::new(Type::Integer, counter))?;
         (first + 6..first + 4 + len).try_for_each(|extra| self.assign(extra, NIL))?;
         self.define(first + 5, Type::Integer)?;
         let next = Op::NextItem(counter, list.at, cost(self.prototype(), body, at), 0);
@@ -209,17 +189,12 @@ impl Compiler<'_> {
                 self.go_to(at + 1);
                 return Ok(());
             }
-            _ => return mismatch([self.slot(to)], "calls what is no function"),
+            _ => return mismatch(&[self.slot(to)], "calls what is no function"),
         };
         require_listed(&values)?;
         let parameters = self.code.snapshot.functions[function].prototype.parameters;
         self.fit(to + 1, values.len(), Some(parameters))?;
-        if self
-            .path
-            .frames
-            .iter()
-            .any(|frame| frame.function == function)
-        {
+        if (self.path.frames.iter()).any(|frame| frame.function == function) {
             return self.recurse(function, to, results.len);
         }
         self.path.frames.push(Frame::new(function, to + 1));
@@ -232,6 +207,12 @@ impl Compiler<'_> {
         (first + len..first + wanted).try_for_each(|missing| self.assign(missing, NIL))?;
         self.path.slots.truncate(first + wanted);
         Ok(())
+    }
+
+    /// As [`Compiler::fit`] for one value as a list would hold it. Nil goes on by a path of its own.
+    pub(super) fn fit_or_nil(&mut self, to: usize, wanted: Option<usize>) -> Walked {
+        self.fit(to, 1, wanted.map(|wanted| wanted.max(1)))?;
+        self.branch_on_mark(to, program::NIL, Type::Nil)
     }
 
     /// Calls a function that is already under way. Its arguments are the last slots, after `to`.
@@ -254,16 +235,10 @@ impl Compiler<'_> {
             slots,
             is_recursive: true,
         };
-        self.pass
-            .waiting
-            .push((self.pass.program.ops.len(), callee));
-        self.emit(Op::Call(0));
+        self.jump_to(Op::Call(0), callee);
         self.emit(Op::Restore(to as Register));
-        let result = self.define(to, Type::Integer)?;
-        self.emit(Op::Move(result, SCRATCH));
-        self.fit(to, 1, wanted.map(|wanted| wanted.max(1)))?;
-        let nil = self.constant(program::NIL)?;
-        self.branch_with(Op::JumpIfEqual(result, nil, 0), to, NIL);
+        self.compute(to, Type::Integer, |to| Op::Move(to, SCRATCH))?;
+        self.fit_or_nil(to, wanted)?;
         let site = self.site(Origin::Result(function));
         self.decode(to, site)?;
         self.go_to(self.frame().at + 1);
@@ -283,10 +258,9 @@ impl Compiler<'_> {
             }
             let site = self.site(Origin::Result(function));
             let cell = self.encode(first, site)?;
-            self.emit(if first.has_register() {
-                Op::Return(cell)
-            } else {
-                Op::ReturnMark(cell)
+            self.emit(match first.of {
+                Type::Nil | Type::Boolean(_) => Op::ReturnMark(cell),
+                _ => Op::Return(cell),
             });
             return Err(End::Done);
         }
@@ -336,10 +310,7 @@ impl Compiler<'_> {
 
 /// Refuses values whose number only the running code knows.
 pub(super) fn require_listed(values: &[Slot]) -> Walked {
-    if values
-        .iter()
-        .any(|value| matches!(value.of, Type::Items(_)))
-    {
+    if let Some(Type::Items(_)) = values.last().map(|last| last.of) {
         return refuse("passes on all of table.unpack()");
     }
     Ok(())

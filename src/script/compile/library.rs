@@ -3,7 +3,7 @@
 use super::{Compiler, End, NIL, Slot, Test, Type, Walked, flow, mismatch, refuse};
 use crate::script::Hook;
 use crate::script::bytecode::{Comparison, Unary};
-use crate::script::program::{self, FloatOp, Function, Kind, Op, Register, SCRATCH};
+use crate::script::program::{FloatOp, Function, Kind, Op, SCRATCH};
 
 /// The functions that compile, for some of their arguments.
 const COMPILED: &str = "assert grundy ipairs leave random tostring math.abs math.ceil math.exp \
@@ -75,34 +75,23 @@ impl Compiler<'_> {
             }
             ("random", [Integer, Integer]) => {
                 let call = self.add_call(Function::Random, arguments);
-                let to = self.define(to, Integer)?;
-                self.emit(Op::Stop(to, call));
+                self.compute(to, Integer, |to| Op::Stop(to, call))?;
             }
 
-            (
-                "math.floor" | "math.ceil" | "math.tointeger" | "math.min" | "math.max",
-                [Integer],
-            )
-            | ("tostring", [Text]) => self.assign(to, first)?,
+            ("math.floor" | "math.ceil" | "math.tointeger", [Integer]) => self.assign(to, first)?,
+            ("math.min" | "math.max", [Integer]) | ("tostring", [Text]) => {
+                self.assign(to, first)?
+            }
             ("math.floor", [Float]) => self.round(to, FloatOp::Floor, first)?,
             ("math.ceil", [Float]) => self.round(to, FloatOp::Ceil, first)?,
-            ("math.tointeger", [Float]) => {
-                let to = self.define(to, Integer)?;
-                self.emit(Op::Float(to, FloatOp::ToInteger, first.at, first.at));
-            }
-            ("math.abs", [Integer]) => {
-                let to = self.define(to, Integer)?;
-                self.emit(Op::Abs(to, first.at));
-            }
-            ("math.abs", [Float]) => self.float(to, FloatOp::Abs, first)?,
-            ("math.sqrt", [Integer | Float]) => self.float(to, FloatOp::Sqrt, first)?,
-            ("math.exp", [Integer | Float]) => self.float(to, FloatOp::Exp, first)?,
-            ("math.log", [Integer | Float]) => self.float(to, FloatOp::Log, first)?,
+            ("math.tointeger", [Float]) => self.round(to, FloatOp::ToInteger, first)?,
+            ("math.abs", [Integer]) => self.compute(to, Integer, |to| Op::Abs(to, first.at))?,
+            ("math.abs", [Float]) => self.float(to, FloatOp::Abs, arguments)?,
+            ("math.sqrt", [Integer | Float]) => self.float(to, FloatOp::Sqrt, arguments)?,
+            ("math.exp", [Integer | Float]) => self.float(to, FloatOp::Exp, arguments)?,
+            ("math.log", [Integer | Float]) => self.float(to, FloatOp::Log, arguments)?,
             ("math.log", [Integer | Float, Integer | Float]) => {
-                let [number, base] =
-                    self.convert_both([first, arguments[1]], FloatOp::FromInteger)?;
-                let to = self.define(to, Float)?;
-                self.emit(Op::Float(to, FloatOp::LogToBase, number, base));
+                self.float(to, FloatOp::LogToBase, arguments)?
             }
             ("math.min", [Items(_)]) if holds(Kind::Integer) => {
                 self.result(to, Integer, Function::Least, arguments)?
@@ -134,9 +123,7 @@ impl Compiler<'_> {
                 let arguments = [arguments, &[self.integer(1)?]].concat();
                 self.result(to, Integer, Function::Byte, &arguments[..2])?;
                 // Lua returns nothing past the end, which is the same to all that is compiled.
-                self.fit(to, 1, wanted.map(|wanted| wanted.max(1)))?;
-                let nil = self.constant(program::NIL)?;
-                self.branch_with(Op::JumpIfEqual(to as Register, nil, 0), to, NIL);
+                self.fit_or_nil(to, wanted)?;
             }
             ("string.format", [Text, ..]) if self.constant_at(first.at).is_some() => {
                 self.format(to, arguments)?
@@ -157,7 +144,7 @@ impl Compiler<'_> {
             }
             ("table.insert", &[List(site), Integer, Integer | Text | List(_)]) => {
                 self.learn(site, types[2])?;
-                self.library(SCRATCH, Function::Insert, arguments);
+                self.library(Function::Insert, arguments);
                 results = 0;
             }
             ("table.remove", &([List(site)] | [List(site), Integer])) => {
@@ -166,49 +153,37 @@ impl Compiler<'_> {
                 return self.decode(to, site);
             }
             ("table.sort", [List(_)]) if holds(Kind::Integer) => {
-                self.library(SCRATCH, Function::Sort, arguments);
+                self.library(Function::Sort, arguments);
                 results = 0;
             }
             ("table.unpack", &[List(site)]) => match wanted {
-                None => self.assign(
-                    to,
-                    Slot {
-                        of: Items(site),
-                        ..first
-                    },
-                )?,
+                None => self.assign(to, Slot::new(Items(site), first.at))?,
                 Some(len) if items != Kind::Other => {
                     self.unpack(to, first, self.item_type(site).ok_or(End::GiveUp)?, len)?;
                     results = len;
                 }
                 Some(_) => return refuse("unpacks a list of booleans"),
             },
-            _ => {
-                return mismatch(
-                    arguments.iter().copied(),
-                    &format!("calls {name}() with such arguments"),
-                );
-            }
+            _ => return mismatch(arguments, &format!("calls {name}() with such arguments")),
         }
         self.fit(to, results, wanted)
     }
 
-    pub(super) fn library(&mut self, to: Register, function: Function, arguments: &[Slot]) {
+    /// Compiles a call whose result, if it has one, goes to [`SCRATCH`].
+    pub(super) fn library(&mut self, function: Function, arguments: &[Slot]) {
         let call = self.add_call(function, arguments);
-        self.emit(Op::Library(to, call));
+        self.emit(Op::Library(SCRATCH, call));
     }
 
     fn result(&mut self, to: usize, of: Type, function: Function, arguments: &[Slot]) -> Walked {
-        let to = self.define(to, of)?;
-        self.library(to, function, arguments);
-        Ok(())
+        let call = self.add_call(function, arguments);
+        self.compute(to, of, |to| Op::Library(to, call))
     }
 
     /// Rounds a float to an integer.
     pub(super) fn round(&mut self, to: usize, rounding: FloatOp, value: Slot) -> Walked {
-        let to = self.define(to, Type::Integer)?;
-        self.emit(Op::Float(to, rounding, value.at, value.at));
-        Ok(())
+        let from = value.at;
+        self.compute(to, Type::Integer, |to| Op::Float(to, rounding, from, from))
     }
 
     /// `math.min` or `math.max` of two numbers, which keeps the type of the one that it chooses.
@@ -238,21 +213,16 @@ impl Compiler<'_> {
         self.emit(Op::Length(length, SCRATCH));
         self.give_up_at(Op::JumpIfLess(length, wanted, 0));
         for index in 0..len {
-            let (to, index) = (
-                self.define(to + index, item)?,
-                self.constant(index as i64 + 1)?,
-            );
+            let to = self.define(to + index, item)?;
+            let index = self.constant(index as i64 + 1)?;
             self.give_up_at(Op::Get(to, SCRATCH, index, 0));
         }
         Ok(())
     }
 
     pub(super) fn concat(&mut self, to: usize, parts: &[Slot]) -> Walked {
-        if parts
-            .iter()
-            .any(|part| !matches!(part.of, Type::Integer | Type::Text))
-        {
-            return mismatch(parts.iter().copied(), "joins what is no string or integer");
+        if !(parts.iter()).all(|part| matches!(part.of, Type::Integer | Type::Text)) {
+            return mismatch(parts, "joins what is no string or integer");
         }
         self.result(to, Type::Text, Function::Concat, parts)
     }

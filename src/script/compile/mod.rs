@@ -53,8 +53,7 @@ pub(super) enum Argument {
     Integer,
     Text,
     List,
-    False,
-    True,
+    Boolean(bool),
 }
 
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
@@ -186,12 +185,13 @@ impl Frame {
 }
 
 impl Slot {
+    const fn new(of: Type, at: Register) -> Slot {
+        Slot { of, at }
+    }
+
     /// A value that needs no register.
     const fn fixed(of: Type) -> Slot {
-        Slot {
-            of,
-            at: Register::MAX,
-        }
+        Slot::new(of, Register::MAX)
     }
 
     fn has_register(self) -> bool {
@@ -246,7 +246,7 @@ impl<'a> Compiler<'a> {
                 Some(Argument::Integer) => Type::Integer,
                 Some(Argument::Text) => Type::Text,
                 Some(Argument::List) => self.list_of(Origin::Argument(index), Type::Integer)?,
-                Some(&truth) => Type::Boolean(truth == Argument::True),
+                Some(&Argument::Boolean(truth)) => Type::Boolean(truth),
             };
             self.define(to, of)?;
         }
@@ -297,9 +297,9 @@ impl<'a> Compiler<'a> {
                 next += 1;
             }
             Instruction::Nils(ref registers) => {
-                registers
-                    .clone()
-                    .try_for_each(|to| self.assign(base + to, NIL))?;
+                for to in registers.clone() {
+                    self.assign(base + to, NIL)?;
+                }
             }
             Instruction::SetUpvalue(upvalue, _) => {
                 return refuse(sets(&self.prototype().upvalues[upvalue].name));
@@ -311,7 +311,7 @@ impl<'a> Compiler<'a> {
             Instruction::Method(to, [ref object, ref key]) => {
                 let object = self.operand(object)?;
                 if object.of != Type::Text {
-                    return mismatch([object], "calls a method of what is no string");
+                    return mismatch(&[object], "calls a method of what is no string");
                 }
                 let methods =
                     self.load(&Value::Table(super::Snapshot::STRING_METHODS), b"string")?;
@@ -324,8 +324,7 @@ impl<'a> Compiler<'a> {
             }
             Instruction::NewTable(to) => {
                 let of = Type::List(self.site(Origin::Constructor(function, at)));
-                let to = self.define(base + to, of)?;
-                self.emit(Op::NewList(to));
+                self.compute(base + to, of, Op::NewList)?;
             }
             Instruction::SetList(list, items, before) => {
                 self.set_items(self.slot(base + list), &self.run(items), before)?;
@@ -389,15 +388,11 @@ impl<'a> Compiler<'a> {
         let are_integers = operands.iter().all(|operand| operand.of == Type::Integer);
         let is_bitwise = matches!(operator, And | Or | Xor | ShiftLeft | ShiftRight);
         if !is_bitwise && (!are_integers || matches!(operator, Power | Divide)) {
-            let [left, right] = self.convert_both(operands, FloatOp::FromInteger)?;
-            let to = self.define(to, Type::Float)?;
-            self.emit(Op::Float(to, FloatOp::Binary(operator), left, right));
-            return Ok(());
+            return self.float(to, FloatOp::Binary(operator), &operands);
         }
         let [left, right] = self.convert_both(operands, FloatOp::ToInteger)?;
-        let power_of_two = self
-            .constant_at(right)
-            .filter(|&right| right > 0 && right.count_ones() == 1);
+        let is_power = |&number: &i64| number > 0 && number.count_ones() == 1;
+        let power_of_two = self.constant_at(right).filter(is_power);
         let to = self.define(to, Type::Integer)?;
         let op = match (operator, power_of_two) {
             (Modulo, Some(power)) => Op::And(to, left, self.constant(power - 1)?),
@@ -421,7 +416,7 @@ impl<'a> Compiler<'a> {
     fn unary(&mut self, to: usize, operator: Unary, value: Slot) -> Walked {
         match (operator, value.of) {
             (Unary::Not, _) => self.assign(to, Slot::fixed(Type::Boolean(!value.is_true()))),
-            (Unary::Negate, Type::Float) => self.float(to, FloatOp::Negate, value),
+            (Unary::Negate, Type::Float) => self.float(to, FloatOp::Negate, &[value]),
             (Unary::Negate, _) => {
                 let zero = self.integer(0)?;
                 self.binary(to, Binary::Subtract, [zero, value])
@@ -431,21 +426,13 @@ impl<'a> Compiler<'a> {
                 self.binary(to, Binary::Xor, [ones, value])
             }
             (Unary::Length, Type::Text) => {
-                let operands = [
-                    Slot {
-                        of: Type::Integer,
-                        ..value
-                    },
-                    self.integer(u32::MAX.into())?,
-                ];
-                self.binary(to, Binary::And, operands)
+                let low_half = self.constant(u32::MAX.into())?;
+                self.compute(to, Type::Integer, |to| Op::And(to, value.at, low_half))
             }
             (Unary::Length, Type::List(_)) => {
-                let to = self.define(to, Type::Integer)?;
-                self.emit(Op::Length(to, value.at));
-                Ok(())
+                self.compute(to, Type::Integer, |to| Op::Length(to, value.at))
             }
-            (Unary::Length, _) => mismatch([value], "takes the length of what is no list"),
+            (Unary::Length, _) => mismatch(&[value], "takes the length of what is no list"),
         }
     }
 
@@ -471,25 +458,18 @@ impl<'a> Compiler<'a> {
             }
             (_, [Integer | Float, Integer | Float]) => {
                 let [left, right] = self.convert_both(operands, FloatOp::ExactlyFromInteger)?;
-                self.emit(Op::Float(
-                    SCRATCH,
-                    FloatOp::Compare(comparison),
-                    left,
-                    right,
-                ));
+                let op = FloatOp::Compare(comparison);
+                self.emit(Op::Float(SCRATCH, op, left, right));
             }
             (Comparison::Equal, [Text, Text]) => {
-                self.library(SCRATCH, program::Function::TextEquals, &operands)
+                self.library(program::Function::TextEquals, &operands)
             }
             (Comparison::Equal, [List(_), List(_)]) => return refuse("compares two tables"),
             (Comparison::Equal, [left, right]) => return Ok(Test::Known(left == right)),
-            _ => return mismatch(operands, "orders what are not numbers"),
+            _ => return mismatch(&operands, "orders what are not numbers"),
         }
-        Ok(Test::Jump(Op::JumpIfEqual(
-            SCRATCH,
-            self.constant(expected.into())?,
-            0,
-        )))
+        let expected = self.constant(expected.into())?;
+        Ok(Test::Jump(Op::JumpIfEqual(SCRATCH, expected, 0)))
     }
 
     /// The register of a number, once it is converted, with `scratch` for the result if it needs one.
@@ -498,37 +478,29 @@ impl<'a> Compiler<'a> {
         match (value.of, wants_integer) {
             (Type::Integer, true) | (Type::Float, false) => return Ok(value.at),
             (Type::Integer, false) => {
-                let small = self
-                    .constant_at(value.at)
-                    .and_then(|number| i32::try_from(number).ok());
-                if let Some(number) = small {
+                if let Some(Ok(number)) = self.constant_at(value.at).map(i32::try_from) {
                     return self.constant(f64::from(number).to_bits() as i64);
                 }
             }
             (Type::Float, true) => {}
-            _ => return mismatch([value], "uses what is no number as one"),
+            _ => return mismatch(&[value], "uses what is no number as one"),
         }
         self.emit(Op::Float(scratch, conversion, value.at, value.at));
         Ok(scratch)
     }
 
-    fn convert_both(
-        &mut self,
-        [left, right]: [Slot; 2],
-        conversion: FloatOp,
-    ) -> Walked<[Register; 2]> {
-        Ok([
-            self.convert(left, conversion, SCRATCH)?,
-            self.convert(right, conversion, SCRATCH + 1)?,
-        ])
+    fn convert_both(&mut self, values: [Slot; 2], conversion: FloatOp) -> Walked<[Register; 2]> {
+        let left = self.convert(values[0], conversion, SCRATCH)?;
+        Ok([left, self.convert(values[1], conversion, SCRATCH + 1)?])
     }
 
-    /// Compiles a function of one float.
-    fn float(&mut self, to: usize, op: FloatOp, value: Slot) -> Walked {
-        let from = self.convert(value, FloatOp::FromInteger, SCRATCH)?;
-        let to = self.define(to, Type::Float)?;
-        self.emit(Op::Float(to, op, from, from));
-        Ok(())
+    /// Compiles a function of one or two floats.
+    fn float(&mut self, to: usize, op: FloatOp, operands: &[Slot]) -> Walked {
+        let [left, right] = match *operands {
+            [left, right] => self.convert_both([left, right], FloatOp::FromInteger)?,
+            _ => [self.convert(operands[0], FloatOp::FromInteger, SCRATCH)?; 2],
+        };
+        self.compute(to, Type::Float, |to| Op::Float(to, op, left, right))
     }
 
     fn operand(&mut self, operand: &Operand) -> Walked<Slot> {
@@ -554,11 +526,8 @@ impl<'a> Compiler<'a> {
     }
 
     fn go_to(&mut self, at: usize) {
-        self.path
-            .frames
-            .last_mut()
-            .expect("a path is in a function")
-            .at = at;
+        let frame = self.path.frames.last_mut();
+        frame.expect("a path is in a function").at = at;
     }
 
     fn emit(&mut self, op: Op) {
@@ -569,10 +538,13 @@ impl<'a> Compiler<'a> {
     fn branch(&mut self, jump: Op, at: usize) {
         let here = self.frame().at;
         self.go_to(at);
-        self.pass
-            .waiting
-            .push((self.pass.program.ops.len(), self.path.clone()));
+        self.jump_to(jump, self.path.clone());
         self.go_to(here);
+    }
+
+    /// Emits an op that may jump, to a path that is walked later.
+    fn jump_to(&mut self, jump: Op, path: Path) {
+        self.pass.waiting.push((self.pass.program.ops.len(), path));
         self.emit(jump);
     }
 
@@ -590,9 +562,7 @@ impl<'a> Compiler<'a> {
     fn run(&self, run: Run) -> Vec<Slot> {
         let base = self.frame().base;
         let registers = run.registers(self.path.slots.len() - base);
-        registers
-            .map(|register| self.slot(base + register))
-            .collect()
+        registers.map(|index| self.slot(base + index)).collect()
     }
 
     /// Gives a slot a value that is already somewhere. Any copy of its register is moved first.
@@ -614,19 +584,17 @@ impl<'a> Compiler<'a> {
 
     /// Gives a slot a new value. Returns its own register, in which the next op must put that.
     fn define(&mut self, to: usize, of: Type) -> Walked<Register> {
-        let slot = Slot {
-            of,
-            at: to as Register,
-        };
-        self.assign(
-            to,
-            if slot.has_register() {
-                slot
-            } else {
-                Slot::fixed(of)
-            },
-        )?;
-        Ok(slot.at)
+        let own = Slot::new(of, to as Register);
+        let has_register = own.has_register();
+        self.assign(to, if has_register { own } else { Slot::fixed(of) })?;
+        Ok(own.at)
+    }
+
+    /// Gives a slot the result of an op, which is made from the slot's register.
+    fn compute(&mut self, to: usize, of: Type, op: impl FnOnce(Register) -> Op) -> Walked {
+        let to = self.define(to, of)?;
+        self.emit(op(to));
+        Ok(())
     }
 
     /// Moves a slot's value to its own register.
@@ -648,16 +616,14 @@ impl<'a> Compiler<'a> {
 
 /// Ends a path whose operands have the wrong types. With nil or a boolean, that is Lua's error, which
 /// may well never happen. Otherwise it may be something that only Lua can do.
-fn mismatch<T>(operands: impl IntoIterator<Item = Slot>, reason: &str) -> Walked<T> {
-    if (operands.into_iter()).any(|operand| matches!(operand.of, Type::Nil | Type::Boolean(_))) {
+fn mismatch<T>(operands: &[Slot], reason: &str) -> Walked<T> {
+    if (operands.iter()).any(|operand| matches!(operand.of, Type::Nil | Type::Boolean(_))) {
         return Err(End::GiveUp);
     }
     refuse(reason)
 }
 
 fn sets(name: &[u8]) -> String {
-    format!(
-        "sets `{}`, which is no local of its own",
-        name.escape_ascii()
-    )
+    let name = name.escape_ascii();
+    format!("sets `{name}`, which is no local of its own")
 }

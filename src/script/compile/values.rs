@@ -47,13 +47,11 @@ impl Compiler<'_> {
     /// The register that always holds these bits.
     pub(super) fn constant(&mut self, bits: i64) -> Walked<Register> {
         let constants = &mut self.pass.program.constants;
-        let index = constants
-            .iter()
-            .position(|&own| own == bits)
-            .unwrap_or_else(|| {
-                constants.push(bits);
-                constants.len() - 1
-            });
+        let known = constants.iter().position(|&own| own == bits);
+        let index = known.unwrap_or(constants.len());
+        if known.is_none() {
+            constants.push(bits);
+        }
         match Register::try_from(index + usize::from(FIRST_CONSTANT)) {
             Ok(register) if register < Register::MAX => Ok(register),
             _ => refuse("has too many constants"),
@@ -88,29 +86,21 @@ impl Compiler<'_> {
             }
             Value::Table(table) => {
                 let site = self.site(Origin::Constant(table));
-                (
-                    Type::List(site),
-                    self.constant_list(table, site, name, DEEPEST)?,
-                )
+                let index = self.constant_list(table, site, name, DEEPEST)?;
+                (Type::List(site), index)
             }
             Value::Integer(number) => (Type::Integer, number),
             Value::Float(number) => (Type::Float, number.to_bits() as i64),
             Value::Text(ref text) => (Type::Text, self.span(text)?),
         };
-        Ok(Slot {
-            of,
-            at: self.constant(bits)?,
-        })
+        Ok(Slot::new(of, self.constant(bits)?))
     }
 
     pub(super) fn require_constant(&self, place: &Node, name: &[u8]) -> Walked {
         if self.code.effects.is_constant(place) {
             return Ok(());
         }
-        refuse(format!(
-            "uses `{}`, which a function may change",
-            name.escape_ascii()
-        ))
+        refuse_use(name, "a function may change")
     }
 
     fn span(&mut self, text: &Arc<[u8]>) -> Walked<Span> {
@@ -136,16 +126,9 @@ impl Compiler<'_> {
         if let Some(&index) = self.pass.lists.get(&(table, site)) {
             return Ok(index);
         }
-        let unfit = || {
-            refuse(format!(
-                "uses `{}`, which is no plain list",
-                name.escape_ascii()
-            ))
-        };
+        let unfit = || refuse_use(name, "is no plain list");
         let own = &self.code.snapshot.tables[table];
-        let items = (1..)
-            .zip(&own.items)
-            .map(|(index, item)| (Some(index), item));
+        let items = (1..).map(Some).zip(&own.items);
         let others = own.others.iter().map(|[key, value]| match *key {
             Value::Integer(index) => (usize::try_from(index).ok(), value),
             _ => (None, value),
@@ -162,10 +145,8 @@ impl Compiler<'_> {
                 Value::Text(ref text) => (Type::Text, self.span(text)?),
                 Value::Table(row) if depth > 0 => {
                     let rows = self.site(Origin::Rows(site));
-                    (
-                        Type::List(rows),
-                        self.constant_list(row, rows, name, depth - 1)?,
-                    )
+                    let index = self.constant_list(row, rows, name, depth - 1)?;
+                    (Type::List(rows), index)
                 }
                 _ => return unfit(),
             };
@@ -267,11 +248,8 @@ impl Compiler<'_> {
 
     fn learn_all(&mut self, site: SiteId, other: Site) -> Walked {
         let booleans = other.has_booleans.then_some(Type::Boolean(true));
-        other
-            .item
-            .into_iter()
-            .chain(booleans)
-            .try_for_each(|of| self.learn(site, of))
+        let mut types = other.item.into_iter().chain(booleans);
+        types.try_for_each(|of| self.learn(site, of))
     }
 
     /// The register that has a value as a list of this site holds it.
@@ -289,15 +267,20 @@ impl Compiler<'_> {
     pub(super) fn decode(&mut self, to: usize, site: SiteId) -> Walked {
         let item = self.item_type(site);
         if self.sites[self.resolve(site)].has_booleans {
-            let jump = Op::JumpIfEqual(to as Register, self.constant(FALSE)?, 0);
-            self.branch_with(jump, to, Slot::fixed(Type::Boolean(false)));
+            self.branch_on_mark(to, FALSE, Type::Boolean(false))?;
             if item.is_none() {
                 return self.assign(to, Slot::fixed(Type::Boolean(true)));
             }
-            let jump = Op::JumpIfEqual(to as Register, self.constant(TRUE)?, 0);
-            self.branch_with(jump, to, Slot::fixed(Type::Boolean(true)));
+            self.branch_on_mark(to, TRUE, Type::Boolean(true))?;
         }
         self.path.slots[to].of = item.ok_or(End::GiveUp)?;
+        Ok(())
+    }
+
+    /// Starts a path on which the slot `to` has this type, for when its register has `mark`.
+    pub(super) fn branch_on_mark(&mut self, to: usize, mark: i64, of: Type) -> Walked {
+        let jump = Op::JumpIfEqual(to as Register, self.constant(mark)?, 0);
+        self.branch_with(jump, to, Slot::fixed(of));
         Ok(())
     }
 
@@ -330,17 +313,14 @@ impl Compiler<'_> {
                 }
                 return self.decode(to, site);
             }
-            _ => return mismatch([table], "indexes what is no list"),
+            _ => return mismatch(&[table], "indexes what is no list"),
         };
         self.assign(to, value)
     }
 
     /// Emits an op whose jump gives up.
     pub(super) fn give_up_at(&mut self, jump: Op) {
-        self.pass
-            .waiting
-            .push((self.pass.program.ops.len(), super::Path::default()));
-        self.emit(jump);
+        self.jump_to(jump, super::Path::default());
     }
 
     /// `table[key] = value`
@@ -356,7 +336,7 @@ impl Compiler<'_> {
                 let index = self.index(key)?;
                 self.set_item(table, index, value)
             }
-            _ => mismatch([table], "stores in what is no list"),
+            _ => mismatch(&[table], "stores in what is no list"),
         }
     }
 
@@ -364,13 +344,11 @@ impl Compiler<'_> {
         let Type::List(site) = list.of else {
             unreachable!("its callers have seen to that");
         };
-        let set = if value.has_register() {
-            Op::Set
-        } else {
-            Op::SetMark
-        };
         let cell = self.encode(value, site)?;
-        self.emit(set(list.at, index, cell));
+        self.emit(match value.of {
+            Type::Nil | Type::Boolean(_) => Op::SetMark(list.at, index, cell),
+            _ => Op::Set(list.at, index, cell),
+        });
         Ok(())
     }
 
@@ -380,7 +358,7 @@ impl Compiler<'_> {
             if let (Type::List(site), Type::Items(other)) = (list.of, item.of) {
                 self.learn_all(site, self.sites[self.resolve(other)])?;
                 let arguments = [list, self.integer(before)?, item];
-                self.library(SCRATCH, Function::Extend, &arguments);
+                self.library(Function::Extend, &arguments);
             } else {
                 let index = self.constant(before + 1)?;
                 self.set_item(list, index, item)?;
@@ -398,16 +376,12 @@ impl Compiler<'_> {
 
     fn field(&self, name: &[u8]) -> Option<FieldId> {
         let layout = &self.code.layout;
-        layout
-            .ids()
-            .find(|&field| layout.name(field).as_str().as_bytes() == name)
+        (layout.ids()).find(|&field| layout.name(field).as_str().as_bytes() == name)
     }
 
     pub(super) fn add_call(&mut self, function: Function, arguments: &[Slot]) -> CallId {
-        let arguments = arguments
-            .iter()
-            .map(|slot| (self.kind(slot.of, DEEPEST), slot.at))
-            .collect();
+        let argument = |slot: &Slot| (self.kind(slot.of, DEEPEST), slot.at);
+        let arguments = arguments.iter().map(argument).collect();
         let calls = &mut self.pass.program.calls;
         calls.push(Call {
             function,
@@ -425,12 +399,14 @@ impl Compiler<'_> {
             Type::List(site) | Type::Items(site)
                 if depth > 0 && !self.sites[self.resolve(site)].has_booleans =>
             {
-                Kind::List(
-                    self.kind(self.item_type(site).unwrap_or(Type::Integer), depth - 1)
-                        .into(),
-                )
+                let item = self.item_type(site).unwrap_or(Type::Integer);
+                Kind::List(self.kind(item, depth - 1).into())
             }
             _ => Kind::Other,
         }
     }
+}
+
+fn refuse_use<T>(name: &[u8], fault: &str) -> Walked<T> {
+    refuse(format!("uses `{}`, which {fault}", name.escape_ascii()))
 }

@@ -96,9 +96,7 @@ pub(super) fn result(
     let wrong =
         |expected: &str| refuse(&format!("{}() must return {expected}", hook.name()), value);
     let is_formula = state.is_formula();
-    let State {
-        script, results, ..
-    } = state;
+    let (script, results) = (&state.script, &mut state.results);
     match (hook, value) {
         (Hook::Wins | Hook::Valid, &Value::Boolean(truth)) => return Ok(truth.into()),
         (Hook::Wins | Hook::Valid, _) => return Err(wrong("true or false")),
@@ -118,12 +116,7 @@ pub(super) fn result(
             });
         }
         (Hook::Answer, Value::String(text)) => text.as_bytes()[..].clone_into(&mut results.text),
-        (Hook::Answer, &Value::Integer(number)) => {
-            itoa::Buffer::new()
-                .format(number)
-                .as_bytes()
-                .clone_into(&mut results.text);
-        }
+        (Hook::Answer, &Value::Integer(number)) => results.set_number(number),
         (Hook::Answer, _) => return Err(wrong("a string or an integer")),
         (Hook::Piles, _) => match script.source.heap_len {
             Some(len) => read_heaps(value, len, &script.source, &mut results.heaps)?,
@@ -149,28 +142,19 @@ fn read_heaps(
     packed: &mut Vec<i64>,
 ) -> mlua::Result<()> {
     packed.clear();
-    read_list(
-        table(piles, "the result of piles()")?,
-        &mut Vec::new(),
-        |_, heap| {
-            let mut values = Vec::new();
-            match heap {
-                Value::Table(list) => {
-                    read_list(list, &mut values, |_, value| pack(value, source, packed))?
-                }
-                only => values.push(pack(only, source, packed)?),
-            }
-            if values.len() != len {
-                return Err(thrown(wrong_count(
-                    "a heap of piles() has",
-                    len,
-                    "",
-                    values.len(),
-                )));
-            }
-            Ok(())
-        },
-    )
+    let piles = table(piles, "the result of piles()")?;
+    read_list(piles, &mut Vec::new(), |_, heap| {
+        let mut values = Vec::new();
+        match heap {
+            Value::Table(list) => read_list(list, &mut values, |_, own| pack(own, source, packed))?,
+            only => values.push(pack(only, source, packed)?),
+        }
+        if values.len() != len {
+            let fault = wrong_count("a heap of piles() has", len, "", values.len());
+            return Err(thrown(fault));
+        }
+        Ok(())
+    })
 }
 
 /// Reads what `adjust` has left in a field.
@@ -221,10 +205,8 @@ fn read_naturals(list: &Value, what: &str, numbers: &mut Vec<u64>) -> mlua::Resu
         natural(item, || format!("item {index} of {what}"))
     })?;
     if numbers.len() as u64 > MAX_CASE_LEN {
-        let limit = CaseError::Numbers {
-            limit: MAX_CASE_LEN,
-        };
-        return Err(mlua::Error::external(limit));
+        let limit = MAX_CASE_LEN;
+        return Err(mlua::Error::external(CaseError::Numbers { limit }));
     }
     Ok(())
 }

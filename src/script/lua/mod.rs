@@ -14,14 +14,13 @@ use self::capture::Capture;
 use self::convert::{describe, natural};
 use self::sandbox::{Sandbox, thrown};
 use super::bytecode::Prototype;
-use super::effects::{FieldSet, Sharing};
+use super::effects::{FieldSet, Sharing, field_ids, field_set};
 use super::instance::State;
 use super::snapshot::Snapshot;
 use super::source::Outcome;
 use super::{Hook, Instance, Script, Source, advice, lock};
-use crate::bits::ones;
 use crate::error::ScriptError;
-use crate::format::{FieldId, Fields, Kind, Layout};
+use crate::format::{Fields, Kind, Layout};
 use crate::game::component::Packed;
 
 /// Where an instance's state is while Lua runs. A function of Rust's that Lua calls takes it out.
@@ -99,11 +98,7 @@ pub(super) fn call(
         }
     };
     let result = running.call(instance, hook, fields, heap);
-    result.map_err(|error| {
-        running
-            .sandbox
-            .explain(&error, instance.script.line_of(hook))
-    })
+    result.map_err(|error| (running.sandbox).explain(&error, instance.script.line_of(hook)))
 }
 
 /// Calls `value` on each of `inputs`, or `wins` on each case of plain numbers in them, and gives
@@ -117,11 +112,9 @@ pub(super) fn call_each(
     let is_value = hook == Hook::Value;
     let missing = instance.script.code.effects.fields(hook) & !instance.lua.shown;
     let fit = inputs.iter().all(|&number| number <= i64::MAX as u64);
-    let (Some(running), true) = (
-        instance.lua.running.clone(),
-        fit && !(is_value && missing != 0),
-    ) else {
-        return Ok(());
+    let running = match &instance.lua.running {
+        Some(running) if fit && !(is_value && missing != 0) => running.clone(),
+        _ => return Ok(()),
     };
     let Sandbox { lua, env, loan, .. } = &running.sandbox;
     let Some(function) = &running.hooks[hook as usize] else {
@@ -145,11 +138,7 @@ pub(super) fn call_each(
             .try_for_each(|odd| convert::result(instance, hook, odd, env).map(drop))
     };
     let result = odd.and_then(check);
-    result.map_err(|error| {
-        running
-            .sandbox
-            .explain(&error, instance.script.line_of(hook))
-    })
+    result.map_err(|error| (running.sandbox).explain(&error, instance.script.line_of(hook)))
 }
 
 impl Running {
@@ -159,16 +148,12 @@ impl Running {
         let layout = &script.code.layout;
         let hooks = Running::run_top_level(&sandbox, script);
         let name = |field| CString::new(layout.name(field).as_str()).expect("a name has no zero");
-        let is_number = |&field: &FieldId| {
-            layout.kind(field) == Kind::Number && layout.field_type(field).is_number()
-        };
+        let is_number =
+            |field| layout.kind(field) == Kind::Number && layout.field_type(field).is_number();
         Ok(Running {
             hooks: hooks.map_err(|error| sandbox.explain_load(&error))?,
             names: layout.ids().map(name).collect(),
-            numbers: layout
-                .ids()
-                .filter(is_number)
-                .fold(0, |set, field| set | 1 << field),
+            numbers: field_set(layout, is_number),
             sandbox,
         })
     }
@@ -220,19 +205,17 @@ impl Running {
                 env.set_metatable(None)?;
             }
             set = missing & self.numbers;
-            for field in ids(set) {
-                numbers[field] = fields
-                    .layout
-                    .field_type(field)
-                    .integer(fields.get(field)[0]) as i64;
+            for field in field_ids(set) {
+                let field_type = fields.layout.field_type(field);
+                numbers[field] = field_type.integer(fields.get(field)[0]) as i64;
             }
-            for field in ids(missing ^ set) {
+            for field in field_ids(missing ^ set) {
                 let name = fields.layout.name(field);
                 env.raw_set(name.as_str(), convert::field(lua, fields, field)?)?;
             }
             state.lua.shown |= missing;
         }
-        let globals = &mut ids(set).map(|field| (&*self.names[field], numbers[field]));
+        let globals = &mut field_ids(set).map(|field| (&*self.names[field], numbers[field]));
         let function = self.hooks[hook as usize].as_ref();
         let function = function.ok_or_else(|| mlua::Error::runtime("its top level has changed"))?;
         let mut arguments = convert::arguments(lua, heap)?;
@@ -255,10 +238,6 @@ impl Running {
 /// Whether the fields' globals may differ from the case, once a function has run.
 fn may_change_fields(state: &State) -> bool {
     state.script.code.effects.changes_fields || state.adjusting.is_some()
-}
-
-fn ids(fields: FieldSet) -> impl Iterator<Item = FieldId> {
-    ones(fields.into()).map(|field| field as FieldId)
 }
 
 /// The script's `grundy`.
@@ -357,16 +336,13 @@ fn with_input_fields<T>(
     instance: &mut Instance,
     work: impl FnOnce(&mut Instance) -> mlua::Result<T>,
 ) -> mlua::Result<T> {
-    let script = &instance.script;
-    let fields = script
-        .valuing_hook()
-        .map_or(0, |hook| script.code.effects.fields(hook));
+    let fields = instance.values.key_fields;
     if fields == 0 || !may_change_fields(instance) {
         return work(instance);
     }
     let running = instance.lua.running.clone().expect("Lua has called this");
     let env = &running.sandbox.env;
-    let names = || ids(fields).map(|field| &*running.names[field]);
+    let names = || field_ids(fields).map(|field| &*running.names[field]);
     let own: Vec<Value> = names()
         .map(|name| env.raw_get(name))
         .collect::<Result<_, _>>()?;
