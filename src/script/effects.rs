@@ -69,6 +69,8 @@ pub(super) struct Effects {
     sharing: [Sharing; Hook::ALL.len()],
     /// Whether a function other than `adjust` may set a field, or change its list.
     pub(super) changes_fields: bool,
+    /// Whether `value` or `moves` may do so to a field that it reads.
+    pub(super) rule_changes_fields: bool,
     /// Whether each [`Hook`] may call `grundy`, and whether `wins` may call `value`.
     pub(super) calls_grundy: [bool; Hook::ALL.len()],
     pub(super) wins_calls_value: bool,
@@ -133,6 +135,11 @@ impl Effects {
             field_set(layout, |id| may_use_all || used.contains(&fields[id]))
         };
         let changes_of = |hook: Hook| analysis.changes(&uses[hook as usize]);
+        let changes_own_fields = |hook: Hook| {
+            let reads_list = !uses[hook as usize].is_disjoint(&analysis.lists);
+            let is_own = |node: &Node| fields.contains(node) || reads_list && *node == Node::Input;
+            changes_of(hook).iter().any(is_own)
+        };
         let but_adjust = Hook::ALL.into_iter().filter(|&hook| hook != Hook::Adjust);
         let own_changes = analysis.changes(but_adjust.flat_map(|hook| &uses[hook as usize]));
         let calls = |name: &str| is_wild || is_used(Node::Library(name.into()));
@@ -142,6 +149,7 @@ impl Effects {
             fields: Hook::ALL.map(fields_of),
             sharing,
             changes_fields: is_wild || own_changes.iter().any(is_input),
+            rule_changes_fields: changes_own_fields(Hook::Value) || changes_own_fields(Hook::Moves),
             moves_has_state: !changes_of(Hook::Moves).iter().all(is_input),
             calls_grundy: Hook::ALL.map(|hook| may_call(hook, &Node::Library("grundy".into()))),
             wins_calls_value: value.is_some_and(|value| may_call(Hook::Wins, &value)),

@@ -265,10 +265,15 @@ impl Instance {
     /// value, and leaves any other result in [`State::results`].
     #[inline]
     fn call(&mut self, hook: Hook, fields: Option<Fields<'_>>, heap: &Packed) -> Outcome<u64> {
-        if let Some(result) = self.call_compiled(hook, fields, heap) {
+        let needs_lua = hook.takes_heap() && self.values.has_own_fields;
+        if !needs_lua && let Some(result) = self.call_compiled(hook, fields, heap) {
             return result;
         }
         self.has_used_lua = true;
+        // A compiled call within the one that gave up may have been cheap.
+        self.values.is_cheap = false;
+        self.values.has_own_fields |=
+            hook.takes_heap() && self.script.code.effects.rule_changes_fields;
         lua::call(self, hook, fields, heap)
     }
 

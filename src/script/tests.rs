@@ -236,6 +236,48 @@ fn what_a_function_changes_in_the_fields_is_seen_by_nothing_else() {
 }
 
 #[test]
+fn a_rule_goes_on_seeing_what_it_has_changed_in_the_fields() {
+    let keys = "input = 'n k; a[k]'\npiles = 'n'\nreport = 'value'";
+    let moves = "for _, take in ipairs(a) do if take > h then break end leave(h - take) end";
+    for change in ["table.sort(a)", "sort(a)", "a = { 1, 5 }"] {
+        let script = format!(
+            "local function sort(list) table.sort(list) end
+            function moves(h) if h == 0 then {change} end {moves} end"
+        );
+        let input = "2 2 5 1\n3 2 5 1\n6 2 5 1\n7 2 5 1\n";
+        let values = run_with(keys, 1, &script, input).unwrap();
+        assert_eq!(values, "0\n1\n0\n1\n", "{change}");
+    }
+}
+
+#[test]
+fn a_value_that_changes_its_list_changes_only_its_own_copy() {
+    let keys = "input = 'n; a[n]'\nheap = 'a'\nreport = 'value'";
+    for start in ["", "pairs(list)"] {
+        let script = format!(
+            "function value(list) {start}
+              if #list == 0 then return 0 end
+              return table.remove(list) + grundy(list) + #list
+            end"
+        );
+        let values = run_with(keys, 1, &script, "3 1 2 3\n2 1 2\n1 1\n0\n").unwrap();
+        assert_eq!(values, "9\n4\n1\n0\n", "{start}");
+    }
+}
+
+#[test]
+fn values_are_remembered_within_a_call_that_lua_runs_again() {
+    let script = "function value(h)
+          if h < 2 then return m end
+          local list = { grundy(0) }
+          if h == 60 then list[-1] = 1 end
+          return (grundy(h - 1) + grundy(h - 2)) % 1000
+        end";
+    let keys = "input = 'n m'\npiles = 'n'\nreport = 'value'";
+    assert_eq!(run_with(keys, 1, script, "60 1\n").unwrap(), "961\n");
+}
+
+#[test]
 fn a_table_is_kept_for_each_value_of_the_fields_that_it_read() {
     let script = "local builds = 0
         function moves(heap)

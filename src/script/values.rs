@@ -87,7 +87,10 @@ pub(super) struct Values {
     /// Its results for heaps below this go in a table instead, however cheap they were.
     dense_heaps: u64,
     /// Whether the last call of `value` was too short to remember.
-    is_cheap: bool,
+    pub(super) is_cheap: bool,
+    /// Whether `value` or `moves` may have changed Lua's copy of the fields. Only Lua can then go on
+    /// with the case, and the values hold for no other.
+    pub(super) has_own_fields: bool,
     stores: Stores,
     pub(super) mex: Mex,
     /// The moves so far, while they are [listed](Leaving::List), and their size in bytes.
@@ -223,6 +226,7 @@ impl Values {
             memo_key: Vec::new(),
             dense_heaps: if is_dense { DENSE_HEAPS } else { 0 },
             is_cheap: false,
+            has_own_fields: false,
             stores: Stores::default(),
             mex: Mex::default(),
             listed: (Vec::new(), 0),
@@ -234,7 +238,8 @@ impl Values {
     /// Returns whether it needs a copy of the case.
     #[inline]
     pub(super) fn begin_case(&mut self) -> bool {
-        if self.sharing != Sharing::None {
+        if self.sharing != Sharing::None || self.has_own_fields {
+            self.has_own_fields = false;
             self.forget();
         }
         self.is_current &= !self.needs_case;

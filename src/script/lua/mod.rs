@@ -28,9 +28,20 @@ type Loan = Mutex<Option<Box<State>>>;
 
 /// The `grundy` of a script that has `value`. It recurses in Lua, since calls through Rust can nest
 /// only 200 deep: while Lua runs `value`, `ask` gives only what is remembered.
+///
+/// `value` gets a copy of each list, as it does from Rust, since the heap is still needed as a key.
 const RECURSIVE_GRUNDY: &str = "local ask, remember = ...
 local value
-return function(HEAP) return ask(HEAP) or remember(value(HEAP), HEAP) end,
+local function copy(part, ...)
+  if type(part) == 'table' then
+    local list = {}
+    for i = 1, #part do list[i] = part[i] end
+    part = list
+  end
+  if ... then return part, copy(...) end
+  return part
+end
+return function(HEAP) return ask(HEAP) or remember(value(COPY), HEAP) end,
   function(own) value = own end";
 
 /// An instance's Lua, which is started only when a function needs it.
@@ -166,9 +177,12 @@ impl Running {
         let main = sandbox.compile(&script.code.layout)?;
         let mut set_value = None;
         if script.has(Hook::Value) {
-            let parameters = script.source.heap_len.map_or("heap", |_| "...");
+            let (heap, copy) = match script.source.heap_len {
+                Some(_) => ("...", "copy(...)"),
+                None => ("heap", "heap"),
+            };
             let given = (env.raw_get::<Value>("grundy")?, remember(lua, loan)?);
-            let text = RECURSIVE_GRUNDY.replace("HEAP", parameters);
+            let text = RECURSIVE_GRUNDY.replace("HEAP", heap).replace("COPY", copy);
             let (grundy, set): (Function, Function) = sandbox.run_own(&text, given)?;
             env.raw_set("grundy", grundy)?;
             set_value = Some(set);
