@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
     ///
     /// # Errors
     ///
-    /// A wrong `answer` is [`ErrorKind::Jury`](crate::ErrorKind::Jury), whatever the output.
+    /// A wrong `answer` is [`ErrorKind::Jury`], whatever the output.
     pub fn check_with_answer(
         &self,
         mut input: impl Read,

@@ -24,7 +24,7 @@ pub(crate) use self::graph::{Graph, GraphFault, GraphShape, last_fitting};
 pub(crate) use self::layout::{COUNT_LEN, FieldId, Kind, Layout, MAX_CASE_LEN, MAX_FIELDS, Shape};
 pub(crate) use self::layout_text::Length;
 pub(crate) use self::limit_checker::LimitChecker;
-pub(crate) use self::limits::{Limits, RangeEnd};
+pub(crate) use self::limits::{FieldLimit, Limits, RangeEnd};
 pub(crate) use self::ranges::Ranges;
 pub(crate) use self::removal::Counted;
 pub use self::template::Report;

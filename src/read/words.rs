@@ -157,16 +157,50 @@ impl<R: Read> Words<R> {
         }
         let room = self.end..self.end + self.read_size;
         self.buffer.resize(self.buffer.len().max(room.end), 0);
-        while !self.has_ended && self.end == room.start {
-            match self.reader.read(&mut self.buffer[room.clone()]) {
-                Ok(0) => self.has_ended = true,
-                Ok(len) => self.end += len,
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(error),
-            }
-        }
+        self.end += read_some(
+            &mut self.reader,
+            &mut self.has_ended,
+            &mut self.buffer[room],
+        )?;
         Ok(!self.has_ended)
     }
+
+    /// Moves text into `space`, and returns its length. That is the buffered text, and with
+    /// `reads_on` one more read, which spares that text a copy. The place does not move.
+    pub(crate) fn lend(&mut self, space: &mut [u8], reads_on: bool) -> io::Result<usize> {
+        let mut len = self.buffered().read(space)?;
+        self.start += len;
+        if reads_on && len < space.len() {
+            let room = len..space.len().min(len + self.read_size);
+            len += read_some(&mut self.reader, &mut self.has_ended, &mut space[room])?;
+        }
+        Ok(len)
+    }
+
+    /// Takes back the end of the text that was [lent](Words::lend), so that it comes next.
+    pub(crate) fn take_back(&mut self, text: &[u8]) {
+        if text.len() > self.start {
+            let missing = text.len() - self.start;
+            self.buffer
+                .resize(self.buffer.len().max(self.end + missing), 0);
+            self.buffer.copy_within(self.start..self.end, text.len());
+            (self.start, self.end) = (text.len(), self.end + missing);
+        }
+        self.start -= text.len();
+        self.buffer[self.start..][..text.len()].copy_from_slice(text);
+    }
+}
+
+/// Reads at least one byte, or else sets `has_ended`.
+fn read_some(reader: &mut impl Read, has_ended: &mut bool, room: &mut [u8]) -> io::Result<usize> {
+    while !*has_ended {
+        match reader.read(room) {
+            Ok(0) => *has_ended = true,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            result => return result,
+        }
+    }
+    Ok(0)
 }
 
 /// Parses digits with an optional sign. More than 64 bits give `i128::MAX`, which fits no field.

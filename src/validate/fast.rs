@@ -1,12 +1,12 @@
 //! Steps over plainly valid text with the solver's scanner: whole counted cases, and the middle of
 //! a long list. Any text in doubt is left to be read a word at a time.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::{Range, RangeInclusive};
 
 use memchr::{memchr, memrchr};
 
-use crate::format::{COUNT_LEN, FieldId, LimitChecker, Shape};
+use crate::format::{COUNT_LEN, FieldId, FieldLimit, LimitChecker, Shape};
 use crate::frame::Bounds;
 use crate::kernel::{Kernel, Lanes, Number, Task};
 use crate::problem::Problem;
@@ -46,7 +46,7 @@ impl<'a> FastPath<'a> {
         self
     }
 
-    /// Steps over the buffered cases if they are valid and at most `room`, and returns how many
+    /// Steps over up to `room` cases, for as long as they are plainly valid, and returns how many
     /// they are. It adds their counts to `total`. `words` must stand at the start of a case.
     #[inline]
     pub(super) fn skip_cases(
@@ -54,32 +54,56 @@ impl<'a> FastPath<'a> {
         words: &mut Words<impl Read>,
         room: u64,
         total: &mut u128,
-    ) -> u64 {
+    ) -> io::Result<u64> {
         let Shape::Counted { count_has_own_line } = self.problem.layout.shape() else {
-            return 0;
+            return Ok(0);
         };
-        let Some([count, list]) = self.problem.limits.plain_count_and_list() else {
-            return 0;
-        };
-        if words.place.line <= self.doubted_line {
-            return 0;
+        let lines_per_case = 1 + u64::from(count_has_own_line);
+        let mut skipped = 0;
+        while let Some(limits) = self.problem.limits.plain_count_and_list()
+            && words.place.line > self.doubted_line
+        {
+            let len = words.lend(self.chunk.space(), skipped > 0)?;
+            let text = &self.chunk.space()[..len];
+            let cut = up_to_last(text, b'\n').len();
+            words.take_back(&text[cut..]);
+            self.scan(cut);
+            let valid = self.valid_cases(limits, lines_per_case, room - skipped, total);
+            words.take_back(&self.chunk.text()[valid.unwrap_or(0)..]);
+            if valid.is_none() {
+                self.doubted_line = words.place.line + self.tokens.end.lines as u64 - 1;
+                break;
+            }
+            words.skip(0, self.cases.len() as u64 * lines_per_case);
+            skipped += self.cases.len() as u64;
         }
-        let mut text = self.scan(words.buffered(), b'\n');
+        Ok(skipped)
+    }
+
+    /// Lists the scanned cases. If they are valid, it adds their counts to `total`, and returns the
+    /// length of their text.
+    fn valid_cases(
+        &mut self,
+        [count, list]: [FieldLimit; 2],
+        lines_per_case: u64,
+        room: u64,
+        total: &mut u128,
+    ) -> Option<usize> {
+        if self.tokens.bad_number.is_some() {
+            return None;
+        }
+        let mut text = self.chunk.text();
         self.tokens.line_starts.put(0, true);
         (self.cases).list_clean_cases(self.kernel, self.problem, &self.tokens);
         let (cases, numbers) = (self.cases.len(), self.cases.span());
         let mut lines = self.tokens.end.lines as u64;
-        self.doubted_line = words.place.line + lines - 1;
-        if self.tokens.bad_number.is_some() {
-            return 0;
-        }
         // A number alone on the last line is the terminator, or the count of a list to come.
         if self.tokens.len() == numbers.end + COUNT_LEN && self.tokens.line_starts.get(numbers.end)
         {
             text = up_to_last(&text[..text.len() - 1], b'\n');
             lines -= 1;
         } else if self.tokens.len() != numbers.end {
-            return 0;
+            return None;
         }
         let piles = self.kernel.run(CheckNumbers {
             text,
@@ -89,20 +113,16 @@ impl<'a> FastPath<'a> {
             // An empty list on its own line would be a blank one.
             count_range: *count.numbers().start().max(&1)..=*count.numbers().end(),
             pile_range: list.numbers(),
-        });
-        let new_total = *total + u128::from(piles.unwrap_or(0));
+        })?;
+        let new_total = *total + u128::from(piles);
         // A clean case can have a line break only after its count. So it is enough to count them.
-        let is_valid = piles.is_some()
-            && lines == cases as u64 * (1 + u64::from(count_has_own_line))
+        let is_valid = lines == cases as u64 * lines_per_case
             && cases as u64 <= room
             && count.total.is_none_or(|most| new_total <= most.into());
-        if !is_valid {
-            return 0;
-        }
-        *total = new_total;
-        self.doubted_line = 0;
-        words.skip(text.len(), lines);
-        cases as u64
+        is_valid.then(|| {
+            *total = new_total;
+            text.len()
+        })
     }
 
     /// Steps over some of the `left` numbers of a list if they are valid, but not over the last, and
@@ -120,7 +140,10 @@ impl<'a> FastPath<'a> {
             return 0;
         }
         let text = words.buffered();
-        let text = self.scan(&text[..memchr(b'\n', text).unwrap_or(text.len())], b' ');
+        let line_len = memchr(b'\n', text).unwrap_or(text.len());
+        let text = up_to_last(&text[..line_len.min(CAPACITY)], b' ');
+        self.chunk.space()[..text.len()].copy_from_slice(text);
+        self.scan(text.len());
         let len = self.tokens.len();
         let checked = self.kernel.run(CheckNumbers {
             text,
@@ -140,13 +163,10 @@ impl<'a> FastPath<'a> {
         0
     }
 
-    /// Scans as much of `text` as fits a chunk and ends with `blank`, and returns that part.
-    fn scan<'t>(&mut self, text: &'t [u8], blank: u8) -> &'t [u8] {
-        let text = up_to_last(&text[..text.len().min(CAPACITY)], blank);
-        self.chunk.space()[..text.len()].copy_from_slice(text);
-        self.chunk.seal(0..text.len(), false);
+    /// Scans the first `len` bytes of the chunk's space.
+    fn scan(&mut self, len: usize) {
+        self.chunk.seal(0..len, false);
         self.tokens.scan(self.kernel, &self.chunk, Width::U8);
-        text
     }
 }
 

@@ -125,7 +125,8 @@ impl Pass<'_, '_> {
         loop {
             if let Some(fast) = &mut self.fast {
                 let room = announced.unwrap_or(max_cases).saturating_sub(cases);
-                cases += fast.skip_cases(&mut self.words, room, &mut self.checker.totals[0]);
+                let total = &mut self.checker.totals[0];
+                cases += (fast.skip_cases(&mut self.words, room, total)).map_err(Error::read)?;
             }
             let may_end = framing == Framing::Eof && cases > 0;
             if announced == Some(cases) || may_end && self.words.look_ahead(1)?.is_empty() {
