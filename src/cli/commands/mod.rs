@@ -64,6 +64,7 @@ pub(super) enum Command {
 
 impl Command {
     /// `describe` builds the whole command line, for the commands that document it.
+    #[cfg_attr(not(unix), allow(unused_variables))]
     pub(super) fn run(
         self,
         matches: &clap::ArgMatches,
