@@ -41,13 +41,16 @@ const END_OF_MOVE: u32 = 1 << 31;
 /// What `values` holds for a heap whose moves are not listed yet, and for one that is on the path.
 const UNLISTED: u32 = u32::MAX;
 const LISTED: u32 = u32::MAX - 1;
+/// The bit that marks a cell of a [`Grid`] as having no value.
+const NO_VALUE: u32 = 1 << 31;
 
 /// The known values of heaps of small numbers, in an array with a dimension for each number.
 #[derive(Default)]
 pub(crate) struct Grid {
     /// The length of each dimension but the first, which has what is left.
     sides: [u32; 7],
-    /// Each cell's value, or [`UNLISTED`].
+    /// Each heap's value. One that has none yet has [`NO_VALUE`] with its [`HeapId`] if a search has
+    /// met it, and else all bits set.
     pub(crate) cells: Vec<u32>,
 }
 
@@ -55,7 +58,7 @@ impl Grid {
     #[inline(always)]
     pub(crate) fn get(&self, heap: impl IntoIterator<Item = i64>) -> Option<u32> {
         let value = *self.cells.get(self.index(heap)?)?;
-        (value != UNLISTED).then_some(value)
+        (value < NO_VALUE).then_some(value)
     }
 
     #[inline(always)]
@@ -71,6 +74,7 @@ impl Grid {
         index?.try_into().ok()
     }
 
+    #[inline]
     fn cell(&mut self, heap: &Packed) -> Option<&mut u32> {
         let index = self.index(numbers_of(heap)?)?;
         self.cells.get_mut(index)
@@ -85,8 +89,8 @@ pub(crate) struct Search {
     heaps: Heaps,
     /// The value of each heap, by [`HeapId`].
     values: Vec<u32>,
+    /// Where the heaps are found: in the grid if they fit it, and else by their hashes.
     ids: HashTable<HeapId>,
-    /// A copy of the values that fit it.
     pub(crate) grid: Grid,
     /// The largest number in each place of a heap.
     largest: Vec<i64>,
@@ -159,17 +163,20 @@ impl Search {
 
     #[inline]
     pub(crate) fn known(&self, heap: &Packed) -> Option<u32> {
-        if let Some(value) = numbers_of(heap).and_then(|numbers| self.grid.get(numbers)) {
-            return Some(value);
-        }
-        let value = self.values[self.find(heap, FxBuildHasher.hash_one(heap))? as usize];
-        (value < LISTED).then_some(value)
+        let index = numbers_of(heap).and_then(|numbers| self.grid.index(numbers));
+        let value = match index.and_then(|index| self.grid.cells.get(index)) {
+            Some(&cell) => cell,
+            None => self.values[self.find(heap, FxBuildHasher.hash_one(heap))? as usize],
+        };
+        (value < NO_VALUE).then_some(value)
     }
 
     /// Starts on a heap. It is [known](Search::known) once [`Search::next`] has no more.
     pub(crate) fn ask(&mut self, heap: &Packed) {
-        self.asked = self.find_or_add(heap);
-        self.unlisted.push(self.asked);
+        if let Some(id) = self.find_or_add(heap).checked_sub(NO_VALUE) {
+            self.asked = id;
+            self.unlisted.push(id);
+        }
     }
 
     /// The next heap whose moves must be listed: each into `mex` if the grid has all that it leaves,
@@ -218,14 +225,15 @@ impl Search {
         let waiting = self.parts.len();
         let mut sum = 0;
         for heap in split_heaps(leaves, self.heap_len) {
-            let id = self.find_or_add(heap);
-            match self.values[id as usize] {
-                UNLISTED => {
-                    self.unlisted.push(id);
-                    self.parts.push(id);
-                }
-                LISTED => return Err(self.cycle(id)),
-                value => sum ^= value,
+            let cell = self.find_or_add(heap);
+            let id = cell & !NO_VALUE;
+            if cell < NO_VALUE {
+                sum ^= cell;
+            } else if self.values[id as usize] == LISTED {
+                return Err(self.cycle(id));
+            } else {
+                self.unlisted.push(id);
+                self.parts.push(id);
             }
         }
         if self.parts.len() == waiting {
@@ -293,13 +301,19 @@ impl Search {
         }
         self.grid.cells.clear();
         self.grid.cells.resize(cells as usize, UNLISTED);
-        for (id, &value) in (0..)
-            .zip(&self.values)
-            .filter(|&(_, &value)| value < LISTED)
-        {
+        for id in 0..self.values.len() as HeapId {
+            let own = self.cell_of(id);
             if let Some(cell) = self.grid.cell(self.heaps.get(id)) {
-                *cell = value;
+                *cell = own;
             }
+        }
+    }
+
+    /// What a grid holds for a heap that was met.
+    fn cell_of(&self, id: HeapId) -> u32 {
+        match self.values[id as usize] {
+            UNLISTED | LISTED => NO_VALUE | id,
+            value => value,
         }
     }
 
@@ -310,13 +324,22 @@ impl Search {
         self.ids.find(hash, is_same).copied()
     }
 
+    /// Returns the heap's value, or else [`NO_VALUE`] with its id.
     #[inline]
-    fn find_or_add(&mut self, heap: &Packed) -> HeapId {
-        let hash = FxBuildHasher.hash_one(heap);
-        if let Some(id) = self.find(heap, hash) {
-            return id;
-        }
+    fn find_or_add(&mut self, heap: &Packed) -> u32 {
         let id = self.values.len() as HeapId;
+        match self.grid.cell(heap) {
+            Some(cell) if *cell == UNLISTED => *cell = NO_VALUE | id,
+            Some(cell) => return *cell,
+            None => {
+                let hash = FxBuildHasher.hash_one(heap);
+                if let Some(id) = self.find(heap, hash) {
+                    return self.cell_of(id);
+                }
+                let hash_of = |&id: &HeapId| FxBuildHasher.hash_one(self.heaps.get(id));
+                self.ids.insert_unique(hash, id, hash_of);
+            }
+        }
         self.values.push(UNLISTED);
         self.heaps.packed.extend_from_slice(heap);
         self.heaps.starts.push(self.heaps.packed.len());
@@ -327,9 +350,7 @@ impl Search {
         {
             *largest = number.max(*largest);
         }
-        let hash_of = |&id: &HeapId| FxBuildHasher.hash_one(self.heaps.get(id));
-        self.ids.insert_unique(hash, id, hash_of);
-        id
+        NO_VALUE | id
     }
 
     fn show(&self, id: HeapId) -> String {

@@ -50,10 +50,8 @@ impl Script {
     /// The signature for a call with these arguments.
     #[inline]
     fn signature(&self, hook: Hook, given: impl IntoIterator<Item = Argument>) -> Signature {
-        let mut arguments = [Argument::Absent; 8];
-        for (place, argument) in arguments.iter_mut().zip(given) {
-            *place = argument;
-        }
+        let given = given.into_iter().zip((0..u64::BITS).step_by(8));
+        let arguments = given.fold(0, |all, (own, shift)| all | (own as u64) << shift);
         let heap_len = self.source.heap_len.map(|len| len as u8);
         Signature {
             hook,
@@ -280,7 +278,7 @@ impl Instance {
         };
         let mut signature = self.script.signature(hook, unpack(heap).map(argument));
         if let (Hook::Adjust, Some((win, _))) = (hook, &self.adjusting) {
-            signature.arguments[0] = Argument::Boolean(*win);
+            signature.arguments = [Argument::False, Argument::True][usize::from(*win)] as u64;
         }
         let index = self
             .find_machine(signature)

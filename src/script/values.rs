@@ -288,13 +288,13 @@ impl Values {
     }
 
     pub(super) fn remember(&mut self, heap: &Packed, value: u64) {
-        if let (&[_, heap], Ok(value)) = (heap, u32::try_from(value))
+        if let (&[_, heap], Ok(value)) = (heap, i32::try_from(value))
             && (heap as u64) < self.dense_heaps
             && self.is_current
         {
             let (cells, _) = self.stores.table();
             cells.resize(cells.len().max(heap as usize + 1), u32::MAX);
-            cells[heap as usize] = value;
+            cells[heap as usize] = value as u32;
         } else if !self.is_cheap
             && let Some((memo, key)) = self.memo_for(heap)
         {
