@@ -106,7 +106,8 @@ impl<'a> FastPath<'a> {
             return None;
         }
         let piles = self.kernel.run(CheckNumbers {
-            text,
+            // The lone number is checked too, as a blank line after it would spoil the count of lines.
+            text: self.chunk.text(),
             tokens: &self.tokens,
             numbers,
             counts: &self.cases.as_slice()[..cases],
@@ -116,7 +117,8 @@ impl<'a> FastPath<'a> {
         })?;
         let new_total = *total + u128::from(piles);
         // A clean case can have a line break only after its count. So it is enough to count them.
-        let is_valid = lines == cases as u64 * lines_per_case
+        let is_valid = cases > 0
+            && lines == cases as u64 * lines_per_case
             && cases as u64 <= room
             && count.total.is_none_or(|most| new_total <= most.into());
         is_valid.then(|| {

@@ -216,3 +216,10 @@ fn any_layout_and_limits_are_a_problem_or_an_error() {
         problem_file(&text);
     }
 }
+
+#[test]
+fn a_blank_line_after_a_lone_number_does_not_stand_in_for_a_missing_line_break() {
+    for choice in 0..PROBLEMS.len() as u8 {
+        validator(&[&[choice, 1], &b"3\n1 2\n518\n\n"[..]].concat());
+    }
+}
