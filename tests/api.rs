@@ -1,4 +1,5 @@
-//! The released API, as an outside program uses it. Only add to this file.
+//! The released API, as an outside program uses it. A change to what is here is a break, and
+//! needs its upgrade step in the changelog.
 
 use std::error::Error as StdError;
 use std::fmt::{Debug, Display};
