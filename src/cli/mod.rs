@@ -40,7 +40,14 @@ const GROUPS: [(&str, &[&str]); 5] = [
     ("Set up", &["completions", "man"]),
 ];
 
-const AFTER_HELP: &str = "\
+const AFTER_SHORT_HELP: &str =
+    "Try `echo 3 3 6 9 | grundy solve nim`. Each command has -h, and --help says more.";
+
+const AFTER_LONG_HELP: &str = "\
+Options:
+  -h, --help     Print help
+  -V, --version  Print the version
+
 Example:
   echo 3 3 6 9 | grundy solve nim
 
@@ -49,6 +56,9 @@ Exit codes: 0 success, 1 a negative finding, 2 could not run.
 Environment:
   GRUNDY_KERNEL  portable, avx2, avx512 or neon: forces a kernel
   NO_COLOR       turns colour off";
+
+/// The options whose value is a whole command.
+const COMMAND_OPTIONS: &str = "--right --wrong --slow --reference --checker --generator --vs";
 
 /// Runs the command in this process's arguments.
 pub fn main() -> ExitCode {
@@ -73,25 +83,28 @@ pub fn main() -> ExitCode {
 /// The whole command line, with its subcommands listed in [`GROUPS`]. It is slow to build, so it is
 /// used only to print help and usage errors.
 fn describe() -> clap::Command {
-    let command = Command::command().after_help(AFTER_HELP);
+    let command = Command::command().after_help(AFTER_SHORT_HELP);
     // A subcommand has its text only once it has been built.
     let mut built = command.clone();
     built.build();
     let heading = command.get_styles().get_header();
     let literal = command.get_styles().get_literal();
     let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
-    for (job, names) in GROUPS {
-        template += &format!("\n{heading}{job}:{heading:#}\n");
+    for (mut job, names) in GROUPS {
         for &name in names {
             let about = built.find_subcommand(name).and_then(|it| it.get_about());
             let about = about.map(ToString::to_string).unwrap_or_default();
             // The text after a semicolon is shown only in the command's own help.
             let summary = about.split(';').next().unwrap_or_default();
-            template += &format!("  {literal}{name:13}{literal:#}{summary}\n");
+            let job = std::mem::take(&mut job);
+            template +=
+                &format!("\n{heading}{job:17}{heading:#}{literal}{name:13}{literal:#}{summary}");
         }
     }
-    template += &format!("\n{heading}Options:{heading:#}\n{{options}}{{after-help}}");
-    command.help_template(template)
+    template += "{after-help}";
+    command
+        .help_template(template)
+        .after_long_help(AFTER_LONG_HELP)
 }
 
 fn parse(command: clap::Command, args: &[OsString]) -> Result<(Command, ArgMatches), clap::Error> {
@@ -116,8 +129,14 @@ fn refuse_usage(args: &[OsString], error: clap::Error) -> Status {
         return Status::TESTLIB_FAIL;
     }
     let _ = error.print();
-    if is_command("stress") && !has("--") && error.kind() == ErrorKind::UnknownArgument {
-        messages::line("The program comes after `--`, as in: grundy stress nim -- ./solution");
+    if error.kind() == ErrorKind::UnknownArgument {
+        if is_command("stress") && !has("--") {
+            messages::line("The program comes after `--`, as in: grundy stress nim -- ./solution");
+        } else if let Some(option) = COMMAND_OPTIONS.split(' ').find(|option| has(option)) {
+            messages::line(format!(
+                "A command of several words needs quotes, as in: {option} 'python3 a.py'"
+            ));
+        }
     }
     Status(error.exit_code() as u8)
 }

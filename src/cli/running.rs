@@ -143,8 +143,12 @@ pub(super) fn explain(error: anyhow::Error) -> anyhow::Error {
     let Some(ToolError { input, stderr, .. }) = error.downcast_ref() else {
         return error;
     };
-    let details = excerpt::section("Input", input) + &excerpt::stderr(stderr);
-    anyhow!("{error}\n{}", details.trim_end())
+    let mut text = format!("{error}\n");
+    // A generator that has failed may have printed no input.
+    if !input.is_empty() {
+        text += &excerpt::section("Input", input);
+    }
+    anyhow!("{}", (text + &excerpt::stderr(stderr)).trim_end())
 }
 
 /// A line of advice, if a failure may be due to how the program was started.

@@ -26,7 +26,7 @@ pub(super) struct SolutionOptions {
     #[arg(long, value_name = "COMMAND")]
     wrong: Vec<String>,
 
-    /// A solution that must run out of time on some test, and fail in no other way
+    /// A solution that must time out on some test, and fail in no other way
     #[arg(long, value_name = "COMMAND")]
     slow: Vec<String>,
 }

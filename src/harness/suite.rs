@@ -107,13 +107,13 @@ fn with_advice(criteria: &Criteria, error: Error) -> Error {
     if ranges.is_empty() {
         return error;
     }
-    let names: Vec<_> = ranges.iter().map(|(name, _)| format!("`{name}`")).collect();
+    let names: Vec<_> = ranges.iter().map(|(name, _)| name.as_str()).collect();
     let option = |(name, range): &(_, _)| format!("--limit {name}={range}");
     let options: Vec<_> = ranges.iter().map(option).collect();
     anyhow!(
-        "the limits on {} are too large for the problem's rule.\n\
+        "the limits on `{}` are too large for the problem's rule.\n\
          Add --reference with the command of a fast solution, to take the answers from that. For smaller tests instead, add {}",
-        names.join(" and "),
+        names.join("`, `"),
         options.join(" ")
     )
 }

@@ -63,8 +63,10 @@ fn console_blocks_show_what_their_commands_print() {
 }
 
 #[test]
-fn each_subcommand_has_an_example_that_works() {
+fn each_subcommand_has_short_help_and_an_example_that_works() {
+    const SCREEN: usize = 24;
     let sandbox = Sandbox::new();
+    assert!(sandbox.ok("grundy -h").lines().count() <= SCREEN);
     let (help, page) = (sandbox.ok("grundy --help"), sandbox.ok("grundy man"));
     // The manual page has every subcommand, whatever the groups.
     let names: Vec<_> = page
@@ -75,9 +77,11 @@ fn each_subcommand_has_an_example_that_works() {
     assert_eq!(names.len(), 18);
     for name in names {
         assert!(
-            help.contains(&format!("\n  {name} ")),
+            help.contains(&format!("  {name}  ")),
             "{name} is in no group"
         );
+        let short_help = sandbox.ok(&format!("grundy {name} -h"));
+        assert!(short_help.lines().count() <= SCREEN, "{short_help}");
         let help = sandbox.ok(&format!("grundy {name} --help"));
         let example = help
             .split_once("Example:\n")

@@ -13,13 +13,16 @@ fn every_small_case_comes_first() {
         "{STRESS} nim --cases 10000 --small-cases 10000 -- ./contestant nim one-small-case"
     );
     sandbox.expect_stdout(&script, 1, "wrong answer");
+    let script =
+        format!("{STRESS} nim --profile max --cases 9 --small-cases 7 -- grundy solve nim");
+    sandbox.expect_stdout(&script, 0, "the first 7 cases");
 
     let program = "sh -c 'tee -a sent | grundy solve poj1067'";
     let report = sandbox.ok(&format!(
         "{STRESS} poj1067 --max-heap 4 --cases 500 -- {program}"
     ));
     assert!(
-        report.contains("Smallest first: all 25 cases.\n"),
+        report.contains("Tried in order of size: all 25 cases.\n"),
         "{report}"
     );
     assert_eq!(
@@ -122,7 +125,7 @@ fn a_script_that_would_take_hours_is_cut_off_at_the_duration() {
         "{STRESS} costly.toml --duration 1s -- sed 's/.*/Yes/'"
     ));
     assert!(
-        ran.code == 0 && ran.stdout.contains("Smallest first: "),
+        ran.code == 0 && ran.stdout.contains("Tried in order of size: "),
         "{ran:#?}"
     );
 }
@@ -196,7 +199,7 @@ fn the_closing_lines_claim_only_what_was_sent() {
         "{STRESS} agc017d --limit n=3..3 --cases 40 -- grundy solve agc017d"
     ));
     assert!(
-        report.contains("of unknown outcome.\nSmallest first: 2 cases, up to"),
+        report.contains("of unknown outcome.\nTried in order of size: the first 2 cases, up to"),
         "{report}"
     );
     let empty = "nim --limit n=0..3";

@@ -68,7 +68,8 @@ fn a_generator_that_fails_is_blamed() {
         ("./missing", "cannot run \"./missing\""),
     ] {
         let script = format!("{STRESS} nim --generator {generator} -- grundy solve nim");
-        Sandbox::new().expect_stderr(&script, 2, message);
+        let ran = Sandbox::new().expect_stderr(&script, 2, message);
+        assert!(!ran.stderr.contains("Input:"), "{}", ran.stderr);
     }
 }
 

@@ -234,7 +234,7 @@ impl Args {
             cpu_name(),
             Escaped(self.problem.name.as_bytes()),
             plural(self.rounds, "round"),
-            table(results),
+            table(results, &self.vs),
         )
     }
 
@@ -337,12 +337,17 @@ impl Contender {
 }
 
 /// A table of the contenders that have a time, and then the others' errors. The names come last,
-/// since a command may be of any length.
-fn table(results: impl Iterator<Item = Figures>) -> String {
+/// since the command of one of the `rivals` may be of any length.
+fn table(results: impl Iterator<Item = Figures>, rivals: &[String]) -> String {
     let mut rows = "median\tspread\tCPU\tMiB/s\tcases/s\tpeak MiB\ttime/read\t\n".to_owned();
     let mut errors = String::new();
     for figures in results {
-        let name = Escaped(figures.name.as_bytes());
+        let own = if rivals.contains(&figures.name) {
+            ""
+        } else {
+            "grundy: "
+        };
+        let name = format!("{own}{}", Escaped(figures.name.as_bytes()));
         match &figures.error {
             None => rows += &format!("{}\t{name}\n", cells(&figures).unwrap_or_default()),
             Some(error) => errors += &format!("{name}\n{BAD}no time: {error}{BAD:#}\n"),

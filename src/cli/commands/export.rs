@@ -26,7 +26,7 @@ use crate::{Error, ErrorKind, Problem, Solver, Validator, verify};
 
 const UNWRITABLE: &str = "cannot write the package";
 
-/// Write a C++ validator, or a whole package, for a judge that has no grundy
+/// Write a C++ validator or a whole package, for a judge with no grundy
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  grundy export nim --to testlib > validator.cpp")]
 pub(in crate::cli) struct Args {

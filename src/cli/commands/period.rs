@@ -70,6 +70,15 @@ impl Args {
             (None, Some((pattern, last))) => no_proof + &describe(pattern, last),
             (None, None) => no_proof,
         })?;
+        if abilities.no_period_proof.is_some()
+            && proved.is_none()
+            && unproved.is_none()
+            && !self.json
+        {
+            messages::line(
+                "note: to look for another kind of pattern, use `grundy table` with --plot",
+            );
+        }
         Ok(Status::success_if(proved.is_some()))
     }
 

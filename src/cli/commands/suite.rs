@@ -31,7 +31,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     problem: ProblemOptions,
 
-    /// Where to write sample01.in, 02.in and so on, with their .ans files. It must hold no tests
+    /// A folder with no tests yet, for sample01.in, 02.in and so on, and their answers
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 

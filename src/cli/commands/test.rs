@@ -31,7 +31,7 @@ pub(in crate::cli) struct Args {
     #[command(flatten)]
     problem: ProblemOptions,
 
-    /// The tests, named like 1.in, in/1.txt, input1.txt or 01. Their answer files are checked
+    /// The tests, named like 1.in, in/1.txt, input1.txt or 01, and any answer files
     #[arg(value_name = "DIR")]
     folder: PathBuf,
 

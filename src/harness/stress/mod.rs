@@ -162,7 +162,7 @@ pub(crate) fn search(
         match try_loose_layouts(campaign, examiner, &mut result) {
             Ok(found) => result.finding = found,
             Err(error) if !is_out_of_time(&error) => return Err(error),
-            Err(_) => result.untried.push("the loose layouts".to_owned()),
+            Err(_) => result.untried.push("CRLF and spare blank space".to_owned()),
         }
     }
     Ok(result)

@@ -117,6 +117,8 @@ impl<'a> Schedule<'a> {
             if profile == Profile::Mixed {
                 let table = (0..).zip(recipes::table(&criteria.solver, outcome)?);
                 at_limits.extend(table.filter(|(_, recipe)| recipe.is_at_a_limit()));
+            }
+            if profile == Profile::Mixed || campaign.small_cases.is_some() {
                 let mut cases = Batches::new(Smallest::new(&criteria.solver, outcome)?);
                 cases.budget = sizes.budget(CASE_BUDGET, 0);
                 small = Some(SmallStage {

@@ -51,7 +51,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N", value_parser = units::parse_count::<u64>)]
     cases: Option<u64>,
 
-    /// Stop after this long, such as 30s or 5m [default: 10s, unless --cases is given]
+    /// Stop after this long, such as 5m [default: 10s, without --cases]
     #[arg(long, value_name = "D", value_parser = units::parse_duration)]
     duration: Option<Duration>,
 
@@ -59,7 +59,7 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "N", value_parser = units::parse_number, hide_short_help = true)]
     small_cases: Option<u64>,
 
-    /// Take the inputs from this program, which gets a seed as its last argument
+    /// Take the inputs from this program; its last argument is a seed
     ///
     /// With a problem, its inputs are validated and shrunk. With --reference, the problem may be
     /// left out, and the failure that is shown is the shortest one found.
@@ -82,10 +82,12 @@ pub(in crate::cli) struct Args {
     save: Option<PathBuf>,
 
     /// Print JSON, for scripts
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     json: bool,
 
-    /// Copies of the program to run at once, at most one for each core
+    /// Copies of the program to run at once
+    ///
+    /// No more are run than there are cores.
     #[arg(short, long, value_name = "N", default_value = "1", value_parser = units::parse_count::<NonZeroUsize>)]
     jobs: NonZeroUsize,
 

@@ -170,8 +170,8 @@ pub(super) fn coverage(result: &SearchResult, campaign: &Campaign<'_>) -> String
         let cases = plural(small.cases, "case");
         let show = |case| show_case(criteria.problem(), case);
         text += &match small.up_to.as_deref().map(show) {
-            None => format!("Smallest first: all {cases}.\n"),
-            Some(last) => format!("Smallest first: {cases}, up to {last}.\n"),
+            None => format!("Tried in order of size: all {cases}.\n"),
+            Some(last) => format!("Tried in order of size: the first {cases}, up to {last}.\n"),
         };
     }
     let memory_limit = BinaryBytes(criteria.limits.memory.unwrap_or(u64::MAX));

@@ -92,7 +92,10 @@ pub(in crate::cli) struct Args {
     #[arg(long, value_name = "LUA", allow_hyphen_values = true, group = "view")]
     guess: Option<String>,
 
-    /// Give the largest value, the zeros and the sparse space
+    /// Give the largest value, the zeros, and the piles of rare value
+    ///
+    /// A value is rare if it has an even number of the mask's bits. The mask is the one that leaves
+    /// the fewest piles rare. Published tables of octal games give the same figures.
     #[arg(long, group = "view")]
     stats: bool,
 
