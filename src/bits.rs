@@ -43,7 +43,7 @@ impl Bits {
     /// Overwrites the 64 bits from `64 * index`.
     #[inline(always)]
     pub(crate) fn set_word(&mut self, index: usize, word: u64) {
-        store(&mut self.bytes, 64 * index, word);
+        self.bytes[byte_of(64 * index)..][..8].copy_from_slice(&word.to_le_bytes());
     }
 
     /// Sets or clears one bit.
@@ -94,13 +94,10 @@ impl Bits {
     }
 
     pub(crate) fn first_set(&self, range: Range<usize>) -> Option<usize> {
-        let found = range
-            .clone()
-            .step_by(WINDOW)
-            .find_map(|at| match self.window(at) {
-                0 => None,
-                bits => Some(at + bits.trailing_zeros() as usize),
-            });
+        let found = range.clone().step_by(WINDOW).find_map(|at| {
+            let bits = self.window(at);
+            (bits != 0).then(|| at + bits.trailing_zeros() as usize)
+        });
         found.filter(|&at| at < range.end)
     }
 }
@@ -109,11 +106,6 @@ impl Bits {
 fn byte_of(at: usize) -> usize {
     debug_assert!(u16::try_from(at).is_ok());
     usize::from(at as u16) / 8
-}
-
-#[inline(always)]
-fn store(bytes: &mut Bytes, at: usize, word: u64) {
-    bytes[byte_of(at)..][..8].copy_from_slice(&word.to_le_bytes());
 }
 
 /// A mask of the lowest `count` bits, for `count` below 64.

@@ -30,11 +30,7 @@ pub fn scripted_problem(text: &str, steps: u64, may_compile: bool) -> Result<Pro
 
 /// What `--stats` says about each function of a problem's script.
 pub fn describe_script(problem: &Problem) -> Vec<String> {
-    problem
-        .script
-        .iter()
-        .flat_map(Script::describe_functions)
-        .collect()
+    Vec::from_iter(problem.script.iter().flat_map(Script::describe_functions))
 }
 
 /// The kernels that run here.

@@ -76,15 +76,12 @@ impl fmt::Display for Escaped<'_> {
 
 /// Escapes text as [`Escaped`] does, except for line feeds and tabs.
 pub(crate) fn escape_lines(text: &[u8]) -> String {
+    let escape = |part: &[u8]| match part {
+        [rest @ .., kept @ (b'\n' | b'\t')] => format!("{}{}", Escaped(rest), char::from(*kept)),
+        _ => Escaped(part).to_string(),
+    };
     let parts = text.split_inclusive(|byte| b"\n\t".contains(byte));
-    parts
-        .map(|part| match part.split_last() {
-            Some((&kept @ (b'\n' | b'\t'), rest)) => {
-                format!("{}{}", Escaped(rest), char::from(kept))
-            }
-            _ => Escaped(part).to_string(),
-        })
-        .collect()
+    parts.map(escape).collect()
 }
 
 /// The number of characters that [`quote`] keeps.
@@ -158,14 +155,11 @@ impl Name {
 
     pub(crate) fn new(text: &str) -> Option<Name> {
         let mut bytes = [0; Name::MAX_LEN];
-        bytes
-            .get_mut(..text.len())?
-            .copy_from_slice(text.as_bytes());
-        let is_name = text.starts_with(|first: char| !first.is_ascii_digit())
-            && text
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        is_name.then_some(Name(bytes))
+        let room = bytes.get_mut(..text.len())?;
+        room.copy_from_slice(text.as_bytes());
+        let is_allowed = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        let starts_well = text.starts_with(|first: char| !first.is_ascii_digit());
+        (starts_well && text.chars().all(is_allowed)).then_some(Name(bytes))
     }
 
     pub(crate) fn as_str(&self) -> &str {

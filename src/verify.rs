@@ -168,7 +168,8 @@ pub(crate) fn sweep(
                 case.clone_into(&mut extent.last_case);
             }
         }
-        Ok(if cases.is_complete() {
+        let is_all = cases.is_complete();
+        Ok(if is_all {
             End::Complete
         } else {
             End::LastListed
@@ -270,11 +271,11 @@ fn compare_winners(solver: &Solver, tries: u64) -> Result<Extent> {
         }
         let truth = match rule.with_moves(case, |position| position.first_move())? {
             Some(winning) => {
-                let (leaves, pile) = (
-                    show_heaps(&winning.leaves, problem.heap_len()),
-                    winning.heap,
-                );
-                format!("wins. A winning move leaves {leaves} of pile {pile}")
+                let leaves = show_heaps(&winning.leaves, problem.heap_len());
+                format!(
+                    "wins. A winning move leaves {leaves} of pile {}",
+                    winning.heap
+                )
             }
             None if !claim => "has no move, and so wins".into(),
             None => "loses".into(),

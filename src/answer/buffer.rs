@@ -18,15 +18,12 @@ struct Padded<const N: usize> {
 
 impl<const N: usize> Padded<N> {
     fn join(parts: &[&str]) -> Padded<N> {
-        let mut padded = Padded {
-            bytes: [0; N],
-            len: 0,
-        };
+        let (mut bytes, mut len) = ([0; N], 0);
         for part in parts {
-            padded.bytes[padded.len..][..part.len()].copy_from_slice(part.as_bytes());
-            padded.len += part.len();
+            bytes[len..][..part.len()].copy_from_slice(part.as_bytes());
+            len += part.len();
         }
-        padded
+        Padded { bytes, len }
     }
 }
 
@@ -40,17 +37,9 @@ const SHORT_LINE: usize = 8;
 type Patterns = [Padded<{ AT_ONCE * SHORT_LINE }>; 1 << AT_ONCE];
 
 fn patterns([win, loss]: &[String; 2]) -> Option<Patterns> {
+    let lines = [[loss, "\n"], [win, "\n"]];
     let pattern = |wins: usize| {
-        let line = |case: usize| {
-            [
-                if wins >> case & 1 == 1 {
-                    win.as_str()
-                } else {
-                    loss
-                },
-                "\n",
-            ]
-        };
+        let line = |case: usize| lines[wins >> case & 1];
         Padded::join(std::array::from_fn::<_, AT_ONCE, _>(line).as_flattened())
     };
     (win.len().max(loss.len()) < SHORT_LINE).then(|| std::array::from_fn(pattern))
@@ -127,16 +116,13 @@ impl<'a> AnswerBuffer<'a> {
     /// Creates a buffer with room for this many answers, and a few more.
     pub(crate) fn new(problem: &'a Problem, cases: usize) -> AnswerBuffer<'a> {
         let template = &problem.template;
-        let [win, loss] = template
-            .words
-            .each_ref()
-            .map(|word| Padded::join(&[word, "\n"]));
+        let [win, loss] = &template.words;
         AnswerBuffer {
             template,
             has_lead_in: template.has_lead_in(),
             hundred: (0, None),
             no_move: problem.move_form().map_or("", MoveForm::no_move),
-            words: [loss, win],
+            words: [loss, win].map(|word| Padded::join(&[word, "\n"])),
             patterns: patterns(&template.words),
             // Pages that no answer reaches are never touched, and so cost nothing.
             bytes: vec![0; (cases + 1) * template.longest() + SLACK],
@@ -247,15 +233,12 @@ impl<'a> AnswerBuffer<'a> {
             self.put(self.no_move);
             return self.put("\n");
         };
-        self.put_number(first.pile(), " ");
-        let [second, third] = match first {
-            Move::Take { leaves, .. } => return self.put_number(leaves, "\n"),
-            Move::Coin { to, .. } => return self.put_number(to, "\n"),
-            Move::Split { leaves, .. } | Move::Pair { leaves } => leaves,
-            Move::Stones { to, .. } => to.map(|pile| pile as u64),
-        };
-        self.put_number(second, " ");
-        self.put_number(third, "\n");
+        let (pile, second, third) = first.numbers();
+        self.put_number(pile, " ");
+        if third.is_some() {
+            self.put_number(second, " ");
+        }
+        self.put_number(third.unwrap_or(second), "\n");
     }
 
     #[inline(always)]

@@ -214,9 +214,7 @@ impl<'a> Evaluator<'a> {
             let reply = self.reply(case)?;
             return Ok(Some(matches!(reply, Reply::Answer(Answer::Winner(true)))));
         }
-        Ok(Some(
-            self.answer(case, Report::Winner)? == Answer::Winner(true),
-        ))
+        Ok(self.answer(case, Report::Winner)?.winner())
     }
 
     fn answer(&mut self, case: &[u64], report: Report) -> Result<Answer, CaseError> {
@@ -329,10 +327,9 @@ impl<'a> Evaluator<'a> {
             let columns = script.adjust(fields, win, random)?;
             fields.layout.join(&columns).map_err(|field| {
                 let name = fields.layout.name(field);
-                script.error_in(
-                    Hook::Adjust,
-                    format!("adjust() left `{name}` with another length than the case states"),
-                )
+                let reason =
+                    format!("adjust() left `{name}` with another length than the case states");
+                script.error_in(Hook::Adjust, reason)
             })
         })
     }
@@ -350,14 +347,10 @@ impl<'a> Evaluator<'a> {
         }
         let mut may_retry = true;
         loop {
-            let script = self
-                .script
-                .get_or_start(|| start(self.problem, self.knowledge));
-            let fields = self.splitter.split(case);
-            match script
-                .begin_case(fields)
-                .and_then(|()| call(script, fields))
-            {
+            let start = || start(self.problem, self.knowledge);
+            let (script, fields) = (self.script.get_or_start(start), self.splitter.split(case));
+            let begun = script.begin_case(fields);
+            match begun.and_then(|()| call(script, fields)) {
                 Ok(result) => {
                     self.was_costly = script.was_costly(case.len());
                     return Ok(result);
@@ -377,14 +370,9 @@ impl<'a> Evaluator<'a> {
     #[cold]
     fn recover(&mut self, error: CaseError, may_retry: bool) -> Result<(), CaseError> {
         self.script.discard();
-        match &error {
-            CaseError::Script(script)
-                if script.is_out_of_memory && may_retry && self.problem.is_pure() =>
-            {
-                Ok(())
-            }
-            _ => Err(error),
-        }
+        let is_full = matches!(&error, CaseError::Script(script) if script.is_out_of_memory);
+        let retries = is_full && may_retry && self.problem.is_pure();
+        if retries { Ok(()) } else { Err(error) }
     }
 }
 
@@ -392,9 +380,6 @@ impl<'a> Evaluator<'a> {
 fn start(problem: &Problem, knowledge: &Knowledge) -> Instance {
     let script = problem.script.as_ref().expect("a hook was found");
     let game = Box::new(Games::new(problem, &knowledge.tables));
-    Instance::new(
-        script,
-        table_limit_or_default(knowledge.tables.limit),
-        Some(game),
-    )
+    let table_limit = table_limit_or_default(knowledge.tables.limit);
+    Instance::new(script, table_limit, Some(game))
 }

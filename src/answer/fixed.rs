@@ -35,11 +35,7 @@ enum Operand {
 impl FixedCase {
     /// Returns `None` unless the piles stand together, and the game is fixed or a single range.
     pub(super) fn of(problem: &Problem) -> Option<FixedCase> {
-        let (Shape::Fixed { len, .. }, Report::Winner) =
-            (problem.layout.shape(), problem.template.report)
-        else {
-            return None;
-        };
+        let len = fixed_len(problem)?;
         let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
         let has_other_rules = problem.is_scripted() || problem.searches_misere;
         if has_cells || has_other_rules || problem.check_referee().is_err() {
@@ -47,11 +43,7 @@ impl FixedCase {
         }
         let case = vec![0; len];
         let positions = |field| problem.layout.positions(&case, field);
-        let piles: Vec<_> = problem
-            .piles
-            .iter()
-            .flat_map(|&field| positions(field))
-            .collect();
+        let piles = Vec::from_iter(problem.piles.iter().copied().flat_map(positions));
         let end = |term| match term {
             Term::Number(number) => Operand::Number(number),
             Term::Field(field) => Operand::At(positions(field).next().expect("it is one number")),
@@ -119,6 +111,14 @@ impl FixedCase {
     }
 }
 
+/// How many numbers each case has, if that is fixed and only the winner is reported.
+fn fixed_len(problem: &Problem) -> Option<usize> {
+    match (problem.layout.shape(), problem.template.report) {
+        (Shape::Fixed { len, .. }, Report::Winner) => Some(len),
+        _ => None,
+    }
+}
+
 /// A bit for each case that is won, with the first case lowest.
 #[inline(always)]
 fn bits_of(cases: ChunksExact<'_, u64>, wins: impl Fn(&[u64]) -> Option<bool>) -> Option<u64> {
@@ -140,10 +140,7 @@ impl<'a> ScriptedCase<'a> {
     /// by `wins`, or by Nim on the result of `piles`.
     pub(super) fn of(problem: &Problem, knowledge: &'a Knowledge) -> Option<ScriptedCase<'a>> {
         let layout = &problem.layout;
-        let (Shape::Fixed { len, .. }, Report::Winner) = (layout.shape(), problem.template.report)
-        else {
-            return None;
-        };
+        let len = fixed_len(problem)?;
         let is_plain = |field| layout.kind(field) == Kind::Number && layout.is_natural(field);
         let is_nim = problem.has(Hook::Piles) && matches!(problem.fixed_game(), Some(Game::Nim));
         let is_decided = (problem.has(Hook::Wins) || is_nim) && !problem.has(Hook::Answer);

@@ -96,11 +96,7 @@ impl Games {
         self.range = amounts.range(fields);
         if self.range.is_none() {
             amounts.list(fields, &mut self.spare_set)?;
-            if self
-                .set
-                .as_ref()
-                .is_none_or(|(set, _)| *set != self.spare_set)
-            {
+            if !matches!(&self.set, Some((set, _)) if *set == self.spare_set) {
                 let rules = self.tables.of_set(&self.spare_set);
                 let old = self.set.take().map(|(set, _)| set).unwrap_or_default();
                 self.set = Some((std::mem::replace(&mut self.spare_set, old), rules));

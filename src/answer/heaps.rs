@@ -32,11 +32,8 @@ pub(super) fn value(
 #[inline]
 fn pack_numbers(fields: Fields<'_>, ids: &[FieldId], packed: &mut Vec<i64>) -> bool {
     let (layout, kind) = (fields.layout, fields.layout.kind(ids[0]));
-    if kind.is_list()
-        || !ids
-            .iter()
-            .all(|&id| layout.kind(id) == kind && layout.is_natural(id))
-    {
+    let is_alike = |&id: &FieldId| layout.kind(id) == kind && layout.is_natural(id);
+    if kind.is_list() || !ids.iter().all(is_alike) {
         return false;
     }
     packed.resize(2 * ids.len() * fields.get(ids[0]).len(), 0);
@@ -65,17 +62,14 @@ pub(crate) fn heaps(
         (false, Some(ids)) => return Ok(heaps_in(fields, ids)),
         (false, None) => piles.extend(PileFields::new(&problem.piles).get(fields)),
     }
-    Ok(piles
-        .into_iter()
-        .map(|heap| Component::Number(heap as i64))
-        .collect())
+    let component = |pile| Component::Number(pile as i64);
+    Ok(piles.into_iter().map(component).collect())
 }
 
 /// The answer, for a report that has a move.
 pub(super) fn move_text(position: &mut Position<'_>, report: Report) -> Result<Vec<u8>, CaseError> {
-    let mut text = position
-        .first_move()?
-        .map_or(b"-1".into(), |first| first.text());
+    let first = position.first_move()?;
+    let mut text = first.map_or(b"-1".into(), |first| first.text());
     if report == Report::MoveAndCount {
         text.extend(format!("\n{}", position.count_moves()?).bytes());
     }

@@ -132,10 +132,7 @@ impl<'a> Answerer<'a> {
     ) -> Result<(), FailedCase> {
         let evaluator = &mut self.evaluator;
         let report = self.problem.template.report;
-        if let Some(part) = batch
-            .resumed
-            .as_ref()
-            .filter(|part| part.is_last && self.holds_cases)
+        if let (Some(part @ Part { is_last: true, .. }), true) = (&batch.resumed, self.holds_cases)
         {
             evaluator.write(part.case, &batch.held, output)?;
         }

@@ -110,10 +110,8 @@ fn wide_sums<N: Number>(
     let len = (len + size_of::<Row>()).next_multiple_of(size_of::<[Row; 8]>());
     let rows = cast_slice::<u8, [Row; 8]>(&cast_slice(&numbers[first.into()..])[..len]);
     let mut sum = Row::default();
-    for (rows, sums) in rows
-        .iter()
-        .zip(cast_slice_mut::<u8, [Row; 8]>(&mut running[..len]))
-    {
+    let row_sums = cast_slice_mut::<u8, [Row; 8]>(&mut running[..len]);
+    for (rows, sums) in rows.iter().zip(row_sums) {
         for at in 0..8 {
             let row = rows[at];
             sums[at] = sum;
@@ -122,27 +120,18 @@ fn wide_sums<N: Number>(
     }
     let mut offsets = [0; 64];
     let mut words = [0; 64];
+    let offset_of = |at: u16| at.wrapping_sub(first).wrapping_mul(size_of::<N>() as u16);
     for case in 0..64 {
-        offsets[case] = ends[case]
-            .wrapping_sub(first)
-            .wrapping_mul(size_of::<N>() as u16);
+        offsets[case] = offset_of(ends[case]);
     }
     // In runs of 16, so that the compiler unrolls the inner loop.
-    for (words, offsets) in words
-        .as_chunks_mut::<16>()
-        .0
-        .iter_mut()
-        .zip(offsets.as_chunks::<16>().0)
-    {
+    let runs = words.as_chunks_mut::<16>().0.iter_mut();
+    for (words, offsets) in runs.zip(offsets.as_chunks::<16>().0) {
         for at in 0..16 {
             words[at] = xor_of_row(lanes, running, offsets[at]);
         }
     }
-    sums[0] = xor_of_word(xor_of_row(
-        lanes,
-        running,
-        (start - first) * size_of::<N>() as u16,
-    ));
+    sums[0] = xor_of_word(xor_of_row(lanes, running, offset_of(start)));
     for case in 0..64 {
         sums[case + 1] = xor_of_word(words[case]);
     }

@@ -60,11 +60,11 @@ impl Answer {
         match report {
             Report::Winner => Answer::Winner(rules.wins(piles)),
             Report::Value => Answer::Value(rules.value(piles)),
-            _ => Answer::of_moves(
-                report,
-                || rules.first_move(piles),
-                || rules.count_moves(piles),
-            ),
+            Report::Move => Answer::Move(rules.first_move(piles)),
+            Report::Count => Answer::Count(rules.count_moves(piles)),
+            Report::MoveAndCount => {
+                Answer::MoveAndCount(rules.first_move(piles), rules.count_moves(piles))
+            }
         }
     }
 
@@ -73,12 +73,7 @@ impl Answer {
         match piles {
             Accumulator::Xor(xor) => Answer::of_value(report, (*xor).into()),
             Accumulator::Sum(sum) => Answer::of_value(report, *sum),
-            Accumulator::Digest(digest) if report == Report::Winner => {
-                Answer::Winner(digest.wins())
-            }
-            Accumulator::Digest(digest) => {
-                Answer::of_moves(report, || digest.first_move(), || digest.count_moves())
-            }
+            Accumulator::Digest(digest) => Answer::of(report, digest, &[]),
         }
     }
 
@@ -87,18 +82,6 @@ impl Answer {
         match report {
             Report::Value => Answer::Value(value),
             _ => Answer::Winner(value != 0),
-        }
-    }
-
-    fn of_moves(
-        report: Report,
-        first: impl FnOnce() -> Option<Move>,
-        count: impl FnOnce() -> u64,
-    ) -> Answer {
-        match report {
-            Report::Move => Answer::Move(first()),
-            Report::Count => Answer::Count(count()),
-            _ => Answer::MoveAndCount(first(), count()),
         }
     }
 

@@ -73,9 +73,8 @@ impl<'a> OutputChecker<'a> {
                 let (right, mut failure) = (text.to_vec(), Ok(()));
                 let result = self.claims.expect_listed_move(case, &right, |pile| {
                     let moves = evaluator.with_moves(numbers, |position| position.moves(pile));
-                    moves
-                        .map_err(|error| failure = Err(error))
-                        .unwrap_or_default()
+                    let moves = moves.map_err(|error| failure = Err(error));
+                    moves.unwrap_or_default()
                 });
                 failure.map(|()| result).map_err(in_case)?
             }
@@ -117,7 +116,7 @@ impl<'a> OutputChecker<'a> {
             let right = Answer::of_accumulated(self.problem.template.report, piles);
             let wins_by = |attempt| match (piles, attempt) {
                 (Accumulator::Digest(all), Move::Take { leaves, .. }) => {
-                    all.wins_by(open.pile?, leaves)
+                    all.wins_by_taking(open.pile?, leaves)
                 }
                 _ => None,
             };

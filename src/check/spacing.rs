@@ -88,11 +88,7 @@ impl SpacingChecker {
         if self.reason.is_none() {
             self.compare(true);
         }
-        Some(OutputError {
-            kind: OutputErrorKind::Spacing,
-            case: None,
-            reason: self.reason?,
-        })
+        Some(OutputError::new(OutputErrorKind::Spacing, self.reason?))
     }
 
     /// Drops the start that both outlines share, and then compares the first gap of each.

@@ -97,10 +97,8 @@ impl<'a> WordReader<'a> {
     pub(super) fn skip_lines(&mut self, text: &[u8]) -> bool {
         self.skip(is_ascii_blank);
         let lines = text.trim_ascii_start();
-        let exact = self
-            .look_ahead(lines.len())
-            .starts_with(lines)
-            .then_some(lines.len());
+        let is_exact = self.look_ahead(lines.len()).starts_with(lines);
+        let exact = is_exact.then_some(lines.len());
         let len = exact.or_else(|| len_with_blank_ends(self.look_ahead(2 * lines.len()), lines));
         if let Some(len) = len {
             self.words.take_bytes(len);

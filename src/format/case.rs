@@ -100,11 +100,8 @@ impl Layout {
             }
             let alphabet = self.field_type(run.field).alphabet();
             let len: u64 = alphabet.map_or(0, |_| numbers.iter().sum());
-            Some(Part::Run((
-                run,
-                numbers,
-                letters.split_off(..len as usize)?,
-            )))
+            let letters = letters.split_off(..len as usize)?;
+            Some(Part::Run((run, numbers, letters)))
         })
     }
 
@@ -145,10 +142,8 @@ impl Layout {
         let mut walker = Walker::new(self);
         let (mut case, mut letters) = (Vec::new(), PackedLetters::default());
         let mut size = 0;
-        let mut rests: Vec<_> = columns
-            .iter()
-            .map(|it| (&it.numbers[..], &it.letters[..]))
-            .collect();
+        let rests = columns.iter().map(|it| (&it.numbers[..], &it.letters[..]));
+        let mut rests: Vec<_> = rests.collect();
         while let Some(run) = walker.next() {
             let (rest, rest_of_letters) = &mut rests[run.field];
             let numbers = rest.split_off(..run.len as usize).ok_or(run.field)?;

@@ -196,12 +196,8 @@ impl Expression {
             Expression::Number(number) => i64::try_from(*number).or(Err(OVERFLOW)),
             Expression::Field(field) => i64::try_from(value_of(*field)).or(Err(OVERFLOW)),
             Expression::Operation(operator, operands) => {
-                let [left, right] = &**operands;
-                apply(
-                    left.evaluate(value_of)?,
-                    *operator,
-                    right.evaluate(value_of)?,
-                )
+                let [left, right] = operands.each_ref().map(|it| it.evaluate(value_of));
+                apply(left?, *operator, right?)
             }
         }
     }
@@ -210,14 +206,12 @@ impl Expression {
     /// operands are at an end, unless it divides by a range that holds 0.
     fn bounds(&self, bounds_of: &dyn Fn(FieldId) -> [u64; 2]) -> [i64; 2] {
         let capped = |number: u64| number.try_into().unwrap_or(i64::MAX);
-        let (operator, [[a, b], [c, d]]) = match self {
+        let (operator, operands) = match self {
             Expression::Number(number) => return [capped(*number); 2],
             Expression::Field(field) => return bounds_of(*field).map(capped),
-            Expression::Operation(operator, operands) => (
-                *operator,
-                operands.each_ref().map(|it| it.bounds(bounds_of)),
-            ),
+            Expression::Operation(operator, operands) => (*operator, operands),
         };
+        let [[a, b], [c, d]] = operands.each_ref().map(|it| it.bounds(bounds_of));
         let mut corners = [(a, c), (a, d), (b, c), (b, d)].map(|(left, right)| match operator {
             b'+' => left.saturating_add(right),
             b'-' => left.saturating_sub(right),

@@ -231,10 +231,8 @@ impl FieldLimit {
 
     /// The range from its smallest to its largest number. An end that is a field counts as open.
     pub(crate) fn numbers(&self) -> RangeInclusive<u64> {
-        let ends = [
-            self.low.number().unwrap_or(0),
-            self.high.number().unwrap_or(u64::MAX),
-        ];
+        let (low, high) = (self.low.number(), self.high.number());
+        let ends = [low.unwrap_or(0), high.unwrap_or(u64::MAX)];
         natural_range(self.step.snap(ends.map(i128::from)))
     }
 }

@@ -251,11 +251,8 @@ impl<'a> Ranges<'a> {
     /// The range that the other fields' numbers leave for `field`. Unlike [`Ranges::of`], it
     /// ignores what capped lists and the graph need.
     pub(crate) fn between_others(&self, field: FieldId) -> RangeInclusive<u64> {
-        natural_range(
-            self.limits.fields[field]
-                .step
-                .snap(self.within_orders(field)),
-        )
+        let step = self.limits.fields[field].step;
+        natural_range(step.snap(self.within_orders(field)))
     }
 
     /// Whether a list can have enough distinct numbers, and keep to its total, if `field` has `value`.

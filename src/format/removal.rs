@@ -31,11 +31,8 @@ impl Layout {
         let mut kept = vec![Column::default(); self.fields.len()];
         let mut at = 0;
         for (run, old_numbers, mut letters) in self.contents(case) {
-            let (field, kept, row) = (
-                &self.fields[run.field],
-                &mut kept[run.field],
-                run.row as usize,
-            );
+            let (field, kept) = (&self.fields[run.field], &mut kept[run.field]);
+            let row = run.row as usize;
             let keeps = |length: Option<Length>, index, word: Option<usize>| {
                 (length.is_none() && word.is_none())
                     || !is_removed(Counted {
@@ -113,10 +110,8 @@ impl Layout {
 impl Graph {
     /// The number of nodes in a case, or 0 if none can be taken out, as no field counts them.
     pub(crate) fn removable_nodes(&self, layout: &Layout, case: &[u64]) -> usize {
-        let at = self
-            .nodes
-            .field
-            .and_then(|field| layout.positions(case, field).next());
+        let position = |field| layout.positions(case, field).next();
+        let at = self.nodes.field.and_then(position);
         match at.map(|at| self.nodes.evaluate(|_| case[at])) {
             Some(nodes @ ..=MAX_CASE_LEN) => nodes as usize,
             _ => 0,
@@ -174,9 +169,8 @@ impl Graph {
                 if run.field == node_field {
                     *number = number.checked_sub(removed.len() as u64)?;
                 } else if Some(run.field) == self.edges.field {
-                    *number = number.checked_sub(
-                        kept_edges.iter().filter(|&&is_kept| !is_kept).count() as u64,
-                    )?;
+                    let lost = kept_edges.iter().filter(|&&is_kept| !is_kept).count();
+                    *number = number.checked_sub(lost as u64)?;
                 } else if names_nodes
                     && let Some(index) = new_indices.get((*number - self.first_node) as usize)
                 {

@@ -102,13 +102,10 @@ impl<'a> Walker<'a> {
             let reason = length.evaluate(|field| self.values[field]).err()?;
             let used = layout.ids().filter(|&field| length.uses(field));
             let values = used.map(|id| format!("{} = {}", layout.name(id), self.values[id]));
-            let (length, values) = (
-                layout.show_length(length),
-                Vec::from_iter(values).join(", "),
-            );
-            Some(Error::input(format!(
-                "the length `{length}` {reason}, with {values}"
-            )))
+            let values = Vec::from_iter(values).join(", ");
+            let length = layout.show_length(length);
+            let message = format!("the length `{length}` {reason}, with {values}");
+            Some(Error::input(message))
         })
     }
 
@@ -134,10 +131,8 @@ impl<'a> Walker<'a> {
     pub(crate) fn plain_rows(&self) -> Option<PlainRows> {
         let line = &self.layout.lines[self.layout.fields.get(self.field)?.line];
         line.repeats.as_ref()?;
-        let (fields, left) = (
-            line.fields.clone(),
-            self.evaluate(&line.repeats)? - self.row,
-        );
+        let fields = line.fields.clone();
+        let left = self.evaluate(&line.repeats)? - self.row;
         let is_plain = (self.layout.fields[fields.clone()].iter()).all(|it| it.length.is_none());
         (left > 0 && is_plain && self.field == fields.start).then_some(PlainRows { fields, left })
     }
@@ -146,11 +141,8 @@ impl<'a> Walker<'a> {
     #[inline]
     pub(crate) fn later_rows_of_naturals(&self) -> Option<PlainRows> {
         let rows = (self.row == 1).then(|| self.plain_rows())??;
-        (rows
-            .fields
-            .clone()
-            .all(|field| self.layout.is_natural(field)))
-        .then_some(rows)
+        let is_natural = |field| self.layout.is_natural(field);
+        rows.fields.clone().all(is_natural).then_some(rows)
     }
 
     /// Steps over the first `count` of the [`Walker::plain_rows`].

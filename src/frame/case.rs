@@ -62,15 +62,13 @@ impl Framer<'_> {
         let result = self.read_runs(pass, start);
         let is_last = matches!(self.input.phase, Phase::Between);
         self.input.cases += u64::from(is_last);
-        (
-            Part {
-                case,
-                numbers: start..pass.at,
-                earlier,
-                is_last,
-            },
-            result,
-        )
+        let part = Part {
+            case,
+            numbers: start..pass.at,
+            earlier,
+            is_last,
+        };
+        (part, result)
     }
 
     /// Reads runs until the case or the chunk ends. `start` indexes the case's first number in this
@@ -142,11 +140,8 @@ impl Framer<'_> {
         let width = rows.fields.len();
         let room = ((pass.len - pass.at) as u64)
             .min(self.case_limit.numbers.saturating_sub(open.announced));
-        let mid_line = if open.spans_lines {
-            0
-        } else {
-            low_bits(width) - 1
-        };
+        let all_but_first = low_bits(width) - 1;
+        let mid_line = if open.spans_lines { 0 } else { all_but_first };
         let line_starts = &pass.scanned.tokens.line_starts;
         let max_rows = rows.left.min(room / width as u64) as usize;
         let clean = line_starts.matching_rows((pass.at, width, max_rows), mid_line, 0);
@@ -160,18 +155,12 @@ impl Framer<'_> {
     fn read_run(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
         let scanned = pass.scanned;
         let start = pass.at;
-        let OpenCase { run, seen, len, .. } = &self.open;
-        let run = *run;
-        let seen = *seen;
-        let len = *len;
+        let OpenCase { run, seen, len, .. } = self.open;
         let numbers = &scanned.tokens.numbers;
         let line_starts = &scanned.tokens.line_starts;
         let end = start + (run.len - seen).min((pass.len - start) as u64) as usize;
-        let last_zero = (self
-            .open
-            .terminator
-            .find_end((start..end).map(|index| numbers.get(index))))
-        .map(|offset| start + offset);
+        let ahead = (start..end).map(|index| numbers.get(index));
+        let last_zero = self.open.terminator.find_end(ahead).map(|at| start + at);
         let end = last_zero.map_or(end, |index| index + 1);
 
         // On an error, end the part before the number to blame. A new case keeps its first number,
@@ -181,9 +170,8 @@ impl Framer<'_> {
             if Some(index) == last_zero {
                 framer.input.phase = Phase::Done;
             }
-            let result = framer
-                .input
-                .warn(kind, Some(run.field), || scanned.place_of(index));
+            let place = || scanned.place_of(index);
+            let result = framer.input.warn(kind, Some(run.field), place);
             let result = result.map(|warning| pass.batch.warnings.extend(warning));
             result.inspect_err(|_| pass.at = index.max(start + usize::from(len == 0)))
         };
@@ -232,9 +220,7 @@ pub(super) struct OpenCase<'a> {
 impl<'a> OpenCase<'a> {
     pub(super) fn new(input: &InputState<'a>) -> OpenCase<'a> {
         let mut walker = Walker::new(input.layout);
-        let run = walker
-            .next()
-            .expect("a layout's first run is never left out");
+        let run = walker.next().expect("the first run is never left out");
         OpenCase {
             walker,
             run,
@@ -284,9 +270,8 @@ impl Framer<'_> {
             _ => return Ok(false),
         }
         if self.input.phase == Phase::Inside {
-            return Err(self
-                .input
-                .cut_off(self.open.run, self.open.seen, self.open.began));
+            let open = &self.open;
+            return Err(self.input.cut_off(open.run, open.seen, open.began));
         }
         // A last number that touches the end may have lost digits, so its case gets no answer.
         let touches_end = scanned.chunk.text().last().is_some_and(u8::is_ascii_digit);
@@ -303,13 +288,11 @@ impl Framer<'_> {
     fn bad_number(&self, place: Place, bad_number: BadNumber, word: &[u8]) -> Error {
         let layout = self.input.layout;
         let expected = match self.input.phase {
-            Phase::Header => format!("the number of cases {bad_number}"),
-            Phase::Inside => format!(
-                "{} {bad_number}",
-                layout.describe_at(self.open.run, self.open.seen)
-            ),
-            Phase::Between | Phase::Done => format!("{} {bad_number}", layout.describe(0)),
+            Phase::Header => "the number of cases".to_owned(),
+            Phase::Inside => layout.describe_at(self.open.run, self.open.seen),
+            Phase::Between | Phase::Done => layout.describe(0),
         };
+        let expected = format!("{expected} {bad_number}");
         (self.input).error(place, Error::unexpected(expected, describe_word(word)))
     }
 }

@@ -56,61 +56,45 @@ pub enum Move {
 }
 
 impl Move {
-    pub(crate) fn pile(self) -> usize {
+    /// The two or three numbers with which an answer states the move. The first is its pile's index.
+    #[inline]
+    pub(crate) fn numbers(self) -> (usize, u64, Option<u64>) {
         match self {
-            Move::Take { pile, .. }
-            | Move::Split { pile, .. }
-            | Move::Stones { from: pile, .. }
-            | Move::Coin { from: pile, .. } => pile,
-            Move::Pair { .. } => 0,
+            Move::Take { pile, leaves } => (pile, leaves, None),
+            Move::Split { pile, leaves } => (pile, leaves[0], Some(leaves[1])),
+            Move::Stones { from, to } => (from, to[0] as u64, Some(to[1] as u64)),
+            Move::Pair { leaves } => (0, leaves[0], Some(leaves[1])),
+            Move::Coin { from, to } => (from, to as u64, None),
         }
+    }
+
+    /// The index of the pile that the move is made in.
+    pub(crate) fn pile(self) -> usize {
+        self.numbers().0
     }
 
     /// The piles that the move changes. For a split, it lists only the smaller part.
     #[inline]
     pub(super) fn changes(self, piles: &[u64]) -> [Option<Change>; 3] {
+        let set = |pile: usize, size: u64| Some((pile, size.into()));
+        let add =
+            |pile: usize, stones: i128| Some((pile, (i128::from(piles[pile]) + stones) as u128));
         match self {
-            Move::Take { pile, leaves }
-            | Move::Split {
-                pile,
-                leaves: [leaves, _],
-            } => [Some((pile, leaves.into())), None, None],
-            Move::Pair {
-                leaves: [first, second],
-            } => [Some((0, first.into())), Some((1, second.into())), None],
-            Move::Coin { from, to } => [
-                Some((from, u128::from(piles[from]) - 1)),
-                Some((to, u128::from(piles[to]) + 1)),
-                None,
-            ],
-            Move::Stones { from, to: [j, k] } => {
-                let grown = |pile: usize| (pile, u128::from(piles[pile]) + 1 + u128::from(j == k));
-                [
-                    Some((from, u128::from(piles[from]) - 1)),
-                    Some(grown(j)),
-                    (j != k).then(|| grown(k)),
-                ]
-            }
+            Move::Take { pile, leaves } => [set(pile, leaves), None, None],
+            Move::Split { pile, leaves } => [set(pile, leaves[0]), None, None],
+            Move::Pair { leaves } => [set(0, leaves[0]), set(1, leaves[1]), None],
+            Move::Coin { from, to } => [add(from, -1), add(to, 1), None],
+            Move::Stones { from, to: [j, k] } if j == k => [add(from, -1), add(j, 2), None],
+            Move::Stones { from, to: [j, k] } => [add(from, -1), add(j, 1), add(k, 1)],
         }
     }
 }
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Move::Take { pile, leaves } => write!(f, "{pile} {leaves}"),
-            Move::Split {
-                pile,
-                leaves: [smaller, larger],
-            } => write!(f, "{pile} {smaller} {larger}"),
-            Move::Stones {
-                from,
-                to: [nearer, farther],
-            } => write!(f, "{from} {nearer} {farther}"),
-            Move::Pair {
-                leaves: [first, second],
-            } => write!(f, "0 {first} {second}"),
-            Move::Coin { from, to } => write!(f, "{from} {to}"),
+        match self.numbers() {
+            (pile, second, None) => write!(f, "{pile} {second}"),
+            (pile, second, Some(third)) => write!(f, "{pile} {second} {third}"),
         }
     }
 }

@@ -79,10 +79,8 @@ impl Digest {
             }
             for bit in ones(any).map(|bit| bit as usize) {
                 if self.holders[bit] == 0 {
-                    let mut piles = (first..).zip(piles.iter().copied());
-                    self.first_holder[bit] = piles
-                        .find(|(_, heap)| heap >> bit & 1 == 1)
-                        .unwrap_or_default();
+                    let at = piles.iter().position(|heap| heap >> bit & 1 == 1);
+                    self.first_holder[bit] = at.map_or((0, 0), |at| (first + at, piles[at]));
                 }
                 self.holders[bit] += u64::from(counts[bit % 8].to_le_bytes()[bit / 8]);
             }
@@ -101,26 +99,8 @@ impl Digest {
         self.large += later.large;
     }
 
-    pub(crate) fn wins(&self) -> bool {
-        self.xor != u64::from(self.misere && self.large == 0)
-    }
-
-    pub(crate) fn first_move(&self) -> Option<Move> {
-        let (pile, heap) = self.first_holder[self.deciding_bit()?];
-        // In misère play, a move that leaves only ones must leave an odd number of them, not an even one.
-        let flip = u64::from(self.misere && self.large <= 1);
-        Some(Move::Take {
-            pile,
-            leaves: heap ^ self.xor ^ flip,
-        })
-    }
-
-    pub(crate) fn count_moves(&self) -> u64 {
-        self.deciding_bit().map_or(0, |bit| self.holders[bit])
-    }
-
     /// Whether it wins to take a pile of size `heap` down to `leaves`; `None` if that is illegal.
-    pub(crate) fn wins_by(&self, heap: u64, leaves: u64) -> Option<bool> {
+    pub(crate) fn wins_by_taking(&self, heap: u64, leaves: u64) -> Option<bool> {
         (leaves < heap).then(|| {
             let large = self.large - u64::from(heap > 1) + u64::from(leaves > 1);
             self.xor ^ heap ^ leaves == u64::from(self.misere && large == 0)
@@ -135,14 +115,31 @@ impl Digest {
     }
 }
 
+/// These rules know only the piles that were added, so they ignore their `piles`.
+impl Rules for Digest {
+    fn wins(&self, _piles: &[u64]) -> bool {
+        self.xor != u64::from(self.misere && self.large == 0)
+    }
+
+    fn first_move(&self, _piles: &[u64]) -> Option<Move> {
+        let (pile, heap) = self.first_holder[self.deciding_bit()?];
+        // In misère play, a move that leaves only ones must leave an odd number of them, not an even one.
+        let leaves = heap ^ self.xor ^ u64::from(self.misere && self.large <= 1);
+        Some(Move::Take { pile, leaves })
+    }
+
+    fn count_moves(&self, _piles: &[u64]) -> u64 {
+        self.deciding_bit().map_or(0, |bit| self.holders[bit])
+    }
+}
+
 /// Misère Nim: whoever takes the last match loses. It is Nim until no pile exceeds 1.
 pub(super) struct MisereNim;
 
 impl Rules for MisereNim {
     fn wins(&self, piles: &[u64]) -> bool {
-        let (xor, any) = piles
-            .iter()
-            .fold((0, 0), |(xor, any), heap| (xor ^ heap, any | heap));
+        let add = |(xor, any), heap| (xor ^ heap, any | heap);
+        let (xor, any): (u64, u64) = piles.iter().fold((0, 0), add);
         xor != u64::from(any <= 1)
     }
 
@@ -152,18 +149,18 @@ impl Rules for MisereNim {
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
-        digest(piles).first_move()
+        digest(piles).first_move(piles)
     }
 
     fn count_moves(&self, piles: &[u64]) -> u64 {
-        digest(piles).count_moves()
+        digest(piles).count_moves(piles)
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
         let Move::Take { pile, leaves } = attempt else {
             return None;
         };
-        digest(piles).wins_by(*piles.get(pile)?, leaves)
+        digest(piles).wins_by_taking(*piles.get(pile)?, leaves)
     }
 }
 
@@ -176,10 +173,7 @@ fn digest(piles: &[u64]) -> Digest {
 /// A summary of some of a position's piles, in constant space.
 ///
 /// Each thread fills one for its part of a long position, and the parts are then merged in order.
-#[expect(
-    clippy::large_enum_variant,
-    reason = "a thread has three, and a box would allocate"
-)]
+#[expect(clippy::large_enum_variant, reason = "a box would allocate")]
 pub(crate) enum Accumulator {
     /// The XOR of the piles themselves, which is their value in Nim.
     Xor(u64),

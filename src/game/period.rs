@@ -54,23 +54,19 @@ impl Pattern {
                 0 => PatternKind::Periodic,
                 saltus => PatternKind::Arithmetic { saltus },
             };
-            Some(Pattern {
-                kind,
-                preperiod,
-                period,
-            })
+            Some((kind, preperiod, period))
         });
-        of_values.or_else(|| {
+        let (kind, preperiod, period) = of_values.or_else(|| {
             // In many games each loss is twice as far as the last, so the later half of a table may
             // be all wins by chance. Ask for two thirds.
-            let (preperiod, period) = repetition(last, last / 3, |heap| value(heap + 1) == 0)?;
-            let is_from_0 = preperiod == 0 && (value(0) == 0) == (value(period) == 0);
-            let preperiod = preperiod + u64::from(!is_from_0);
-            Some(Pattern {
-                kind: PatternKind::Outcomes,
-                preperiod,
-                period,
-            })
+            let (start, period) = repetition(last, last / 3, |heap| value(heap + 1) == 0)?;
+            let is_from_0 = start == 0 && (value(0) == 0) == (value(period) == 0);
+            Some((PatternKind::Outcomes, start + u64::from(!is_from_0), period))
+        })?;
+        Some(Pattern {
+            kind,
+            preperiod,
+            period,
         })
     }
 }

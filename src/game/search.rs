@@ -87,11 +87,10 @@ impl Grid {
         let mut numbers = heap.into_iter();
         // The sides multiply to less than 2^32, so nothing overflows.
         let first = u64::from(u32::try_from(numbers.next()?).ok()?);
-        let index = numbers
-            .zip(self.sides)
-            .try_fold(first, |index, (number, side)| {
-                ((number as u64) < side.into()).then(|| index * u64::from(side) + number as u64)
-            });
+        let mut others = numbers.zip(self.sides);
+        let index = others.try_fold(first, |index, (number, side)| {
+            ((number as u64) < side.into()).then(|| index * u64::from(side) + number as u64)
+        });
         index?.try_into().ok()
     }
 
@@ -103,6 +102,7 @@ impl Grid {
 }
 
 /// A search, with every pile that it has met. After an error, it must not be used again.
+#[derive(Default)]
 pub(crate) struct Search {
     /// The number of components in a pile.
     heap_len: usize,
@@ -125,6 +125,7 @@ pub(crate) struct Search {
 }
 
 /// Every pile that was met, in order.
+#[derive(Default)]
 struct Heaps {
     packed: Vec<i64>,
     /// The start of each pile, and then the end of the last.
@@ -158,22 +159,11 @@ enum Stage {
 
 impl Search {
     pub(crate) fn new(heap_len: usize, limit: u64) -> Search {
-        Search {
-            heap_len,
-            limit,
-            heaps: Heaps {
-                packed: Vec::new(),
-                starts: vec![0],
-            },
-            values: Vec::new(),
-            ids: HashTable::new(),
-            grid: Grid::default(),
-            largest: vec![0; heap_len],
-            path: Vec::new(),
-            parts: Vec::new(),
-            unlisted: Vec::new(),
-            asked: 0,
-        }
+        let mut search = Search::default();
+        (search.heap_len, search.limit) = (heap_len, limit);
+        search.heaps.starts.push(0);
+        search.largest.resize(heap_len, 0);
+        search
     }
 
     /// The search's size in piles, as the limit counts them.
@@ -266,7 +256,8 @@ impl Search {
         }
         self.parts.push(END_OF_MOVE | sum);
         if self.size() > self.limit {
-            return Err(self.full());
+            let (heap, limit) = (self.show(self.asked), self.limit);
+            return Err(SearchError::Full { heap, limit });
         }
         Ok(())
     }
@@ -367,11 +358,8 @@ impl Search {
         self.values.push(UNLISTED);
         self.heaps.packed.extend_from_slice(heap);
         self.heaps.starts.push(self.heaps.packed.len());
-        for (largest, number) in self
-            .largest
-            .iter_mut()
-            .zip(numbers_of(heap).into_iter().flatten())
-        {
+        let numbers = numbers_of(heap).into_iter().flatten();
+        for (largest, number) in self.largest.iter_mut().zip(numbers) {
             *largest = number.max(*largest);
         }
         NO_VALUE | id
@@ -379,14 +367,6 @@ impl Search {
 
     fn show(&self, id: HeapId) -> String {
         show_heap(&to_components(self.heaps.get(id)))
-    }
-
-    #[cold]
-    fn full(&self) -> SearchError {
-        SearchError::Full {
-            heap: self.show(self.asked),
-            limit: self.limit,
-        }
     }
 
     #[cold]

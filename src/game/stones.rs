@@ -209,10 +209,7 @@ impl Rules for Stones {
 impl Stones {
     /// Every winning move, smallest first. It takes O(n²) for n piles, since `i` and `j` leave one choice of `k`.
     fn winning_moves(&self, piles: &[u64]) -> impl Iterator<Item = Move> {
-        let StoneValues {
-            by_distance,
-            distance_of,
-        } = &*VALUES;
+        let (by_distance, distance_of) = (&VALUES.by_distance, &VALUES.distance_of);
         let sum = self.value(piles) as u16;
         let flip = |index: usize| piles.len() - 1 - index;
         let sources = (0..piles.len()).filter(move |&from| sum != 0 && piles[from] > 0);

@@ -363,7 +363,7 @@ fn a_digest_knows_what_the_whole_position_does() {
             digest.merge(&later);
         }
         assert_eq!(
-            (digest.first_move(), digest.count_moves()),
+            (digest.first_move(&[]), digest.count_moves(&[])),
             (rules.first_move(&piles), rules.count_moves(&piles))
         );
     }

@@ -42,10 +42,8 @@ pub(crate) fn find(name: &str) -> Result<ProblemFile, Error> {
 /// Whether a problem's names, source or rule have `word`, which is in lower case.
 pub(crate) fn mentions(entry: CatalogEntry, word: &str) -> bool {
     // The comment at the start of a file states its rule.
-    let rule = entry
-        .toml()
-        .lines()
-        .take_while(|line| line.starts_with('#'));
+    let lines = entry.toml().lines();
+    let rule = lines.take_while(|line| line.starts_with('#'));
     let keys = entry.file().keys;
     let aliases = keys.aliases.iter().map(String::as_str);
     let mut texts = aliases.chain([entry.name(), &keys.source]).chain(rule);

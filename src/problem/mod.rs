@@ -476,11 +476,9 @@ impl Problem {
     /// The longest case that can be answered.
     pub(crate) fn case_limit(&self) -> CaseLimit {
         let Some(game) = self.counted_game() else {
-            let limit = MAX_CASE_LEN;
-            return CaseLimit {
-                numbers: limit,
-                error: CaseError::Numbers { limit },
-            };
+            let numbers = MAX_CASE_LEN;
+            let error = CaseError::Numbers { limit: numbers };
+            return CaseLimit { numbers, error };
         };
         let game = game.abilities();
         let mut limit = game.max_piles;

@@ -18,18 +18,15 @@ const MAX_LISTED: usize = 1 << 22;
 pub(super) fn search(values: &[u16], target: u16) -> Option<u64> {
     let smaller = values[1..=values.len() / 2].chunks(STRIDE);
     let strides = smaller.zip(values.rchunks(STRIDE));
-    (1..)
-        .step_by(STRIDE)
-        .zip(strides)
-        .find_map(|(first, (smaller, larger))| {
-            let mut hits = (smaller.iter().zip(larger.iter().rev())).map(|(a, b)| a ^ b == target);
-            // With no early exit, this becomes vector code.
-            let is_here = hits.clone().fold(false, |any, hit| any | hit);
-            is_here
-                .then(|| hits.position(|hit| hit))
-                .flatten()
-                .map(|at| first + at as u64)
-        })
+    for (first, (smaller, larger)) in (1..).step_by(STRIDE).zip(strides) {
+        let pairs = smaller.iter().zip(larger.iter().rev());
+        let mut hits = pairs.map(|(a, b)| a ^ b == target);
+        // With no early exit, this becomes vector code.
+        if hits.clone().fold(false, |any, hit| any | hit) {
+            return hits.position(|hit| hit).map(|at| first + at as u64);
+        }
+    }
+    None
 }
 
 /// The first pile that has some value and some remainder by the period.
@@ -68,10 +65,8 @@ impl FirstParts {
             // A pair of the first period may be listed twice, which does no harm.
             if heap <= period || value != values[heap - period] && pairs.insert((remainder, value))
             {
-                groups[usize::from(value)].1.push(FirstPart {
-                    heap: heap as u32,
-                    remainder,
-                });
+                let (heap, parts) = (heap as u32, &mut groups[usize::from(value)].1);
+                parts.push(FirstPart { heap, remainder });
             }
         }
         groups.retain(|(_, parts)| !parts.is_empty());
@@ -90,9 +85,8 @@ impl FirstParts {
             listed: Vec::new(),
         };
         if period <= (MAX_LISTING_STEPS / (period + pairs.len())).min(MAX_LISTED / span) {
-            first_parts.listed = (0..period)
-                .flat_map(|total| first_parts.list(total))
-                .collect();
+            let answers = (0..period).flat_map(|total| first_parts.list(total));
+            first_parts.listed = answers.collect();
         }
         first_parts
     }

@@ -124,12 +124,8 @@ impl Sieve {
         mut wanted: Vec<Wanted>,
         found: &mut [HeapSet],
     ) -> usize {
-        let SieveParts {
-            shifted,
-            offsets,
-            rare,
-            ..
-        } = &mut self.parts;
+        let parts = &mut self.parts;
+        let (shifted, offsets, rare) = (&mut parts.shifted, &parts.offsets, &parts.rare);
         let load_cost = shifted.reach() / size_of::<HeapSet>();
         let mut probes = 0;
         for other in self.sets.fullest_first() {
@@ -140,11 +136,8 @@ impl Sieve {
             shifted.load(&self.sets, other);
             probes += load_cost;
             // The wanted values share the cost of a set that only they need.
-            let share = if is_common {
-                0
-            } else {
-                load_cost / wanted.len()
-            };
+            let unshared = if is_common { 0 } else { load_cost };
+            let share = unshared / wanted.len().max(1);
             // Every rare part with every common set gives every split of a common value.
             for (value, offsets) in if is_common { &rare[..] } else { &[] } {
                 if let Some(found) = found.get_mut(usize::from(value ^ other)) {
@@ -201,16 +194,11 @@ fn useful_reach(space: &SparseSpace) -> usize {
     if space.rare.is_empty() {
         return MAX_REACH;
     }
-    let heaps = space
-        .rare_among(0..MAX_REACH)
-        .iter()
-        .map(|&(heap, _)| heap as usize);
-    let best = heaps
-        .enumerate()
-        .max_by_key(|&(count, heap)| MAX_REACH + count * REACH_PER_RARE_HEAP - heap);
-    best.map_or(0, |(_, heap)| heap)
-        .next_multiple_of(HEAPS)
-        .clamp(MIN_REACH, MAX_REACH)
+    let rare = space.rare_among(0..MAX_REACH);
+    let worth = |&at: &usize| MAX_REACH + at * REACH_PER_RARE_HEAP - rare[at].0 as usize;
+    let best = (0..rare.len()).max_by_key(worth);
+    let reach = best.map_or(0, |at| rare[at].0 as usize);
+    reach.next_multiple_of(HEAPS).clamp(MIN_REACH, MAX_REACH)
 }
 
 /// What it costs `split_mex` to search for a split that the sieve has missed, in probes.
@@ -287,17 +275,12 @@ impl SieveParts {
         let offsets_by_value = |parts: Range<usize>| -> Vec<Offsets> {
             let mut offsets = vec![Vec::new(); sets.span()];
             for part in parts {
-                offsets[usize::from(values[part])].extend(
-                    takes
-                        .clone()
-                        .map(|take| shifted.offset(part + take - HEAPS)),
-                );
+                let offset = |take| shifted.offset(part + take - HEAPS);
+                offsets[usize::from(values[part])].extend(takes.clone().map(offset));
             }
             let pad = |four: &[u16]| std::array::from_fn(|at| four[at % four.len()]);
-            offsets
-                .iter()
-                .map(|offsets| offsets.chunks(4).map(pad).collect())
-                .collect()
+            let in_fours = |offsets: &Vec<u16>| offsets.chunks(4).map(pad).collect();
+            offsets.iter().map(in_fours).collect()
         };
         // The sets end a block before the sifted piles begin.
         let end = HEAPS + shifted.reach() - takes.clone().max().unwrap_or(0);

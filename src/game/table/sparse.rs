@@ -27,13 +27,10 @@ impl RareMask {
                 }
             }
         }
-        let mask = (0..counts.len())
-            .min_by_key(|&mask| excess[mask])
-            .unwrap_or(0);
-        (
-            RareMask(mask as u16),
-            excess[0].midpoint(excess[mask]) as u128,
-        )
+        let masks = 0..counts.len();
+        let mask = masks.min_by_key(|&mask| excess[mask]).unwrap_or(0);
+        let rare = excess[0].midpoint(excess[mask]) as u128;
+        (RareMask(mask as u16), rare)
     }
 
     #[inline(always)]
@@ -75,11 +72,9 @@ impl SparseSpace {
     }
 
     pub(super) fn rare_among(&self, heaps: Range<usize>) -> &[(u32, u16)] {
-        let below = |end| {
-            self.rare
-                .partition_point(|&(heap, _)| (heap as usize) < end)
-        };
-        &self.rare[below(heaps.start.min(heaps.end))..below(heaps.end)]
+        let rare = &self.rare;
+        let below = |end| rare.partition_point(|&(heap, _)| (heap as usize) < end);
+        &rare[below(heaps.start.min(heaps.end))..below(heaps.end)]
     }
 
     #[inline(always)]

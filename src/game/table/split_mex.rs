@@ -125,28 +125,21 @@ impl SplitMex {
         } else {
             self.marked_below - step
         };
-        let parts = &sifted.parts;
-        let max = if parts.end == 0 {
-            values.len()
-        } else {
-            parts.start
-        };
+        let (parts, len) = (&sifted.parts, values.len());
+        let max = if parts.end == 0 { len } else { parts.start };
         self.marked_below = marked.clamp(ROWS, max);
 
         let seen = &mut *self.seen;
-        for (heap, row) in (values.len()..).zip(seen.iter_mut()) {
+        for (heap, row) in (len..).zip(seen.iter_mut()) {
             sifted.report(heap, row);
             row[sifted.values()..self.span].fill(0);
         }
-        let rare = [
-            self.space.rare_among(self.marked_below..parts.start),
-            self.space
-                .rare_among(self.marked_below.max(parts.end)..values.len()),
+        let unmarked = [
+            self.marked_below..parts.start,
+            self.marked_below.max(parts.end)..len,
         ];
-        for total in rules
-            .totals(values.len() as u64)
-            .map(|total| total as usize)
-        {
+        let rare = unmarked.map(|parts| self.space.rare_among(parts));
+        for total in rules.totals(len as u64).map(|total| total as usize) {
             let small = (ROWS..self.marked_below).map(|heap| (heap, values[heap]));
             mark_rows(seen, values, total, small);
             self.work += (self.marked_below * ROWS) as u64;
@@ -208,10 +201,8 @@ impl SplitMex {
         }
 
         let from = if min == 0 { ROWS } else { self.marked_below };
-        let end = rules
-            .totals(heap)
-            .last()
-            .map_or(0, |total| rules.largest_part(total) as usize + 1);
+        let largest_total = rules.totals(heap).last();
+        let end = largest_total.map_or(0, |total| rules.largest_part(total) as usize + 1);
         let mut parts = from..from + STRIDE;
         let mut cost = OVERHEAD;
         while parts.start < end {
@@ -316,9 +307,6 @@ impl Reversed {
         let end = parts.end.min(rules.largest_part(total) as usize + 1);
         let start = parts.start.min(end);
         let larger = &self.values[self.values.len() + start - total as usize..];
-        values[start..end]
-            .iter()
-            .zip(larger)
-            .map(|(smaller, larger)| smaller ^ larger)
+        std::iter::zip(&values[start..end], larger).map(|(smaller, larger)| smaller ^ larger)
     }
 }

@@ -130,12 +130,8 @@ impl Splits {
         let job = done
             .filter(|job| job.sieve.span() == span && (!refits || job.sieve.suits(space)))
             .or_else(|| {
-                let sieve = Box::new(Sieve::new(
-                    rules,
-                    &values[..values.len() - HEAPS],
-                    span,
-                    space,
-                )?);
+                let earlier = &values[..values.len() - HEAPS];
+                let sieve = Box::new(Sieve::new(rules, earlier, span, space)?);
                 let mut job = SieveJob { sieve, kernel };
                 job.run();
                 Some(job)

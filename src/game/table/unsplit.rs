@@ -186,11 +186,9 @@ impl Planes {
                 .map(|four| std::array::from_fn(|at| offset(&four[at % four.len()])))
                 .collect(),
         };
+        let groups = amounts.chunk_by(|a, b| end(a) == end(b));
         Planes {
-            segments: amounts
-                .chunk_by(|a, b| end(a) == end(b))
-                .map(segment)
-                .collect(),
+            segments: groups.map(segment).collect(),
             planes: Vec::new(),
             reached: [0; BLOCK],
         }
@@ -232,11 +230,8 @@ impl Planes {
                 let bytes = plane[start..].first_chunk().expect("the plane was padded");
                 union = lanes.union(union, bytes, &offsets[..possible]);
             }
-            for (reached, byte) in self
-                .reached
-                .iter_mut()
-                .zip(bytemuck::cast::<_, Block>(union))
-            {
+            let union: Block = bytemuck::cast(union);
+            for (reached, byte) in self.reached.iter_mut().zip(union) {
                 *reached |= u64::from(byte) << (8 * index);
             }
         }
