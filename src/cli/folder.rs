@@ -163,11 +163,9 @@ impl Listed {
     /// folder, and stand for a plain name such as `in`, not `made-in-2020`.
     fn answer_folders(&self) -> Vec<PathBuf> {
         let parent = self.path.parent().unwrap_or(&self.path);
-        let searched = parent
-            .ancestors()
-            .take_while(|it| it.starts_with(&self.root));
+        let is_searched = |folder: &&Path| folder.starts_with(&self.root);
         let mut folders = Vec::new();
-        for folder in searched {
+        for folder in parent.ancestors().take_while(is_searched) {
             let below = parent.strip_prefix(folder).unwrap_or(parent);
             let name = folder.file_name().unwrap_or_default();
             let may_create = folder != self.root && COUNTERPARTS.iter().any(|row| row.0 == name);
@@ -183,10 +181,9 @@ impl Listed {
     fn is_named_as_input(&self) -> bool {
         let name = plain_name(&self.path);
         let extension = name.extension().unwrap_or_default().to_ascii_lowercase();
-        let is_data = matches!(
-            extension.to_str(),
-            Some("" | "in" | "input" | "txt" | "dat")
-        );
+        let is_data = ["", "in", "input", "txt", "dat"]
+            .iter()
+            .any(|it| extension == *it);
         let is_hidden = name.as_os_str().as_encoded_bytes().starts_with(b".");
         if is_hidden || !is_data && !is_number(&extension) {
             return false;
@@ -201,9 +198,8 @@ impl Listed {
 /// The names that `name` becomes when its last word for an input gives way to one for an answer.
 fn counterparts(name: &OsStr) -> impl Iterator<Item = OsString> {
     let name = name.as_encoded_bytes();
-    let pieces: Vec<_> = name
-        .chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic())
-        .collect();
+    let pieces = name.chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+    let pieces: Vec<_> = pieces.collect();
     let found = (0..pieces.len()).rev().find_map(|index| {
         let is_it = |(word, _): &&(&str, _)| word.as_bytes() == pieces[index];
         Some((index, COUNTERPARTS.iter().find(is_it)?.1))
@@ -219,12 +215,9 @@ fn counterparts(name: &OsStr) -> impl Iterator<Item = OsString> {
 /// A file's name without `.gz` or `.zst`.
 fn plain_name(path: &Path) -> &Path {
     let is_archive = has_ending(path, &ARCHIVE_ENDINGS);
-    let name = if is_archive {
-        path.file_stem()
-    } else {
-        path.file_name()
-    };
-    name.unwrap_or_default().as_ref()
+    let name = path.file_name().unwrap_or_default().as_ref();
+    let stem = path.file_stem().unwrap_or_default().as_ref();
+    if is_archive { stem } else { name }
 }
 
 /// The files among `path`, `path.gz` and `path.zst` that exist.
@@ -248,28 +241,20 @@ pub(super) fn tests(folder: &Path) -> Result<Vec<Listed>> {
     let mut tests = list(&[folder.to_owned()])?;
     // A missing answer is named in the same way as those of similar tests in the same folder.
     let kind = |test: &Listed| {
-        let extension = plain_name(&test.path)
-            .extension()
-            .filter(|it| !is_number(it));
+        let extension = plain_name(&test.path).extension();
+        let extension = extension.filter(|it| !is_number(it));
         test.path.with_file_name(extension.unwrap_or_default())
     };
     let convention = |test: &Listed| {
-        let paths = test.answer_paths();
-        paths
-            .iter()
-            .position(|path| existing_forms(path).next().is_some())
+        let exists = |path: &PathBuf| existing_forms(path).next().is_some();
+        test.answer_paths().iter().position(exists)
     };
-    let conventions = tests
-        .iter()
-        .filter_map(|test| Some((kind(test), convention(test)?)));
-    let conventions: HashMap<_, _> = conventions.collect();
+    let entry = |test: &Listed| Some((kind(test), convention(test)?));
+    let conventions: HashMap<_, _> = tests.iter().filter_map(entry).collect();
     for test in &mut tests {
         let paths = test.answer_paths();
         let index = convention(test).or(conventions.get(&kind(test)).copied());
-        let mut path = index
-            .and_then(|index| paths.get(index))
-            .unwrap_or(&paths[0])
-            .clone();
+        let mut path = paths.get(index.unwrap_or(0)).unwrap_or(&paths[0]).clone();
         // Beside a `.in` file, grundy always writes a `.ans` file.
         if has_ending(&test.path, &INPUT_ENDINGS) && path == test.with_ending(".out") {
             path = test.with_ending(".ans");
@@ -287,17 +272,12 @@ pub(super) fn orphans(folder: &Path, tests: &[Listed]) -> Result<Vec<String>> {
     let input_folders: HashSet<_> = tests.iter().map(|test| test.path.parent()).collect();
     let pattern = |path: &Path| {
         let name = plain_name(path);
-        let is_mixed = input_folders.contains(&path.parent());
-        let kept = if is_mixed {
-            Some(name.as_os_str())
-        } else {
-            name.extension()
-        };
-        let kept = kept.unwrap_or_default().to_string_lossy();
-        (
-            path.parent().map(Path::to_owned),
-            kept.replace(char::is_numeric, ""),
-        )
+        let mut kept = name.extension().unwrap_or_default();
+        if input_folders.contains(&path.parent()) {
+            kept = name.as_os_str();
+        }
+        let kept = kept.to_string_lossy().replace(char::is_numeric, "");
+        (path.parent().map(Path::to_owned), kept)
     };
     let answers: HashSet<_> = tests.iter().flat_map(Listed::answer_files).collect();
     let patterns: HashSet<_> = answers.iter().map(|path| pattern(path)).collect();
@@ -343,13 +323,10 @@ pub(super) fn list(paths: &[PathBuf]) -> Result<Vec<Listed>> {
 /// other inputs.
 fn inputs_under(folder: &Path) -> Result<Vec<Listed>> {
     let is_plain = |file: &Listed| has_ending(&file.path, &INPUT_ENDINGS);
-    let files = search(folder)?
-        .into_iter()
-        .filter(|path| !has_ending(path, &ANSWER_ENDINGS));
-    let files = files.map(|path| Listed::new(path, folder));
-    let mut files: Vec<_> = files
-        .filter(|file| is_plain(file) || file.is_named_as_input())
-        .collect();
+    let as_listed = |path| Listed::new(path, folder);
+    let mut files: Vec<_> = search(folder)?.into_iter().map(as_listed).collect();
+    files.retain(|file| !has_ending(&file.path, &ANSWER_ENDINGS));
+    files.retain(|file| is_plain(file) || file.is_named_as_input());
     let (mut answers, mut paired_folders) = (HashSet::new(), HashSet::new());
     for file in &files {
         if !is_plain(file) || !file.answer_folders().is_empty() {

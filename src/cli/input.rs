@@ -40,10 +40,8 @@ pub(super) fn is_dash(path: &Path) -> bool {
 /// Reads a whole text as UTF-8 with no byte order mark. It stops one byte past `max_len`.
 pub(super) fn read_text(reader: impl Read, max_len: u64) -> io::Result<Vec<u8>> {
     let mut text = Vec::new();
-    Decoded::new(reader)
-        .take(max_len.saturating_add(1))
-        .read_to_end(&mut text)?;
-    Ok(text)
+    let mut limited = Decoded::new(reader).take(max_len.saturating_add(1));
+    limited.read_to_end(&mut text).map(|_| text)
 }
 
 /// A standard stream as a plain file, with no buffer or lock in the way.

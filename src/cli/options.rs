@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::PossibleValue;
 use clap::parser::ValueSource;
-use clap::{ArgMatches, ValueEnum};
+use clap::{Arg, ArgMatches, ValueEnum};
 
 use super::input::Input;
 use super::problem::ProblemOptions;
@@ -31,16 +31,9 @@ pub(super) enum Protocol {
 #[derive(clap::Args)]
 pub(super) struct TestlibOptions {
     /// Ignored, for testlib's callers
-    #[arg(long, value_name = "VALUE", visible_aliases = IGNORED, hide_short_help = true)]
+    #[arg(long, value_name = "VALUE", visible_aliases = ["group", "testCase", "testCaseFileName", "testMarkupFileName"], hide_short_help = true)]
     testset: Vec<OsString>,
 }
-
-const IGNORED: [&str; 4] = [
-    "group",
-    "testCase",
-    "testCaseFileName",
-    "testMarkupFileName",
-];
 
 /// The options that say how to read an input.
 #[derive(clap::Args)]
@@ -103,9 +96,8 @@ pub(super) struct JudgingOptions {
 impl JudgingOptions {
     pub(super) fn checker<'a>(&self, solver: &'a Solver) -> Result<Checker<'a>> {
         let checker = Checker::new(solver).strict(self.strict);
-        checker
-            .ignore_case(self.ignore_case)
-            .map_err(|error| anyhow!("with --ignore-case, {error}"))
+        let checker = checker.ignore_case(self.ignore_case);
+        checker.map_err(|error| anyhow!("with --ignore-case, {error}"))
     }
 }
 
@@ -176,6 +168,14 @@ impl SelectionOptions {
         );
         let outcome = outcome.map(|outcome| outcome == Outcome::Win);
         Ok(Selection { profile, outcome })
+    }
+}
+
+/// A change to a command's options, which leaves those with these ids out of `-h`.
+pub(super) fn only_in_long_help(ids: &[&str]) -> impl Fn(Arg) -> Arg {
+    |arg| {
+        let is_hidden = arg.is_hide_short_help_set() || ids.contains(&arg.get_id().as_str());
+        arg.hide_short_help(is_hidden)
     }
 }
 

@@ -7,7 +7,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::input::read_text;
-use super::{messages, options, output, units};
+use super::options::{self, only_in_long_help};
+use super::{messages, output, units};
 use crate::format::{FieldId, FieldType, Framing, Layout, Limits, RangeEnd, Ranges, Report};
 use crate::game::search::HIGHEST_MEMO_LIMIT;
 use crate::game::table::HIGHEST_LIMIT;
@@ -32,19 +33,19 @@ pub(super) struct ProblemOptions {
 
 /// The options that stand for keys of a problem file.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Format")]
+#[command(next_help_heading = "Format", mut_args = only_in_long_help(&["framing", "input", "piles", "report", "words", "prefix"]))]
 struct FormatOptions {
     /// Where the cases end: at the end of the input, at a case that opens with zeros, after as many
     /// as the first number says, or after one
-    #[arg(long, value_parser = one_of(Framing::ALL, Framing::name), hide_short_help = true)]
+    #[arg(long, value_parser = one_of(Framing::ALL, Framing::name))]
     framing: Option<Framing>,
 
     /// The layout of one case, with ; for a line break, such as `n k; a[n]`
-    #[arg(long, value_name = "LAYOUT", hide_short_help = true)]
+    #[arg(long, value_name = "LAYOUT")]
     input: Option<String>,
 
     /// The fields that hold the piles [default: the last]
-    #[arg(long, value_name = "FIELD,...", hide_short_help = true)]
+    #[arg(long, value_name = "FIELD,...")]
     piles: Option<String>,
 
     /// The range of a field, such as n=1..2e5
@@ -57,25 +58,15 @@ struct FormatOptions {
 
     /// What to write for each case: a word for who wins, the Grundy value, the first winning move,
     /// the number of winning moves, or the last two
-    #[arg(long, value_parser = one_of(Report::ALL, Report::name), hide_short_help = true)]
+    #[arg(long, value_parser = one_of(Report::ALL, Report::name))]
     report: Option<Report>,
 
     /// The words for a win and for a loss of the first player
-    #[arg(
-        long,
-        value_name = "WIN,LOSE",
-        allow_hyphen_values = true,
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "WIN,LOSE", allow_hyphen_values = true)]
     words: Option<String>,
 
     /// Text before each answer, in which {case} is its number
-    #[arg(
-        long,
-        value_name = "TEXT",
-        allow_hyphen_values = true,
-        hide_short_help = true
-    )]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prefix: Option<String>,
 }
 
@@ -238,10 +229,8 @@ impl LimitOptions {
     pub(super) fn apply(&self, mut problem: Problem) -> Result<Problem> {
         // No coin stands on cell 0.
         let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
-        let heaps = [
-            self.min_heap.map(|heap| heap.max(has_cells.into())),
-            self.max_heap,
-        ];
+        let min_heap = self.min_heap.map(|heap| heap.max(has_cells.into()));
+        let heaps = [min_heap, self.max_heap];
         let counts = [self.min_piles, self.max_piles];
         let min_cases = problem.min_cases();
         let (layout, limits) = (&problem.layout, &mut problem.limits);
@@ -254,7 +243,7 @@ impl LimitOptions {
         for &field in &problem.piles {
             if heaps != [None; 2] {
                 let (field_type, name) = (layout.field_type(field), layout.name(field));
-                let is_fixed = limits.graph.is_some_and(|graph| graph.has_field(field))
+                let is_fixed = limits.is_of_graph(field)
                     || matches!(field_type, FieldType::Word(_))
                     || layout.word_length(field).is_some();
                 ensure!(
@@ -306,10 +295,10 @@ fn set_ends(limits: &mut Limits, layout: &Layout, field: FieldId, ends: Ends) ->
 impl TableOptions {
     pub(super) fn solver(&self, problem: Problem) -> Result<Solver> {
         let solver = Solver::new(problem).kernel(options::kernel()?);
-        Ok(match self.table_limit {
-            Some(limit) => solver.table_limit(limit),
-            None => solver,
-        })
+        Ok(self
+            .table_limit
+            .into_iter()
+            .fold(solver, Solver::table_limit))
     }
 
     fn caps(&self) -> Caps {

@@ -62,9 +62,5 @@ fn describe(unit: Unit, done: u64, total: Option<u64>, time: Duration) -> String
         let percent = (100.0 * done as f64 / total as f64).min(100.0) as usize;
         format!("[{:25}] {percent:>3}% ", "=".repeat(percent / 4))
     });
-    format!(
-        "{}{amounts}, {}s",
-        share.unwrap_or_default(),
-        time.as_secs()
-    )
+    share.unwrap_or_default() + &format!("{amounts}, {}s", time.as_secs())
 }

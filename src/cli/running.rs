@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use bstr::ByteSlice;
-use clap::Arg;
 
-use super::options::JudgingOptions;
+use super::options::{JudgingOptions, only_in_long_help};
 use super::problem::{LimitOptions, TableOptions};
 use super::{excerpt, interrupt, units};
 use crate::harness::tester::{Criteria, Failure, Tester};
@@ -22,7 +21,7 @@ const LIKELY_MEGABYTES: u64 = 1 << 15;
 
 /// The options that say how programs are run and judged.
 #[derive(clap::Args)]
-#[command(mut_args(hide_if_rare))]
+#[command(mut_args = only_in_long_help(&["ignore_case", "memory_limit", "outcome", "profile", "strict"]))]
 pub(super) struct HarnessOptions {
     /// The time for one run [default: the judge's, else 5s]
     #[arg(long, value_name = "D", value_parser = units::parse_duration)]
@@ -48,19 +47,6 @@ pub(super) struct HarnessOptions {
 
     #[command(flatten)]
     limits: LimitOptions,
-}
-
-/// Leaves the options that few runs need out of `-h`, so that it fits a screen.
-fn hide_if_rare(arg: Arg) -> Arg {
-    let rare = [
-        "ignore_case",
-        "memory_limit",
-        "outcome",
-        "profile",
-        "strict",
-    ];
-    let is_hidden = arg.is_hide_short_help_set() || rare.contains(&arg.get_id().as_str());
-    arg.hide_short_help(is_hidden)
 }
 
 /// Where a command's tests come from.

@@ -13,9 +13,8 @@ pub(super) fn parse_number(text: &str) -> Result<u64, &'static str> {
 /// Parses a [number](parse_number) from 1, as a `NonZeroUsize` or a `u64`.
 pub(super) fn parse_count<T: std::str::FromStr>(text: &str) -> Result<T, &'static str> {
     let count = whole_number(text).filter(|&count| count > 0);
-    count
-        .and_then(|count| count.to_string().parse().ok())
-        .ok_or("expected a whole number from 1 to 2^64-1")
+    let count = count.and_then(|count| count.to_string().parse().ok());
+    count.ok_or("expected a whole number from 1 to 2^64-1")
 }
 
 /// Parses a [number](parse_number) from `MIN` to `MAX`.

@@ -11,11 +11,10 @@ use crate::script::Hook;
 /// All of the statement that follows its title.
 pub(super) fn statement(problem: &Problem) -> String {
     let writer = Writer(problem);
-    let ending = if problem.is_misere() {
-        "\nA player who has no move wins."
-    } else {
-        ""
-    };
+    let ending = problem
+        .is_misere()
+        .then_some("\nA player who has no move wins.");
+    let ending = ending.unwrap_or_default();
     let lines: String = problem.layout.lines().map(|ids| writer.line(ids)).collect();
     format!(
         "TODO: tell the story, and the rules of the game.{ending}\n\n\
@@ -172,10 +171,8 @@ impl Writer<'_> {
                  of the nodes ${second}$, ${third}$ and so on, and each is an earlier node.\n"
             ));
         };
-        let (to, last) = (
-            self.name(to),
-            self.end(graph.from, self.0.limits.fields[graph.from].high),
-        );
+        let last = self.end(graph.from, self.0.limits.fields[graph.from].high);
+        let to = self.name(to);
         let shape = match graph.shape {
             GraphShape::Simple => "a graph with no loops",
             GraphShape::Connected => "a connected graph with no loops",

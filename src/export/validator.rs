@@ -104,10 +104,8 @@ impl<'a> Writer<'a> {
             }
             FieldType::Letters(alphabet, _) => {
                 let letters = cpp::string(&alphabet.letters);
-                (
-                    "std::string",
-                    format!("read_letters({letters}, {arguments})"),
-                )
+                let call = format!("read_letters({letters}, {arguments})");
+                ("std::string", call)
             }
             _ if is_signed => ("long long", format!("inf.readLong({arguments})")),
             _ => (
@@ -160,10 +158,8 @@ impl<'a> Writer<'a> {
         let Some(linear) = length.linear() else {
             let field = |field| format!("Term({})", self.number(field));
             let number = |number: u64| format!("Term({})", cpp::literal(number.into()));
-            return format!(
-                "({}).length()",
-                self.layout.write_length(length, field, number)
-            );
+            let formula = self.layout.write_length(length, field, number);
+            return format!("({formula}).length()");
         };
         match linear.field {
             Some(field) => self.scaled(field, linear.factor, linear.offset.into()),
@@ -182,11 +178,8 @@ impl Writer<'_> {
     fn declare_totals(&mut self) {
         let member = |field: FieldId| {
             let max = i128::from(self.limits.fields[field].total?) + self.ends[field][1];
-            let sum_type = if fits_long_long([0, max]) {
-                "long long"
-            } else {
-                "__int128"
-            };
+            let fits = fits_long_long([0, max]);
+            let sum_type = if fits { "long long" } else { "__int128" };
             Some(format!("{sum_type} {} = 0;\n", self.name(field)))
         };
         let members: String = self.layout.ids().filter_map(member).collect();
@@ -297,10 +290,8 @@ impl Writer<'_> {
             self.line(each_row + &ensure(format!("is_distinct({list})"), message));
         }
         if let step @ 2.. = limit.step.size {
-            let start = self
-                .layout
-                .field_type(field)
-                .integer(*limit.numbers().start());
+            let field_type = self.layout.field_type(field);
+            let start = field_type.integer(*limit.numbers().start());
             let is_on_step = format!("({}) % {step} == 0", self.scaled(field, 1, -start));
             let message = format!("{name} must go in steps of {step} from {start}");
             self.for_each_item(field, ensure(is_on_step, message));
@@ -369,10 +360,8 @@ impl Writer<'_> {
 
     /// Reads all the cases, with their count or their terminator.
     fn read_cases(&mut self, framing: Framing) {
-        let [min, max] = [
-            self.limits.min_cases,
-            self.limits.max_cases.min(i64::MAX as u64),
-        ];
+        let min = self.limits.min_cases;
+        let max = self.limits.max_cases.min(i64::MAX as u64);
         let mut blank_lines = "";
         if self.problem.allows_blank_lines {
             blank_lines = "while (cases > 0 && inf.eoln()) {}  // Blank lines may follow a case.\n";

@@ -124,10 +124,7 @@ impl<'a> Drawer<'a> {
             plain: Plain::of(problem, &ranges, may_segment),
             ranges,
             checker: LimitChecker::new(layout, limits),
-            allowances: layout
-                .ids()
-                .map(|field| problem.case_total(field))
-                .collect(),
+            allowances: layout.ids().map(|id| problem.case_total(id)).collect(),
             style: None,
             tied_lines: (layout.lines().filter(|line| is_tied(problem, line))).collect(),
             columns: vec![VecDeque::new(); layout.ids().len()],
@@ -196,13 +193,10 @@ impl<'a> Walk<'_, 'a> {
     fn draw(
         drawer: &mut Drawer<'a>,
         random: &mut Random,
-        Request {
-            distribution,
-            scale,
-            ..
-        }: Request,
+        request: Request,
         case: &mut Vec<u64>,
     ) -> Result<(), FieldId> {
+        let (distribution, scale) = (request.distribution, request.scale);
         let problem @ Problem { layout, limits, .. } = drawer.problem;
         let plan = |graph| GraphPlan::new(graph, drawer.style, distribution, random);
         let mut walk = Walk {
@@ -259,9 +253,7 @@ impl<'a> Walk<'_, 'a> {
     /// Adds the rest of a line's rows to `case` at once, if all its columns were drawn ahead. Returns
     /// whether they were.
     fn add_rows(&mut self, rows: &PlainRows, case: &mut Vec<u64>) -> bool {
-        let Drawer {
-            columns, ranges, ..
-        } = &mut *self.drawer;
+        let (columns, ranges) = (&mut self.drawer.columns, &mut self.drawer.ranges);
         if (rows.fields.clone()).any(|field| columns[field].len() as u64 != rows.left) {
             return false;
         }
@@ -269,11 +261,8 @@ impl<'a> Walk<'_, 'a> {
         case.resize(start + rows.left as usize * width, 0);
         for (at, field) in (start..).zip(rows.fields.clone()) {
             let step = self.problem.limits.fields[field].step;
-            for (place, number) in case[at..]
-                .iter_mut()
-                .step_by(width)
-                .zip(columns[field].drain(..))
-            {
+            let places = case[at..].iter_mut().step_by(width);
+            for (place, number) in places.zip(columns[field].drain(..)) {
                 *place = step.round_down(number);
                 ranges.record(field, *place);
             }
@@ -309,12 +298,11 @@ impl<'a> Walk<'_, 'a> {
         let Problem { layout, limits, .. } = self.problem;
         let limit = &limits.fields[field];
         // With `Equal`, each number copies the one before it, so no column can be drawn alone.
+        let is_bounded = |line: Range<_>| line.contains(&field) && limits.bound_each_other(&line);
         let is_independent = self.distribution != Distribution::Equal
             && layout.kind(field) == Kind::Column
             && !limits.is_size(layout, field)
-            && layout
-                .lines()
-                .all(|line| !line.contains(&field) || !limits.bound_each_other(&line));
+            && !layout.lines().any(is_bounded);
         let tied = (self.drawer.tied_lines.iter()).find(|fields| fields.start == field);
         if let Some(plan) = self.graph.filter(|plan| plan.graph.has_field(field)) {
             if !self.sizes.can_be_held() {
@@ -355,9 +343,7 @@ impl<'a> Walk<'_, 'a> {
     /// The part of `range` that the scale and the allowances leave. It may be empty.
     fn narrowed(&self, field: FieldId, range: RangeInclusive<u64>) -> RangeInclusive<u64> {
         let Problem { layout, limits, .. } = self.problem;
-        let Drawer {
-            ranges, allowances, ..
-        } = &*self.drawer;
+        let (ranges, allowances) = (&self.drawer.ranges, &self.drawer.allowances);
         let (limit, field_type) = (&limits.fields[field], layout.field_type(field));
         let (low, mut high) = closed(self.problem, field, range).into_inner();
         // A list of distinct numbers spans at least this much.
@@ -385,13 +371,12 @@ impl<'a> Walk<'_, 'a> {
                 |later: FieldId| allowances[later].is_none_or(|high| sizes.sum(later) <= high);
             sizes.can_be_held() && (field..allowances.len()).all(is_within)
         };
-        let mut range = self.scale.length(field, &(low..=high));
-        if !fits(*range.end()) {
-            range = self
-                .scale
-                .length(field, &ranges.narrow(field, low..=high, fits));
+        let range = self.scale.length(field, &(low..=high));
+        if fits(*range.end()) {
+            return range;
         }
-        range
+        let fitting = ranges.narrow(field, low..=high, fits);
+        self.scale.length(field, &fitting)
     }
 
     /// Adds `len` numbers of a field to `list`. `len` must be at least 1.
@@ -439,11 +424,10 @@ impl<'a> Walk<'_, 'a> {
         let mut failures = 0;
         while (rows.len() as u64) < self.sizes.len_in_all(fields.start) {
             ranges.begin_row();
-            let kind = if failures < OWN_DRAWS {
-                self.distribution
-            } else {
-                Distribution::Uniform
-            };
+            let mut kind = self.distribution;
+            if failures >= OWN_DRAWS {
+                kind = Distribution::Uniform;
+            }
             let draw = |field: FieldId| {
                 let mut range = ranges.between_others(field);
                 if failures < 2 * OWN_DRAWS {

@@ -45,7 +45,5 @@ pub(super) fn fill(random: &mut Random, range: RangeInclusive<u64>, numbers: &mu
 
 /// The largest prime that is at most `limit`, or else 2.
 fn prime_up_to(limit: u64) -> u64 {
-    (2..=limit)
-        .rfind(|&number| miller_rabin(number))
-        .unwrap_or(2)
+    (2..=limit).rfind(|&it| miller_rabin(it)).unwrap_or(2)
 }

@@ -49,11 +49,11 @@ const DEFAULT_CASES: u64 = 100;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Generator<'a> {
-    solver: &'a Solver,
-    seed: u64,
-    selection: Selection,
-    cases: Option<u64>,
-    size: Option<u64>,
+    pub(crate) solver: &'a Solver,
+    pub(crate) seed: u64,
+    pub(crate) selection: Selection,
+    pub(crate) cases: Option<u64>,
+    pub(crate) size: Option<u64>,
 }
 
 /// What a [`Generator`] has written.

@@ -129,10 +129,8 @@ impl<'a> Tally<'a> {
             return Some(format!("the judge demands at least {min} cases"));
         }
         let field = self.exceeded()?;
-        let (name, max) = (
-            problem.layout.name(field),
-            problem.limits.fields[field].total?,
-        );
+        let name = problem.layout.name(field);
+        let max = problem.limits.fields[field].total?;
         Some(format!("the judge allows `{name}` to add up to only {max}"))
     }
 }

@@ -43,9 +43,7 @@ pub(super) fn is_unaffordable(error: &Error) -> bool {
 
 /// Whether a problem's game may be slow on a large case, as it runs a script or builds a table.
 pub(super) fn may_be_slow(problem: &Problem) -> bool {
-    let has_table = matches!(
-        problem.fixed_game(),
-        Some(Game::Tabled(_) | Game::Custom(_))
-    );
-    has_table || problem.searches_misere || problem.has_costly_cases()
+    let game = problem.fixed_game();
+    let has_table = matches!(game, Some(Game::Tabled(_) | Game::Custom(_)));
+    has_table || problem.has_costly_cases()
 }

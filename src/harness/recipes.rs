@@ -178,10 +178,8 @@ fn table_within(solver: &Solver, wanted: Option<bool>, cap: Scale) -> Result<Vec
     for (_, name, purpose, profile, scale) in rows.into_iter().filter(|(suits, ..)| *suits) {
         let recipe = Recipe::new(name, profile, scale, ordinary_size(problem));
         // Aiming at an outcome edits the numbers, and their sum would no longer wrap.
-        add(
-            recipe.for_purpose(purpose),
-            is_few && profile != WrappingSums,
-        );
+        let with_each_outcome = is_few && profile != WrappingSums;
+        add(recipe.for_purpose(purpose), with_each_outcome);
     }
 
     // With no cap on the cases, only one large case is sure to be a fair test.
@@ -233,10 +231,8 @@ pub(super) fn rounds(
         recipes.dedup_by(|later, earlier| later.name == earlier.name);
     }
     // A turn fills at most a few inputs, where the judge caps their cases.
-    let long_turn = solver
-        .problem()
-        .max_cases()
-        .map_or(u64::MAX, |max| max.saturating_mul(4));
+    let max_cases = solver.problem().max_cases();
+    let long_turn = max_cases.map_or(u64::MAX, |max| max.saturating_mul(4));
     let mut choices = Vec::new();
     for mut recipe in recipes {
         let (weight, longest_turn) = match recipe.purpose {
@@ -252,12 +248,10 @@ pub(super) fn rounds(
             // and are not costly to find.
             let is_aimed =
                 recipe.purpose == Purpose::Aimed && recipe.selection.profile != Profile::Boundaries;
-            let varies = is_mixed && !is_aimed;
-            recipe.purpose = if varies {
-                Purpose::AllSizes
-            } else {
-                Purpose::Broad
-            };
+            recipe.purpose = Purpose::Broad;
+            if is_mixed && !is_aimed {
+                recipe.purpose = Purpose::AllSizes;
+            }
             (recipe.scale, recipe.attempts) = (recipe.scale.min(cap), FEW_ATTEMPTS);
         }
         choices.extend(std::iter::repeat_n(recipe, weight));

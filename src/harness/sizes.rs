@@ -173,10 +173,8 @@ impl Sizes {
         }
         direction.has_failed |= !is_affordable;
         let exponent = if direction.has_failed { 0.5 } else { 2.0 };
-        direction.step = direction
-            .step
-            .powf(exponent)
-            .clamp(FINEST_STEP, WIDEST_STEP);
+        let step = direction.step.powf(exponent);
+        direction.step = step.clamp(FINEST_STEP, WIDEST_STEP);
         Ok(!deadline::has_passed())
     }
 

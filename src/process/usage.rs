@@ -84,9 +84,7 @@ pub(super) fn peak_memory(process: Pid) -> u64 {
 }
 
 pub(super) fn children(parent: Pid) -> Vec<Pid> {
-    threads(parent)
-        .flat_map(|thread| children_of_thread(&thread))
-        .collect()
+    Vec::from_iter(threads(parent).flat_map(|it| children_of_thread(&it)))
 }
 
 fn threads(process: Pid) -> impl Iterator<Item = PathBuf> {

@@ -12,7 +12,7 @@ use serde_json::json;
 use crate::cli::compression::Decompressed;
 use crate::cli::input::Input;
 use crate::cli::messages::{self, BAD, Status};
-use crate::cli::options::{self, KERNEL_VARIABLE};
+use crate::cli::options::{self, KERNEL_VARIABLE, typed_arguments};
 use crate::cli::output::print;
 use crate::cli::problem::ProblemOptions;
 use crate::cli::progress::{self, Unit};
@@ -24,6 +24,9 @@ use crate::{Checker, Framing, Generator, Kernel, Profile, Solver, Summary};
 
 /// The hidden subcommand that only reads.
 pub(super) const READ_ONLY: &str = "read-only";
+/// The name of that subcommand's row.
+const READING: &str = "read only";
+
 const SEED: u64 = 1;
 const DEFAULT_SIZE: u64 = 512 << 20;
 /// The first size to try, unless a case is a count and its piles. The size grows fourfold for as
@@ -118,11 +121,8 @@ impl Args {
         let rivals = self.vs.iter().map(rival).collect::<Result<Vec<_>>>()?;
         let (workload, name) = self.workload(&solver)?;
         let answers = ProgressBar::hidden();
-        let summary = solver.solve(
-            workload.reader()?,
-            answers.wrap_write(io::sink()),
-            |warning| messages::warning(format!("{name}:{warning}")),
-        );
+        let warn = |warning| messages::warning(format!("{name}:{warning}"));
+        let summary = solver.solve(workload.reader()?, answers.wrap_write(io::sink()), warn);
         let summary = summary.map_err(|error| error.in_file(&name))?;
         let mut contenders = self.own_contenders(typed, &solver, summary.bytes)?;
         contenders.extend(rivals);
@@ -192,7 +192,7 @@ impl Args {
         let (default, threads) = (options::kernel()?, solver.threads_for(input_len));
         let mut contenders = Vec::new();
         if !self.only_vs {
-            contenders.push(self.contender("read only", own_command(READ_ONLY, None)?, &[])?);
+            contenders.push(self.contender(READING, own_command(READ_ONLY, None)?, &[])?);
             // Beside a script, the scanner's time is lost in the noise.
             let matters = |&kernel: &Kernel| kernel == default || !solver.problem().is_scripted();
             for kernel in Kernel::available().filter(matters) {
@@ -206,10 +206,8 @@ impl Args {
     }
 
     fn report(&self, contenders: &[Contender], summary: Option<Summary>) -> String {
-        let has_reading = !self.only_vs && summary.is_some();
-        let reading = has_reading
-            .then(|| contenders[0].seconds(0.5, |run| run.wall_time))
-            .flatten();
+        let reader = contenders.first().filter(|first| first.name == READING);
+        let reading = reader.and_then(|reader| reader.seconds(0.5, |run| run.wall_time));
         let results = contenders.iter().map(|one| one.figures(summary, reading));
         if self.json {
             let report = json!({
@@ -222,20 +220,15 @@ impl Args {
             });
             return format!("{report:#}\n");
         }
-        let input = summary.map_or_else(String::new, |input| {
-            format!(
-                "{}, {} cases, ",
-                BinaryBytes(input.bytes),
-                HumanCount(input.cases)
-            )
-        });
-        format!(
-            "{}\n{}: {input}{}\n\n{}",
+        let mut text = format!(
+            "{}\n{}: ",
             cpu_name(),
-            Escaped(self.problem.name.as_bytes()),
-            plural(self.rounds, "round"),
-            table(results, &self.vs),
-        )
+            Escaped(self.problem.name.as_bytes())
+        );
+        if let Some(Summary { bytes, cases, .. }) = summary {
+            text += &format!("{}, {} cases, ", BinaryBytes(bytes), HumanCount(cases));
+        }
+        text + &plural(self.rounds, "round") + "\n\n" + &table(results, &self.vs)
     }
 
     /// The input, and its name for messages.
@@ -274,8 +267,8 @@ fn own_command(subcommand: &str, typed: Option<&clap::ArgMatches>) -> Result<Vec
     let mut command = vec![own_file.into(), subcommand.into()];
     command.extend(
         typed
-            .into_iter()
-            .flat_map(options::typed_arguments::<ProblemOptions>),
+            .map(typed_arguments::<ProblemOptions>)
+            .unwrap_or_default(),
     );
     Ok(command)
 }
@@ -362,12 +355,10 @@ fn cells(figures: &Figures) -> Option<String> {
     let median = figures.median_seconds?;
     let spread = (figures.max_seconds? - figures.min_seconds?) / median;
     let mebibytes = |bytes: f64| {
-        format!(
-            "{:.*}",
-            usize::from(bytes < 100.0 * MEBIBYTE),
-            bytes / MEBIBYTE
-        )
+        let decimals = usize::from(bytes < 100.0 * MEBIBYTE);
+        format!("{:.decimals$}", bytes / MEBIBYTE)
     };
+    let memory = figures.peak_memory_bytes.map(|bytes| bytes as f64);
     let cells = [
         Some(format!("{:.1} ms", median * 1e3)),
         Some(format!("{:.0}%", spread * 100.0)),
@@ -377,9 +368,7 @@ fn cells(figures: &Figures) -> Option<String> {
             1e6.. => format!("{:.1}M", cases / 1e6),
             _ => HumanCount(cases as u64).to_string(),
         }),
-        figures
-            .peak_memory_bytes
-            .map(|bytes| mebibytes(bytes as f64)),
+        memory.map(mebibytes),
         figures.time_over_read.map(|ratio| format!("{ratio:.2}x")),
     ];
     Some(cells.map(|cell| cell.unwrap_or("-".into())).join("\t"))

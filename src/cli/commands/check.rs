@@ -69,17 +69,6 @@ struct Judgement {
     wrong_case: Option<u64>,
 }
 
-impl Judgement {
-    /// The verdict for an error that stopped the check.
-    fn of_error(grade: Grade, error: anyhow::Error) -> Judgement {
-        Judgement {
-            grade,
-            reason: messages::describe(&error),
-            wrong_case: None,
-        }
-    }
-}
-
 /// The kinds of verdict that testlib has.
 #[derive(Clone, Copy, Eq, PartialEq)]
 enum Grade {
@@ -191,7 +180,11 @@ impl Args {
         let jury = jury.as_mut().map(|jury| jury as &mut dyn Read);
         let mut output = match Input::open(files[1]) {
             Err(error) if error.downcast_ref().map(io::Error::kind) == Some(NotFound) => {
-                return Ok(Judgement::of_error(Grade::WrongFormat, error));
+                let grade = Grade::WrongFormat;
+                return Ok(Judgement {
+                    grade,
+                    ..fail(error)
+                });
             }
             output => output?,
         };
@@ -270,8 +263,13 @@ pub(super) fn reference_answer(_: &crate::Solver, _: &JudgingOptions, _: &[u8]) 
     bail!("--reference needs Unix; on Windows, run it under WSL")
 }
 
+/// The verdict for an error that stopped the check.
 fn fail(error: anyhow::Error) -> Judgement {
-    Judgement::of_error(Grade::Fail, error)
+    Judgement {
+        grade: Grade::Fail,
+        reason: messages::describe(&error),
+        wrong_case: None,
+    }
 }
 
 fn message(Judgement { grade, reason, .. }: &Judgement) -> String {

@@ -75,10 +75,8 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
             return Ok(format!("The script's answer() gives: {text}\n"));
         }
         let wins = evaluator.wins(case)? == Some(true);
-        return Ok(conclusion(
-            &format!("The script's wins() gives {wins}"),
-            wins,
-        ));
+        let reason = format!("The script's wins() gives {wins}");
+        return Ok(conclusion(&reason, wins));
     }
     if problem.has_script_values() {
         return evaluator.with_script(case, |script, fields| {
@@ -88,9 +86,8 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
     }
     // A game that the case states is a subtraction game, whose moves are written as Nim's are.
     let game = problem.fixed_game().unwrap_or(&Game::Nim);
-    Ok(evaluator.with_position(case, |rules, piles| {
-        explain_piles(problem, game, rules, piles)
-    })?)
+    let explain = |rules: &dyn Rules, piles: &[u64]| explain_piles(problem, game, rules, piles);
+    Ok(evaluator.with_position(case, explain)?)
 }
 
 fn parse_pile(word: &str) -> Result<u64> {

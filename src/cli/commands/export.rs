@@ -237,10 +237,9 @@ fn is_named_as_sample(test: &Listed) -> bool {
     let mut folders = stem.rsplit(path::is_separator);
     let file = folders.next().unwrap_or_default();
     let words = file.split(|character: char| !character.is_alphanumeric());
-    let mut names = folders
-        .chain(words)
-        .map(|name| name.trim_matches(char::is_numeric));
-    !stem.contains("secret") && names.any(|name| matches!(name, "sample" | "samples"))
+    let is_sample =
+        |name: &str| matches!(name.trim_matches(char::is_numeric), "sample" | "samples");
+    !stem.contains("secret") && folders.chain(words).any(is_sample)
 }
 
 /// Reads the source of a solution, in the form that the package formats demand.

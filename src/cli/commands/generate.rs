@@ -13,7 +13,7 @@ use crate::cli::output::Output;
 use crate::cli::problem::{LimitOptions, ProblemOptions};
 use crate::cli::progress::{self, Unit};
 use crate::cli::units;
-use crate::generate::{Generated, Generator};
+use crate::{Generated, Generator, Solver};
 
 /// The smallest share of wins, and of losses, in tenths, that gets no warning.
 const MIN_TENTHS: u64 = 3;
@@ -62,27 +62,22 @@ impl Args {
             self.cases.unwrap_or(1) <= self.limits.max_cases.unwrap_or(u64::MAX),
             "--cases is more than --max-cases allows"
         );
-        let mut solver = self.problem.table.solver(problem)?;
-        if let Some(jobs) = self.jobs {
-            solver = solver.threads(jobs);
-        }
+        let solver = self.problem.table.solver(problem)?;
+        let solver = self.jobs.into_iter().fold(solver, Solver::threads);
 
         self.problem.protect_inputs(&[], self.output.as_deref())?;
         let seed = self.seed.unwrap_or_else(fresh_seed);
         if self.seed.is_none() {
             messages::line(format!("seed: {seed}"));
         }
-        let mut generator = Generator::new(&solver, seed).profile(selection.profile);
-        if let Some(wins) = selection.outcome {
-            generator = generator.first_player_wins(wins);
-        }
-        if let Some(size) = self.size {
-            generator = generator.size(size);
-        }
-        // `--size` may pass the judge's limit on cases, but not `--max-cases`.
-        if let Some(cases) = self.cases.or(self.size.and(self.limits.max_cases)) {
-            generator = generator.cases(cases);
-        }
+        let generator = Generator {
+            solver: &solver,
+            seed,
+            selection,
+            // `--size` may pass the judge's limit on cases, but not `--max-cases`.
+            cases: self.cases.or(self.size.and(self.limits.max_cases)),
+            size: self.size,
+        };
 
         let mut output = Output::create(self.output.as_deref())?;
         let mut writer = Watched {

@@ -45,10 +45,8 @@ impl Args {
         let mut tables = Vec::new();
         for (heading, rows) in [("Problem\tGame\tSource", problems), ("Game\tA move", games)] {
             if !rows.is_empty() {
-                tables.push(excerpt::table(
-                    &format!("{heading}\n{rows}"),
-                    Alignment::Left,
-                ));
+                let lines = format!("{heading}\n{rows}");
+                tables.push(excerpt::table(&lines, Alignment::Left));
             }
         }
         if tables.is_empty() {

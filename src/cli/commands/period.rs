@@ -70,11 +70,8 @@ impl Args {
             (None, Some((pattern, last))) => no_proof + &describe(pattern, last),
             (None, None) => no_proof,
         })?;
-        if abilities.no_period_proof.is_some()
-            && proved.is_none()
-            && unproved.is_none()
-            && !self.json
-        {
+        let is_hopeless = abilities.no_period_proof.is_some() && proved.is_none();
+        if is_hopeless && unproved.is_none() && !self.json {
             messages::line(
                 "note: to look for another kind of pattern, use `grundy table` with --plot",
             );
@@ -112,17 +109,17 @@ impl Args {
 /// The lines that describe a pattern which was seen to hold up to the pile `last`.
 fn describe(pattern: Pattern, last: u64) -> String {
     let (first, period) = (pattern.preperiod, pattern.period);
-    let looks = match pattern.kind {
-        PatternKind::Periodic => "the values look periodic",
-        PatternKind::Arithmetic { .. } => "the values look arithmetic-periodic",
-        PatternKind::Outcomes => "only the outcomes look periodic",
-    };
     let rule = match pattern.kind {
         PatternKind::Periodic => format!("G(n + {period}) = G(n)"),
         PatternKind::Arithmetic { saltus } => format!("G(n + {period}) = G(n) + {saltus}"),
         // The piles cannot all be lost, or the values would have repeated too.
         PatternKind::Outcomes if period == 1 => "the first player wins".into(),
         PatternKind::Outcomes => format!("n + {period} has the same winner as n"),
+    };
+    let looks = match pattern.kind {
+        PatternKind::Periodic => "the values look periodic",
+        PatternKind::Arithmetic { .. } => "the values look arithmetic-periodic",
+        PatternKind::Outcomes => "only the outcomes look periodic",
     };
     format!("not proved, but {looks}:\n  from pile {first} to {last}, {rule}\n")
 }

@@ -207,10 +207,7 @@ impl Run<'_> {
     ) -> Result<Summary> {
         let target = self.targets.get(index);
         let mut own = target.map(|path| Output::create(Some(path))).transpose()?;
-        let name = own
-            .as_ref()
-            .map_or(&self.shared_name, |own| &own.name)
-            .clone();
+        let name = String::from(own.as_ref().map_or(&self.shared_name, |own| &own.name));
         let output = own.as_mut().map_or(shared, |own| own);
         let input = Input::open(&self.inputs[index].path)?;
         let summary = input.read_with(&self.progress, Checksum::Verify, |reader| {
@@ -235,9 +232,8 @@ fn print_stats(solver: &Solver, total: Summary, started: Instant) {
     ));
     if let Some(wins) = wins {
         let losses = cases - wins;
-        messages::line(format!(
-            "wins: {wins}, losses: {losses}, for the first player"
-        ));
+        let line = format!("wins: {wins}, losses: {losses}, for the first player");
+        messages::line(line);
     }
     let problem = solver.problem();
     if let Some(Game::Custom(game)) = problem.fixed_game() {

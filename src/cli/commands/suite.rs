@@ -80,10 +80,9 @@ impl Args {
 
         let are_as_declared = solutions.iter().all(Solution::is_as_declared);
         if self.json {
-            let names = (1..)
-                .zip(&tests)
-                .map(|(number, test)| (stem(number) + ".in", test.cases));
-            let mut report = verdicts::json(&solutions, names);
+            let names = (1..).map(|number| stem(number) + ".in");
+            let cases = tests.iter().map(|test| test.cases);
+            let mut report = verdicts::json(&solutions, names.zip(cases));
             for (index, test) in tests.iter().enumerate() {
                 report["tests"][index]["label"] = test.label.clone().into();
             }
@@ -132,10 +131,8 @@ fn write(folder: &Path, tests: &[SuiteTest]) -> std::io::Result<()> {
     let (mut files, mut labels) = (Vec::new(), String::new());
     for (stem, test) in (1..).map(stem).zip(tests) {
         labels += &format!("{stem} {}\n", test.label);
-        files.extend([
-            (format!("{stem}.in"), &test.input[..]),
-            (format!("{stem}.ans"), &test.answer),
-        ]);
+        files.push((format!("{stem}.in"), &test.input[..]));
+        files.push((format!("{stem}.ans"), &test.answer));
     }
     files.push((LABELS.to_owned(), labels.as_bytes()));
     let mut drafts = Vec::new();

@@ -93,10 +93,8 @@ pub(crate) fn search(
     let has_tools =
         criteria.reference.is_some() || criteria.checker.is_some() || campaign.generator.is_some();
     let spare = (!has_tools).then(|| &turns[0]);
-    let examiners = turns
-        .iter()
-        .chain(spare)
-        .map(|turn| Examiner::new(campaign, turn));
+    let examiner = |turn| Examiner::new(campaign, turn);
+    let examiners = turns.iter().chain(spare).map(examiner);
     let mut examiners = examiners.collect::<Result<Vec<_>>>()?;
     let shared = Mutex::new(Search {
         schedule: Schedule::new(campaign, &mut examiners[0].tester)?,
@@ -128,13 +126,9 @@ pub(crate) fn search(
     let is_late = deadline::has_passed();
     drop(guard);
 
-    let Search {
-        schedule,
-        mut result,
-        error,
-        ..
-    } = shared.into_inner();
-    error.map_or(Ok(()), Err)?;
+    let search = shared.into_inner();
+    search.error.map_or(Ok(()), Err)?;
+    let (schedule, mut result) = (search.schedule, search.result);
     result.ran_out_of_time = is_late && !schedule.untried.is_empty();
     result.are_sizes_capped = schedule.sizes.are_capped();
     let has_found = result.finding.is_some();
@@ -205,12 +199,8 @@ fn work(
         let own_time = started.elapsed() - trial_time;
         let conclusion = examiner.examine(&input, None, quickest)?;
 
-        let Search {
-            schedule,
-            result,
-            found_after,
-            ..
-        } = &mut *shared.lock();
+        let search = &mut *shared.lock();
+        let (schedule, result) = (&mut search.schedule, &mut search.result);
         let size = input.contents.size;
         let pace = schedule.pace(&stage);
         match conclusion {
@@ -228,8 +218,8 @@ fn work(
             }
             Conclusion::TooLarge => pace.into_iter().for_each(|pace| pace.record_excess(size)),
             Conclusion::Failed(evidence) => {
-                if sent < *found_after {
-                    (result.finding, *found_after) = (Some(evidence), sent);
+                if sent < search.found_after {
+                    (result.finding, search.found_after) = (Some(evidence), sent);
                 }
                 break;
             }

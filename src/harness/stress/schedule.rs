@@ -316,10 +316,8 @@ impl<'a> Schedule<'a> {
         self.turns += 1;
         cases.budget = self.sizes.drawing_budget(CASE_BUDGET, scale);
         let skip = cases.given;
-        let input = cases.next(
-            criteria.problem(),
-            self.pace.next_size().with_max_cases(left),
-        )?;
+        let size = self.pace.next_size().with_max_cases(left);
+        let input = cases.next(criteria.problem(), size)?;
         let origin = Origin::Random(scale, seed, [skip, cases.given - skip]);
         if !cases.has_missed {
             self.random = Some((cases, scale, seed));

@@ -43,11 +43,7 @@ pub(crate) fn shrink(
         on_run,
     };
     // The edits get most of the time, unless there is no problem to say which are valid.
-    let share = if campaign.has_problem {
-        budget / 3
-    } else {
-        budget
-    };
+    let share = budget / if campaign.has_problem { 3 } else { 1 };
     let mut result = afford(share, || shrinker.search_again()).map(drop);
     if result.is_ok() && campaign.has_problem {
         result = shrinker.edit();

@@ -25,12 +25,7 @@ pub(super) struct Finding {
 }
 
 pub(super) fn describe_finding(finding: &Finding, criteria: &Criteria) -> String {
-    let Finding {
-        evidence,
-        history,
-        replay,
-        saved,
-    } = finding;
+    let (evidence, history, saved) = (&finding.evidence, finding.history, &finding.saved);
     let input = evidence.sent_text();
     let mut text = format!("{history}\n\n{BAD}{}{BAD:#}\n", evidence.failure);
     let is_tiny = !excerpt::is_cut(&input);
@@ -47,7 +42,7 @@ pub(super) fn describe_finding(finding: &Finding, criteria: &Criteria) -> String
     }
     text += &excerpt::section("Actual", &evidence.output);
     text += &(excerpt::stderr(&evidence.stderr) + &unstated_bounds(evidence, criteria));
-    text += &format!("\n{HEADING}Replay:{HEADING:#} {replay}\n");
+    text += &format!("\n{HEADING}Replay:{HEADING:#} {}\n", finding.replay);
     if !saved.is_empty() {
         text += &format!("{HEADING}Saved:{HEADING:#} {}\n", saved.join(" "));
     } else if !is_tiny {

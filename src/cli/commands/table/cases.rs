@@ -71,10 +71,8 @@ impl Args {
         if problem.has(Hook::Wins) {
             return Ok(problem);
         }
-        Ok(problem
-            .clone()
-            .with_report(Report::Value)
-            .unwrap_or(problem))
+        let with_values = problem.clone().with_report(Report::Value);
+        Ok(with_values.unwrap_or(problem))
     }
 
     /// Prints up to `lines` cases with their results, or with `--losing` that many lost cases.

@@ -7,7 +7,7 @@ use anstream::{AutoStream, ColorChoice};
 use anyhow::Result;
 use clap::builder::styling::{AnsiColor, Style};
 
-use super::sources::Values;
+use super::sources::{Cell, Values};
 use crate::game::Game;
 
 /// The longest period that becomes the default width of a grid, even if the output is not a terminal.
@@ -85,8 +85,13 @@ impl Grid {
         self.label_width + " |".len() + self.columns.clone().count() * (1 + self.cell_width)
     }
 
+    /// Prints the grid, a cell at a time.
+    pub(super) fn print<const N: usize>(&self, cells: impl Iterator<Item = Cell<N>>) -> Result<()> {
+        super::stream(cells, |out, pile, value| self.write(out, pile, value))
+    }
+
     /// Writes the cell of a pile or a pair, and the labels or the line break that go with it.
-    pub(super) fn write<const N: usize>(
+    fn write<const N: usize>(
         &self,
         out: &mut impl Write,
         pile: [u64; N],

@@ -168,18 +168,13 @@ impl Args {
             return self.check_guess(subject, grundy, values.into_cells(piles, false), &all);
         } else if self.stats {
             let stats = stats::Stats::gather(values, piles, &self.game.name)?;
-            print(if self.json {
-                serde_json::to_string(&stats)? + "\n"
-            } else {
-                stats.text()
-            })?;
+            let json = serde_json::to_string(&stats)? + "\n";
+            print(if self.json { json } else { stats.text() })?;
         } else if self.plot {
             print(plot::draw(values, piles, terminal_width())?)?;
         } else if let Some(columns) = self.columns {
             let grid = Grid::of_piles(&game, &mut values, piles.clone(), columns)?;
-            stream(values.into_cells(piles, is_terminal), |out, pile, value| {
-                grid.write(out, pile, value)
-            })?;
+            grid.print(values.into_cells(piles, is_terminal))?;
         } else {
             if self.losing {
                 piles = *piles.start()..=values.last_possible_loss()?;
@@ -227,11 +222,8 @@ impl Args {
             Ok((pair, value.with_context(|| format!("at pile ({x}, {y})"))?))
         });
         if self.guess.is_some() {
-            let mut all = format!(
-                "every pair of numbers from {} to {}",
-                rows.start(),
-                rows.end()
-            );
+            let (first, last) = (rows.start(), rows.end());
+            let mut all = format!("every pair of numbers from {first} to {last}");
             if rows != columns {
                 all += &format!(" and from {} to {}", columns.start(), columns.end());
             }
@@ -253,9 +245,7 @@ impl Args {
             let cells: Vec<_> = cells.collect::<Result<_>>()?;
             let largest = cells.iter().map(|&(_, value)| value).fold(0, u128::max);
             let grid = Grid::new(rows.clone(), columns.clone(), largest);
-            stream(cells.into_iter().map(Ok), |out, pair, value| {
-                grid.write(out, pair, value)
-            })?;
+            grid.print(cells.into_iter().map(Ok))?;
         } else {
             self.list(cells)?;
         }
