@@ -233,22 +233,22 @@ pub(crate) enum CaseError {
     Letters { limit: u64 },
     #[error("a subtraction set may have at most {limit} amounts")]
     Amounts { limit: u64 },
-    #[error("a pile of {heap} is past the table limit of {limit}, and no period has been proved")]
-    Heap { heap: u64, limit: u64 },
+    #[error("a pile of {pile} is past the table limit of {limit}, and no period has been proved")]
+    PastTable { pile: u64, limit: u64 },
     #[error(
-        "a pile of {heap} is past the table limit of {limit}, and no period has been proved by a quick search, which stops at {searched}"
+        "a pile of {pile} is past the table limit of {limit}, and no period has been proved by a quick search, which stops at {searched}"
     )]
     QuickSearch {
-        heap: u64,
+        pile: u64,
         limit: u64,
         searched: u64,
     },
     #[error("{0}; find a formula with `grundy table`, and add it to the script as value()")]
     PastTableOfMoves(Box<CaseError>),
-    #[error("the Grundy table cannot grow to a pile of {heap}: it needs more memory")]
-    TableMemory { heap: u64 },
-    #[error("a pile of {heap} has a Grundy value past 65535, the largest that a table can hold")]
-    TableValue { heap: u64 },
+    #[error("the Grundy table cannot grow to a pile of {pile}: it needs more memory")]
+    TableMemory { pile: u64 },
+    #[error("a pile of {pile} has a Grundy value past 65535, the largest that a table can hold")]
+    TableValue { pile: u64 },
     #[error(transparent)]
     Search(#[from] SearchError),
     #[error(transparent)]
@@ -256,7 +256,7 @@ pub(crate) enum CaseError {
     #[error("a move must take at least 1, but `{0}` has a 0")]
     ZeroAmount(Name),
     #[error("the script called grundy(), but a pile has no value of its own in this game")]
-    NoHeapValues,
+    NoPileValues,
     #[error(
         "the script's wins() disagrees with the values of the case's piles, so only the winner can be reported"
     )]
@@ -292,8 +292,8 @@ impl CaseError {
         match self {
             NoGame | UnknownPiles => ErrorKind::Usage,
             ZeroAmount(_) | PileCount(_) | NoPosition { .. } => ErrorKind::Input,
-            Heap { .. } | QuickSearch { .. } | PastTableOfMoves(_) => ErrorKind::TableLimit,
-            Script(_) | Search(SearchError::Cycle { .. }) | NoHeapValues | WinsDisagrees => {
+            PastTable { .. } | QuickSearch { .. } | PastTableOfMoves(_) => ErrorKind::TableLimit,
+            Script(_) | Search(SearchError::Cycle { .. }) | NoPileValues | WinsDisagrees => {
                 ErrorKind::Script
             }
             Piles { .. } | Numbers { .. } | Letters { .. } | Amounts { .. } => ErrorKind::Limit,
@@ -316,10 +316,10 @@ pub(crate) struct ScriptError {
 /// The reason why the search for a pile's value has stopped.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 pub(crate) enum SearchError {
-    #[error("more than {limit} piles can be reached from pile {heap}; raise --memo-limit")]
-    Full { heap: String, limit: u64 },
-    #[error("play from pile {heap} need not end, as moves go in a cycle: {cycle}")]
-    Cycle { heap: String, cycle: String },
+    #[error("more than {limit} piles can be reached from pile {pile}; raise --memo-limit")]
+    Full { pile: String, limit: u64 },
+    #[error("play from pile {pile} need not end, as moves go in a cycle: {cycle}")]
+    Cycle { pile: String, cycle: String },
     #[error(
         "the search of misère play has filled its memo, whose limit is {0}; use smaller piles, or raise --memo-limit"
     )]

@@ -87,8 +87,8 @@ impl Solver {
     /// or 2^24 for a game with no splits and at most 64 moves; under it, the search for a period
     /// also gives up after a fixed amount of work.
     #[must_use]
-    pub fn table_limit(mut self, heap: u64) -> Solver {
-        self.config.renew_tables(Some(heap));
+    pub fn table_limit(mut self, pile: u64) -> Solver {
+        self.config.renew_tables(Some(pile));
         self
     }
 
@@ -291,7 +291,7 @@ impl fmt::Debug for Solver {
 }
 
 impl Solver {
-    /// The Grundy value of a pile of each size in `heaps`. For stones, it is the value of one stone
+    /// The Grundy value of a pile of each size in `piles`. For stones, it is the value of one stone
     /// at that distance from the last pile.
     ///
     /// ```
@@ -305,20 +305,20 @@ impl Solver {
     ///
     /// A pile past the [table's limit](Self::table_limit) needs a proved period. Misère play,
     /// staircase and a problem whose cases state their own games have no table.
-    pub fn table(&self, heaps: RangeInclusive<u64>) -> Result<Vec<u128>, Error> {
+    pub fn table(&self, piles: RangeInclusive<u64>) -> Result<Vec<u128>, Error> {
         let game = self.problem().table_game()?;
-        let last = *heaps.end();
+        let last = *piles.end();
         let mut values = Vec::new();
-        if heaps.is_empty() {
+        if piles.is_empty() {
             return Ok(values);
         }
         game.abilities().check_table_entry(last)?;
         self.rules().cover(last)?;
-        (values.try_reserve_exact(heaps.size_hint().0))
-            .map_err(|_| CaseError::TableMemory { heap: last })?;
+        (values.try_reserve_exact(piles.size_hint().0))
+            .map_err(|_| CaseError::TableMemory { pile: last })?;
         let mut rules = self.rules().reader();
-        for heap in heaps {
-            values.push(rules.covering(&[heap])?.table_value(heap));
+        for pile in piles {
+            values.push(rules.covering(&[pile])?.table_value(pile));
         }
         Ok(values)
     }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 
 use crate::deadline;
 use crate::error::{CaseError, ErrorKind};
-use crate::game::component::{show_heap, show_heaps};
+use crate::game::component::{show_pile, show_piles};
 use crate::game::{Component, table_limit_or_default};
 use crate::generate::{InputText, SmallCases};
 use crate::random::Random;
@@ -239,7 +239,7 @@ fn compare_plain_piles(solver: &Solver, tries: u64) -> Result<Extent> {
     Ok(extent)
 }
 
-/// Fails unless `rule` gives `heap` the value `claim`. `origin` says where the pile comes from.
+/// Fails unless `rule` gives `pile` the value `claim`. `origin` says where the pile comes from.
 fn ensure_value(rule: &mut Instance, pile: &[Component], claim: u64, origin: &str) -> Result<()> {
     let mut position = Position::new(rule, pile.to_vec())?;
     let value = position.value;
@@ -248,10 +248,10 @@ fn ensure_value(rule: &mut Instance, pile: &[Component], claim: u64, origin: &st
     }
     let mut text = format!(
         "value() and moves() disagree on pile {}{origin}: value() gives {claim}, and moves() gives {value}.",
-        show_heap(pile)
+        show_pile(pile)
     );
     if let Some(winning) = position.first_move()? {
-        let leaves = show_heaps(&winning.leaves, pile.len());
+        let leaves = show_piles(&winning.leaves, pile.len());
         text += &format!(" A winning move leaves {leaves}.");
     }
     bail!(Disagreement(text))
@@ -271,7 +271,7 @@ fn compare_winners(solver: &Solver, tries: u64) -> Result<Extent> {
         }
         let truth = match rule.with_moves(case, |position| position.first_move())? {
             Some(winning) => {
-                let leaves = show_heaps(&winning.leaves, problem.heap_len());
+                let leaves = show_piles(&winning.leaves, problem.pile_len());
                 format!(
                     "wins. A winning move leaves {leaves} of pile {}",
                     winning.heap

@@ -2,7 +2,7 @@
 
 use super::buffer::AnswerBuffer;
 use super::games::{Games, Knowledge};
-use super::heaps::{self, PileFields};
+use super::piles::{self, PileFields};
 use super::result::Answer;
 use super::{CaseResult, FailedCase};
 use crate::error::CaseError;
@@ -42,7 +42,7 @@ pub(crate) struct Evaluator<'a> {
     checks_structure: bool,
     /// The piles that the script's `piles` has listed.
     piles: Vec<u64>,
-    packed_heaps: Vec<i64>,
+    packed_piles: Vec<i64>,
     text: Vec<u8>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Evaluator<'a> {
             pile_fields: PileFields::new(&problem.piles),
             checks_structure: problem.checks_structure(),
             piles: Vec::new(),
-            packed_heaps: Vec::new(),
+            packed_piles: Vec::new(),
             was_costly: true,
             text: Vec::new(),
         }
@@ -121,7 +121,7 @@ impl<'a> Evaluator<'a> {
         }
         self.check_structure(case)?;
         let has_count = self.problem.template.report.has_count();
-        self.check_heaps(case)?;
+        self.check_piles(case)?;
         self.with_moves(case, |position| {
             Ok(CaseResult::ListedMove {
                 first: position.first_move()?,
@@ -133,8 +133,8 @@ impl<'a> Evaluator<'a> {
     fn text_of(&mut self, case: &[u64]) -> Result<Vec<u8>, CaseError> {
         let report = self.problem.template.report;
         if report != Report::Winner {
-            self.check_heaps(case)?;
-            return self.with_moves(case, |position| heaps::move_text(position, report));
+            self.check_piles(case)?;
+            return self.with_moves(case, |position| piles::move_text(position, report));
         }
         let mut text = std::mem::take(&mut self.text);
         self.with_script(case, |script, fields| script.text(fields, &mut text))?;
@@ -220,24 +220,24 @@ impl<'a> Evaluator<'a> {
     fn answer(&mut self, case: &[u64], report: Report) -> Result<Answer, CaseError> {
         self.problem.check_referee()?;
         if report != Report::Winner {
-            self.check_heaps(case)?;
+            self.check_piles(case)?;
         } else if self.problem.has(Hook::Wins) {
             let wins = self.with_script(case, |script, fields| script.ask(Hook::Wins, fields));
             return wins.map(Answer::Winner);
         }
-        self.answer_by_heaps(case, report)
+        self.answer_by_piles(case, report)
     }
 
     /// Fails if the script's `wins` disagrees with the XOR of the piles. Their values and moves
     /// would then not be those of the case.
     #[inline]
-    fn check_heaps(&mut self, case: &[u64]) -> Result<(), CaseError> {
+    fn check_piles(&mut self, case: &[u64]) -> Result<(), CaseError> {
         let agrees = !self.problem.has(Hook::Wins)
-            || self.answer(case, Report::Winner)? == self.answer_by_heaps(case, Report::Winner)?;
+            || self.answer(case, Report::Winner)? == self.answer_by_piles(case, Report::Winner)?;
         agrees.then_some(()).ok_or(CaseError::WinsDisagrees)
     }
 
-    fn answer_by_heaps(&mut self, case: &[u64], report: Report) -> Result<Answer, CaseError> {
+    fn answer_by_piles(&mut self, case: &[u64], report: Report) -> Result<Answer, CaseError> {
         if self.problem.has_script_values() {
             if report == Report::Count {
                 let count = self.with_moves(case, |position| position.count_moves());
@@ -247,11 +247,11 @@ impl<'a> Evaluator<'a> {
             }
             let problem = self.problem;
             let mut piles = std::mem::take(&mut self.piles);
-            let mut packed = std::mem::take(&mut self.packed_heaps);
+            let mut packed = std::mem::take(&mut self.packed_piles);
             let value = self.with_script(case, |script, fields| {
-                heaps::value(problem, script, fields, (&mut piles, &mut packed))
+                piles::value(problem, script, fields, (&mut piles, &mut packed))
             })?;
-            (self.piles, self.packed_heaps) = (piles, packed);
+            (self.piles, self.packed_piles) = (piles, packed);
             return Ok(Answer::of_value(report, value.into()));
         }
         self.with_position(case, |rules, piles| Answer::of(report, rules, piles))
@@ -265,8 +265,8 @@ impl<'a> Evaluator<'a> {
     ) -> Result<T, CaseError> {
         let problem = self.problem;
         self.with_script(case, |script, fields| {
-            let heaps = heaps::heaps(problem, script, fields)?;
-            visit(&mut Position::new(script, heaps)?)
+            let piles = piles::components(problem, script, fields)?;
+            visit(&mut Position::new(script, piles)?)
         })
     }
 

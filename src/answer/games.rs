@@ -16,7 +16,7 @@ pub(super) struct Games {
     tables: Arc<Tables>,
     /// The abilities of the game, if it is the same in every case.
     abilities: Option<Abilities>,
-    has_heap_values: bool,
+    has_pile_values: bool,
     /// The caps of the search, if misère play needs one.
     misere: Option<Caps>,
     /// The current case's game, if it states a single range.
@@ -33,8 +33,8 @@ impl Games {
             rule: problem.game.clone(),
             tables: Arc::clone(tables),
             abilities,
-            has_heap_values: !problem.searches_misere
-                && abilities.is_none_or(|abilities| abilities.is_sum_of_heaps),
+            has_pile_values: !problem.searches_misere
+                && abilities.is_none_or(|abilities| abilities.is_sum_of_piles),
             misere: problem.searches_misere.then_some(problem.caps),
             range: None,
             set: None,
@@ -115,23 +115,23 @@ impl Games {
 
 impl GameValues for Games {
     fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError> {
-        if self.has_heap_values {
+        if self.has_pile_values {
             self.find_game(fields)
         } else {
-            Err(CaseError::NoHeapValues)
+            Err(CaseError::NoPileValues)
         }
     }
 
-    fn known(&self, heap: u64) -> Option<u128> {
+    fn known(&self, pile: u64) -> Option<u128> {
         if let Some(range) = &self.range {
-            return Some(range.value(&[heap]));
+            return Some(range.value(&[pile]));
         }
         let rules = self.table().read();
-        (Some(heap) <= rules.covered()).then(|| rules.value(&[heap]))
+        (Some(pile) <= rules.covered()).then(|| rules.value(&[pile]))
     }
 
-    fn find(&self, heap: u64) -> Result<u128, CaseError> {
-        Ok(self.table().reader().covering(&[heap])?.value(&[heap]))
+    fn find(&self, pile: u64) -> Result<u128, CaseError> {
+        Ok(self.table().reader().covering(&[pile])?.value(&[pile]))
     }
 }
 

@@ -8,8 +8,8 @@ mod buffer;
 mod evaluator;
 mod fixed;
 mod games;
-pub(crate) mod heaps;
 mod nim;
+pub(crate) mod piles;
 mod result;
 mod stones;
 
@@ -209,11 +209,11 @@ pub(super) fn cover(rules: &SharedRules, scanned: Scanned<'_>, batch: &mut Batch
     let mut piles =
         (batch.parts()).flat_map(|part| part.piles().0.map(move |index| (part.case, index)));
     let failure = piles.find_map(|(case, index)| {
-        let heap = numbers.get(index);
-        if Some(heap) <= covered {
+        let pile = numbers.get(index);
+        if Some(pile) <= covered {
             return None;
         }
-        let result = rules.cover(heap);
+        let result = rules.cover(pile);
         covered = rules.read().covered();
         let place = || scanned.place_of(index);
         (result.err()).map(|error| (case, Error::in_case(place(), case, error)))

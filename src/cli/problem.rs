@@ -229,8 +229,8 @@ impl LimitOptions {
     pub(super) fn apply(&self, mut problem: Problem) -> Result<Problem> {
         // No coin stands on cell 0.
         let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
-        let min_heap = self.min_heap.map(|heap| heap.max(has_cells.into()));
-        let heaps = [min_heap, self.max_heap];
+        let min_heap = self.min_heap.map(|pile| pile.max(has_cells.into()));
+        let sizes = [min_heap, self.max_heap];
         let counts = [self.min_piles, self.max_piles];
         let min_cases = problem.min_cases();
         let (layout, limits) = (&problem.layout, &mut problem.limits);
@@ -241,7 +241,7 @@ impl LimitOptions {
         );
         let mut has_count = false;
         for &field in &problem.piles {
-            if heaps != [None; 2] {
+            if sizes != [None; 2] {
                 let (field_type, name) = (layout.field_type(field), layout.name(field));
                 let is_fixed = limits.is_of_graph(field)
                     || matches!(field_type, FieldType::Word(_))
@@ -250,7 +250,7 @@ impl LimitOptions {
                     !is_fixed,
                     "`{name}` does not hold the sizes of piles; use --limit with a field's name"
                 );
-                set_ends(limits, layout, field, heaps).context("no pile fits")?;
+                set_ends(limits, layout, field, sizes).context("no pile fits")?;
             }
             if let Some(count) = layout.length_field(field) {
                 set_ends(limits, layout, count, counts).context("no case fits")?;

@@ -13,7 +13,7 @@ pub(crate) const NO_MISERE_VALUES: &str =
 #[derive(Clone, Copy)]
 pub(crate) struct Abilities {
     /// Whether each pile is played by itself, and has the same value at any index.
-    pub(crate) is_sum_of_heaps: bool,
+    pub(crate) is_sum_of_piles: bool,
     /// The message for asking for a position's Grundy value, if the game has none.
     pub(crate) no_values: Option<&'static str>,
     /// Whether there is a table with one value for each size of pile.
@@ -33,7 +33,7 @@ pub(crate) struct Abilities {
     /// Whether the piles are the cells of coins, so that none is 0 and no two are equal.
     pub(crate) has_cells: bool,
     /// What the entries of the table stand for, if they are not the problem's piles.
-    pub(crate) table_heaps: Option<&'static str>,
+    pub(crate) table_piles: Option<&'static str>,
     /// The last entry of the table. For stones, an entry is a distance from the last pile.
     pub(crate) last_table_entry: u64,
     /// The reason why no period of the values can be proved, or `None` if a long table may prove one.
@@ -107,7 +107,7 @@ pub(crate) enum FastPath {
 impl Game {
     pub(crate) fn abilities(&self) -> Abilities {
         let usual = Abilities {
-            is_sum_of_heaps: true,
+            is_sum_of_piles: true,
             no_values: None,
             has_table: true,
             pair_moves: None,
@@ -117,7 +117,7 @@ impl Game {
             needs_max_piles: false,
             max_held_piles: 1_000_000,
             has_cells: false,
-            table_heaps: None,
+            table_piles: None,
             last_table_entry: u64::MAX,
             no_period_proof: Some("this game's values grow without bound"),
             period_search: 50_000,
@@ -125,7 +125,7 @@ impl Game {
         };
         let no_theorem = "no known theorem can prove one for this game";
         let whole_position = Abilities {
-            is_sum_of_heaps: false,
+            is_sum_of_piles: false,
             max_held_piles: u64::MAX,
             ..usual
         };
@@ -149,13 +149,13 @@ impl Game {
             Game::FibonacciNim => only_winner(1),
             Game::Nimble => Abilities {
                 moves: Some(MoveForm::Coin),
-                table_heaps: Some("single coins, by their squares"),
+                table_piles: Some("single coins, by their squares"),
                 ..whole_position
             },
             Game::SilverDollar => Abilities {
                 moves: Some(MoveForm::Slide),
                 has_cells: true,
-                table_heaps: Some("the gaps between coins"),
+                table_piles: Some("the gaps between coins"),
                 ..whole_position
             },
             Game::Nim => Abilities {
@@ -168,19 +168,19 @@ impl Game {
                 ..usual
             },
             Game::MisereNim => Abilities {
-                is_sum_of_heaps: false,
+                is_sum_of_piles: false,
                 no_values: Some(NO_MISERE_VALUES),
                 has_table: false,
                 ..usual
             },
             Game::Staircase => Abilities {
-                is_sum_of_heaps: false,
+                is_sum_of_piles: false,
                 has_table: false,
                 moves: Some(MoveForm::Shift),
                 ..usual
             },
             Game::Stones => Abilities {
-                is_sum_of_heaps: false,
+                is_sum_of_piles: false,
                 moves: Some(MoveForm::Stones),
                 demands_first_move: true,
                 max_piles: stones::MAX_PILES as u64,

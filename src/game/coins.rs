@@ -15,7 +15,7 @@ impl Rules for Staircase {
     fn partial_value(&self, first: u64, piles: &[u64]) -> u128 {
         let first_odd = usize::from(first.is_multiple_of(2));
         let odd_piles = piles.iter().skip(first_odd).step_by(2);
-        u128::from(odd_piles.fold(0, |xor, heap| xor ^ heap))
+        u128::from(odd_piles.fold(0, |xor, pile| xor ^ pile))
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
@@ -50,12 +50,12 @@ impl Staircase {
         let sum = self.value(piles) as u64;
         (1..piles.len()).filter_map(move |pile| {
             let below = piles[pile - 1];
-            let heap = piles[pile];
+            let size = piles[pile];
             let leaves = match pile % 2 {
-                1 => heap ^ sum,
-                _ => heap.checked_sub((below ^ sum).checked_sub(below)?)?,
+                1 => size ^ sum,
+                _ => size.checked_sub((below ^ sum).checked_sub(below)?)?,
             };
-            (leaves < heap).then_some(Move::Take { pile, leaves })
+            (leaves < size).then_some(Move::Take { pile, leaves })
         })
     }
 }

@@ -44,9 +44,9 @@ pub(crate) fn pack_number(number: i64) -> [i64; 2] {
 
 /// The numbers of a pile that has nothing else.
 #[inline]
-pub(crate) fn numbers_of(heap: &Packed) -> Option<impl Iterator<Item = i64>> {
-    let (pairs, _) = heap.as_chunks();
-    let has_only_numbers = heap.iter().step_by(2).all(|&header| header == NUMBER);
+pub(crate) fn numbers_of(pile: &Packed) -> Option<impl Iterator<Item = i64>> {
+    let (pairs, _) = pile.as_chunks();
+    let has_only_numbers = pile.iter().step_by(2).all(|&header| header == NUMBER);
     has_only_numbers.then(|| pairs.iter().map(|&[_, number]| number))
 }
 
@@ -57,7 +57,7 @@ pub(crate) fn unpack(mut packed: &Packed) -> impl Iterator<Item = ComponentRef<'
 
 /// Splits packed components into piles of `len` each.
 #[inline]
-pub(crate) fn split_heaps(mut packed: &Packed, len: usize) -> impl Iterator<Item = &Packed> {
+pub(crate) fn split_piles(mut packed: &Packed, len: usize) -> impl Iterator<Item = &Packed> {
     std::iter::from_fn(move || {
         let start = packed;
         (0..len).try_for_each(|_| ComponentRef::take(&mut packed).map(drop))?;
@@ -169,18 +169,18 @@ impl fmt::Display for Component {
 }
 
 /// A pile as a message shows it, such as `7` or `(3, "ab", [2 1])`.
-pub(crate) fn show_heap(heap: &[Component]) -> String {
-    match heap {
+pub(crate) fn show_pile(pile: &[Component]) -> String {
+    match pile {
         [only] => only.to_string(),
-        _ => format!("({})", joined(heap.iter(), ", ")),
+        _ => format!("({})", joined(pile.iter(), ", ")),
     }
 }
 
 /// Piles of `len` components each, as a message shows them.
-pub(crate) fn show_heaps(heaps: &[Component], len: usize) -> String {
-    match heaps {
+pub(crate) fn show_piles(piles: &[Component], len: usize) -> String {
+    match piles {
         [] => "nothing".into(),
-        _ => joined(heaps.chunks(len).map(show_heap), " "),
+        _ => joined(piles.chunks(len).map(show_pile), " "),
     }
 }
 

@@ -189,20 +189,20 @@ static BY_LEADING_ZEROS: [[u64; 2]; 65] = {
 };
 
 /// The Fibonacci numbers that add up to a pile, no two of them neighbours, largest first.
-fn terms(mut heap: u64) -> impl Iterator<Item = u64> {
-    let falling = BY_LEADING_ZEROS[heap.leading_zeros() as usize..].as_flattened();
+fn terms(mut pile: u64) -> impl Iterator<Item = u64> {
+    let falling = BY_LEADING_ZEROS[pile.leading_zeros() as usize..].as_flattened();
     falling.iter().copied().filter(move |&term| {
-        let fits = (1..=heap).contains(&term);
-        heap -= if fits { term } else { 0 };
+        let fits = (1..=pile).contains(&term);
+        pile -= if fits { term } else { 0 };
         fits
     })
 }
 
-fn winning_fibonacci_moves(heap: u64) -> impl Iterator<Item = Move> {
+fn winning_fibonacci_moves(size: u64) -> impl Iterator<Item = Move> {
     let mut leaves = 0;
-    terms(heap).filter_map(move |term| {
+    terms(size).filter_map(move |term| {
         leaves += term;
-        (leaves < heap && heap - leaves < term.div_ceil(2))
+        (leaves < size && size - leaves < term.div_ceil(2))
             .then_some(Move::Take { pile: 0, leaves })
     })
 }
@@ -235,13 +235,13 @@ impl Rules for FibonacciNim {
     }
 
     fn reason(&self, piles: &[u64]) -> Option<String> {
-        let heap = piles[0];
-        let terms: Vec<_> = terms(heap).map(|term| term.to_string()).collect();
+        let pile = piles[0];
+        let terms: Vec<_> = terms(pile).map(|term| term.to_string()).collect();
         Some(match terms.len() {
             0 => "The pile is empty".into(),
-            1 => format!("{heap} is a Fibonacci number"),
+            1 => format!("{pile} is a Fibonacci number"),
             _ => format!(
-                "{heap} is not a Fibonacci number, but {}",
+                "{pile} is not a Fibonacci number, but {}",
                 terms.join(" + ")
             ),
         })

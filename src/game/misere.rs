@@ -17,8 +17,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::component::{joined, show_heap, show_heaps};
-use super::search::{BYTES_PER_HEAP, Caps};
+use super::component::{joined, show_pile, show_piles};
+use super::search::{BYTES_PER_PILE, Caps};
 use super::{Component, Game, Leaves, Move, Rules};
 use crate::deadline;
 use crate::error::{CaseError, SearchError};
@@ -223,7 +223,7 @@ impl MisereSearch {
         self.steps += STEPS_PER_MOVE + piles as u64;
         if self.steps > caps.steps {
             return Err(SearchError::MisereSteps(caps.steps).into());
-        } else if (self.bytes / BYTES_PER_HEAP) as u64 > caps.memo {
+        } else if (self.bytes / BYTES_PER_PILE) as u64 > caps.memo {
             return Err(SearchError::MisereMemo(caps.memo).into());
         }
         deadline::check()
@@ -233,9 +233,9 @@ impl MisereSearch {
     fn cycle(&self, question: &Question<'_>, path: &[Visit], repeated: &[PileId]) -> SearchError {
         let positions = path.iter().map(|visit| &visit.position[..]);
         let around = positions.skip_while(|&position| position != repeated);
-        let show = |position| show_heaps(&self.components(position), question.pile_len);
+        let show = |position| show_piles(&self.components(position), question.pile_len);
         SearchError::Cycle {
-            heap: show_heap(question.piles),
+            pile: show_pile(question.piles),
             cycle: joined(around.chain([repeated]).map(show), " -> "),
         }
     }

@@ -36,7 +36,7 @@ pub(crate) use self::nim::{Accumulator, Digest};
 pub(crate) use self::pairs::pair_values;
 pub use self::period::Period;
 pub(crate) use self::period::{Pattern, PatternKind};
-pub(crate) use self::rules::{HeapGame, Leaves, Rules};
+pub(crate) use self::rules::{Leaves, PileGame, Rules};
 pub(crate) use self::search::Search;
 pub(crate) use self::sequence::Sequence;
 pub(crate) use self::shared::{RulesGuard, RulesReader, SharedRules, Tables};

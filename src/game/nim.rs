@@ -1,28 +1,28 @@
 //! Nim and misère Nim, and the summaries that let a position of any length be answered in constant
 //! space.
 
-use super::rules::{HeapGame, Leaves};
+use super::rules::{Leaves, PileGame};
 use super::{Move, Rules};
 use crate::bits::ones;
 
 /// Nim: take any number from one pile. A pile's value is its size.
 pub(super) struct Nim;
 
-impl HeapGame for Nim {
-    fn value(&self, heap: u64) -> u128 {
-        heap.into()
+impl PileGame for Nim {
+    fn value(&self, pile: u64) -> u128 {
+        pile.into()
     }
 
-    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
-        matches!(leaves, Leaves::One(left) if left < heap)
+    fn allows(&self, pile: u64, leaves: Leaves) -> bool {
+        matches!(leaves, Leaves::One(left) if left < pile)
     }
 
-    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
-        (target < heap.into()).then_some(Leaves::One(target as u64))
+    fn reach(&self, pile: u64, target: u128) -> Option<Leaves> {
+        (target < pile.into()).then_some(Leaves::One(target as u64))
     }
 
-    fn xor(&self, heaps: &[u64]) -> u128 {
-        heaps.iter().fold(0, |sum, heap| sum ^ heap).into()
+    fn xor(&self, piles: &[u64]) -> u128 {
+        piles.iter().fold(0, |sum, pile| sum ^ pile).into()
     }
 }
 
@@ -69,17 +69,17 @@ impl Digest {
             //     & 0x0101           0000_0001 0000_0001    bits 9 and 1 are each counted once
             let mut counts = [0u64; 8];
             let mut any = 0;
-            for &heap in piles {
+            for &pile in piles {
                 for (shift, count) in counts.iter_mut().enumerate() {
-                    *count += heap >> shift & 0x0101_0101_0101_0101;
+                    *count += pile >> shift & 0x0101_0101_0101_0101;
                 }
-                any |= heap;
-                self.xor ^= heap;
-                self.large += u64::from(heap > 1);
+                any |= pile;
+                self.xor ^= pile;
+                self.large += u64::from(pile > 1);
             }
             for bit in ones(any).map(|bit| bit as usize) {
                 if self.holders[bit] == 0 {
-                    let at = piles.iter().position(|heap| heap >> bit & 1 == 1);
+                    let at = piles.iter().position(|pile| pile >> bit & 1 == 1);
                     self.first_holder[bit] = at.map_or((0, 0), |at| (first + at, piles[at]));
                 }
                 self.holders[bit] += u64::from(counts[bit % 8].to_le_bytes()[bit / 8]);
@@ -99,11 +99,11 @@ impl Digest {
         self.large += later.large;
     }
 
-    /// Whether it wins to take a pile of size `heap` down to `leaves`; `None` if that is illegal.
-    pub(crate) fn wins_by_taking(&self, heap: u64, leaves: u64) -> Option<bool> {
-        (leaves < heap).then(|| {
-            let large = self.large - u64::from(heap > 1) + u64::from(leaves > 1);
-            self.xor ^ heap ^ leaves == u64::from(self.misere && large == 0)
+    /// Whether it wins to take `pile` down to `leaves`; `None` if that is illegal.
+    pub(crate) fn wins_by_taking(&self, pile: u64, leaves: u64) -> Option<bool> {
+        (leaves < pile).then(|| {
+            let large = self.large - u64::from(pile > 1) + u64::from(leaves > 1);
+            self.xor ^ pile ^ leaves == u64::from(self.misere && large == 0)
         })
     }
 
@@ -122,9 +122,9 @@ impl Rules for Digest {
     }
 
     fn first_move(&self, _piles: &[u64]) -> Option<Move> {
-        let (pile, heap) = self.first_holder[self.deciding_bit()?];
+        let (pile, size) = self.first_holder[self.deciding_bit()?];
         // In misère play, a move that leaves only ones must leave an odd number of them, not an even one.
-        let leaves = heap ^ self.xor ^ u64::from(self.misere && self.large <= 1);
+        let leaves = size ^ self.xor ^ u64::from(self.misere && self.large <= 1);
         Some(Move::Take { pile, leaves })
     }
 
@@ -138,7 +138,7 @@ pub(super) struct MisereNim;
 
 impl Rules for MisereNim {
     fn wins(&self, piles: &[u64]) -> bool {
-        let add = |(xor, any), heap| (xor ^ heap, any | heap);
+        let add = |(xor, any), pile| (xor ^ pile, any | pile);
         let (xor, any): (u64, u64) = piles.iter().fold((0, 0), add);
         xor != u64::from(any <= 1)
     }
@@ -195,7 +195,7 @@ impl Accumulator {
     /// Adds the next piles of the position, which start at the index `first`.
     pub(crate) fn add(&mut self, rules: &dyn Rules, first: u64, piles: &[u64]) {
         match self {
-            Accumulator::Xor(xor) => *xor = piles.iter().fold(*xor, |xor, heap| xor ^ heap),
+            Accumulator::Xor(xor) => *xor = piles.iter().fold(*xor, |xor, pile| xor ^ pile),
             Accumulator::Sum(sum) => *sum ^= rules.partial_value(first, piles),
             Accumulator::Digest(digest) => digest.add(first as usize, piles),
         }

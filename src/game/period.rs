@@ -48,7 +48,7 @@ impl Pattern {
     /// The strongest pattern in the values of the piles up to `last`.
     pub(crate) fn find(last: u64, value: impl Fn(u64) -> u128) -> Option<Pattern> {
         // The values repeat, perhaps with a rise, exactly if their differences repeat.
-        let difference = |heap| value(heap + 1).wrapping_sub(value(heap));
+        let difference = |pile| value(pile + 1).wrapping_sub(value(pile));
         let of_values = repetition(last, last / 2, difference).and_then(|(preperiod, period)| {
             let kind = match value(last).checked_sub(value(last - period))? {
                 0 => PatternKind::Periodic,
@@ -59,7 +59,7 @@ impl Pattern {
         let (kind, preperiod, period) = of_values.or_else(|| {
             // In many games each loss is twice as far as the last, so the later half of a table may
             // be all wins by chance. Ask for two thirds.
-            let (start, period) = repetition(last, last / 3, |heap| value(heap + 1) == 0)?;
+            let (start, period) = repetition(last, last / 3, |pile| value(pile + 1) == 0)?;
             let is_from_0 = start == 0 && (value(0) == 0) == (value(period) == 0);
             Some((PatternKind::Outcomes, start + u64::from(!is_from_0), period))
         })?;

@@ -1,4 +1,4 @@
-//! The two traits that games implement: [`Rules`] for whole positions, and [`HeapGame`] for games in
+//! The two traits that games implement: [`Rules`] for whole positions, and [`PileGame`] for games in
 //! which each pile is played by itself.
 
 use std::ops::Range;
@@ -51,8 +51,8 @@ pub(crate) trait Rules: Send + Sync {
     }
 
     /// The entry with this index in the game's table.
-    fn table_value(&self, heap: u64) -> u128 {
-        self.value(&[heap])
+    fn table_value(&self, pile: u64) -> u128 {
+        self.value(&[pile])
     }
 
     /// The first winning move, if there is one. Moves are ordered by their pile's index; then a
@@ -96,7 +96,7 @@ pub(crate) trait Rules: Send + Sync {
     }
 
     /// Grows the table until it has the value of this pile.
-    fn cover(&mut self, _heap: u64) -> Result<(), CaseError> {
+    fn cover(&mut self, _pile: u64) -> Result<(), CaseError> {
         Ok(())
     }
 
@@ -127,24 +127,24 @@ impl Leaves {
 
 /// A game in which each pile is played by itself, so that a position's value is the XOR of its piles'
 /// values. The methods are about one pile, and [`Rules`] is implemented from them.
-pub(crate) trait HeapGame: Send + Sync {
+pub(crate) trait PileGame: Send + Sync {
     /// The Grundy value of a pile.
-    fn value(&self, heap: u64) -> u128;
+    fn value(&self, pile: u64) -> u128;
 
     /// Whether a legal move turns the pile into `leaves`.
-    fn allows(&self, heap: u64, leaves: Leaves) -> bool;
+    fn allows(&self, pile: u64, leaves: Leaves) -> bool;
 
-    /// The first move from `heap` that leaves the value `target`.
-    fn reach(&self, heap: u64, target: u128) -> Option<Leaves>;
+    /// The first move from `pile` that leaves the value `target`.
+    fn reach(&self, pile: u64, target: u128) -> Option<Leaves>;
 
-    /// How many moves from `heap` leave the value `target`.
-    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
-        self.reach(heap, target).is_some().into()
+    /// How many moves from `pile` leave the value `target`.
+    fn ways_to_reach(&self, pile: u64, target: u128) -> u64 {
+        self.reach(pile, target).is_some().into()
     }
 
     /// The XOR of the piles' values.
-    fn xor(&self, heaps: &[u64]) -> u128 {
-        (heaps.iter()).fold(0, |sum, &heap| sum ^ HeapGame::value(self, heap))
+    fn xor(&self, piles: &[u64]) -> u128 {
+        (piles.iter()).fold(0, |sum, &pile| sum ^ PileGame::value(self, pile))
     }
 
     /// The largest pile up to which every value is known.
@@ -153,7 +153,7 @@ pub(crate) trait HeapGame: Send + Sync {
     }
 
     /// Grows the table until it has the value of this pile.
-    fn cover(&mut self, _heap: u64) -> Result<(), CaseError> {
+    fn cover(&mut self, _pile: u64) -> Result<(), CaseError> {
         Ok(())
     }
 
@@ -162,7 +162,7 @@ pub(crate) trait HeapGame: Send + Sync {
     }
 }
 
-impl<G: HeapGame> Rules for G {
+impl<G: PileGame> Rules for G {
     #[inline]
     fn wins(&self, piles: &[u64]) -> bool {
         self.xor(piles) != 0
@@ -177,38 +177,38 @@ impl<G: HeapGame> Rules for G {
         if sum == 0 {
             return None;
         }
-        piles.iter().enumerate().find_map(|(pile, &heap)| {
-            let leaves = self.reach(heap, HeapGame::value(self, heap) ^ sum)?;
+        piles.iter().enumerate().find_map(|(pile, &size)| {
+            let leaves = self.reach(size, PileGame::value(self, size) ^ sum)?;
             Some(leaves.to_move(pile))
         })
     }
 
     fn count_moves(&self, piles: &[u64]) -> u64 {
         let sum = self.xor(piles);
-        let ways = |&heap: &u64| self.ways_to_reach(heap, HeapGame::value(self, heap) ^ sum);
+        let ways = |&pile: &u64| self.ways_to_reach(pile, PileGame::value(self, pile) ^ sum);
         piles.iter().map(ways).sum()
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
-        let heap = *piles.get(attempt.pile())?;
+        let pile = *piles.get(attempt.pile())?;
         let (leaves, parts) = match attempt {
             Move::Take { leaves, .. } => (Leaves::One(leaves), [0, leaves]),
             Move::Split { leaves, .. } if !leaves.contains(&0) => (Leaves::Two(leaves), leaves),
             _ => return None,
         };
-        self.allows(heap, leaves)
-            .then(|| self.xor(piles) ^ HeapGame::value(self, heap) == self.xor(&parts))
+        self.allows(pile, leaves)
+            .then(|| self.xor(piles) ^ PileGame::value(self, pile) == self.xor(&parts))
     }
 
     fn covered(&self) -> Option<u64> {
-        Some(HeapGame::covered(self))
+        Some(PileGame::covered(self))
     }
 
-    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
-        HeapGame::cover(self, heap)
+    fn cover(&mut self, pile: u64) -> Result<(), CaseError> {
+        PileGame::cover(self, pile)
     }
 
     fn proved_period(&self) -> Option<Period> {
-        HeapGame::proved_period(self)
+        PileGame::proved_period(self)
     }
 }

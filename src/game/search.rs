@@ -21,19 +21,19 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use super::Mex;
-use super::component::{Packed, joined, numbers_of, show_heap, split_heaps, to_components};
+use super::component::{Packed, joined, numbers_of, show_pile, split_piles, to_components};
 use crate::error::SearchError;
 
-/// The highest limit that a user may set. It keeps a [`HeapId`] below [`END_OF_MOVE`].
+/// The highest limit that a user may set. It keeps a [`PileId`] below [`END_OF_MOVE`].
 pub(crate) const HIGHEST_MEMO_LIMIT: u64 = 1_000_000_000;
 /// The number of bytes of long piles, or of waiting moves, that count as one more pile against the limit.
-pub(crate) const BYTES_PER_HEAP: usize = 64;
+pub(crate) const BYTES_PER_PILE: usize = 64;
 /// The maximum number of cells in a search's grid, for each pile and in all.
-const CELLS_PER_HEAP: usize = 64;
+const CELLS_PER_PILE: usize = 64;
 const MAX_CELLS: usize = 1 << 24;
 
 /// The number of a pile, in the order in which the search has met them.
-type HeapId = u32;
+type PileId = u32;
 
 /// The bit that marks the end of a move. The other bits are the XOR of its piles that had values.
 const END_OF_MOVE: u32 = 1 << 31;
@@ -51,7 +51,7 @@ pub(crate) struct Caps {
     pub(crate) steps: u64,
     /// The memory of a script, in bytes.
     pub(crate) memory: u64,
-    /// The memory of a search, in piles of [`BYTES_PER_HEAP`].
+    /// The memory of a search, in piles of [`BYTES_PER_PILE`].
     pub(crate) memo: u64,
 }
 
@@ -70,21 +70,21 @@ impl Default for Caps {
 pub(crate) struct Grid {
     /// The length of each dimension except the first, which takes the rest of the cells.
     sides: [u32; 7],
-    /// Each pile's value. A pile without one has [`NO_VALUE`] and its [`HeapId`] if the search has
+    /// Each pile's value. A pile without one has [`NO_VALUE`] and its [`PileId`] if the search has
     /// met it, and otherwise has all bits set.
     pub(crate) cells: Vec<u32>,
 }
 
 impl Grid {
     #[inline(always)]
-    pub(crate) fn get(&self, heap: impl IntoIterator<Item = i64>) -> Option<u32> {
-        let value = *self.cells.get(self.index(heap)?)?;
+    pub(crate) fn get(&self, pile: impl IntoIterator<Item = i64>) -> Option<u32> {
+        let value = *self.cells.get(self.index(pile)?)?;
         (value < NO_VALUE).then_some(value)
     }
 
     #[inline(always)]
-    fn index(&self, heap: impl IntoIterator<Item = i64>) -> Option<usize> {
-        let mut numbers = heap.into_iter();
+    fn index(&self, pile: impl IntoIterator<Item = i64>) -> Option<usize> {
+        let mut numbers = pile.into_iter();
         // The sides multiply to less than 2^32, so nothing overflows.
         let first = u64::from(u32::try_from(numbers.next()?).ok()?);
         let mut others = numbers.zip(self.sides);
@@ -95,8 +95,8 @@ impl Grid {
     }
 
     #[inline]
-    fn cell(&mut self, heap: &Packed) -> Option<&mut u32> {
-        let index = self.index(numbers_of(heap)?)?;
+    fn cell(&mut self, pile: &Packed) -> Option<&mut u32> {
+        let index = self.index(numbers_of(pile)?)?;
         self.cells.get_mut(index)
     }
 }
@@ -105,43 +105,43 @@ impl Grid {
 #[derive(Default)]
 pub(crate) struct Search {
     /// The number of components in a pile.
-    heap_len: usize,
+    pile_len: usize,
     limit: u64,
-    heaps: Heaps,
-    /// The value of each pile, by [`HeapId`].
+    piles: Piles,
+    /// The value of each pile, by [`PileId`].
     values: Vec<u32>,
     /// The piles that do not fit the grid, by their hashes.
-    ids: HashTable<HeapId>,
+    ids: HashTable<PileId>,
     pub(crate) grid: Grid,
     /// The largest number in each place of a pile.
     largest: Vec<i64>,
     /// The piles that are listed and have no value yet. Each is a move from the one before.
     path: Vec<PathEntry>,
     /// The piles with no value that their moves leave, with an [`END_OF_MOVE`] after each move.
-    parts: Vec<HeapId>,
+    parts: Vec<PileId>,
     /// The stack of the piles that are still to be visited.
-    unlisted: Vec<HeapId>,
-    asked: HeapId,
+    unlisted: Vec<PileId>,
+    asked: PileId,
 }
 
 /// Every pile that was met, in order.
 #[derive(Default)]
-struct Heaps {
+struct Piles {
     packed: Vec<i64>,
     /// The start of each pile, and then the end of the last.
     starts: Vec<usize>,
 }
 
-impl Heaps {
+impl Piles {
     #[inline]
-    fn get(&self, id: HeapId) -> &Packed {
+    fn get(&self, id: PileId) -> &Packed {
         &self.packed[self.starts[id as usize]..self.starts[id as usize + 1]]
     }
 }
 
 /// A pile on the search's path, which waits for the values of the piles that its moves leave.
 struct PathEntry {
-    heap: HeapId,
+    pile: PileId,
     /// The start of this pile's entries in [`Search::parts`], and in [`Search::unlisted`].
     first_part: usize,
     first_unlisted: usize,
@@ -158,36 +158,36 @@ enum Stage {
 }
 
 impl Search {
-    pub(crate) fn new(heap_len: usize, limit: u64) -> Search {
+    pub(crate) fn new(pile_len: usize, limit: u64) -> Search {
         let mut search = Search::default();
-        (search.heap_len, search.limit) = (heap_len, limit);
-        search.heaps.starts.push(0);
-        search.largest.resize(heap_len, 0);
+        (search.pile_len, search.limit) = (pile_len, limit);
+        search.piles.starts.push(0);
+        search.largest.resize(pile_len, 0);
         search
     }
 
     /// The search's size in piles, as the limit counts them.
     pub(crate) fn size(&self) -> u64 {
         let extra_words =
-            (self.heaps.packed.len()).saturating_sub(2 * self.heap_len * self.values.len());
+            (self.piles.packed.len()).saturating_sub(2 * self.pile_len * self.values.len());
         let bytes = extra_words * size_of::<i64>() + size_of_val(&self.parts[..]);
-        (self.values.len() + bytes / BYTES_PER_HEAP) as u64
+        (self.values.len() + bytes / BYTES_PER_PILE) as u64
     }
 
     #[inline]
-    pub(crate) fn known(&self, heap: &Packed) -> Option<u32> {
-        let index = numbers_of(heap).and_then(|numbers| self.grid.index(numbers));
+    pub(crate) fn known(&self, pile: &Packed) -> Option<u32> {
+        let index = numbers_of(pile).and_then(|numbers| self.grid.index(numbers));
         let value = match index.and_then(|index| self.grid.cells.get(index)) {
             Some(&cell) => cell,
-            None => self.values[self.find(heap, FxBuildHasher.hash_one(heap))? as usize],
+            None => self.values[self.find(pile, FxBuildHasher.hash_one(pile))? as usize],
         };
         (value < NO_VALUE).then_some(value)
     }
 
     /// Starts the search for a pile's value. That is [known](Search::known) once [`Search::next`]
     /// returns `None`.
-    pub(crate) fn ask(&mut self, heap: &Packed) {
-        if let Some(id) = self.find_or_add(heap).checked_sub(NO_VALUE) {
+    pub(crate) fn ask(&mut self, pile: &Packed) {
+        if let Some(id) = self.find_or_add(pile).checked_sub(NO_VALUE) {
             self.asked = id;
             self.unlisted.push(id);
         }
@@ -208,9 +208,9 @@ impl Search {
             if self.unlisted.len() > entry.first_unlisted {
                 mex.drain(|value| self.parts.push(END_OF_MOVE | value));
                 // Most moves make a pile smaller, so that this order leaves few piles waiting.
-                let heaps = &self.heaps;
+                let piles = &self.piles;
                 self.unlisted[entry.first_unlisted..]
-                    .sort_by(|&a, &b| heaps.get(b).cmp(heaps.get(a)));
+                    .sort_by(|&a, &b| piles.get(b).cmp(piles.get(a)));
             }
         }
         loop {
@@ -218,16 +218,16 @@ impl Search {
             match self.path.pop_if(|entry| entry.first_unlisted == waiting) {
                 Some(entry) if entry.stage == Stage::Interrupted => {
                     self.parts.truncate(entry.first_part);
-                    return Some(self.begin_listing(entry.heap));
+                    return Some(self.begin_listing(entry.pile));
                 }
                 Some(entry) => {
                     let value = self.settle(&entry, mex);
-                    on_value(self.heaps.get(entry.heap), value);
+                    on_value(self.piles.get(entry.pile), value);
                 }
                 None => {
-                    let heap = self.unlisted.pop()?;
-                    if self.values[heap as usize] == UNLISTED {
-                        return Some(self.begin_listing(heap));
+                    let pile = self.unlisted.pop()?;
+                    if self.values[pile as usize] == UNLISTED {
+                        return Some(self.begin_listing(pile));
                     }
                 }
             }
@@ -238,8 +238,8 @@ impl Search {
     pub(crate) fn add_move(&mut self, leaves: &Packed, mex: &mut Mex) -> Result<(), SearchError> {
         let waiting = self.parts.len();
         let mut sum = 0;
-        for heap in split_heaps(leaves, self.heap_len) {
-            let cell = self.find_or_add(heap);
+        for pile in split_piles(leaves, self.pile_len) {
+            let cell = self.find_or_add(pile);
             let id = cell & !NO_VALUE;
             if cell < NO_VALUE {
                 sum ^= cell;
@@ -256,8 +256,8 @@ impl Search {
         }
         self.parts.push(END_OF_MOVE | sum);
         if self.size() > self.limit {
-            let (heap, limit) = (self.show(self.asked), self.limit);
-            return Err(SearchError::Full { heap, limit });
+            let (pile, limit) = (self.show(self.asked), self.limit);
+            return Err(SearchError::Full { pile, limit });
         }
         Ok(())
     }
@@ -265,19 +265,19 @@ impl Search {
     /// Gives up the current listing, to start it again once `needed` has a value.
     pub(crate) fn interrupt(&mut self, needed: &Packed, mex: &mut Mex) -> Result<(), SearchError> {
         self.add_move(needed, mex)?;
-        self.path.last_mut().expect("a heap is being listed").stage = Stage::Interrupted;
+        self.path.last_mut().expect("a pile is being listed").stage = Stage::Interrupted;
         Ok(())
     }
 
-    fn begin_listing(&mut self, heap: HeapId) -> &Packed {
-        self.values[heap as usize] = LISTED;
+    fn begin_listing(&mut self, pile: PileId) -> &Packed {
+        self.values[pile as usize] = LISTED;
         self.path.push(PathEntry {
-            heap,
+            pile,
             first_part: self.parts.len(),
             first_unlisted: self.unlisted.len(),
             stage: Stage::Listing,
         });
-        self.heaps.get(heap)
+        self.piles.get(pile)
     }
 
     fn settle(&mut self, entry: &PathEntry, mex: &mut Mex) -> u32 {
@@ -290,11 +290,11 @@ impl Search {
             }
         }
         let value = mex.take();
-        self.values[entry.heap as usize] = value;
-        let heap = self.heaps.get(entry.heap);
-        match self.grid.cell(heap) {
+        self.values[entry.pile as usize] = value;
+        let pile = self.piles.get(entry.pile);
+        match self.grid.cell(pile) {
             Some(cell) => *cell = value,
-            None if numbers_of(heap).is_some_and(|mut all| all.all(|number| number >= 0)) => {
+            None if numbers_of(pile).is_some_and(|mut all| all.all(|number| number >= 0)) => {
                 self.grow_grid();
             }
             None => {}
@@ -308,7 +308,7 @@ impl Search {
         let sides =
             (self.largest.iter()).map(|&largest| (largest as u64 + largest as u64 / 4 + 1) | 1);
         let cells = sides.clone().fold(1, u64::saturating_mul);
-        if cells > MAX_CELLS.min(CELLS_PER_HEAP * self.values.len()) as u64 {
+        if cells > MAX_CELLS.min(CELLS_PER_PILE * self.values.len()) as u64 {
             return;
         }
         for (own, side) in self.grid.sides.iter_mut().zip(sides.skip(1)) {
@@ -316,16 +316,16 @@ impl Search {
         }
         self.grid.cells.clear();
         self.grid.cells.resize(cells as usize, UNLISTED);
-        for id in 0..self.values.len() as HeapId {
+        for id in 0..self.values.len() as PileId {
             let own = self.cell_of(id);
-            if let Some(cell) = self.grid.cell(self.heaps.get(id)) {
+            if let Some(cell) = self.grid.cell(self.piles.get(id)) {
                 *cell = own;
             }
         }
     }
 
     /// What a grid holds for a pile that was met.
-    fn cell_of(&self, id: HeapId) -> u32 {
+    fn cell_of(&self, id: PileId) -> u32 {
         match self.values[id as usize] {
             UNLISTED | LISTED => NO_VALUE | id,
             value => value,
@@ -333,50 +333,50 @@ impl Search {
     }
 
     #[inline]
-    fn find(&self, heap: &Packed, hash: u64) -> Option<HeapId> {
+    fn find(&self, pile: &Packed, hash: u64) -> Option<PileId> {
         // Piles are short, so a loop is quicker than a call of `memcmp`.
-        let is_same = |&id: &HeapId| self.heaps.get(id).iter().eq(heap);
+        let is_same = |&id: &PileId| self.piles.get(id).iter().eq(pile);
         self.ids.find(hash, is_same).copied()
     }
 
     /// Returns the pile's value, or else [`NO_VALUE`] with its id.
     #[inline]
-    fn find_or_add(&mut self, heap: &Packed) -> u32 {
-        let id = self.values.len() as HeapId;
-        match self.grid.cell(heap) {
+    fn find_or_add(&mut self, pile: &Packed) -> u32 {
+        let id = self.values.len() as PileId;
+        match self.grid.cell(pile) {
             Some(cell) if *cell == UNLISTED => *cell = NO_VALUE | id,
             Some(cell) => return *cell,
             None => {
-                let hash = FxBuildHasher.hash_one(heap);
-                if let Some(id) = self.find(heap, hash) {
+                let hash = FxBuildHasher.hash_one(pile);
+                if let Some(id) = self.find(pile, hash) {
                     return self.cell_of(id);
                 }
-                let hash_of = |&id: &HeapId| FxBuildHasher.hash_one(self.heaps.get(id));
+                let hash_of = |&id: &PileId| FxBuildHasher.hash_one(self.piles.get(id));
                 self.ids.insert_unique(hash, id, hash_of);
             }
         }
         self.values.push(UNLISTED);
-        self.heaps.packed.extend_from_slice(heap);
-        self.heaps.starts.push(self.heaps.packed.len());
-        let numbers = numbers_of(heap).into_iter().flatten();
+        self.piles.packed.extend_from_slice(pile);
+        self.piles.starts.push(self.piles.packed.len());
+        let numbers = numbers_of(pile).into_iter().flatten();
         for (largest, number) in self.largest.iter_mut().zip(numbers) {
             *largest = number.max(*largest);
         }
         NO_VALUE | id
     }
 
-    fn show(&self, id: HeapId) -> String {
-        show_heap(&to_components(self.heaps.get(id)))
+    fn show(&self, id: PileId) -> String {
+        show_pile(&to_components(self.piles.get(id)))
     }
 
     #[cold]
-    fn cycle(&self, id: HeapId) -> SearchError {
-        let path = self.path.iter().map(|entry| entry.heap);
-        let around = path.skip_while(|&heap| heap != id);
-        let heaps = joined(around.map(|heap| self.show(heap)), " -> ");
+    fn cycle(&self, id: PileId) -> SearchError {
+        let path = self.path.iter().map(|entry| entry.pile);
+        let around = path.skip_while(|&pile| pile != id);
+        let piles = joined(around.map(|pile| self.show(pile)), " -> ");
         SearchError::Cycle {
-            heap: self.show(self.asked),
-            cycle: format!("{heaps} -> {}", self.show(id)),
+            pile: self.show(self.asked),
+            cycle: format!("{piles} -> {}", self.show(id)),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::iter::successors;
 
-use super::rules::{HeapGame, Leaves};
+use super::rules::{Leaves, PileGame};
 use super::table::{Table, TakeAndBreak, check_table_limit};
 use super::table_limit_or_default;
 use crate::error::CaseError;
@@ -75,42 +75,42 @@ impl SequenceTable {
     }
 }
 
-impl HeapGame for SequenceTable {
-    fn value(&self, heap: u64) -> u128 {
-        self.table.value(heap)
+impl PileGame for SequenceTable {
+    fn value(&self, pile: u64) -> u128 {
+        self.table.value(pile)
     }
 
-    fn xor(&self, heaps: &[u64]) -> u128 {
-        self.table.xor(heaps)
+    fn xor(&self, piles: &[u64]) -> u128 {
+        self.table.xor(piles)
     }
 
-    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
-        self.table.allows(heap, leaves)
+    fn allows(&self, pile: u64, leaves: Leaves) -> bool {
+        self.table.allows(pile, leaves)
     }
 
-    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
-        self.table.reach(heap, target)
+    fn reach(&self, pile: u64, target: u128) -> Option<Leaves> {
+        self.table.reach(pile, target)
     }
 
-    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
-        self.table.ways_to_reach(heap, target)
+    fn ways_to_reach(&self, pile: u64, target: u128) -> u64 {
+        self.table.ways_to_reach(pile, target)
     }
 
     fn covered(&self) -> u64 {
         self.table.covered().min(self.bound)
     }
 
-    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
-        check_table_limit(heap, self.limit)?;
-        if heap > self.bound {
+    fn cover(&mut self, pile: u64) -> Result<(), CaseError> {
+        check_table_limit(pile, self.limit)?;
+        if pile > self.bound {
             // The table starts over, so the amounts are listed far ahead of need.
-            self.bound = (heap.next_power_of_two() * GROWTH).min(self.limit);
+            self.bound = (pile.next_power_of_two() * GROWTH).min(self.limit);
             if self.bound * GROWTH > self.limit {
                 self.bound = self.limit;
             }
             let rules = TakeAndBreak::subtraction(self.sequence.up_to(self.bound));
             self.table = Table::new(rules, self.kernel, Some(self.bound), None);
         }
-        self.table.cover(heap)
+        self.table.cover(pile)
     }
 }

@@ -17,7 +17,7 @@ use crate::kernel::Kernel;
 /// The maximum number of tables of subtraction sets, and of piles in them all. Past either, all those
 /// tables are dropped.
 const KEPT_SETS: usize = 1024;
-const KEPT_HEAPS: u64 = 1 << 25;
+const KEPT_PILES: u64 = 1 << 25;
 
 /// A lock for reading [`SharedRules`].
 pub(crate) type RulesGuard<'a> = RwLockReadGuard<'a, Box<dyn Rules>>;
@@ -45,19 +45,19 @@ impl SharedRules {
         self.rules.read()
     }
 
-    pub(crate) fn cover(&self, heap: u64) -> Result<(), CaseError> {
-        self.cover_all(&[heap])
+    pub(crate) fn cover(&self, pile: u64) -> Result<(), CaseError> {
+        self.cover_all(&[pile])
     }
 
     /// Grows the table until it has the values of all these piles.
-    pub(crate) fn cover_all(&self, heaps: &[u64]) -> Result<(), CaseError> {
+    pub(crate) fn cover_all(&self, piles: &[u64]) -> Result<(), CaseError> {
         let mut covered = self.read().covered();
-        for &heap in heaps {
-            if Some(heap) > covered {
+        for &pile in piles {
+            if Some(pile) > covered {
                 let mut rules = self.rules.write();
-                self.grow(&mut **rules, heap)?;
+                self.grow(&mut **rules, pile)?;
                 covered = rules.covered();
-                self.grown_to.fetch_max(heap.min(KEPT_HEAPS / 2), Relaxed);
+                self.grown_to.fetch_max(pile.min(KEPT_PILES / 2), Relaxed);
             }
         }
         Ok(())
@@ -65,16 +65,16 @@ impl SharedRules {
 
     /// Grows the table to a pile. Under a deadline it grows by a sixteenth at a time, so that it
     /// overruns by only a fraction of the time spent.
-    fn grow(&self, rules: &mut dyn Rules, heap: u64) -> Result<(), CaseError> {
-        let has_steps = deadline::current().is_some() && heap <= self.table_limit;
+    fn grow(&self, rules: &mut dyn Rules, pile: u64) -> Result<(), CaseError> {
+        let has_steps = deadline::current().is_some() && pile <= self.table_limit;
         while has_steps
             && let covered = rules.covered()
-            && covered < Some(heap)
+            && covered < Some(pile)
         {
             deadline::check()?;
-            rules.cover(heap.min(covered.unwrap_or(0) / 16 * 17 + 64))?;
+            rules.cover(pile.min(covered.unwrap_or(0) / 16 * 17 + 64))?;
         }
-        rules.cover(heap)
+        rules.cover(pile)
     }
 
     /// A reader for answering many positions in a row.
@@ -98,7 +98,7 @@ impl RulesReader<'_> {
     #[inline(always)]
     pub(crate) fn covering(&mut self, piles: &[u64]) -> Result<&dyn Rules, CaseError> {
         let covered = self.held.as_ref().and_then(|held| held.1);
-        if covered != Some(u64::MAX) && piles.iter().any(|&heap| Some(heap) > covered) {
+        if covered != Some(u64::MAX) && piles.iter().any(|&pile| Some(pile) > covered) {
             self.held = None;
             self.shared.cover_all(piles)?;
         }
@@ -158,8 +158,8 @@ impl Tables {
         if let Some(rules) = sets.get(amounts) {
             return Arc::clone(rules);
         }
-        let heaps = sets.values().map(|rules| rules.grown_to.load(Relaxed));
-        if sets.len() == KEPT_SETS || heaps.sum::<u64>() > KEPT_HEAPS {
+        let piles = sets.values().map(|rules| rules.grown_to.load(Relaxed));
+        if sets.len() == KEPT_SETS || piles.sum::<u64>() > KEPT_PILES {
             sets.clear();
         }
         let game = Game::Tabled(TakeAndBreak::subtraction(amounts.to_vec()));

@@ -164,10 +164,10 @@ impl Rules for Stones {
     }
 
     fn value(&self, piles: &[u64]) -> u128 {
-        // A product with `heap % 2` would be compiled to a branch, which no CPU can predict.
-        let if_odd = |heap: u64, value: u16| (u32::from(value) << 16 >> (heap % 2 * 16)) as u16;
+        // A product with `pile % 2` would be compiled to a branch, which no CPU can predict.
+        let if_odd = |pile: u64, value: u16| (u32::from(value) << 16 >> (pile % 2 * 16)) as u16;
         let stones = piles.iter().rev().zip(&VALUES.by_distance);
-        u128::from(stones.fold(0, |xor, (&heap, &value)| xor ^ if_odd(heap, value)))
+        u128::from(stones.fold(0, |xor, (&pile, &value)| xor ^ if_odd(pile, value)))
     }
 
     fn first_move(&self, piles: &[u64]) -> Option<Move> {
@@ -175,9 +175,9 @@ impl Rules for Stones {
             return self.winning_moves(piles).next();
         }
         let (mut odd, mut nonempty) = (0, 0);
-        for &heap in piles.iter().rev() {
-            odd = 2 * odd + heap as u32 % 2;
-            nonempty = 2 * nonempty + u32::from(heap > 0);
+        for &pile in piles.iter().rev() {
+            odd = 2 * odd + pile as u32 % 2;
+            nonempty = 2 * nonempty + u32::from(pile > 0);
         }
         let len = piles.len() as u16;
         let packed = usize::from(packed_move(len, tabled_slots(len, odd, nonempty)));
@@ -192,7 +192,7 @@ impl Rules for Stones {
             return self.winning_moves(piles).count() as u64;
         };
         let counts = &SOLVED.counts[self.value(piles) as usize][padding..];
-        let moves = |(&heap, &count): (&u64, &u8)| u64::from(heap > 0) * u64::from(count);
+        let moves = |(&pile, &count): (&u64, &u8)| u64::from(pile > 0) * u64::from(count);
         piles.iter().zip(counts).map(moves).sum()
     }
 

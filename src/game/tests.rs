@@ -9,7 +9,7 @@ use crate::random::Random;
 /// Each move from a position, with the position that it leaves, from the rules as stated.
 fn moves(name: &str, piles: &[u64]) -> Vec<(Move, Vec<u64>)> {
     let mut moves = Vec::new();
-    for (pile, &heap) in piles.iter().enumerate() {
+    for (pile, &size) in piles.iter().enumerate() {
         let digit = |taken: u64| match name {
             "nim" | "misere-nim" => 3 * u8::from(taken > 0),
             "staircase" => 3 * u8::from(taken > 0 && pile > 0),
@@ -20,10 +20,10 @@ fn moves(name: &str, piles: &[u64]) -> Vec<(Move, Vec<u64>)> {
                     3
                 }
             }
-            "half" => 3 * u8::from(taken > 0 && 2 * taken <= heap),
+            "half" => 3 * u8::from(taken > 0 && 2 * taken <= size),
             "grundy" => 4 * u8::from(taken == 0),
             "stones" => 0,
-            "take:n % k == 0" => 3 * u8::from(taken > 0 && heap % taken == 0),
+            "take:n % k == 0" => 3 * u8::from(taken > 0 && size % taken == 0),
             _ => match name.strip_prefix("sub:") {
                 Some(list) => 3 * u8::from(is_listed(list, taken)),
                 None => name
@@ -33,13 +33,13 @@ fn moves(name: &str, piles: &[u64]) -> Vec<(Move, Vec<u64>)> {
                     .map_or(0, |digit| digit - b'0'),
             },
         };
-        for leaves in 0..=heap {
-            let digit = digit(heap - leaves);
+        for leaves in 0..=size {
+            let digit = digit(size - leaves);
             if digit & if leaves == 0 { 1 } else { 2 } != 0 {
                 let mut after = piles.to_vec();
                 after[pile] = leaves;
                 if name == "staircase" {
-                    after[pile - 1] += heap - leaves;
+                    after[pile - 1] += size - leaves;
                 }
                 moves.push((Move::Take { pile, leaves }, after));
             }
@@ -53,7 +53,7 @@ fn moves(name: &str, piles: &[u64]) -> Vec<(Move, Vec<u64>)> {
                 ));
             }
         }
-        for j in (pile + 1..piles.len()).filter(|_| name == "stones" && heap > 0) {
+        for j in (pile + 1..piles.len()).filter(|_| name == "stones" && size > 0) {
             for k in j..piles.len() {
                 let mut after = piles.to_vec();
                 after[pile] -= 1;
@@ -92,7 +92,7 @@ fn wins(name: &str, piles: &[u64], known: &mut HashMap<Vec<u64>, bool>) -> bool 
         "stones" => key.last_mut().into_iter().for_each(|last| *last = 0),
         "staircase" => {}
         _ => {
-            key.retain(|&heap| heap > 0);
+            key.retain(|&pile| pile > 0);
             key.sort_unstable();
         }
     }
@@ -110,7 +110,7 @@ fn wins(name: &str, piles: &[u64], known: &mut HashMap<Vec<u64>, bool>) -> bool 
 }
 
 fn game(name: &str) -> Game {
-    name.parse::<Problem>().unwrap().heap_game().unwrap()
+    name.parse::<Problem>().unwrap().valuing_game().unwrap()
 }
 
 /// Checks every position of up to `most_piles` piles of up to `largest`.
@@ -163,7 +163,7 @@ fn assert_agrees(name: &str, most_piles: u32, largest: u64) {
                 .changes(&piles, *attempt)
                 .into_iter()
                 .flatten()
-                .for_each(|(pile, heap)| played[pile] = heap as u64);
+                .for_each(|(pile, size)| played[pile] = size as u64);
             assert_eq!(played, *after, "{context}");
         }
         let most = largest.max(len.into());
@@ -294,15 +294,15 @@ fn stones_values_are_the_published_ones_and_then_the_numbers_with_odd_bit_counts
 #[test]
 fn laskers_first_move_is_the_first_of_all_its_moves() {
     let rules = game("lasker").rules(Kernel::default(), None);
-    for (heap, other) in (0..140)
-        .flat_map(|heap: u64| (heap.saturating_sub(5)..heap + 6).map(move |other| [heap, other]))
+    for (pile, other) in (0..140)
+        .flat_map(|pile: u64| (pile.saturating_sub(5)..pile + 6).map(move |other| [pile, other]))
         .map(<(_, _)>::from)
     {
-        let winning = moves("lasker", &[heap, other])
+        let winning = moves("lasker", &[pile, other])
             .into_iter()
             .filter(|(_, after)| rules.value(after) == 0);
         assert_eq!(
-            rules.first_move(&[heap, other]),
+            rules.first_move(&[pile, other]),
             winning
                 .map(|(first, _)| first)
                 .min_by_key(|&first| (first.pile(), first))
@@ -311,7 +311,7 @@ fn laskers_first_move_is_the_first_of_all_its_moves() {
 }
 
 #[test]
-fn huge_heaps_have_winning_moves_and_no_value_wraps() {
+fn huge_piles_have_winning_moves_and_no_value_wraps() {
     assert_eq!(
         game("lasker")
             .rules(Kernel::default(), None)
@@ -377,7 +377,7 @@ mod patterns {
     fn pattern(name: &str, last: u64) -> Option<(PatternKind, u64, u64)> {
         let solver = Solver::new(name.parse::<Problem>().unwrap());
         let values = solver.table(0..=last).unwrap();
-        let found = Pattern::find(last, |heap| values[heap as usize])?;
+        let found = Pattern::find(last, |pile| values[pile as usize])?;
         Some((found.kind, found.preperiod, found.period))
     }
 
@@ -394,13 +394,13 @@ mod patterns {
     }
 
     #[test]
-    fn outcomes_can_repeat_from_heap_0_or_1() {
+    fn outcomes_can_repeat_from_pile_0_or_1() {
         let found = |at_0| {
-            Pattern::find(99, |heap| {
-                if heap == 0 {
+            Pattern::find(99, |pile| {
+                if pile == 0 {
                     at_0
                 } else {
-                    (heap % 2 * heap * heap).into()
+                    (pile % 2 * pile * pile).into()
                 }
             })
         };
@@ -422,7 +422,7 @@ mod patterns {
         assert_eq!(pattern("sub:squares", 3000), None);
         assert_eq!(pattern("nim", 11), None);
         assert_eq!(
-            Pattern::find(100, |heap| (heap * heap % 101 % 2 * heap).into()),
+            Pattern::find(100, |pile| (pile * pile % 101 % 2 * pile).into()),
             None
         );
     }

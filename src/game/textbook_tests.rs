@@ -80,7 +80,7 @@ fn wins(name: &str, position: &Position, known: &mut HashMap<Position, bool>) ->
 }
 
 fn rules(name: &str) -> Box<dyn Rules> {
-    let game = name.parse::<Problem>().unwrap().heap_game().unwrap();
+    let game = name.parse::<Problem>().unwrap().valuing_game().unwrap();
     game.rules(Kernel::default(), None)
 }
 

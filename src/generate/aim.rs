@@ -10,7 +10,7 @@ use crate::answer::Evaluator;
 use crate::error::CaseError;
 use crate::format::{COUNT_LEN, Kind, LimitChecker, Splitter};
 use crate::game::{Move, MoveForm, Rules, TakeRange};
-use crate::problem::{GameRule, Problem, Term, with_heap};
+use crate::problem::{GameRule, Problem, Term, with_pile};
 use crate::random::Random;
 use crate::script::{Hook, Instance, ListedMove};
 
@@ -347,7 +347,7 @@ fn after_listed_move(
     evaluator.with_moves(case, |position| {
         for listed in position.winning_moves() {
             let ListedMove { heap, leaves, .. } = listed?;
-            if let Some(after) = with_heap(fields, ids, heap, &leaves).filter(is_within_limits) {
+            if let Some(after) = with_pile(fields, ids, heap, &leaves).filter(is_within_limits) {
                 return Ok(Some(after));
             }
         }
@@ -364,7 +364,7 @@ pub(super) fn shuffle_piles(problem: &Problem, random: &mut Random, case: &mut [
         && layout.is_natural(field)
         && limits.is_free_number(layout, field)
         && !limits.fields[field].is_sorted
-        && (problem.fixed_game()).is_none_or(|game| game.abilities().is_sum_of_heaps)
+        && (problem.fixed_game()).is_none_or(|game| game.abilities().is_sum_of_piles)
         && problem.heap.is_none()
         && problem.whole_case_hook().is_none()
         && !problem.has(Hook::Valid);

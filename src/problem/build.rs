@@ -40,7 +40,7 @@ impl ProblemFile {
             let source = Source {
                 first_line: self.line_of(text),
                 is_pure: keys.pure,
-                heap_len: heap.as_ref().map(|heap| heap.names.len()),
+                pile_len: heap.as_ref().map(|heap| heap.names.len()),
                 ..Source::new(text.get_ref().clone(), self.origin.clone(), caps)
             };
             let loaded = Script::load(source, &layout);
@@ -108,13 +108,13 @@ fn default_piles(layout: &Layout, game: Option<Abilities>) -> Vec<FieldId> {
 
 /// Fails unless the script and the layout give the key `heap` a meaning.
 fn check_heap(problem: &Problem) -> Result<(), Error> {
-    let has_heaps = problem.heap_fields().is_some()
-        || problem.heap_len() == 1
+    let has_piles = problem.heap_fields().is_some()
+        || problem.pile_len() == 1
         || problem.whole_case_hook().is_some();
     if !problem.has_script_values() {
         refuse!("the key `heap` needs a script with moves() or value()");
     }
-    if !has_heaps {
+    if !has_piles {
         refuse!(
             "these names are not all fields of the input, so the script needs wins(), answer() or piles() to say what a case's piles are"
         );
@@ -153,7 +153,7 @@ fn check_game(problem: &Problem, has_piles_key: bool) -> Result<(), Error> {
         }
     };
     // A script's values are added by XOR, so they would silently replace such a game.
-    if problem.has_script_values() && !game.is_sum_of_heaps {
+    if problem.has_script_values() && !game.is_sum_of_piles {
         refuse!(
             "this game does not add up its piles' values, so the script's value() or moves() cannot serve it; use wins(), or drop the game"
         );

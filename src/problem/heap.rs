@@ -73,11 +73,11 @@ impl HeapForm {
 
 /// The piles that the fields `ids` make in a case: one for each row if a field is on a repeated line,
 /// and otherwise just one. The numbers must fit in an `i64`.
-pub(crate) fn heaps_in(fields: Fields<'_>, ids: &[FieldId]) -> Vec<Component> {
+pub(crate) fn piles_in(fields: Fields<'_>, ids: &[FieldId]) -> Vec<Component> {
     let layout = fields.layout;
     let repeated = ids.iter().find(|&&field| layout.kind(field).is_repeated());
     let rows = repeated.map_or(1, |&field| fields.rows(field).len());
-    let mut heaps = vec![Component::Number(0); rows * ids.len()];
+    let mut piles = vec![Component::Number(0); rows * ids.len()];
     for (index, &field) in ids.iter().enumerate() {
         let integer = |&number: &u64| layout.field_type(field).integer(number) as i64;
         let list = |row: &[u64]| Component::List(row.iter().map(integer).collect());
@@ -91,28 +91,28 @@ pub(crate) fn heaps_in(fields: Fields<'_>, ids: &[FieldId]) -> Vec<Component> {
             &mut fields.items(field).map(single)
         };
         // A field that is on no repeated line is in every pile.
-        for at in (index..heaps.len()).step_by(ids.len()) {
-            heaps[at] = components.next().unwrap_or_else(|| heaps[index].clone());
+        for at in (index..piles.len()).step_by(ids.len()) {
+            piles[at] = components.next().unwrap_or_else(|| piles[index].clone());
         }
     }
-    heaps
+    piles
 }
 
-/// A copy of the case in which `heap` replaces the pile with this index, if the layout can hold it.
-pub(crate) fn with_heap(
+/// A copy of the case in which `pile` replaces the pile with this index, if the layout can hold it.
+pub(crate) fn with_pile(
     fields: Fields<'_>,
     ids: &[FieldId],
     index: usize,
-    heap: &[Component],
+    pile: &[Component],
 ) -> Option<Vec<u64>> {
     let layout = fields.layout;
-    if heap.len() != ids.len() {
+    if pile.len() != ids.len() {
         return None;
     }
     let items_of = |field| fields.items(field).collect();
     let mut items: Vec<Vec<_>> = layout.ids().map(items_of).collect();
     let row_of = |field| index * usize::from(layout.kind(field).is_repeated());
-    for (&field, component) in ids.iter().zip(heap) {
+    for (&field, component) in ids.iter().zip(pile) {
         let integer = |&number: &i64| Item::Integer(number.into());
         let (new, length) = match component {
             Component::Number(number) => (vec![integer(number)], None),

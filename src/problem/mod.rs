@@ -16,7 +16,7 @@ use std::str::FromStr;
 use self::file::ProblemFile;
 pub(crate) use self::game_name::{GameRule, Term};
 use self::heap::HeapForm;
-pub(crate) use self::heap::{heaps_in, with_heap};
+pub(crate) use self::heap::{piles_in, with_pile};
 use crate::error::{CaseError, Error, refuse};
 use crate::format::{
     COUNT_LEN, FieldId, Framing, Kind, Layout, Limits, MAX_CASE_LEN, Prefix, Ranges, Report, Shape,
@@ -147,11 +147,11 @@ impl Problem {
         match (report, self.move_form()) {
             (Report::Winner, _) => {}
             (Report::Value, _) if self.searches_misere => refuse!("{NO_MISERE_VALUES}"),
-            _ if self.has(Hook::Moves) && self.has_known_heaps() => {}
+            _ if self.has(Hook::Moves) && self.has_known_piles() => {}
             _ if self.has(Hook::Answer) => {
                 refuse!("the script's answer() writes the answers, so there is no other report")
             }
-            _ if self.has(Hook::Wins) && !self.has_known_heaps() => {
+            _ if self.has(Hook::Wins) && !self.has_known_piles() => {
                 refuse!(
                     "the script's wins() gives only the winner; add moves() for any other report"
                 )
@@ -186,20 +186,20 @@ impl Problem {
     }
 
     /// The number of values that make up a pile.
-    pub(crate) fn heap_len(&self) -> usize {
+    pub(crate) fn pile_len(&self) -> usize {
         self.heap.as_ref().map_or(1, |heap| heap.names.len())
     }
 
     /// Whether the piles of a case are known, even if `wins` or `answer` decides it. They are not if
     /// such a function calls `grundy`, since it may then play on piles of its own making.
-    pub(crate) fn has_known_heaps(&self) -> bool {
+    pub(crate) fn has_known_piles(&self) -> bool {
         let is_decided = self.has(Hook::Wins) || self.has(Hook::Answer);
         let calls_grundy = (self.script.iter())
             .any(|script| script.asks_grundy(Hook::Wins) || script.asks_grundy(Hook::Answer));
         !is_decided
             || self.has(Hook::Piles)
             || self.heap_fields().is_some()
-            || self.has(Hook::Moves) && self.heap_len() == 1 && !calls_grundy
+            || self.has(Hook::Moves) && self.pile_len() == 1 && !calls_grundy
     }
 
     /// Whether the report has a move that comes from the script's `moves`.
@@ -374,7 +374,7 @@ impl Problem {
     }
 
     /// The game that gives piles their values in every case.
-    pub(crate) fn heap_game(&self) -> Result<Game, Error> {
+    pub(crate) fn valuing_game(&self) -> Result<Game, Error> {
         let is_decided = self.has(Hook::Answer) || self.has(Hook::Wins) && !self.has(Hook::Piles);
         let is_one_number =
             |heap: &HeapForm| heap.names.len() == 1 && heap.has_only_numbers(&self.layout);
@@ -394,14 +394,14 @@ impl Problem {
         }
     }
 
-    /// Like [`Problem::heap_game`], but it fails unless the game has a table of values.
+    /// Like [`Problem::valuing_game`], but it fails unless the game has a table of values.
     pub(crate) fn table_game(&self) -> Result<Game, Error> {
         if self.is_misere() {
             refuse!(
                 "misère play has no table of its own, as piles have no Grundy values; `grundy table` lists who wins the cases"
             );
         }
-        let game = self.heap_game()?;
+        let game = self.valuing_game()?;
         if !game.abilities().has_table {
             refuse!(
                 "this game has no table of its own, as single piles have no Grundy values; `grundy table` lists its cases"
@@ -410,9 +410,9 @@ impl Problem {
         Ok(game)
     }
 
-    /// Like [`Problem::heap_game`], but it fails unless a list of piles is a whole position.
+    /// Like [`Problem::valuing_game`], but it fails unless a list of piles is a whole position.
     pub(crate) fn pile_game(&self) -> Result<Game, Error> {
-        let game = self.heap_game()?;
+        let game = self.valuing_game()?;
         match self.whole_case_hook() {
             Some(hook) => refuse!(
                 "this problem's {}() needs a whole case, and not only piles; give one to `solve` or `explain --case`",

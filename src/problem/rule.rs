@@ -67,7 +67,7 @@ impl Problem {
                 self.game = GameRule::Fixed(Game::MisereNim);
                 self.game_name = Some("misere-nim".into());
             }
-            Some(game) if !game.abilities().is_sum_of_heaps => refuse!(
+            Some(game) if !game.abilities().is_sum_of_piles => refuse!(
                 "this game's formula is only for normal play; for misère play, state its rule as moves() in a problem file"
             ),
             _ => {
@@ -114,7 +114,7 @@ impl Problem {
     pub(crate) fn without_formulas(&self) -> Problem {
         let mut rule = self.clone();
         if let Some(script) = &mut rule.script {
-            script.ignore(if self.has_known_heaps() {
+            script.ignore(if self.has_known_piles() {
                 &[Hook::Value, Hook::Wins, Hook::Answer]
             } else {
                 &[Hook::Value]
@@ -128,7 +128,7 @@ impl Problem {
     pub(crate) fn has_wins_and_moves(&self) -> bool {
         self.has(Hook::Wins)
             && self.has(Hook::Moves)
-            && self.has_known_heaps()
+            && self.has_known_piles()
             && self.without_formulas().has_obvious_piles()
     }
 
@@ -142,7 +142,7 @@ impl Problem {
     /// piles a case reaches.
     pub(crate) fn searching(mut self) -> Problem {
         if let Some(script) = &mut self.script {
-            script.source.heap_len.get_or_insert(1);
+            script.source.pile_len.get_or_insert(1);
         }
         self
     }

@@ -55,10 +55,10 @@ impl Script {
     fn signature(&self, hook: Hook, given: impl IntoIterator<Item = Argument>) -> Signature {
         let given = given.into_iter().zip((0..u64::BITS).step_by(8));
         let arguments = given.fold(0, |all, (own, shift)| all | (own as u64) << shift);
-        let heap_len = self.source.heap_len.map(|len| len as u8);
+        let pile_len = self.source.pile_len.map(|len| len as u8);
         Signature {
             hook,
-            heap_len,
+            pile_len,
             arguments,
         }
     }
@@ -75,11 +75,11 @@ impl Script {
         let programs = &self.code.programs;
         let mut met: Vec<_> = lock(&programs.all).keys().copied().collect();
         met.retain(|signature| signature.hook == hook);
-        if met.is_empty() && hook.takes_heap() && self.source.heap_len.is_some() {
+        if met.is_empty() && hook.takes_pile() && self.source.pile_len.is_some() {
             // Only a call shows whether a pile's parts are numbers, strings or lists.
             return "was not called".into();
         } else if met.is_empty() {
-            met.push(self.signature(hook, hook.takes_heap().then_some(Argument::Integer)));
+            met.push(self.signature(hook, hook.takes_pile().then_some(Argument::Integer)));
         }
         if let Some(Refusal { line, reason }) =
             met.into_iter().find_map(|own| self.program(own).err())
@@ -122,7 +122,7 @@ impl Runtime {
         &mut self,
         index: usize,
         fields: Option<Fields<'_>>,
-        heap: &Packed,
+        pile: &Packed,
     ) -> Option<&mut Machine> {
         let (_, machine, loaded_case) = &mut self.machines.all[index];
         let machine = machine.as_deref_mut()?;
@@ -136,7 +136,7 @@ impl Runtime {
             *loaded_case = self.machines.case;
         }
         let first = self.script.code.layout.ids().len();
-        for (register, component) in (first..).zip(unpack(heap)) {
+        for (register, component) in (first..).zip(unpack(pile)) {
             machine.registers.0[register] = match component {
                 ComponentRef::Number(number) => number,
                 ComponentRef::Text(text) => machine.memory.text_of(text)?,
@@ -177,7 +177,7 @@ impl Runtime {
 
     /// Whether a function that takes no argument, or one number, stays in Lua.
     pub(super) fn stays_in_lua(&mut self, hook: Hook) -> bool {
-        let argument = hook.takes_heap().then_some(Argument::Integer);
+        let argument = hook.takes_pile().then_some(Argument::Integer);
         self.find_machine(self.script.signature(hook, argument))
             .is_none()
     }
@@ -202,7 +202,7 @@ impl Runtime {
             }
             return Some(());
         }
-        match (hook, values.next()?, source.heap_len) {
+        match (hook, values.next()?, source.pile_len) {
             (Hook::Answer, (kind, value), _) if is_formula => {
                 results.claim = Some(match *kind {
                     Kind::Boolean(wins) => Claim::Wins(wins),
@@ -216,15 +216,15 @@ impl Runtime {
             }
             (Hook::Answer, (Kind::Integer, number), _) => results.set_number(number),
             (Hook::Piles, (Kind::List(kind), list), Some(len)) => {
-                results.heaps.clear();
-                for heap in memory.sequence(list)? {
+                results.packed_piles.clear();
+                for pile in memory.sequence(list)? {
                     let (kind, parts) = match &**kind {
-                        Kind::List(kind) => (&**kind, memory.sequence(*heap)?),
-                        only => (only, std::slice::from_ref(heap)),
+                        Kind::List(kind) => (&**kind, memory.sequence(*pile)?),
+                        only => (only, std::slice::from_ref(pile)),
                     };
                     let parts = (parts.len() == len).then_some(parts)?.iter();
                     let parts = parts.map(|&part| (kind, part));
-                    pack(memory, parts, source.caps.memory, &mut results.heaps)?;
+                    pack(memory, parts, source.caps.memory, &mut results.packed_piles)?;
                 }
             }
             _ => return None,
@@ -277,14 +277,14 @@ impl Instance {
         &mut self,
         hook: Hook,
         fields: Option<Fields<'_>>,
-        heap: &Packed,
+        pile: &Packed,
     ) -> Option<Outcome<u64>> {
         let argument = |component| match component {
             ComponentRef::Number(_) => Argument::Integer,
             ComponentRef::Text(_) => Argument::Text,
             ComponentRef::List(_) => Argument::List,
         };
-        let mut signature = self.script.signature(hook, unpack(heap).map(argument));
+        let mut signature = self.script.signature(hook, unpack(pile).map(argument));
         if let (Hook::Adjust, Some((win, _))) = (hook, &self.adjusting) {
             signature.arguments = [Argument::False, Argument::True][usize::from(*win)] as u64;
         }
@@ -294,7 +294,7 @@ impl Instance {
         let index = self.find_machine(signature)?;
         let before = (self.allowance, self.adjusting.clone());
         let listed = (self.values.listed.0.len(), self.values.listed.1);
-        let result = self.drive(index, hook, fields, heap);
+        let result = self.drive(index, hook, fields, pile);
         if !matches!(result, Some(Ok(_))) && self.values.depth <= 1 {
             self.machines.get(index).unwind();
         }
@@ -314,9 +314,9 @@ impl Instance {
         index: usize,
         hook: Hook,
         fields: Option<Fields<'_>>,
-        heap: &Packed,
+        pile: &Packed,
     ) -> Option<Outcome<u64>> {
-        self.start(index, fields, heap)?;
+        self.start(index, fields, pile)?;
         let mut at = 0;
         loop {
             let state = &mut **self;
@@ -374,7 +374,7 @@ impl Instance {
             Err(fault)
         } else if function == Function::Leave {
             state.leave(&packed).map(|()| 0)
-        } else if hook.takes_heap() {
+        } else if hook.takes_pile() {
             let suspended = state.machines.get(index).suspend();
             let value = self.grundy(&packed);
             self.machines.get(index).resume(suspended);

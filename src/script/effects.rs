@@ -115,7 +115,7 @@ impl Effects {
         changed.retain(|node| !is_input(node));
         let is_used = |node: Node| uses.iter().any(|used| used.contains(&node));
         let is_wild = is_used(Node::Globals);
-        let of_cases = Hook::ALL.into_iter().filter(|hook| !hook.takes_heap());
+        let of_cases = Hook::ALL.into_iter().filter(|hook| !hook.takes_pile());
         let of_cases = Nodes::from_iter(of_cases.flat_map(|hook| uses[hook as usize].clone()));
         let sharing = uses.each_ref().map(|used| {
             let is_own = |node: &&Node| trusts_caches && used.contains(node);
@@ -135,7 +135,7 @@ impl Effects {
             let may_use_all = is_wild
                 || hook == Hook::Adjust
                 || sharing[hook as usize] != Sharing::None
-                || !hook.takes_heap() && !used.is_disjoint(&changed);
+                || !hook.takes_pile() && !used.is_disjoint(&changed);
             field_set(layout, |id| may_use_all || used.contains(&fields[id]))
         };
         let changes_of = |hook: Hook| analysis.changes(&uses[hook as usize]);

@@ -14,7 +14,7 @@ use crate::game::component::{pack_number, write_components};
 use crate::game::misere::{Leave, ListMoves, Question, Solved};
 use crate::game::table::{check_table_limit, table_limit_or_default};
 use crate::game::{Component, CustomGame, Game, Rules};
-use crate::game::{HeapGame, Leaves};
+use crate::game::{Leaves, PileGame};
 
 /// How many of the latest values beyond its table a [`ScriptTable`] keeps.
 const RECENT: usize = 1 << 12;
@@ -72,7 +72,7 @@ impl Instance {
         let mut search = std::mem::take(&mut self.values.misere);
         let solved = search.solve(&mut Question {
             key: &self.values.key.clone(),
-            pile_len: self.heap_len(),
+            pile_len: self.pile_len(),
             caps: self.script.source.caps,
             list_moves: &mut |pile, leave| self.for_each_move(pile, leave),
             piles,
@@ -153,18 +153,18 @@ struct ScriptTable {
 
 impl Rules for ScriptTable {
     fn partial_value(&self, _first: u64, piles: &[u64]) -> u128 {
-        let value = |&heap: &u64| match (
-            self.table.get(heap as usize),
-            self.recent[heap as usize % RECENT],
+        let value = |&pile: &u64| match (
+            self.table.get(pile as usize),
+            self.recent[pile as usize % RECENT],
         ) {
             (Some(&value), _) => value,
-            (_, Some((kept, value))) if kept == heap => value,
+            (_, Some((kept, value))) if kept == pile => value,
             _ => {
                 let _no_deadline = deadline::set(None);
                 let mut instance = lock(&self.instance);
                 instance.renew_steps();
                 instance
-                    .xor(&[heap])
+                    .xor(&[pile])
                     .expect("the script has given this value before")
             }
         };
@@ -184,18 +184,18 @@ impl Rules for ScriptTable {
         instance.renew_steps();
         let next = self.covered.map_or(0, |covered| covered + 1);
         let is_in_table = last <= self.table_limit;
-        for heap in if is_in_table { next } else { last }..=last {
-            let value = instance.xor(&[heap]).inspect_err(|_| {
+        for pile in if is_in_table { next } else { last }..=last {
+            let value = instance.xor(&[pile]).inspect_err(|_| {
                 *instance = self.script.start_without_case(self.table_limit);
             })?;
-            let is_kept = heap <= table_limit_or_default(None) || !self.script.has(Hook::Value);
+            let is_kept = pile <= table_limit_or_default(None) || !self.script.has(Hook::Value);
             if is_in_table {
-                self.covered = Some(heap);
+                self.covered = Some(pile);
             }
             if is_in_table && is_kept {
                 self.table.push(value);
             } else {
-                self.recent[heap as usize % RECENT] = Some((heap, value));
+                self.recent[pile as usize % RECENT] = Some((pile, value));
             }
         }
         Ok(())
@@ -213,13 +213,13 @@ struct TakeTable {
 
 impl TakeTable {
     /// The piles that a move may leave, smallest first.
-    fn leaves(&self, heap: u64) -> impl Iterator<Item = u64> {
+    fn leaves(&self, pile: u64) -> impl Iterator<Item = u64> {
         let _no_deadline = deadline::set(None);
         let mut instance = lock(&self.instance);
         instance.renew_steps();
         // The table has already had these moves, so the call does not fail.
         let moves = instance
-            .list_moves(&pack_number(heap as i64))
+            .list_moves(&pack_number(pile as i64))
             .unwrap_or_default();
         moves.into_iter().rev().filter_map(|left| match left[..] {
             [Component::Number(left)] => Some(left as u64),
@@ -227,27 +227,27 @@ impl TakeTable {
         })
     }
 
-    fn reachable(&self, heap: u64, target: u128) -> impl Iterator<Item = u64> {
-        self.leaves(heap)
-            .filter(move |&left| HeapGame::value(self, left) == target)
+    fn reachable(&self, pile: u64, target: u128) -> impl Iterator<Item = u64> {
+        self.leaves(pile)
+            .filter(move |&left| PileGame::value(self, left) == target)
     }
 }
 
-impl HeapGame for TakeTable {
-    fn value(&self, heap: u64) -> u128 {
-        self.values[heap as usize].into()
+impl PileGame for TakeTable {
+    fn value(&self, pile: u64) -> u128 {
+        self.values[pile as usize].into()
     }
 
-    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
-        matches!(leaves, Leaves::One(left) if self.leaves(heap).any(|own| own == left))
+    fn allows(&self, pile: u64, leaves: Leaves) -> bool {
+        matches!(leaves, Leaves::One(left) if self.leaves(pile).any(|own| own == left))
     }
 
-    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
-        self.reachable(heap, target).next().map(Leaves::One)
+    fn reach(&self, pile: u64, target: u128) -> Option<Leaves> {
+        self.reachable(pile, target).next().map(Leaves::One)
     }
 
-    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
-        self.reachable(heap, target).count() as u64
+    fn ways_to_reach(&self, pile: u64, target: u128) -> u64 {
+        self.reachable(pile, target).count() as u64
     }
 
     fn covered(&self) -> u64 {
@@ -259,11 +259,11 @@ impl HeapGame for TakeTable {
         // An interruption would stop the table for good. The caller grows it in short steps instead.
         let _no_deadline = deadline::set(None);
         let mut instance = lock(&self.instance);
-        for heap in self.values.len() as u64..=last {
+        for pile in self.values.len() as u64..=last {
             self.failure.clone().map_or(Ok(()), Err)?;
-            let value = instance.xor(&[heap]).map_err(|mut error| {
+            let value = instance.xor(&[pile]).map_err(|mut error| {
                 if let CaseError::Script(error) = &mut error {
-                    error.reason = format!("at pile {heap}, {}", error.reason);
+                    error.reason = format!("at pile {pile}, {}", error.reason);
                 }
                 self.failure.insert(error).clone()
             })?;
@@ -309,7 +309,7 @@ impl Formula {
     ) -> Result<Script, Box<ScriptError>> {
         let source = Source {
             text: format!("function answer({}) {} end", names.join(", "), body.text),
-            heap_len: layout.is_none().then_some(names.len()),
+            pile_len: layout.is_none().then_some(names.len()),
             ..body
         };
         match layout {
@@ -332,15 +332,15 @@ impl Formula {
     }
 
     /// The claim for one pile, which may take as many steps as a case.
-    pub(crate) fn claim(&mut self, heap: &[u64]) -> Result<Claim, CaseError> {
+    pub(crate) fn claim(&mut self, pile: &[u64]) -> Result<Claim, CaseError> {
         let instance = &mut self.0;
         instance.renew_steps();
         let mut call = || {
-            let mut packed = Vec::with_capacity(2 * heap.len());
-            for &number in heap {
+            let mut packed = Vec::with_capacity(2 * pile.len());
+            for &number in pile {
                 packed.extend(pack_number(signed(number, || "n".into())?));
             }
-            instance.call_on_heap(Hook::Answer, &packed, Leaving::Refuse)
+            instance.call_on_pile(Hook::Answer, &packed, Leaving::Refuse)
         };
         call().map_err(|fault| instance.explain(None, fault))?;
         Ok(instance.results.claim.expect("the formula has returned"))
@@ -350,7 +350,7 @@ impl Formula {
 /// A position of a game whose moves a script lists.
 pub(crate) struct Position<'a> {
     script: &'a mut Instance,
-    heaps: Vec<Component>,
+    piles: Vec<Component>,
     /// The Grundy value. Misère play has none, and uses 1 for a win and 0 for a loss.
     pub(crate) value: u64,
 }
@@ -368,16 +368,16 @@ pub struct ListedMove {
 impl<'a> Position<'a> {
     pub(crate) fn new(
         script: &'a mut Instance,
-        heaps: Vec<Component>,
+        piles: Vec<Component>,
     ) -> Result<Position<'a>, CaseError> {
         let value = if script.script.source.is_misere {
-            script.solve_misere(&heaps, 0..0)?.wins.into()
+            script.solve_misere(&piles, 0..0)?.wins.into()
         } else {
-            script.sum(&heaps)?
+            script.sum(&piles)?
         };
         Ok(Position {
             script,
-            heaps,
+            piles,
             value,
         })
     }
@@ -385,16 +385,16 @@ impl<'a> Position<'a> {
     /// The moves of the pile with this index, if there is one, in the order of the calls of
     /// `leave`.
     pub(crate) fn moves(&mut self, index: usize) -> Result<Vec<ListedMove>, CaseError> {
-        let Some(heap) = self.heaps.chunks(self.script.heap_len()).nth(index) else {
+        let Some(pile) = self.piles.chunks(self.script.pile_len()).nth(index) else {
             return Ok(Vec::new());
         };
         if self.script.script.source.is_misere {
-            let solved = self.script.solve_misere(&self.heaps, index..index + 1)?;
+            let solved = self.script.solve_misere(&self.piles, index..index + 1)?;
             let listed = |(heap, leaves, wins)| ListedMove { heap, leaves, wins };
             return Ok(solved.moves.into_iter().map(listed).collect());
         }
-        let others = self.value ^ self.script.sum(heap)?;
-        let moves = self.script.moves(heap)?.into_iter().map(|leaves| {
+        let others = self.value ^ self.script.sum(pile)?;
+        let moves = self.script.moves(pile)?.into_iter().map(|leaves| {
             let wins = self.script.sum(&leaves)? == others;
             Ok(ListedMove {
                 heap: index,
@@ -406,12 +406,12 @@ impl<'a> Position<'a> {
     }
 
     pub(crate) fn winning_moves(&mut self) -> impl Iterator<Item = Result<ListedMove, CaseError>> {
-        let heaps = if self.value == 0 {
+        let piles = if self.value == 0 {
             0
         } else {
-            self.heaps.len() / self.script.heap_len()
+            self.piles.len() / self.script.pile_len()
         };
-        (0..heaps).flat_map(|index| match self.moves(index) {
+        (0..piles).flat_map(|index| match self.moves(index) {
             Ok(moves) => moves
                 .into_iter()
                 .filter(|listed| listed.wins)

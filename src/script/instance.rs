@@ -12,7 +12,7 @@ use super::{Claim, GameValues, Hook, Script, lock};
 use crate::error::CaseError;
 use crate::format::{Column, CopiedFields, Fields, Kind};
 use crate::game::Component;
-use crate::game::component::{Packed, split_heaps};
+use crate::game::component::{Packed, split_piles};
 use crate::random::Random;
 
 /// A running copy of a script, for one thread. After an error, it must not be used again.
@@ -44,7 +44,7 @@ pub(super) struct Results {
     pub(super) text: Vec<u8>,
     /// The list from `piles`, without and with the key `heap`.
     pub(super) piles: Vec<u64>,
-    pub(super) heaps: Vec<i64>,
+    pub(super) packed_piles: Vec<i64>,
     /// The fields as `adjust` has left them.
     pub(super) columns: Vec<Column>,
     /// The result of a [`Formula`](super::Formula).
@@ -168,13 +168,13 @@ impl Instance {
     }
 
     /// Calls `piles`, for a problem with the key `heap`.
-    pub(crate) fn heaps(
+    pub(crate) fn packed_piles(
         &mut self,
         fields: Fields<'_>,
-        heaps: &mut Vec<i64>,
+        piles: &mut Vec<i64>,
     ) -> Result<(), CaseError> {
         self.call_on_case(Hook::Piles, fields)?;
-        std::mem::swap(heaps, &mut self.results.heaps);
+        std::mem::swap(piles, &mut self.results.packed_piles);
         Ok(())
     }
 
@@ -193,34 +193,34 @@ impl Instance {
 
     /// The XOR of the piles' values, for a script that [gives them](Script::has_values).
     #[inline]
-    pub(crate) fn xor(&mut self, heaps: &[u64]) -> Result<u64, CaseError> {
-        let xor = self.xor_of_numbers(heaps);
+    pub(crate) fn xor(&mut self, piles: &[u64]) -> Result<u64, CaseError> {
+        let xor = self.xor_of_numbers(piles);
         xor.map_err(|fault| self.explain(self.script.valuing_hook(), fault))
     }
 
     /// The number of components in a pile.
     #[inline]
-    pub(crate) fn heap_len(&self) -> usize {
-        self.script.source.heap_len.unwrap_or(1)
+    pub(crate) fn pile_len(&self) -> usize {
+        self.script.source.pile_len.unwrap_or(1)
     }
 
     /// The XOR of the values of piles of any kind.
-    pub(crate) fn sum(&mut self, heaps: &[Component]) -> Result<u64, CaseError> {
-        self.sum_packed(&pack(heaps))
+    pub(crate) fn sum(&mut self, piles: &[Component]) -> Result<u64, CaseError> {
+        self.sum_packed(&pack(piles))
     }
 
     #[inline]
-    pub(crate) fn sum_packed(&mut self, heaps: &Packed) -> Result<u64, CaseError> {
-        let mut heaps = split_heaps(heaps, self.heap_len());
-        let xor = heaps.try_fold(0, |xor, heap| Ok(xor ^ self.value(heap)?));
+    pub(crate) fn sum_packed(&mut self, piles: &Packed) -> Result<u64, CaseError> {
+        let mut piles = split_piles(piles, self.pile_len());
+        let xor = piles.try_fold(0, |xor, pile| Ok(xor ^ self.value(pile)?));
         xor.map_err(|fault| self.explain(self.script.valuing_hook(), fault))
     }
 
     /// The piles that each move leaves, in the order of the calls of `leave`.
-    pub(crate) fn moves(&mut self, heap: &[Component]) -> Result<Vec<Vec<Component>>, CaseError> {
-        let heap = pack(heap);
+    pub(crate) fn moves(&mut self, pile: &[Component]) -> Result<Vec<Vec<Component>>, CaseError> {
+        let pile = pack(pile);
         // With its value known, a `grundy` within `moves` finds its own ready.
-        let listed = self.value(&heap).and_then(|_| self.list_moves(&heap));
+        let listed = self.value(&pile).and_then(|_| self.list_moves(&pile));
         listed.map_err(|fault| self.explain(Some(Hook::Moves), fault))
     }
 
@@ -248,15 +248,15 @@ impl Instance {
     }
 
     /// Calls `value` or `moves`, with `leave` doing as `leaving` says.
-    pub(super) fn call_on_heap(
+    pub(super) fn call_on_pile(
         &mut self,
         hook: Hook,
-        heap: &Packed,
+        pile: &Packed,
         leaving: Leaving,
     ) -> Outcome<u64> {
         let outer = std::mem::replace(&mut self.values.leaving, leaving);
         self.values.depth += 1;
-        let result = self.call(hook, None, heap);
+        let result = self.call(hook, None, pile);
         self.values.depth -= 1;
         self.values.leaving = outer;
         result
@@ -265,17 +265,17 @@ impl Instance {
     /// Calls a function with the fields of a case, or else with a pile. It returns a boolean or a
     /// value, and leaves any other result in [`Runtime::results`].
     #[inline]
-    fn call(&mut self, hook: Hook, fields: Option<Fields<'_>>, heap: &Packed) -> Outcome<u64> {
-        let needs_lua = hook.takes_heap() && self.values.has_own_fields;
-        if !needs_lua && let Some(result) = self.call_compiled(hook, fields, heap) {
+    fn call(&mut self, hook: Hook, fields: Option<Fields<'_>>, pile: &Packed) -> Outcome<u64> {
+        let needs_lua = hook.takes_pile() && self.values.has_own_fields;
+        if !needs_lua && let Some(result) = self.call_compiled(hook, fields, pile) {
             return result;
         }
         self.has_used_lua = true;
         // A compiled call within the one that gave up may have been cheap.
         self.values.is_cheap = false;
         self.values.has_own_fields |=
-            hook.takes_heap() && self.script.code.effects.rule_changes_fields;
-        lua::call(self, hook, fields, heap)
+            hook.takes_pile() && self.script.code.effects.rule_changes_fields;
+        lua::call(self, hook, fields, pile)
     }
 
     /// Turns a fault into an error. A mistake gets the line on which `hook` is defined.

@@ -270,8 +270,8 @@ impl Machine {
                 Op::SetMark(list, index, mark) => memory.set_mark(r[list], r[index], r[mark])?,
                 Op::Length(to, list) => r[to] = memory.length(r[list], fuel)?,
                 Op::Library(to, call) => r[to] = memory.call(&calls[usize::from(call)], r, fuel)?,
-                Op::LeaveAll(heap_len, call) => {
-                    if let Some(sum) = sum_in(grid, heap_len, &calls[usize::from(call)], r) {
+                Op::LeaveAll(pile_len, call) => {
+                    if let Some(sum) = sum_in(grid, pile_len, &calls[usize::from(call)], r) {
                         mex.add(sum);
                         single.skip();
                     }
@@ -443,10 +443,10 @@ impl Executor for Single<'_> {
 
 /// The XOR of the values of a call's piles, if the grid has them all.
 #[inline(never)]
-fn sum_in(grid: &Grid, heap_len: u8, call: &Call, registers: &Registers) -> Option<u32> {
-    let value = |heap: &[(_, Register)]| grid.get(heap.iter().map(|&(_, part)| registers[part]));
-    let mut heaps = call.arguments.chunks(heap_len.into());
-    heaps.try_fold(0, |sum, heap| Some(sum ^ value(heap)?))
+fn sum_in(grid: &Grid, pile_len: u8, call: &Call, registers: &Registers) -> Option<u32> {
+    let value = |pile: &[(_, Register)]| grid.get(pile.iter().map(|&(_, part)| registers[part]));
+    let mut piles = call.arguments.chunks(pile_len.into());
+    piles.try_fold(0, |sum, pile| Some(sum ^ value(pile)?))
 }
 
 /// Takes some steps, and returns whether any fuel is left.

@@ -206,7 +206,7 @@ impl Script {
     /// Whether `moves` has several parameters though the problem lacks the key `heap`.
     pub(crate) fn seems_to_need_heap_key(&self) -> bool {
         let moves = self.code.snapshot.prototype(Hook::Moves);
-        self.source.heap_len.is_none() && moves.is_some_and(|moves| moves.parameters > 1)
+        self.source.pile_len.is_none() && moves.is_some_and(|moves| moves.parameters > 1)
     }
 
     /// An error on the line where `hook` is defined.
@@ -252,7 +252,7 @@ impl Hook {
     pub(crate) const OF_WHOLE_CASE: [Hook; 3] = [Self::Answer, Self::Wins, Self::Piles];
 
     /// Whether the function is called with a pile, and not with a case.
-    fn takes_heap(self) -> bool {
+    fn takes_pile(self) -> bool {
         matches!(self, Hook::Value | Hook::Moves)
     }
 
@@ -269,8 +269,8 @@ pub(crate) trait GameValues: Send {
     fn begin_case(&mut self, fields: Fields<'_>) -> Result<(), CaseError>;
 
     /// The value of a pile, if no table has to grow for it.
-    fn known(&self, heap: u64) -> Option<u128>;
+    fn known(&self, pile: u64) -> Option<u128>;
 
     /// The value of a pile. It grows the table as far as needed.
-    fn find(&self, heap: u64) -> Result<u128, CaseError>;
+    fn find(&self, pile: u64) -> Result<u128, CaseError>;
 }

@@ -19,7 +19,7 @@ pub(crate) struct Source {
     /// has promised that, or loading the script has shown it.
     pub(crate) is_pure: bool,
     /// The number of components in a pile, if the problem has the key `heap`.
-    pub(crate) heap_len: Option<usize>,
+    pub(crate) pile_len: Option<usize>,
     /// Whether the play is misère, so that a search decides whole positions.
     pub(crate) is_misere: bool,
     /// Whether functions may be compiled. Only the tests that compare compiled code with Lua turn
@@ -36,7 +36,7 @@ impl Source {
             first_line: None,
             caps,
             is_pure: false,
-            heap_len: None,
+            pile_len: None,
             is_misere: false,
             may_compile: true,
         }

@@ -224,7 +224,7 @@ fn a_likely_slip_is_refused_with_advice() {
 }
 
 #[test]
-fn a_game_whose_heaps_have_no_values_neither_gives_nor_takes_them() {
+fn a_game_whose_piles_have_no_values_neither_gives_nor_takes_them() {
     for game in ["misere-nim", "staircase", "stones"] {
         let problem = |script: &str| {
             crate::Problem::from_toml(&format!("game = '{game}'\nscript = '{script}'"))

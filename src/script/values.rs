@@ -25,10 +25,10 @@ use super::{GameValues, Grundy, Hook, Instance, Script, lua};
 use crate::error::{CaseError, SearchError};
 use crate::format::Kind;
 use crate::game::component::{
-    ComponentRef, Packed, numbers_of, pack_number, show_heap, to_components, unpack,
+    ComponentRef, Packed, numbers_of, pack_number, show_pile, to_components, unpack,
 };
 use crate::game::misere::MisereSearch;
-use crate::game::search::{BYTES_PER_HEAP, Grid};
+use crate::game::search::{BYTES_PER_PILE, Grid};
 use crate::game::table::check_table_limit;
 use crate::game::{Component, Mex, Search};
 use crate::memo::Memo;
@@ -43,7 +43,7 @@ const STORE_BYTES: usize = 512;
 /// lookup costs more than it saves.
 const LONGEST_KEY: usize = 32;
 /// The number of small piles for which a table holds the results of a `value` that reads no field.
-const DENSE_HEAPS: u64 = 1 << 14;
+const DENSE_PILES: u64 = 1 << 14;
 /// The number of piles that are passed to Lua in one call.
 const AT_ONCE: usize = 64;
 /// The number of steps from which a compiled call is worth remembering. A shorter one is quicker to repeat.
@@ -89,7 +89,7 @@ pub(super) struct Values {
     memo: Option<Memo<u64>>,
     memo_key: Vec<u64>,
     /// The bound below which a pile's result goes in a table instead, however cheap it was.
-    dense_heaps: u64,
+    dense_piles: u64,
     /// Whether the last call of `value` was too short to remember.
     pub(super) is_cheap: bool,
     /// Whether `value` or `moves` may have changed Lua's copy of the fields. Only Lua can then go on
@@ -129,7 +129,7 @@ enum Store {
 impl Store {
     fn new(script: &Script) -> Store {
         let caps = script.source.caps;
-        match script.source.heap_len {
+        match script.source.pile_len {
             Some(len) => Store::Search(Box::new(Search::new(len, caps.memo))),
             None => Store::Table(Grid::default(), caps.allowance()),
         }
@@ -145,11 +145,11 @@ impl Store {
 
     #[inline]
     fn bytes(&self) -> usize {
-        let heaps = match self {
+        let piles = match self {
             Store::Table(..) => 0,
             Store::Search(search) => search.size() as usize,
         };
-        size_of_val(&self.grid().cells[..]) + heaps * BYTES_PER_HEAP
+        size_of_val(&self.grid().cells[..]) + piles * BYTES_PER_PILE
     }
 }
 
@@ -165,8 +165,8 @@ impl Stores {
             return;
         }
         let caps = script.source.caps;
-        let max_bytes = match script.source.heap_len {
-            Some(_) => caps.memo * BYTES_PER_HEAP as u64,
+        let max_bytes = match script.source.pile_len {
+            Some(_) => caps.memo * BYTES_PER_PILE as u64,
             None => caps.memory / KEPT_SHARE,
         };
         // What `moves` has set up for another key may be gone when its table goes on growing.
@@ -218,7 +218,7 @@ impl Values {
         };
         let is_dense = hook == Some(Hook::Value)
             && script.source.is_pure
-            && script.source.heap_len.is_none()
+            && script.source.pile_len.is_none()
             && effects.fields(Hook::Value) == 0;
         Values {
             needs_case: matches!(valuer, Valuer::Game(_)) || script.fields_of_values() != 0,
@@ -233,7 +233,7 @@ impl Values {
             is_current: false,
             memo: script.source.is_pure.then(Memo::new),
             memo_key: Vec::new(),
-            dense_heaps: if is_dense { DENSE_HEAPS } else { 0 },
+            dense_piles: if is_dense { DENSE_PILES } else { 0 },
             is_cheap: false,
             has_own_fields: false,
             stores: Stores::default(),
@@ -277,37 +277,37 @@ impl Values {
     }
 
     #[inline]
-    fn memo_for(&mut self, heap: &Packed) -> Option<(&mut Memo<u64>, &[u64])> {
+    fn memo_for(&mut self, pile: &Packed) -> Option<(&mut Memo<u64>, &[u64])> {
         if self.memo.is_none() || self.key.len() > LONGEST_KEY {
             return None;
         }
         self.memo_key.clone_from(&self.key);
-        self.memo_key.extend_from_slice(bytemuck::cast_slice(heap));
+        self.memo_key.extend_from_slice(bytemuck::cast_slice(pile));
         Some((self.memo.as_mut()?, &self.memo_key))
     }
 
     /// What `value` has given for this pile, if that is remembered.
     #[inline]
-    pub(super) fn recall(&mut self, heap: &Packed) -> Option<u64> {
-        if let Some(value) = numbers_of(heap).and_then(|numbers| self.shortcut().0.get(numbers)) {
+    pub(super) fn recall(&mut self, pile: &Packed) -> Option<u64> {
+        if let Some(value) = numbers_of(pile).and_then(|numbers| self.shortcut().0.get(numbers)) {
             return Some(value.into());
         } else if self.memo.as_ref()?.is_empty() {
             return None;
         }
-        let (memo, key) = self.memo_for(heap)?;
+        let (memo, key) = self.memo_for(pile)?;
         memo.get(key).copied()
     }
 
-    pub(super) fn remember(&mut self, heap: &Packed, value: u64) {
-        if let (&[_, heap], Ok(value)) = (heap, i32::try_from(value))
-            && (heap as u64) < self.dense_heaps
+    pub(super) fn remember(&mut self, pile: &Packed, value: u64) {
+        if let (&[_, pile], Ok(value)) = (pile, i32::try_from(value))
+            && (pile as u64) < self.dense_piles
             && self.is_current
         {
             let (cells, _) = self.stores.table();
-            cells.resize(cells.len().max(heap as usize + 1), u32::MAX);
-            cells[heap as usize] = value as u32;
+            cells.resize(cells.len().max(pile as usize + 1), u32::MAX);
+            cells[pile as usize] = value as u32;
         } else if !self.is_cheap
-            && let Some((memo, key)) = self.memo_for(heap)
+            && let Some((memo, key)) = self.memo_for(pile)
         {
             memo.insert(key, 0, || value);
         }
@@ -316,37 +316,37 @@ impl Values {
 
 impl Instance {
     #[inline]
-    pub(super) fn xor_of_numbers(&mut self, mut heaps: &[u64]) -> Outcome<u64> {
+    pub(super) fn xor_of_numbers(&mut self, mut piles: &[u64]) -> Outcome<u64> {
         let mut xor = 0;
         loop {
             let (grid, _) = self.values.shortcut();
-            while let Some(value) = heaps.first().and_then(|&heap| grid.get([heap as i64])) {
+            while let Some(value) = piles.first().and_then(|&pile| grid.get([pile as i64])) {
                 xor ^= u64::from(value);
-                heaps = &heaps[1..];
+                piles = &piles[1..];
             }
-            let is_large = |&heap: &u64| heap >= self.values.dense_heaps;
-            if self.values.is_cheap && heaps.first().is_some_and(is_large) {
+            let is_large = |&pile: &u64| pile >= self.values.dense_piles;
+            if self.values.is_cheap && piles.first().is_some_and(is_large) {
                 let add = |value: i64, _: &_| u64::try_from(value).ok().map(|value| xor ^= value);
-                heaps = &heaps[self.call_each(Hook::Value, heaps, add)..];
+                piles = &piles[self.call_each(Hook::Value, piles, add)..];
             }
-            let Some(&heap) = heaps.split_off_first() else {
+            let Some(&pile) = piles.split_off_first() else {
                 return Ok(xor);
             };
-            xor ^= self.value(&pack_number(signed(heap, || "a pile".into())?))?;
+            xor ^= self.value(&pack_number(signed(pile, || "a pile".into())?))?;
             let is_plain = matches!(self.values.valuer, Valuer::Value)
-                && self.script.source.heap_len.is_none();
+                && self.script.source.pile_len.is_none();
             if is_plain && self.has_used_lua && self.stays_in_lua(Hook::Value) {
-                xor ^= self.xor_in_lua(&mut heaps)?;
+                xor ^= self.xor_in_lua(&mut piles)?;
             }
         }
     }
 
-    /// Takes piles off the front of `heaps`, up to one that is remembered, and gives them to Lua's
+    /// Takes piles off the front of `piles`, up to one that is remembered, and gives them to Lua's
     /// `value` in one call.
-    fn xor_in_lua(&mut self, heaps: &mut &[u64]) -> Outcome<u64> {
-        let pack = |heap: u64| pack_number(heap as i64);
-        let is_new = |&&heap: &&u64| self.values.recall(&pack(heap)).is_none();
-        let new = &heaps[..heaps.iter().take(AT_ONCE).take_while(is_new).count()];
+    fn xor_in_lua(&mut self, piles: &mut &[u64]) -> Outcome<u64> {
+        let pack = |pile: u64| pack_number(pile as i64);
+        let is_new = |&&pile: &&u64| self.values.recall(&pack(pile)).is_none();
+        let new = &piles[..piles.iter().take(AT_ONCE).take_while(is_new).count()];
         let mut found = Vec::new();
         if !new.is_empty() {
             found.reserve(new.len());
@@ -355,17 +355,17 @@ impl Instance {
             self.values.depth -= 1;
             result?;
         }
-        *heaps = &heaps[found.len()..];
-        for (&heap, &value) in new.iter().zip(&found) {
-            self.values.remember(&pack(heap), value);
+        *piles = &piles[found.len()..];
+        for (&pile, &value) in new.iter().zip(&found) {
+            self.values.remember(&pack(pile), value);
         }
         Ok(found.iter().fold(0, |xor, value| xor ^ value))
     }
 
     /// The script's `grundy`.
-    pub(super) fn grundy(&mut self, heap: &Packed) -> Outcome<i64> {
-        let count = unpack(heap).count();
-        match self.script.source.heap_len {
+    pub(super) fn grundy(&mut self, pile: &Packed) -> Outcome<i64> {
+        let count = unpack(pile).count();
+        match self.script.source.pile_len {
             Some(len) if count != len && self.is_formula() => {
                 let numbers = plural(len as u64, "number");
                 Err(Fault::Mistake(format!("grundy() takes {numbers}")))
@@ -373,32 +373,32 @@ impl Instance {
             len if count != len.unwrap_or(1) => {
                 Err(wrong_count("grundy() takes", len.unwrap_or(1), "", count))
             }
-            _ => signed(self.value(heap)?, || {
-                format!("the value of pile {}", show_heap(&to_components(heap)))
+            _ => signed(self.value(pile)?, || {
+                format!("the value of pile {}", show_pile(&to_components(pile)))
             }),
         }
     }
 
     /// The value of one pile.
-    pub(super) fn value(&mut self, heap: &Packed) -> Outcome<u64> {
+    pub(super) fn value(&mut self, pile: &Packed) -> Outcome<u64> {
         let state = &mut **self;
         if !state.values.is_current {
             state.find_case()?;
         }
         let values = &mut state.values;
         let value = match &mut values.valuer {
-            Valuer::Moves => return self.value_by_moves(heap),
-            Valuer::Value => return self.value_by_formula(heap),
-            Valuer::Nothing => return Err(CaseError::NoHeapValues.into()),
+            Valuer::Moves => return self.value_by_moves(pile),
+            Valuer::Value => return self.value_by_formula(pile),
+            Valuer::Nothing => return Err(CaseError::NoPileValues.into()),
             Valuer::Game(game) => {
-                let heap = plain(heap)?;
-                match game.known(heap) {
+                let pile = plain(pile)?;
+                match game.known(pile) {
                     Some(value) => value,
-                    None => unclocked(&mut state.allowance, || game.find(heap))?,
+                    None => unclocked(&mut state.allowance, || game.find(pile))?,
                 }
             }
             Valuer::Guess(grundy) => {
-                let numbers = numbers_of(heap).map(Vec::from_iter);
+                let numbers = numbers_of(pile).map(Vec::from_iter);
                 let numbers = numbers.filter(|numbers| numbers.iter().all(|&number| number >= 0));
                 let refusal = || Fault::Mistake("a pile must be an integer from 0".into());
                 let numbers = numbers.ok_or_else(refusal)?;
@@ -409,43 +409,43 @@ impl Instance {
     }
 
     #[inline]
-    fn value_by_formula(&mut self, heap: &Packed) -> Outcome<u64> {
-        if self.script.source.heap_len.is_none() {
-            plain(heap)?;
+    fn value_by_formula(&mut self, pile: &Packed) -> Outcome<u64> {
+        if self.script.source.pile_len.is_none() {
+            plain(pile)?;
         }
         self.values.is_cheap = false;
-        if let Some(value) = self.values.recall(heap) {
+        if let Some(value) = self.values.recall(pile) {
             return Ok(value);
         }
         let steps = self.allowance.steps();
-        let value = self.call_on_heap(Hook::Value, heap, Leaving::Refuse)?;
+        let value = self.call_on_pile(Hook::Value, pile, Leaving::Refuse)?;
         self.values.is_cheap = !self.has_used_lua && steps - self.allowance.steps() <= COSTLY_STEPS;
-        self.values.remember(heap, value);
+        self.values.remember(pile, value);
         Ok(value)
     }
 
     #[inline]
-    fn value_by_moves(&mut self, heap: &Packed) -> Outcome<u64> {
+    fn value_by_moves(&mut self, pile: &Packed) -> Outcome<u64> {
         let values = &mut self.values;
         let is_listing = values.leaving == Leaving::Store;
         match values.stores.current() {
             Store::Table(grid, _) => {
-                let heap = plain(heap)?;
-                if let Some(value) = grid.get([heap as i64]) {
+                let pile = plain(pile)?;
+                if let Some(value) = grid.get([pile as i64]) {
                     return Ok(value.into());
                 } else if is_listing {
-                    return Err(not_smaller(grid, heap));
+                    return Err(not_smaller(grid, pile));
                 }
-                self.grow_table(heap)
+                self.grow_table(pile)
             }
             Store::Search(search) => {
-                if let Some(value) = search.known(heap) {
+                if let Some(value) = search.known(pile) {
                     return Ok(value.into());
                 } else if is_listing {
-                    search.interrupt(heap, &mut values.mex)?;
+                    search.interrupt(pile, &mut values.mex)?;
                     return Err(Fault::Interrupted);
                 }
-                self.search_with_retry(heap)
+                self.search_with_retry(pile)
             }
         }
     }
@@ -454,8 +454,8 @@ impl Instance {
         check_table_limit(last, self.values.table_limit)
             .map_err(|error| CaseError::PastTableOfMoves(error.into()))?;
         self.swap_table_steps();
-        for heap in self.values.stores.table().0.len() as u64..=last {
-            self.call_on_heap(Hook::Moves, &pack_number(heap as i64), Leaving::Store)?;
+        for pile in self.values.stores.table().0.len() as u64..=last {
+            self.call_on_pile(Hook::Moves, &pack_number(pile as i64), Leaving::Store)?;
             let value = self.values.mex.take();
             self.values.stores.table().0.push(value);
         }
@@ -474,48 +474,48 @@ impl Instance {
 
     /// Searches again with an empty store if it fills up, so that reaching the limit depends on this
     /// pile alone, and not on earlier ones.
-    fn search_with_retry(&mut self, heap: &Packed) -> Outcome<u64> {
+    fn search_with_retry(&mut self, pile: &Packed) -> Outcome<u64> {
         let was_empty = self.values.stores.search().size() == 0;
         let is_full = |error: &_| matches!(error, CaseError::Search(SearchError::Full { .. }));
-        match self.search(heap) {
+        match self.search(pile) {
             Err(Fault::Case(error)) if !was_empty && is_full(&error) => {
                 *self.values.stores.current() = Store::new(&self.script);
                 self.values.mex.take();
-                self.search(heap)
+                self.search(pile)
             }
             result => result,
         }
     }
 
-    fn search(&mut self, heap: &Packed) -> Outcome<u64> {
-        self.values.stores.search().ask(heap);
+    fn search(&mut self, pile: &Packed) -> Outcome<u64> {
+        self.values.stores.search().ask(pile);
         let mut listed = self.values.spares.pop().unwrap_or_default();
         loop {
             let Values {
                 stores, mex, found, ..
             } = &mut self.values;
-            let on_value = |heap: &Packed, value: u32| {
+            let on_value = |pile: &Packed, value: u32| {
                 if let Some(found) = found {
-                    found.push((to_components(heap), value.into()));
+                    found.push((to_components(pile), value.into()));
                 }
             };
             let Some(next) = stores.search().next(mex, on_value) else {
                 break;
             };
             next.clone_into(&mut listed);
-            match self.call_on_heap(Hook::Moves, &listed, Leaving::Store) {
+            match self.call_on_pile(Hook::Moves, &listed, Leaving::Store) {
                 Ok(_) | Err(Fault::Interrupted) => {}
                 failure => return failure,
             }
         }
         self.values.spares.push(listed);
-        let value = self.values.stores.search().known(heap);
+        let value = self.values.stores.search().known(pile);
         Ok(value.expect("the search has ended").into())
     }
 
     /// What each move of a pile leaves.
-    pub(super) fn list_moves(&mut self, heap: &Packed) -> Outcome<Vec<Vec<Component>>> {
-        let result = self.call_on_heap(Hook::Moves, heap, Leaving::List);
+    pub(super) fn list_moves(&mut self, pile: &Packed) -> Outcome<Vec<Vec<Component>>> {
+        let result = self.call_on_pile(Hook::Moves, pile, Leaving::List);
         let (moves, _) = std::mem::take(&mut self.values.listed);
         result.map(|_| moves)
     }
@@ -550,7 +550,7 @@ impl Runtime {
                 }
             }
         }
-        if matches!(values.valuer, Valuer::Moves) || values.dense_heaps > 0 {
+        if matches!(values.valuer, Valuer::Moves) || values.dense_piles > 0 {
             values.stores.select(&values.key, &self.script);
         }
         values.is_current = true;
@@ -558,17 +558,17 @@ impl Runtime {
     }
 
     /// The script's `leave`.
-    pub(super) fn leave(&mut self, heaps: &Packed) -> Outcome<()> {
+    pub(super) fn leave(&mut self, piles: &Packed) -> Outcome<()> {
         let values = &mut self.values;
         let source = &self.script.source;
-        match source.heap_len {
+        match source.pile_len {
             _ if values.leaving == Leaving::Refuse => {
                 return Err(Fault::Mistake("leave() belongs in moves()".into()));
             }
-            None => heaps.chunks(2).try_for_each(|heap| plain(heap).map(drop))?,
+            None => piles.chunks(2).try_for_each(|pile| plain(pile).map(drop))?,
             Some(1) => {}
             Some(len) => {
-                let count = unpack(heaps).count();
+                let count = unpack(piles).count();
                 if !count.is_multiple_of(len) {
                     return Err(wrong_count("leave() takes", len, " for each pile", count));
                 }
@@ -576,7 +576,7 @@ impl Runtime {
         }
         if values.leaving == Leaving::List {
             let (moves, bytes) = &mut values.listed;
-            *bytes += size_of_val(heaps) as u64;
+            *bytes += size_of_val(piles) as u64;
             if *bytes > source.caps.memory {
                 return Err(Fault::Mistake(source.out_of_memory()));
             } else if moves.len() as u64 == source.caps.memo {
@@ -585,17 +585,17 @@ impl Runtime {
                     format!("a pile has more than {limit} moves; --memo-limit allows more");
                 return Err(Fault::Mistake(reason));
             }
-            moves.push(to_components(heaps));
+            moves.push(to_components(piles));
             return Ok(());
         }
         match values.stores.current() {
-            Store::Search(search) => search.add_move(heaps, &mut values.mex)?,
+            Store::Search(search) => search.add_move(piles, &mut values.mex)?,
             Store::Table(grid, _) => {
                 let mut sum = 0;
-                for heap in numbers_of(heaps).into_iter().flatten() {
+                for pile in numbers_of(piles).into_iter().flatten() {
                     sum ^= grid
-                        .get([heap])
-                        .ok_or_else(|| not_smaller(grid, heap as u64))?;
+                        .get([pile])
+                        .ok_or_else(|| not_smaller(grid, pile as u64))?;
                 }
                 values.mex.add(sum);
             }
@@ -607,15 +607,15 @@ impl Runtime {
     /// had.
     #[inline]
     pub(super) fn leave_known(&mut self, numbers: &[i64]) -> bool {
-        let heap_len = self.script.source.heap_len.unwrap_or(1);
+        let pile_len = self.script.source.pile_len.unwrap_or(1);
         if self.values.leaving != Leaving::Store {
             return false;
         }
         let (grid, mex) = self.values.shortcut();
         let mut sum = 0;
         let mut rest = numbers;
-        while let Some(heap) = rest.split_off(..heap_len) {
-            let Some(value) = grid.get(heap.iter().copied()) else {
+        while let Some(pile) = rest.split_off(..pile_len) {
+            let Some(value) = grid.get(pile.iter().copied()) else {
                 return false;
             };
             sum ^= value;
@@ -629,8 +629,8 @@ impl Runtime {
 
 /// The number of a pile, in a problem without the key `heap`.
 #[inline]
-fn plain(heap: &Packed) -> Outcome<u64> {
-    match unpack(heap).next() {
+fn plain(pile: &Packed) -> Outcome<u64> {
+    match unpack(pile).next() {
         Some(ComponentRef::Number(number @ 0..)) => Ok(number as u64),
         _ => Err(Fault::Mistake(
             "without the key `heap`, a pile must be an integer from 0".into(),
@@ -660,8 +660,8 @@ fn not_smaller(table: &Grid, part: u64) -> Fault {
 /// The error for a pile with the wrong number of values. `taker` starts the message, as in
 /// "grundy() takes".
 #[cold]
-pub(super) fn wrong_count(taker: &str, heap_len: usize, each: &str, found: usize) -> Fault {
-    let values = plural(heap_len as u64, "value");
+pub(super) fn wrong_count(taker: &str, pile_len: usize, each: &str, found: usize) -> Fault {
+    let values = plural(pile_len as u64, "value");
     Fault::Mistake(format!(
         "{taker} {values}{each}, as the key `heap` names, and not {found}"
     ))

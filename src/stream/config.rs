@@ -84,7 +84,7 @@ fn tables(
     threads: Option<NonZeroUsize>,
 ) -> Tables {
     // A problem with no such game still gets tables: its script's `grundy` then plays Nim.
-    let game = problem.heap_game().unwrap_or(Game::Nim);
+    let game = problem.valuing_game().unwrap_or(Game::Nim);
     let background = (threads != Some(NonZeroUsize::MIN)).then(background_thread);
     Tables::new(&game, options.kernel, limit, background)
 }

@@ -8,7 +8,7 @@ use crate::cli::output::print;
 use crate::cli::problem::ProblemOptions;
 use crate::cli::{excerpt, units};
 use crate::format::units::integer;
-use crate::game::component::{show_heap, show_heaps};
+use crate::game::component::{show_pile, show_piles};
 use crate::game::{Component, Game, MoveForm, Rules, table_limit_or_default};
 use crate::script::{Hook, Instance, Position};
 use crate::text::{escape_lines, plural, quote};
@@ -41,15 +41,15 @@ impl Args {
         let text = if self.case {
             explain_case(&solver, &self.position.join(" "))?
         } else if problem.has(Hook::Moves) {
-            if problem.has(Hook::Piles) || !problem.has_known_heaps() {
+            if problem.has(Hook::Piles) || !problem.has_known_piles() {
                 messages::warning(
                     "these are piles of the script's moves(); for a case of the problem, add --case",
                 );
             }
             let table_limit = table_limit_or_default(self.problem.table.table_limit);
-            let heaps = parse_heaps(problem, &self.position)?;
+            let piles = parse_scripted_piles(problem, &self.position)?;
             let mut script = problem.script_without_case(table_limit);
-            explain_heaps(problem, &mut script, heaps)?
+            explain_scripted(problem, &mut script, piles)?
         } else {
             let game = problem.pile_game()?;
             let piles = self.position.iter().map(|word| parse_pile(word));
@@ -80,8 +80,8 @@ fn explain_case(solver: &Solver, text: &str) -> Result<String> {
     }
     if problem.has_script_values() {
         return evaluator.with_script(case, |script, fields| {
-            let heaps = answer::heaps::heaps(problem, script, fields)?;
-            Ok(explain_heaps(problem, script, heaps))
+            let piles = answer::piles::components(problem, script, fields)?;
+            Ok(explain_scripted(problem, script, piles))
         })?;
     }
     // A game that the case states is a subtraction game, whose moves are written as Nim's are.
@@ -96,8 +96,8 @@ fn parse_pile(word: &str) -> Result<u64> {
 }
 
 /// Parses the values of one pile after another. A list has commas, unless it is the only value.
-fn parse_heaps(problem: &Problem, words: &[String]) -> Result<Vec<Component>> {
-    let (len, layout) = (problem.heap_len(), &problem.layout);
+fn parse_scripted_piles(problem: &Problem, words: &[String]) -> Result<Vec<Component>> {
+    let (len, layout) = (problem.pile_len(), &problem.layout);
     if let Some(&[field]) = problem.heap_fields()
         && layout.kind(field).is_list()
         && !words.iter().any(|word| word.contains(','))
@@ -138,17 +138,17 @@ fn parse_integer(text: &str) -> Result<i64> {
 }
 
 /// Explains a position of a script that gives piles their values.
-fn explain_heaps(
+fn explain_scripted(
     problem: &Problem,
     script: &mut Instance,
-    mut heaps: Vec<Component>,
+    mut piles: Vec<Component>,
 ) -> Result<String> {
-    let len = problem.heap_len();
+    let len = problem.pile_len();
     let mut text = String::new();
     if !problem.is_misere() {
         let mut rows = Vec::new();
-        for heap in heaps.chunks(len) {
-            rows.push((show_heap(heap), script.sum(heap)?.into()));
+        for pile in piles.chunks(len) {
+            rows.push((show_pile(pile), script.sum(pile)?.into()));
         }
         let heading = (problem.heap.as_ref()).map_or("pile\tsize", |_| "index\tpile");
         let (table, xor) = sum_table(heading, &rows);
@@ -157,7 +157,7 @@ fn explain_heaps(
     if !problem.has(Hook::Moves) {
         return Ok(text);
     }
-    let mut position = Position::new(script, heaps.clone())?;
+    let mut position = Position::new(script, piles.clone())?;
     let (wins, first) = (position.value != 0, position.first_move()?);
     if problem.is_misere() {
         text = conclusion(misere_reason(wins, first.is_some()), wins);
@@ -165,10 +165,10 @@ fn explain_heaps(
     let Some(first) = first else {
         return Ok(text + NO_MOVE);
     };
-    let (index, leaves) = (first.heap, show_heaps(&first.leaves, len));
-    let pile = Vec::from_iter(heaps.splice(index * len..(index + 1) * len, first.leaves));
-    let action = format!("from {} at index {index}, leave {leaves}", show_heap(&pile));
-    Ok(text + &winning_move(&action, &show_heaps(&heaps, len)))
+    let (index, leaves) = (first.heap, show_piles(&first.leaves, len));
+    let pile = Vec::from_iter(piles.splice(index * len..(index + 1) * len, first.leaves));
+    let action = format!("from {} at index {index}, leave {leaves}", show_pile(&pile));
+    Ok(text + &winning_move(&action, &show_piles(&piles, len)))
 }
 
 /// Explains a position of a named game.
@@ -219,14 +219,14 @@ fn winning_move(action: &str, position: &str) -> String {
 /// A move in words, such as "take 4 from pile 2, leaving 5".
 fn describe_move(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
     let pile = first.pile();
-    let heap = piles[first.pile()];
+    let size = piles[first.pile()];
     match first {
         Move::Take { leaves, .. } if form == Some(MoveForm::Shift) => {
-            let (taken, below) = (heap - leaves, pile - 1);
+            let (taken, below) = (size - leaves, pile - 1);
             format!("move {taken} from pile {pile} to pile {below}")
         }
         Move::Take { leaves, .. } if form == Some(MoveForm::Slide) => {
-            format!("slide the coin in cell {heap} to cell {leaves}")
+            format!("slide the coin in cell {size} to cell {leaves}")
         }
         Move::Coin { to, .. } => format!("move a coin from square {pile} to square {to}"),
         Move::Pair { leaves } => match [0, 1].map(|pile| piles[pile] - leaves[pile]) {
@@ -235,9 +235,9 @@ fn describe_move(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
             [taken, _] => format!("take {taken} from both piles"),
         },
         Move::Take { leaves, .. } => {
-            format!("take {} from pile {pile}, leaving {leaves}", heap - leaves)
+            format!("take {} from pile {pile}, leaving {leaves}", size - leaves)
         }
-        Move::Split { leaves: [a, b], .. } => match heap - a - b {
+        Move::Split { leaves: [a, b], .. } => match size - a - b {
             0 => format!("split pile {pile} into {a} and {b}"),
             taken => format!("take {taken} from pile {pile}, and split the rest into {a} and {b}"),
         },
@@ -253,8 +253,8 @@ fn describe_move(form: Option<MoveForm>, piles: &[u64], first: Move) -> String {
 /// The piles that a move leaves, as text.
 fn position_after(rules: &dyn Rules, piles: &[u64], legal: Move) -> String {
     let mut after: Vec<_> = piles.iter().map(u64::to_string).collect();
-    for (pile, heap) in rules.changes(piles, legal).into_iter().flatten() {
-        after[pile] = heap.to_string();
+    for (pile, size) in rules.changes(piles, legal).into_iter().flatten() {
+        after[pile] = size.to_string();
     }
     if let Move::Split { pile, leaves } = legal {
         after.insert(pile + 1, leaves[1].to_string());
@@ -263,13 +263,13 @@ fn position_after(rules: &dyn Rules, piles: &[u64], legal: Move) -> String {
 }
 
 /// A table of piles and their values, and the XOR of those. `heading` is for the first two columns.
-fn sum_table(heading: &str, heaps: &[(String, u128)]) -> (String, u128) {
-    let values = || heaps.iter().map(|&(_, value)| value);
+fn sum_table(heading: &str, piles: &[(String, u128)]) -> (String, u128) {
+    let values = || piles.iter().map(|&(_, value)| value);
     let xor = values().fold(0, |xor, value| xor ^ value);
     let bits = values().fold(1, u128::max).ilog2() as usize + 1;
     let mut rows = format!("{heading}\tvalue\tbinary\n");
-    for (index, (heap, value)) in heaps.iter().enumerate() {
-        rows += &format!("{index}\t{heap}\t{value}\t{value:0bits$b}\n");
+    for (index, (pile, value)) in piles.iter().enumerate() {
+        rows += &format!("{index}\t{pile}\t{value}\t{value:0bits$b}\n");
     }
     rows += &format!("XOR\t\t{xor}\t{xor:0bits$b}\n\n");
     (excerpt::table(&rows, Alignment::Right), xor)

@@ -31,7 +31,7 @@ pub(super) fn search(values: &[u16], target: u16) -> Option<u64> {
 
 /// The first pile that has some value and some remainder by the period.
 struct FirstPart {
-    heap: u32,
+    pile: u32,
     remainder: u32,
 }
 
@@ -59,18 +59,18 @@ impl FirstParts {
         let span = (usize::from(largest) + 1).next_power_of_two();
         let mut groups: Vec<_> = (0..span).map(|value| (value as u16, Vec::new())).collect();
         let mut pairs = HashSet::new();
-        for heap in 1..=preperiod + period {
-            let value = values[heap];
-            let remainder = (heap % period) as u32;
+        for pile in 1..=preperiod + period {
+            let value = values[pile];
+            let remainder = (pile % period) as u32;
             // A pair of the first period may be listed twice, which does no harm.
-            if heap <= period || value != values[heap - period] && pairs.insert((remainder, value))
+            if pile <= period || value != values[pile - period] && pairs.insert((remainder, value))
             {
-                let (heap, parts) = (heap as u32, &mut groups[usize::from(value)].1);
-                parts.push(FirstPart { heap, remainder });
+                let (pile, parts) = (pile as u32, &mut groups[usize::from(value)].1);
+                parts.push(FirstPart { pile, remainder });
             }
         }
         groups.retain(|(_, parts)| !parts.is_empty());
-        groups.sort_by_key(|(_, parts)| parts[0].heap);
+        groups.sort_by_key(|(_, parts)| parts[0].pile);
 
         let cycle = values[preperiod.next_multiple_of(period)..][..2 * period].to_vec();
         let mut is_in_cycle = vec![false; span];
@@ -115,13 +115,13 @@ impl FirstParts {
     fn find_below(&self, bound: u32, total: usize, target: u16) -> Option<u32> {
         let mut least = bound;
         for (value, parts) in &self.groups {
-            if parts[0].heap >= least {
+            if parts[0].pile >= least {
                 break;
             }
             if self.is_in_cycle[usize::from(value ^ target)] {
-                let mut parts = parts.iter().take_while(|part| part.heap < least);
+                let mut parts = parts.iter().take_while(|part| part.pile < least);
                 let found = parts.find(|part| self.other(total, part) == value ^ target);
-                least = found.map_or(least, |part| part.heap);
+                least = found.map_or(least, |part| part.pile);
             }
         }
         (least < bound).then_some(least)
@@ -133,8 +133,8 @@ impl FirstParts {
         for (value, parts) in &self.groups {
             for part in parts {
                 let first = &mut firsts[usize::from(value ^ self.other(total, part))];
-                if *first == 0 || part.heap < *first {
-                    *first = part.heap;
+                if *first == 0 || part.pile < *first {
+                    *first = part.pile;
                 }
             }
         }

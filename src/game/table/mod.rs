@@ -31,7 +31,7 @@ use self::splits::Splits;
 pub(crate) use self::splits::{Background, SieveJob};
 use self::unsplit::Unsplit;
 use super::Period;
-use super::rules::{HeapGame, Leaves};
+use super::rules::{Leaves, PileGame};
 use crate::error::CaseError;
 use crate::kernel::{Kernel, with_lanes};
 
@@ -96,11 +96,11 @@ impl Table {
         }
     }
 
-    /// Tabulates up to `heap` or the next checkpoint, whichever comes first.
-    fn extend(&mut self, heap: u64) -> Result<(), CaseError> {
-        let len = (heap as usize + 1).min(self.next_checkpoint);
+    /// Tabulates up to `pile` or the next checkpoint, whichever comes first.
+    fn extend(&mut self, pile: u64) -> Result<(), CaseError> {
+        let len = (pile as usize + 1).min(self.next_checkpoint);
         let last = len as u64 - 1;
-        let no_memory = |_| CaseError::TableMemory { heap: last };
+        let no_memory = |_| CaseError::TableMemory { pile: last };
         let (rules, values) = (&self.rules, &mut self.values);
         values.try_reserve(len - values.len()).map_err(no_memory)?;
         match &mut self.method {
@@ -112,8 +112,8 @@ impl Table {
         }
         if self.values.len() < len {
             self.method = Method::Stopped;
-            let heap = self.values.len() as u64;
-            return Err(CaseError::TableValue { heap });
+            let pile = self.values.len() as u64;
+            return Err(CaseError::TableValue { pile });
         }
         if len == self.next_checkpoint || len as u64 > self.limit {
             self.checkpoint().map_err(no_memory)?;
@@ -134,9 +134,9 @@ impl Table {
             }
             Method::Stopped => 0,
         };
-        let heap = self.values.len() as u64 - 1;
-        if work > self.max_work && heap < self.limit {
-            self.gave_up_at.get_or_insert(heap);
+        let pile = self.values.len() as u64 - 1;
+        if work > self.max_work && pile < self.limit {
+            self.gave_up_at.get_or_insert(pile);
         }
         Ok(())
     }
@@ -146,8 +146,8 @@ impl Table {
         let len = periodic.table_len() as usize;
         self.values
             .try_reserve(len.saturating_sub(self.values.len()))?;
-        for heap in self.values.len()..len {
-            self.values.push(self.values[heap - proved.period as usize]);
+        for pile in self.values.len()..len {
+            self.values.push(self.values[pile - proved.period as usize]);
         }
         self.method = Method::Stopped;
         self.periodic = Some(periodic);
@@ -171,37 +171,37 @@ impl Table {
     }
 }
 
-impl HeapGame for Table {
-    fn value(&self, heap: u64) -> u128 {
-        self.xor(&[heap])
+impl PileGame for Table {
+    fn value(&self, pile: u64) -> u128 {
+        self.xor(&[pile])
     }
 
     #[inline]
-    fn xor(&self, heaps: &[u64]) -> u128 {
-        let (values, heaps) = (&self.values, heaps.iter());
+    fn xor(&self, piles: &[u64]) -> u128 {
+        let (values, piles) = (&self.values, piles.iter());
         let xor = match self.periodic {
-            Some(periodic) => heaps.fold(0, |xor, &heap| xor ^ values[periodic.index(heap)]),
-            None => heaps.fold(0, |xor, &heap| xor ^ values[heap as usize]),
+            Some(periodic) => piles.fold(0, |xor, &pile| xor ^ values[periodic.index(pile)]),
+            None => piles.fold(0, |xor, &pile| xor ^ values[pile as usize]),
         };
         xor.into()
     }
 
-    fn allows(&self, heap: u64, leaves: Leaves) -> bool {
-        self.rules.allows(heap, leaves)
+    fn allows(&self, pile: u64, leaves: Leaves) -> bool {
+        self.rules.allows(pile, leaves)
     }
 
-    fn reach(&self, heap: u64, target: u128) -> Option<Leaves> {
-        if target == 0 && self.rules.clears(heap) {
+    fn reach(&self, pile: u64, target: u128) -> Option<Leaves> {
+        if target == 0 && self.rules.clears(pile) {
             return Some(Leaves::One(0));
         }
-        let whole = (self.rules.nonempty_remainders(heap)).find(|&left| self.value(left) == target);
+        let whole = (self.rules.nonempty_remainders(pile)).find(|&left| self.value(left) == target);
         let split = |total| self.split(total, target);
-        let first_split = || self.rules.totals(heap).filter_map(split).min();
+        let first_split = || self.rules.totals(pile).filter_map(split).min();
         (whole.map(Leaves::One)).or_else(|| first_split().map(Leaves::Two))
     }
 
-    fn ways_to_reach(&self, heap: u64, target: u128) -> u64 {
-        let lefts = self.rules.remainders(heap);
+    fn ways_to_reach(&self, pile: u64, target: u128) -> u64 {
+        let lefts = self.rules.remainders(pile);
         lefts.filter(|&left| self.value(left) == target).count() as u64
     }
 
@@ -215,21 +215,21 @@ impl HeapGame for Table {
         }
     }
 
-    fn cover(&mut self, heap: u64) -> Result<(), CaseError> {
+    fn cover(&mut self, pile: u64) -> Result<(), CaseError> {
         let limit = self.limit;
-        while self.covered() < heap.min(limit)
-            && (heap <= limit || self.rules.has_period_test() && self.gave_up_at.is_none())
+        while self.covered() < pile.min(limit)
+            && (pile <= limit || self.rules.has_period_test() && self.gave_up_at.is_none())
         {
-            self.extend(heap.min(limit))?;
+            self.extend(pile.min(limit))?;
         }
         match self.gave_up_at {
-            _ if heap <= self.covered() => Ok(()),
+            _ if pile <= self.covered() => Ok(()),
             Some(searched) => Err(CaseError::QuickSearch {
-                heap,
+                pile,
                 limit,
                 searched,
             }),
-            None => Err(CaseError::Heap { heap, limit }),
+            None => Err(CaseError::PastTable { pile, limit }),
         }
     }
 
@@ -246,9 +246,9 @@ pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
     limit.unwrap_or(1 << 20).min(HIGHEST_LIMIT)
 }
 
-pub(crate) fn check_table_limit(heap: u64, limit: u64) -> Result<(), CaseError> {
-    if heap > limit {
-        return Err(CaseError::Heap { heap, limit });
+pub(crate) fn check_table_limit(pile: u64, limit: u64) -> Result<(), CaseError> {
+    if pile > limit {
+        return Err(CaseError::PastTable { pile, limit });
     }
     Ok(())
 }

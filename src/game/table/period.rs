@@ -32,9 +32,9 @@ pub(super) fn prove(rules: &TakeAndBreak, values: &[u16]) -> Option<Period> {
     memmem::find(cast_slice(later), cast_slice(end))?;
     let earlier = 1 + last_occurrence(&values[1..values.len() - 1], &values[start..])?;
     let period = start - earlier;
-    let last_exception = (0..earlier).rfind(|&heap| values[heap] != values[heap + period]);
+    let last_exception = (0..earlier).rfind(|&pile| values[pile] != values[pile + period]);
     Some(Period {
-        preperiod: last_exception.map_or(0, |heap| heap as u64 + 1),
+        preperiod: last_exception.map_or(0, |pile| pile as u64 + 1),
         period: period as u64,
     })
 }
@@ -78,8 +78,8 @@ impl PeriodicIndex {
     }
 
     #[inline(always)]
-    pub(super) fn index(self, heap: u64) -> usize {
-        let quotient = ((u128::from(heap) * u128::from(self.reciprocal)) >> 64) as u64;
-        heap.min(self.base + (heap - quotient * self.proved.period)) as usize
+    pub(super) fn index(self, pile: u64) -> usize {
+        let quotient = ((u128::from(pile) * u128::from(self.reciprocal)) >> 64) as u64;
+        pile.min(self.base + (pile - quotient * self.proved.period)) as usize
     }
 }

@@ -72,26 +72,26 @@ impl TakeAndBreak {
 
     /// Whether a move can take the whole pile.
     #[inline]
-    pub(super) fn clears(&self, heap: u64) -> bool {
-        Some(&heap) <= self.leaving_none.last() && self.leaving_none.binary_search(&heap).is_ok()
+    pub(super) fn clears(&self, pile: u64) -> bool {
+        Some(&pile) <= self.leaving_none.last() && self.leaving_none.binary_search(&pile).is_ok()
     }
 
     /// The sizes that a move can leave without splitting, in rising order.
-    pub(super) fn remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
-        let cleared = self.clears(heap).then_some(0);
-        cleared.into_iter().chain(self.nonempty_remainders(heap))
+    pub(super) fn remainders(&self, pile: u64) -> impl Iterator<Item = u64> {
+        let cleared = self.clears(pile).then_some(0);
+        cleared.into_iter().chain(self.nonempty_remainders(pile))
     }
 
     #[inline]
-    pub(super) fn nonempty_remainders(&self, heap: u64) -> impl Iterator<Item = u64> {
-        let possible = &self.leaving_one[..self.leaving_one.partition_point(|&take| take < heap)];
-        possible.iter().rev().map(move |take| heap - take)
+    pub(super) fn nonempty_remainders(&self, pile: u64) -> impl Iterator<Item = u64> {
+        let possible = &self.leaving_one[..self.leaving_one.partition_point(|&take| take < pile)];
+        possible.iter().rev().map(move |take| pile - take)
     }
 
     /// The totals that the two piles of a split can have, in rising order.
-    pub(super) fn totals(&self, heap: u64) -> impl Iterator<Item = u64> {
+    pub(super) fn totals(&self, pile: u64) -> impl Iterator<Item = u64> {
         let takes = self.leaving_two.iter().rev();
-        takes.filter_map(move |&take| heap.checked_sub(take).filter(|&total| total >= 2))
+        takes.filter_map(move |&take| pile.checked_sub(take).filter(|&total| total >= 2))
     }
 
     /// How large the smaller pile of a split can be.
@@ -100,17 +100,17 @@ impl TakeAndBreak {
     }
 
     /// Every move from a pile.
-    pub(crate) fn moves(&self, heap: u64) -> impl Iterator<Item = Leaves> {
-        let splits = self.totals(heap).flat_map(|total| {
+    pub(crate) fn moves(&self, pile: u64) -> impl Iterator<Item = Leaves> {
+        let splits = self.totals(pile).flat_map(|total| {
             (1..=self.largest_part(total)).map(move |part| Leaves::Two([part, total - part]))
         });
-        self.remainders(heap).map(Leaves::One).chain(splits)
+        self.remainders(pile).map(Leaves::One).chain(splits)
     }
 
-    pub(super) fn allows(&self, heap: u64, leaves: Leaves) -> bool {
+    pub(super) fn allows(&self, pile: u64, leaves: Leaves) -> bool {
         match leaves {
-            Leaves::One(left) => self.remainders(heap).any(|possible| possible == left),
-            Leaves::Two([smaller, larger]) => self.totals(heap).any(|total| {
+            Leaves::One(left) => self.remainders(pile).any(|possible| possible == left),
+            Leaves::Two([smaller, larger]) => self.totals(pile).any(|total| {
                 smaller.checked_add(larger) == Some(total) && smaller <= self.largest_part(total)
             }),
         }

@@ -7,16 +7,16 @@ use wide::u64x8;
 use crate::kernel::{INDEXED, Lanes};
 
 /// The number of piles that one read of a set describes.
-pub(super) const HEAPS: usize = 512;
+pub(super) const PILES: usize = 512;
 /// The farthest that a [`ShiftedSet`] can look back. Its offsets are then 16-bit numbers.
 pub(super) const MAX_REACH: usize = 1 << u16::BITS;
 
-/// A bit for each of [`HEAPS`] piles.
-pub(super) type HeapSet = [u64; HEAPS / 64];
-const BYTES: usize = size_of::<HeapSet>();
+/// A bit for each of [`PILES`] piles.
+pub(super) type PileSet = [u64; PILES / 64];
+const BYTES: usize = size_of::<PileSet>();
 
 /// The number of piles that the sets take in before they drop their oldest.
-const SLACK: usize = 32 * HEAPS;
+const SLACK: usize = 32 * PILES;
 
 /// The bit sets of all the values, in one buffer.
 pub(super) struct Sets {
@@ -25,7 +25,7 @@ pub(super) struct Sets {
     stride: usize,
     /// For each value, how many piles its set has been given.
     counts: Vec<u32>,
-    /// The number of latest piles that the sets keep. It is a multiple of [`HEAPS`].
+    /// The number of latest piles that the sets keep. It is a multiple of [`PILES`].
     reach: usize,
     /// The number of piles that the sets hold now.
     len: usize,
@@ -35,7 +35,7 @@ impl Sets {
     /// Empty sets for the values below `span`.
     pub(super) fn new(span: usize, reach: usize) -> Sets {
         // An odd number of cache lines keeps the sets out of each other's way.
-        let stride = (((reach + SLACK) / HEAPS + 1) | 1) * BYTES;
+        let stride = (((reach + SLACK) / PILES + 1) | 1) * BYTES;
         Sets {
             bytes: vec![0; span * stride],
             stride,
@@ -67,7 +67,7 @@ impl Sets {
         values
     }
 
-    /// Adds the values of the next [`HEAPS`] piles.
+    /// Adds the values of the next [`PILES`] piles.
     pub(super) fn push(&mut self, block: &[u16]) {
         if self.len == self.reach + SLACK {
             let sets = self.bytes.chunks_exact_mut(self.stride).zip(&self.counts);
@@ -81,7 +81,7 @@ impl Sets {
             self.bytes[usize::from(value) * self.stride + bit / 8] |= 1 << (bit % 8);
             self.counts[usize::from(value)] += 1;
         }
-        self.len += HEAPS;
+        self.len += PILES;
     }
 }
 
@@ -89,7 +89,7 @@ impl Sets {
 pub(super) struct ShiftedSet {
     /// The copies, one after another.
     bytes: Box<[u64x8; INDEXED / BYTES]>,
-    /// The number of piles that it holds, which is a multiple of [`HEAPS`].
+    /// The number of piles that it holds, which is a multiple of [`PILES`].
     reach: usize,
 }
 
@@ -107,7 +107,7 @@ impl ShiftedSet {
 
     /// The offset of the piles that start `distance` before the set's end.
     pub(super) fn offset(&self, distance: usize) -> u16 {
-        debug_assert!((HEAPS..=self.reach).contains(&distance));
+        debug_assert!((PILES..=self.reach).contains(&distance));
         let bit = self.reach - distance;
         (bit % 8 * (self.reach / 8) + bit / 8) as u16
     }
@@ -131,7 +131,7 @@ impl ShiftedSet {
 
     /// ORs the bits at each of `offsets` into `bits`.
     #[inline(always)]
-    pub(super) fn probe(&self, lanes: impl Lanes, offsets: &[[u16; 4]], bits: &mut HeapSet) {
+    pub(super) fn probe(&self, lanes: impl Lanes, offsets: &[[u16; 4]], bits: &mut PileSet) {
         let bytes = bytemuck::cast_ref(&*self.bytes);
         *bits = lanes
             .union(bits.map(u64::to_le), bytes, offsets)

@@ -59,28 +59,28 @@ impl SparseSpace {
             self.counts[usize::from(value)] += 1;
         }
         self.counted = values.len();
-        let (best, rare_heaps) = RareMask::best(&self.counts);
-        let is_worthwhile = rare_heaps * WORTHWHILE <= values.len() as u128;
+        let (best, rare_piles) = RareMask::best(&self.counts);
+        let is_worthwhile = rare_piles * WORTHWHILE <= values.len() as u128;
         let mask = if is_worthwhile { best } else { RareMask(0) };
         if mask != self.mask {
             self.mask = mask;
             self.rare.clear();
-            for (heap, &value) in values.iter().enumerate().skip(1) {
-                self.record(heap, value);
+            for (pile, &value) in values.iter().enumerate().skip(1) {
+                self.record(pile, value);
             }
         }
     }
 
-    pub(super) fn rare_among(&self, heaps: Range<usize>) -> &[(u32, u16)] {
+    pub(super) fn rare_among(&self, piles: Range<usize>) -> &[(u32, u16)] {
         let rare = &self.rare;
-        let below = |end| rare.partition_point(|&(heap, _)| (heap as usize) < end);
-        &rare[below(heaps.start.min(heaps.end))..below(heaps.end)]
+        let below = |end| rare.partition_point(|&(pile, _)| (pile as usize) < end);
+        &rare[below(piles.start.min(piles.end))..below(piles.end)]
     }
 
     #[inline(always)]
-    pub(super) fn record(&mut self, heap: usize, value: u16) {
+    pub(super) fn record(&mut self, pile: usize, value: u16) {
         if self.mask.0 != 0 && !self.mask.is_common(value) {
-            self.rare.push((heap as u32, value));
+            self.rare.push((pile as u32, value));
         }
     }
 }

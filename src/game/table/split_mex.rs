@@ -69,7 +69,7 @@ impl SplitMex {
         sifted: &Sifted,
         values: &[u16],
     ) -> Option<u16> {
-        let heap = values.len() as u64;
+        let pile = values.len() as u64;
         let row = values.len() % ROWS;
         if row == 0 {
             self.start_rows(rules, sifted, values);
@@ -78,10 +78,10 @@ impl SplitMex {
         // The splits marked so far may include two equal piles, which give 0. If that move is
         // illegal, unmark 0 and search for it.
         seen[0] &= u8::from(!rules.unequal);
-        for left in rules.remainders(heap) {
+        for left in rules.remainders(pile) {
             seen[usize::from(values[left as usize])] = 1;
         }
-        for total in rules.totals(heap) {
+        for total in rules.totals(pile) {
             self.reversed
                 .split_values(rules, values, total, 1..ROWS)
                 .for_each(|value| seen[usize::from(value)] = 1);
@@ -130,8 +130,8 @@ impl SplitMex {
         self.marked_below = marked.clamp(ROWS, max);
 
         let seen = &mut *self.seen;
-        for (heap, row) in (len..).zip(seen.iter_mut()) {
-            sifted.report(heap, row);
+        for (pile, row) in (len..).zip(seen.iter_mut()) {
+            sifted.report(pile, row);
             row[sifted.values()..self.span].fill(0);
         }
         let unmarked = [
@@ -140,11 +140,11 @@ impl SplitMex {
         ];
         let rare = unmarked.map(|parts| self.space.rare_among(parts));
         for total in rules.totals(len as u64).map(|total| total as usize) {
-            let small = (ROWS..self.marked_below).map(|heap| (heap, values[heap]));
+            let small = (ROWS..self.marked_below).map(|pile| (pile, values[pile]));
             mark_rows(seen, values, total, small);
             self.work += (self.marked_below * ROWS) as u64;
             for rare in rare {
-                let parts = rare.iter().map(|&(heap, value)| (heap as usize, value));
+                let parts = rare.iter().map(|&(pile, value)| (pile as usize, value));
                 mark_rows(seen, values, total, parts);
                 self.work += (rare.len() * ROWS) as u64;
             }
@@ -187,7 +187,7 @@ impl SplitMex {
         min: usize,
         at_once: usize,
     ) -> Option<usize> {
-        let heap = values.len() as u64;
+        let pile = values.len() as u64;
         let row = values.len() % ROWS;
         let mut candidates = [min as u16; CANDIDATES];
         let mut count = 1;
@@ -201,12 +201,12 @@ impl SplitMex {
         }
 
         let from = if min == 0 { ROWS } else { self.marked_below };
-        let largest_total = rules.totals(heap).last();
+        let largest_total = rules.totals(pile).last();
         let end = largest_total.map_or(0, |total| rules.largest_part(total) as usize + 1);
         let mut parts = from..from + STRIDE;
         let mut cost = OVERHEAD;
         while parts.start < end {
-            for total in rules.totals(heap) {
+            for total in rules.totals(pile) {
                 cost += parts.len() / SEARCH_SPEED;
                 let splits = self
                     .reversed

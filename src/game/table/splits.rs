@@ -1,4 +1,4 @@
-//! Computes the values of a game with splits, a block of [`HEAPS`] piles at a time.
+//! Computes the values of a game with splits, a block of [`PILES`] piles at a time.
 //!
 //! There are two stages. The `sieve` finds most splits of a block, and `split_mex` then settles its piles
 //! in order. The sieve is one block ahead, so the two can run side by side.
@@ -27,7 +27,7 @@
 //! The module `sets` has the sieve's bit sets.
 
 use super::TakeAndBreak;
-use super::sets::HEAPS;
+use super::sets::PILES;
 use super::sieve::{Sieve, Sifted};
 use super::split_mex::SplitMex;
 use crate::kernel::{Kernel, with_lanes};
@@ -97,10 +97,10 @@ impl Splits {
         len: usize,
     ) {
         while values.len() < len {
-            if values.len().is_multiple_of(HEAPS) {
+            if values.len().is_multiple_of(PILES) {
                 self.start_block(kernel, rules, values);
             }
-            let len = len.min((values.len() + 1).next_multiple_of(HEAPS));
+            let len = len.min((values.len() + 1).next_multiple_of(PILES));
             with_lanes!(kernel, _ => {
                 while values.len() < len
                     && let Some(value) = self.mex.next(rules, &self.sifted, values)
@@ -130,7 +130,7 @@ impl Splits {
         let job = done
             .filter(|job| job.sieve.span() == span && (!refits || job.sieve.suits(space)))
             .or_else(|| {
-                let earlier = &values[..values.len() - HEAPS];
+                let earlier = &values[..values.len() - PILES];
                 let sieve = Box::new(Sieve::new(rules, earlier, span, space)?);
                 let mut job = SieveJob { sieve, kernel };
                 job.run();

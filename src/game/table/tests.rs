@@ -4,7 +4,7 @@ use crate::game::Game;
 use crate::random::Random;
 
 fn table(name: &str, kernel: Kernel, limit: Option<u64>) -> Table {
-    let Game::Tabled(rules) = name.parse::<Problem>().unwrap().heap_game().unwrap() else {
+    let Game::Tabled(rules) = name.parse::<Problem>().unwrap().valuing_game().unwrap() else {
         panic!("{name} has no table")
     };
     Table::new(rules, kernel, limit, None)
@@ -12,12 +12,12 @@ fn table(name: &str, kernel: Kernel, limit: Option<u64>) -> Table {
 
 fn naive(rules: &TakeAndBreak, upto: usize) -> Vec<usize> {
     let mut values: Vec<usize> = Vec::new();
-    for heap in 0..=upto {
+    for pile in 0..=upto {
         let mut seen = vec![false; 4096];
         let rests = |takes: &[u64]| {
             takes
                 .iter()
-                .filter_map(|&take| heap.checked_sub(take as usize))
+                .filter_map(|&take| pile.checked_sub(take as usize))
                 .collect::<Vec<_>>()
         };
         seen[0] = rests(&rules.leaving_none).contains(&0);
@@ -45,7 +45,7 @@ fn assert_rules_match_naive(rules: &TakeAndBreak, upto: u64) {
     for kernel in Kernel::available() {
         let mut table = Table::new(rules.clone(), kernel, None, None);
         table.cover(upto).unwrap();
-        let wrong = (0..=upto).find(|&heap| table.value(heap) != expected[heap as usize] as u128);
+        let wrong = (0..=upto).find(|&pile| table.value(pile) != expected[pile as usize] as u128);
         assert_eq!(wrong, None, "{rules:?} on {kernel}");
     }
 }
@@ -120,7 +120,7 @@ fn values_and_work_are_the_same_however_a_table_is_built() {
             let mut in_steps = Table::new(at_once.rules.clone(), kernel, None, Some(background));
             (0..=15_000)
                 .step_by(75)
-                .for_each(|heap| in_steps.cover(heap).unwrap());
+                .for_each(|pile| in_steps.cover(pile).unwrap());
             assert!(in_steps.values == at_once.values, "{name} on {kernel}");
             assert_eq!(splits(&in_steps).work(), splits(&at_once).work());
         }
@@ -128,7 +128,7 @@ fn values_and_work_are_the_same_however_a_table_is_built() {
 }
 
 #[test]
-fn a_search_gives_up_at_the_same_heap_whatever_was_asked_before() {
+fn a_search_gives_up_at_the_same_pile_whatever_was_asked_before() {
     const HUGE: u64 = 1_000_000_000_000;
     for name in ["0.156", "sub:4,10,15,20,26,30"] {
         let [alone, later] = [0, 100_000].map(|earlier| {
@@ -143,7 +143,7 @@ fn a_search_gives_up_at_the_same_heap_whatever_was_asked_before() {
         assert!(matches!(
             alone,
             CaseError::QuickSearch {
-                heap: HUGE,
+                pile: HUGE,
                 searched: ..5000,
                 ..
             }
@@ -156,10 +156,10 @@ fn a_search_gives_up_at_the_same_heap_whatever_was_asked_before() {
 fn a_value_of_more_than_16_bits_is_named_as_the_obstacle() {
     let rules = TakeAndBreak::subtraction((1..=70_000).collect());
     let mut table = Table::new(rules, Kernel::default(), None, None);
-    for heap in [200_000, 65_536, u64::MAX] {
+    for pile in [200_000, 65_536, u64::MAX] {
         assert_eq!(
-            table.cover(heap),
-            Err(CaseError::TableValue { heap: 65_536 })
+            table.cover(pile),
+            Err(CaseError::TableValue { pile: 65_536 })
         );
     }
     assert_eq!(table.cover(65_535), Ok(()));
@@ -209,7 +209,7 @@ fn published_values() {
         table.cover(200).unwrap();
         let found: Vec<_> = (0..)
             .zip(values.split(','))
-            .map(|(heap, _)| table.value(heap).to_string())
+            .map(|(pile, _)| table.value(pile).to_string())
             .collect();
         assert_eq!(found.join(","), values, "{name}");
     }
@@ -246,8 +246,8 @@ fn a_period_is_used_only_once_it_is_proved() {
     // Kayles repeats from 71, but the proof needs 2 * 71 + 2 * 12 + 2 values.
     assert_eq!(
         table("kayles", Kernel::default(), Some(166)).cover(1000),
-        Err(CaseError::Heap {
-            heap: 1000,
+        Err(CaseError::PastTable {
+            pile: 1000,
             limit: 166
         })
     );
@@ -277,12 +277,12 @@ fn wrapping_agrees_with_division() {
         let period = random.of_any_size(1..=1 << 20);
         let periodic = PeriodicIndex::new(Period { preperiod, period });
         let small = random.of_any_size(0..=u64::MAX);
-        let heap = random.pick(&[small, !small]);
-        let index = periodic.index(heap) as u64;
+        let pile = random.pick(&[small, !small]);
+        let index = periodic.index(pile) as u64;
         assert!(
             index < periodic.table_len()
-                && (index == heap
-                    || index.min(heap) >= preperiod && index % period == heap % period)
+                && (index == pile
+                    || index.min(pile) >= preperiod && index % period == pile % period)
         );
     }
 }
@@ -299,8 +299,8 @@ mod parts {
             let period = random.of_any_size(1..=200);
             let total = 2 * preperiod + 3 * period + random.within(0..=900);
             let mut values = Vec::new();
-            for heap in 0..total as usize {
-                values.push(match heap.checked_sub(period as usize) {
+            for pile in 0..total as usize {
+                values.push(match pile.checked_sub(period as usize) {
                     Some(earlier) if earlier as u64 >= preperiod => values[earlier],
                     _ if random.within(0..=99) == 0 => random.within(0..=40) as u16,
                     _ => random.within(0..=3) as u16,

@@ -84,12 +84,12 @@ impl Unsplit {
     /// The value of the pile that follows `values`, unless it needs more than 16 bits.
     #[inline(always)]
     fn next(&mut self, lanes: impl Lanes, rules: &TakeAndBreak, values: &[u16]) -> Option<u16> {
-        let heap = values.len() as u64;
-        self.possible += usize::from(self.singles.get(self.possible) == Some(&(heap - 1)));
+        let pile = values.len() as u64;
+        self.possible += usize::from(self.singles.get(self.possible) == Some(&(pile - 1)));
         let mex = if self.seen.is_empty() {
-            self.mex_in_word(lanes, rules.clears(heap), values)
+            self.mex_in_word(lanes, rules.clears(pile), values)
         } else {
-            self.mex_in_flags(rules.clears(heap), values)
+            self.mex_in_flags(rules.clears(pile), values)
         };
         if mex == self.seen.len().max(WORD) {
             self.planes = None;
@@ -121,14 +121,14 @@ impl Unsplit {
 
     #[inline(always)]
     fn mex_in_flags(&mut self, clears: bool, values: &[u16]) -> usize {
-        let heap = values.len() as u64;
-        let value_after = |take: u64| usize::from(values[(heap - take) as usize]);
+        let pile = values.len() as u64;
+        let value_after = |take: u64| usize::from(values[(pile - take) as usize]);
         // Each run reaches one pile that it did not before, and loses one.
-        for run in self.runs.iter().take_while(|run| *run.start() < heap) {
+        for run in self.runs.iter().take_while(|run| *run.start() < pile) {
             let gained = value_after(*run.start());
             self.counts[gained] += 1;
             self.in_runs[gained] = 1;
-            if *run.end() < heap - 1 {
+            if *run.end() < pile - 1 {
                 let lost = value_after(run.end() + 1);
                 self.counts[lost] -= 1;
                 self.in_runs[lost] = u8::from(self.counts[lost] != 0);
@@ -197,22 +197,22 @@ impl Planes {
     /// A bit for each value that an amount leads to, other than by taking the whole pile. Every
     /// smaller pile but 0 must have been [recorded](Planes::record).
     #[inline(always)]
-    pub(super) fn reached(&mut self, lanes: impl Lanes, heap: usize) -> u64 {
-        if heap.is_multiple_of(BLOCK) {
-            self.start_block(lanes, heap);
+    pub(super) fn reached(&mut self, lanes: impl Lanes, pile: usize) -> u64 {
+        if pile.is_multiple_of(BLOCK) {
+            self.start_block(lanes, pile);
         }
-        self.reached[heap % BLOCK]
+        self.reached[pile % BLOCK]
     }
 
     /// Notes a pile's value, which must be below 64.
     #[inline(always)]
-    pub(super) fn record(&mut self, heap: usize, value: u16) {
+    pub(super) fn record(&mut self, pile: usize, value: u16) {
         let plane = usize::from(value / 8);
         if plane >= self.planes.len() {
             self.planes
-                .resize(plane + 1, vec![0; PADDING + heap + BLOCK]);
+                .resize(plane + 1, vec![0; PADDING + pile + BLOCK]);
         }
-        self.planes[plane][PADDING + heap] = 1 << (value % 8);
+        self.planes[plane][PADDING + pile] = 1 << (value % 8);
     }
 
     #[inline(always)]

@@ -295,7 +295,7 @@ impl Compiler<'_> {
             (Hook::Value, Type::Integer) => result.at,
             (Hook::Moves, Type::Nil | Type::Boolean(_) | Type::Integer) => self.constant(0)?,
             (Hook::Wins | Hook::Valid | Hook::Value | Hook::Moves, _) => return Err(End::GiveUp),
-            (Hook::Piles, _) if self.signature.heap_len.is_none() => {
+            (Hook::Piles, _) if self.signature.pile_len.is_none() => {
                 if self.kind(result.of, 1) != Kind::List(Kind::Integer.into()) {
                     return Err(End::GiveUp);
                 }

@@ -64,7 +64,7 @@ impl Compiler<'_> {
                 flow::require_listed(arguments)?;
                 let call = self.add_call(Function::Grundy, arguments);
                 let to = self.define(to, Integer)?;
-                match (self.signature.heap_len, &types[..]) {
+                match (self.signature.pile_len, &types[..]) {
                     (None | Some(1), [Integer]) => self.emit(Op::Grundy(to, first.at)),
                     (Some(2), [Integer, Integer]) => {
                         self.emit(Op::GrundyPair(to, first.at, arguments[1].at))
@@ -248,20 +248,20 @@ impl Compiler<'_> {
         self.concat(to, &parts)
     }
 
-    fn leave(&mut self, heaps: &[Slot]) -> Walked {
-        flow::require_listed(heaps)?;
-        let call = self.add_call(Function::Leave, heaps);
-        let heap_len = self.signature.heap_len.unwrap_or(1);
+    fn leave(&mut self, piles: &[Slot]) -> Walked {
+        flow::require_listed(piles)?;
+        let call = self.add_call(Function::Leave, piles);
+        let pile_len = self.signature.pile_len.unwrap_or(1);
         if self.signature.hook == Hook::Moves
-            && heaps.iter().all(|part| part.of == Type::Integer)
-            && !heaps.is_empty()
-            && heaps.len().is_multiple_of(heap_len.into())
+            && piles.iter().all(|part| part.of == Type::Integer)
+            && !piles.is_empty()
+            && piles.len().is_multiple_of(pile_len.into())
         {
-            self.emit(match (heap_len, heaps) {
-                (1, [heap]) => Op::Leave(heap.at),
+            self.emit(match (pile_len, piles) {
+                (1, [pile]) => Op::Leave(pile.at),
                 (1, [first, second]) => Op::LeaveTwo(first.at, second.at),
                 (2, [first, second]) => Op::LeavePair(first.at, second.at),
-                _ => Op::LeaveAll(heap_len, call),
+                _ => Op::LeaveAll(pile_len, call),
             });
         }
         self.emit(Op::Stop(SCRATCH, call));

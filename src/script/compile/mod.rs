@@ -47,7 +47,7 @@ pub(super) struct Refusal {
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(super) struct Signature {
     pub(super) hook: Hook,
-    pub(super) heap_len: Option<u8>,
+    pub(super) pile_len: Option<u8>,
     /// The [`Argument`]s, a byte each from the lowest up, so that signatures are quick to compare.
     pub(super) arguments: u64,
 }

@@ -329,7 +329,7 @@ impl Compiler<'_> {
     pub(super) fn set(&mut self, table: Slot, key: &Operand, value: Slot) -> Walked {
         match (table.of, key) {
             (Type::Globals, Operand::Constant(Value::Text(name))) => match self.field(name) {
-                Some(field) if !self.signature.hook.takes_heap() && !self.path.is_recursive => {
+                Some(field) if !self.signature.hook.takes_pile() && !self.path.is_recursive => {
                     self.assign(field, value)
                 }
                 _ => refuse(sets(name)),

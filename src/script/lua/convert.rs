@@ -49,7 +49,7 @@ fn shape<'a>(
 }
 
 /// The components of a pile, as the arguments of a call.
-pub(super) fn arguments(lua: &Lua, heap: &Packed) -> mlua::Result<MultiValue> {
+pub(super) fn arguments(lua: &Lua, pile: &Packed) -> mlua::Result<MultiValue> {
     let value = |component| match component {
         ComponentRef::Number(number) => Ok(Value::Integer(number)),
         ComponentRef::Text(text) => lua.create_string(text).map(Value::String),
@@ -58,19 +58,19 @@ pub(super) fn arguments(lua: &Lua, heap: &Packed) -> mlua::Result<MultiValue> {
             raw::list(lua, numbers.len(), &mut items).map(Value::Table)
         }
     };
-    unpack(heap).map(value).collect()
+    unpack(pile).map(value).collect()
 }
 
 /// Adds one component of a pile.
 #[inline]
 pub(super) fn pack(value: &Value, source: &Source, packed: &mut Vec<i64>) -> mlua::Result<()> {
     match value {
-        Value::Table(_) if source.heap_len.is_none() => {
+        Value::Table(_) if source.pile_len.is_none() => {
             return Err(mlua::Error::runtime(
                 "a pile must be an integer from 0, not a table; for a move that splits a pile, pass both parts, as in leave(a, b)",
             ));
         }
-        _ if source.heap_len.is_none() => {
+        _ if source.pile_len.is_none() => {
             ComponentRef::Number(natural(value, || "a pile".into())? as i64).pack(packed);
         }
         &Value::Integer(number) => ComponentRef::Number(number).pack(packed),
@@ -123,8 +123,8 @@ pub(super) fn result(
         (Hook::Answer, Value::String(text)) => text.as_bytes()[..].clone_into(&mut results.text),
         (Hook::Answer, &Value::Integer(number)) => results.set_number(number),
         (Hook::Answer, _) => return Err(wrong("a string or an integer")),
-        (Hook::Piles, _) => match script.source.heap_len {
-            Some(len) => read_heaps(value, len, &script.source, &mut results.heaps)?,
+        (Hook::Piles, _) => match script.source.pile_len {
+            Some(len) => read_packed_piles(value, len, &script.source, &mut results.packed_piles)?,
             None => {
                 results.piles.clear();
                 read_naturals(value, "the result of piles()", &mut results.piles)?;
@@ -140,7 +140,7 @@ pub(super) fn result(
 }
 
 /// Reads what `piles` has returned: each pile as a list of its values, or else as its only one.
-fn read_heaps(
+fn read_packed_piles(
     piles: &Value,
     len: usize,
     source: &Source,
@@ -148,9 +148,9 @@ fn read_heaps(
 ) -> mlua::Result<()> {
     packed.clear();
     let piles = table(piles, "the result of piles()")?;
-    read_list(piles, &mut Vec::new(), |_, heap| {
+    read_list(piles, &mut Vec::new(), |_, pile| {
         let mut values = Vec::new();
-        match heap {
+        match pile {
             Value::Table(list) => read_list(list, &mut values, |_, own| pack(own, source, packed))?,
             only => values.push(pack(only, source, packed)?),
         }

@@ -42,7 +42,7 @@ local function copy(part, ...)
   if ... then return part, copy(...) end
   return part
 end
-return function(HEAP) return ask(HEAP) or remember(value(COPY), HEAP) end,
+return function(PILE) return ask(PILE) or remember(value(COPY), PILE) end,
   function(own) value = own end";
 
 /// An instance's Lua, which is started only when a function needs it.
@@ -101,7 +101,7 @@ pub(super) fn call(
     instance: &mut Instance,
     hook: Hook,
     fields: Option<Fields<'_>>,
-    heap: &Packed,
+    pile: &Packed,
 ) -> Outcome<u64> {
     let running = match &instance.lua.running {
         Some(running) => running.clone(),
@@ -110,7 +110,7 @@ pub(super) fn call(
             instance.lua.running.insert(running).clone()
         }
     };
-    let result = running.call(instance, hook, fields, heap);
+    let result = running.call(instance, hook, fields, pile);
     result.map_err(|error| (running.sandbox).explain(&error, instance.script.line_of(hook)))
 }
 
@@ -180,12 +180,12 @@ impl Running {
         let main = sandbox.compile(&script.code.layout)?;
         let mut set_value = None;
         if script.has(Hook::Value) {
-            let (heap, copy) = match script.source.heap_len {
+            let (pile, copy) = match script.source.pile_len {
                 Some(_) => ("...", "copy(...)"),
-                None => ("heap", "heap"),
+                None => ("pile", "pile"),
             };
             let given = (env.raw_get::<Value>("grundy")?, remember(lua, loan)?);
-            let text = RECURSIVE_GRUNDY.replace("HEAP", heap).replace("COPY", copy);
+            let text = RECURSIVE_GRUNDY.replace("PILE", pile).replace("COPY", copy);
             let (grundy, set): (Function, Function) = sandbox.run_own(&text, given)?;
             env.raw_set("grundy", grundy)?;
             set_value = Some(set);
@@ -203,7 +203,7 @@ impl Running {
         instance: &mut Instance,
         hook: Hook,
         fields: Option<Fields<'_>>,
-        heap: &Packed,
+        pile: &Packed,
     ) -> mlua::Result<u64> {
         let Sandbox { lua, env, loan, .. } = &self.sandbox;
         let state = &mut **instance;
@@ -235,7 +235,7 @@ impl Running {
         let globals = &mut field_ids(set).map(|field| (&*self.names[field], numbers[field]));
         let function = self.hooks[hook as usize].as_ref();
         let function = function.ok_or_else(|| mlua::Error::runtime("its top level has changed"))?;
-        let mut arguments = convert::arguments(lua, heap)?;
+        let mut arguments = convert::arguments(lua, pile)?;
         if let (Hook::Adjust, &Some((win, _))) = (hook, &state.adjusting) {
             arguments.push_back(Value::Boolean(win));
         }
@@ -260,17 +260,17 @@ fn may_change_fields(state: &Runtime) -> bool {
 /// The script's `grundy`.
 fn grundy(lua: &Lua, loan: &Arc<Loan>) -> mlua::Result<Function> {
     lend(lua, loan, |instance, mut values: MultiValue| {
-        if instance.script.source.heap_len.is_none() {
+        if instance.script.source.pile_len.is_none() {
             values.resize(1, Value::Nil);
         }
-        with_packed(instance, &values, |instance, heap| {
-            if instance.lua.is_in_value && values.len() == instance.heap_len() {
-                return Ok(instance.values.recall(heap).map(u64::cast_signed));
+        with_packed(instance, &values, |instance, pile| {
+            if instance.lua.is_in_value && values.len() == instance.pile_len() {
+                return Ok(instance.values.recall(pile).map(u64::cast_signed));
             } else if instance.values.depth > 0 {
-                return instance.grundy(heap).map(Some).map_err(thrown);
+                return instance.grundy(pile).map(Some).map_err(thrown);
             }
             let value =
-                with_input_fields(instance, |instance| instance.grundy(heap).map_err(thrown));
+                with_input_fields(instance, |instance| instance.grundy(pile).map_err(thrown));
             if instance.values.sharing == Sharing::SetBetweenUses {
                 instance.values.forget();
             }
@@ -281,10 +281,10 @@ fn grundy(lua: &Lua, loan: &Arc<Loan>) -> mlua::Result<Function> {
 
 /// Checks a result of `value` that Lua has found for itself, and remembers it.
 fn remember(lua: &Lua, loan: &Arc<Loan>) -> mlua::Result<Function> {
-    lend(lua, loan, |instance, (value, heap): (Value, MultiValue)| {
+    lend(lua, loan, |instance, (value, pile): (Value, MultiValue)| {
         let value = natural(&value, || "the result of value()".into())?;
-        with_packed(instance, &heap, |instance, heap| {
-            instance.values.remember(heap, value);
+        with_packed(instance, &pile, |instance, pile| {
+            instance.values.remember(pile, value);
             Ok(value)
         })
     })
@@ -293,8 +293,8 @@ fn remember(lua: &Lua, loan: &Arc<Loan>) -> mlua::Result<Function> {
 /// The script's `leave`.
 fn leave(lua: &Lua, loan: &Arc<Loan>) -> mlua::Result<Function> {
     let general = lend(lua, loan, |instance, values: MultiValue| {
-        with_packed(instance, &values, |instance, heaps| {
-            instance.leave(heaps).map_err(thrown)
+        with_packed(instance, &values, |instance, piles| {
+            instance.leave(piles).map_err(thrown)
         })
     })?;
     raw::leave(lua, loan, general)

@@ -49,7 +49,7 @@ impl Args {
         let mut limits = LimitOptions::default();
         (limits.min_heap, limits.max_heap) = (self.from, self.upto);
         let mut problem = limits.apply(problem)?;
-        if problem.has(Hook::Moves) && problem.has_known_heaps() {
+        if problem.has(Hook::Moves) && problem.has_known_piles() {
             problem = problem.without_formulas();
         }
         if problem.heap.is_some() && !problem.is_misere() {
@@ -109,7 +109,7 @@ impl Args {
 
     fn check_guess_on_cases(&self, solver: &Solver, count: u64) -> Result<Status> {
         let problem = solver.problem();
-        let no_values = Box::new(|_: &_| Err(CaseError::NoHeapValues));
+        let no_values = Box::new(|_: &_| Err(CaseError::NoPileValues));
         let mut formula = self.formula(problem, &[], no_values)?;
         let (mut evaluator, mut splitter) = (solver.evaluator(), Splitter::new(&problem.layout));
         let is_enough = |extent: &Extent| extent.cases >= count;

@@ -109,7 +109,7 @@ impl Subject {
         let game = self.rule.table_game()?;
         let listed =
             (self.rule.has(Hook::Piles)).then_some("those that the script's piles() lists");
-        if let Some(piles) = listed.or(game.abilities().table_heaps) {
+        if let Some(piles) = listed.or(game.abilities().table_piles) {
             messages::warning(format!(
                 "these piles are {piles}, not the problem's numbers"
             ));
@@ -119,7 +119,7 @@ impl Subject {
 
     /// The game that goes on where the table of [`Subject::game`] stops.
     pub(in crate::cli) fn formula_game(&self) -> Option<Game> {
-        self.formula.as_ref()?.heap_game().ok()
+        self.formula.as_ref()?.valuing_game().ok()
     }
 
     /// A search for the values of pairs.

@@ -6,7 +6,7 @@ use crate::error::CaseError;
 use crate::format::{FieldId, Fields, Report};
 use crate::game::Component;
 use crate::game::component::{pack_number, to_components};
-use crate::problem::{Problem, heaps_in};
+use crate::problem::{Problem, piles_in};
 use crate::script::{Hook, Instance, Position};
 
 /// The XOR of the values of a case's piles. `piles` and `packed` are scratch space.
@@ -18,16 +18,16 @@ pub(super) fn value(
     (piles, packed): (&mut Vec<u64>, &mut Vec<i64>),
 ) -> Result<u64, CaseError> {
     match (problem.has(Hook::Piles), problem.heap_fields()) {
-        (true, _) if problem.heap.is_some() => script.heaps(fields, packed)?,
+        (true, _) if problem.heap.is_some() => script.packed_piles(fields, packed)?,
         (true, _) => return script.piles(fields, piles).and_then(|()| script.xor(piles)),
         (false, None) => return script.xor(PileFields::new(&problem.piles).get(fields)),
         (false, Some(ids)) if pack_numbers(fields, ids, packed) => {}
-        (false, Some(ids)) => return script.sum(&heaps_in(fields, ids)),
+        (false, Some(ids)) => return script.sum(&piles_in(fields, ids)),
     }
     script.sum_packed(packed)
 }
 
-/// Packs the piles that [`heaps_in`] would find, if the fields are all single numbers or all
+/// Packs the piles that [`piles_in`] would find, if the fields are all single numbers or all
 /// columns of them. Returns whether they are.
 #[inline]
 fn pack_numbers(fields: Fields<'_>, ids: &[FieldId], packed: &mut Vec<i64>) -> bool {
@@ -39,14 +39,15 @@ fn pack_numbers(fields: Fields<'_>, ids: &[FieldId], packed: &mut Vec<i64>) -> b
     packed.resize(2 * ids.len() * fields.get(ids[0]).len(), 0);
     for (index, &id) in ids.iter().enumerate() {
         let places = packed.as_chunks_mut().0.chunks_mut(ids.len());
-        for (heap, &number) in places.zip(fields.get(id)) {
-            heap[index] = pack_number(number as i64);
+        for (pile, &number) in places.zip(fields.get(id)) {
+            pile[index] = pack_number(number as i64);
         }
     }
     true
 }
 
-pub(crate) fn heaps(
+/// A case's piles, as the components that a script's `moves` is given.
+pub(crate) fn components(
     problem: &Problem,
     script: &mut Instance,
     fields: Fields<'_>,
@@ -55,11 +56,11 @@ pub(crate) fn heaps(
     match (problem.has(Hook::Piles), problem.heap_fields()) {
         (true, _) if problem.heap.is_some() => {
             let mut packed = Vec::new();
-            script.heaps(fields, &mut packed)?;
+            script.packed_piles(fields, &mut packed)?;
             return Ok(to_components(&packed));
         }
         (true, _) => script.piles(fields, &mut piles)?,
-        (false, Some(ids)) => return Ok(heaps_in(fields, ids)),
+        (false, Some(ids)) => return Ok(piles_in(fields, ids)),
         (false, None) => piles.extend(PileFields::new(&problem.piles).get(fields)),
     }
     let component = |pile| Component::Number(pile as i64);
