@@ -154,7 +154,7 @@ impl<'a> ScriptedCase<'a> {
     /// A case's entry in `known`. Its index has the case's numbers side by side, in `bits` each.
     #[inline(always)]
     fn entry(&self, case: &[u64], bits: usize) -> Option<&AtomicU8> {
-        let (index, any) = (case.iter()).fold((0, 0), |(index, any), number| {
+        let (index, any) = case.iter().fold((0, 0), |(index, any), number| {
             (index << bits | number, any | number)
         });
         (any >> bits == 0).then(|| self.known.get(index as usize))?

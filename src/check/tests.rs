@@ -233,7 +233,10 @@ fn each_difference_in_spacing_is_named_however_the_text_is_cut() {
         for len in 1..=output.len() {
             let mut checker = SpacingChecker::default();
             checker.expect(expected.as_bytes());
-            (output.as_bytes().chunks(len)).for_each(|part| checker.find(part));
+            output
+                .as_bytes()
+                .chunks(len)
+                .for_each(|part| checker.find(part));
             let verdict = checker.finish().map_or("ok".into(), |error| error.reason);
             assert!(verdict.starts_with(start), "{output:?}: {verdict}");
         }

@@ -222,7 +222,7 @@ impl Layout {
     /// The lengths whose product is a field's number of items: the length of its list, if it is a
     /// list, and then the number of rows, if its line repeats.
     pub(super) fn dimensions(&self, field: FieldId) -> impl Iterator<Item = &Length> {
-        (self.fields[field].length.iter()).chain(self.repeats(field))
+        self.fields[field].length.iter().chain(self.repeats(field))
     }
 
     /// How many items a field has, if that is the same in every case.

@@ -188,7 +188,7 @@ impl Limits {
                 return Err(no_position(mismatch));
             }
         }
-        (self.graph).map_or(Ok(()), |graph| {
+        self.graph.map_or(Ok(()), |graph| {
             graph.check_case(fields).map_err(no_position)
         })
     }

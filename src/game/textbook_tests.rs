@@ -105,7 +105,8 @@ fn each_agrees_with_its_game_tree() {
                 continue;
             }
             let position = (piles.clone(), piles[0].saturating_sub(1));
-            let verdicts: HashMap<_, _> = (moves(name, &position).iter())
+            let verdicts: HashMap<_, _> = moves(name, &position)
+                .iter()
                 .map(|(legal, after)| (*legal, !wins(name, after, &mut known)))
                 .collect();
             let winning = verdicts.values().filter(|&&wins| wins).count() as u64;

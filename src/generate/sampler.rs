@@ -281,7 +281,7 @@ impl<'a> Sampler<'a> {
                 Err(field) => Validity::PastLimit(field),
                 Ok(_) if self.has_adjust && self.adjusts(attempt, case.len()) => {
                     let win = wanted.unwrap_or_else(|| self.random.pick(&[false, true]));
-                    *case = (self.evaluator).adjusted(case, win, &mut self.random)?;
+                    *case = self.evaluator.adjusted(case, win, &mut self.random)?;
                     self.check(case)?
                 }
                 Ok(_) if self.drawer.is_always_valid() => Validity::Valid,

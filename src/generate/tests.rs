@@ -22,7 +22,9 @@ fn the_plain_layouts_are_drawn_as_the_general_path_draws_them() {
             };
             let [drawn, expected] = [&mut fast, &mut general].map(|drawer| {
                 let mut case = vec![9; 5];
-                (drawer.draw(&mut random.clone(), request, &mut case)).unwrap();
+                drawer
+                    .draw(&mut random.clone(), request, &mut case)
+                    .unwrap();
                 case
             });
             assert_eq!(drawn, expected, "{file}");

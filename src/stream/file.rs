@@ -82,9 +82,9 @@ impl Read for Reader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
             Reader::Stream(reader) | Reader::Terminal(reader) => reader.read(buffer),
-            Reader::File { file, start, .. } => {
-                (file.read_at(buffer, *start)).inspect(|&len| *start += len as u64)
-            }
+            Reader::File { file, start, .. } => file
+                .read_at(buffer, *start)
+                .inspect(|&len| *start += len as u64),
         }
     }
 }

@@ -59,14 +59,22 @@ pub fn framing(data: &[u8]) {
     };
     let expected = solved(&solver(*choice), input);
     let is_valid = Validator::plain(&solver(*choice)).validate(input).is_ok();
-    if is_valid && !(expected.error.iter()).any(|error| error.contains("table limit")) {
+    if is_valid
+        && !expected
+            .error
+            .iter()
+            .any(|error| error.contains("table limit"))
+    {
         expected.assert_clean();
     }
     for kernel in Kernel::available() {
         let capacity = MIN_CAPACITY + usize::from(*read_size);
         let solver = |threads| {
             let threads = NonZeroUsize::new(threads).expect("not 0");
-            (solver(*choice).kernel(kernel).threads(threads)).with_chunk_capacity(capacity)
+            solver(*choice)
+                .kernel(kernel)
+                .threads(threads)
+                .with_chunk_capacity(capacity)
         };
         for (threads, size) in [(1, usize::from(*read_size) + 1), (3, usize::MAX)] {
             let found = solved(&solver(threads), Trickle(input, size));
@@ -102,7 +110,9 @@ fn general_paths(choice: u8, input: &[u8]) {
     let [by_words, by_chunks] = [Session::solve_by_words, Session::solve].map(|solve| {
         let mut found =
             record(|to| solve(&mut general.session(), Reader::Stream(&mut &*input), to));
-        found.error = (found.error).and_then(|error| Some(error.split_once(' ')?.0.into()));
+        found.error = found
+            .error
+            .and_then(|error| Some(error.split_once(' ')?.0.into()));
         found
     });
     assert_eq!(by_words, by_chunks);
@@ -171,7 +181,10 @@ pub fn problem_file(data: &[u8]) {
         Err(error) => return assert!(!error.to_string().contains(char::is_control)),
     };
     let ranges = Ranges::implied(&problem.layout, &problem.limits).expect("the limits can be met");
-    let len = (ranges.shortest_case().case_len()).saturating_mul(problem.min_cases());
+    let len = ranges
+        .shortest_case()
+        .case_len()
+        .saturating_mul(problem.min_cases());
     if len > 300 || problem.script.is_some() && data.len() > 400 {
         return;
     }
@@ -348,8 +361,10 @@ fn problem(choice: u8) -> Problem {
     // Parsing takes a fuzzer longer than most inputs do.
     static PARSED: LazyLock<[Problem; PROBLEMS.len()]> = LazyLock::new(|| {
         PROBLEMS.map(|(name, report)| {
-            let problem =
-                (name.parse().or_else(|_| Problem::from_toml(name))).expect("it is either");
+            let problem = name
+                .parse()
+                .or_else(|_| Problem::from_toml(name))
+                .expect("it is either");
             let report = report.unwrap_or(problem.template.report);
             problem.with_report(report).expect("a report that fits")
         })

@@ -167,7 +167,7 @@ impl SplitMex {
         let rare = self.space.rare_among(sifted.parts.clone());
         rules.totals(values.len() as u64).any(|total| {
             self.work += rare.len() as u64;
-            (rare.iter())
+            rare.iter()
                 .any(|&(part, value)| values[total as usize - part as usize] == value ^ wanted)
         })
     }

@@ -190,9 +190,9 @@ fn read_field(
         (FieldType::Natural, false) => {
             natural(value, || name.clone()).map(|number| column.numbers.push(number))
         }
-        (_, true) => {
-            (table(value, &name)?.sequence_values()).try_for_each(|item| push(&mut column, &item?))
-        }
+        (_, true) => table(value, &name)?
+            .sequence_values()
+            .try_for_each(|item| push(&mut column, &item?)),
         (_, false) => push(&mut column, value),
     };
     match (layout.kind(field), &value) {

@@ -36,7 +36,7 @@ impl Args {
         let is_number = |field| problem.layout.kind(field) == Kind::Number;
         let has_end = self.upto.is_some() && problem.layout.ids().all(is_number);
         let count = self.cases.or(has_end.then_some(u64::MAX));
-        let _deadline = (count.is_none()).then(|| deadline::set_after(PATIENCE));
+        let _deadline = count.is_none().then(|| deadline::set_after(PATIENCE));
         if self.guess.is_some() {
             self.check_guess_on_cases(&solver, count.unwrap_or(GUESSED_CASES))
         } else {
