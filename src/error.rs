@@ -73,6 +73,16 @@ pub enum ErrorKind {
     Write,
 }
 
+impl ErrorKind {
+    /// Whether an error of this kind, with this message, means only that a case is too large. Lua passes
+    /// errors on as text, so only the message shows that a script has met a cap.
+    pub(crate) fn is_cap(self, message: &str) -> bool {
+        let caps = ["--script-steps", "--script-memory", "stack overflow"];
+        matches!(self, ErrorKind::Limit | ErrorKind::TableLimit)
+            || self == ErrorKind::Script && caps.iter().any(|cap| message.contains(cap))
+    }
+}
+
 impl Error {
     /// What kind of thing has gone wrong.
     pub fn kind(&self) -> ErrorKind {
@@ -243,6 +253,10 @@ pub(crate) enum CaseError {
         limit: u64,
         searched: u64,
     },
+    #[error(
+        "a pile of {0} is too large; no table reaches it, and this game has no period to prove"
+    )]
+    PastAnyTable(u64),
     #[error("{0}; find a formula with `grundy table`, and add it to the script as value()")]
     PastTableOfMoves(Box<CaseError>),
     #[error("the Grundy table cannot grow to a pile of {pile}: it needs more memory")]
@@ -262,11 +276,11 @@ pub(crate) enum CaseError {
     )]
     WinsDisagrees,
     #[error(
-        "this problem states no game; add one, such as `game = \"nim\"`, or take its answers from a --reference"
+        "this problem states no game; add one, such as `game = \"nim\"`, or give --reference to a command that has that option"
     )]
     NoGame,
     #[error(
-        "more than one field could be the piles; name them with --piles, or with the key `piles`"
+        "more than one field could be the piles; name them, as in --piles a,b or the key `piles = [\"a\", \"b\"]`"
     )]
     UnknownPiles,
     #[error("this game is played on {}", plural(*.0, "pile"))]
@@ -292,7 +306,8 @@ impl CaseError {
         match self {
             NoGame | UnknownPiles => ErrorKind::Usage,
             ZeroAmount(_) | PileCount(_) | NoPosition { .. } => ErrorKind::Input,
-            PastTable { .. } | QuickSearch { .. } | PastTableOfMoves(_) => ErrorKind::TableLimit,
+            PastTable { .. } | QuickSearch { .. } => ErrorKind::TableLimit,
+            PastAnyTable(_) | PastTableOfMoves(_) => ErrorKind::TableLimit,
             Script(_) | Search(SearchError::Cycle { .. }) | NoPileValues | WinsDisagrees => {
                 ErrorKind::Script
             }

@@ -305,7 +305,7 @@ fn compare_orders(solver: &Solver, tries: u64, time: Duration) -> Result<Extent>
     let mut results = Vec::new();
     let halfway = deadline::set_after(time / 2);
     let is_enough = |extent: &Extent| extent.cases >= tries.min(MAX_ORDERED_CASES);
-    let extent = sweep(&first, is_enough, |case| {
+    let mut extent = sweep(&first, is_enough, |case| {
         results.push((case.to_vec(), evaluator.result(case)?));
         Ok(0)
     });
@@ -315,8 +315,15 @@ fn compare_orders(solver: &Solver, tries: u64, time: Duration) -> Result<Extent>
 
     Random::new(0).shuffle(&mut results);
     let mut evaluator = second.evaluator();
-    for (case, before) in results {
+    for (compared, (case, before)) in (0..).zip(results) {
         let results = [Ok(before), evaluator.result(&case)];
+        // In order, each case has added a little to a table. Out of order, one may need it all.
+        if let (Err(error), Ok(extent)) = (&results[1], &mut extent)
+            && error.kind().is_cap(&error.to_string())
+        {
+            (extent.cases, extent.end) = (compared, End::Limit(error.clone()));
+            break;
+        }
         if results[0] != results[1] {
             let [before, after] = results.map(describe_result);
             bail!(Disagreement(format!(

@@ -21,7 +21,7 @@ mod verdicts;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use self::commands::Command;
@@ -132,7 +132,10 @@ fn refuse_usage(args: &[OsString], error: clap::Error) -> Status {
     if error.kind() == ErrorKind::UnknownArgument {
         if is_command("stress") && !has("--") {
             messages::line("The program comes after `--`, as in: grundy stress nim -- ./solution");
-        } else if let Some(option) = COMMAND_OPTIONS.split(' ').find(|option| has(option)) {
+        } else if let Some(option) = COMMAND_OPTIONS.split(' ').find(|option| has(option))
+            && let Some(stray) = error.get(ContextKind::InvalidArg)
+            && !stray.to_string().starts_with("--")
+        {
             messages::line(format!(
                 "A command of several words needs quotes, as in: {option} 'python3 a.py'"
             ));

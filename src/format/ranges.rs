@@ -104,10 +104,10 @@ impl<'a> Ranges<'a> {
         }
         let shortest = self.shortest_case();
         if shortest.case_len() > MAX_CASE_LEN && !matches!(layout.shape(), Shape::Counted { .. }) {
-            refuse!("the limits allow no case of at most {MAX_CASE_LEN} numbers; lower a length");
+            refuse!("even the smallest case has more than {MAX_CASE_LEN} numbers; lower a length");
         }
         if shortest.letters() > MAX_LETTERS {
-            refuse!("the limits allow no case of at most {MAX_LETTERS} letters; lower a length");
+            refuse!("even the smallest case has more than {MAX_LETTERS} letters; lower a length");
         }
         Ok(self)
     }
@@ -140,7 +140,10 @@ impl<'a> Ranges<'a> {
             return graph.unmet(self.layout, graph.size(|other| self.possible(other)));
         }
         let name = self.layout.name(field);
-        Error::usage(format!("no value of `{name}` meets the limits; widen them")).about(name)
+        Error::usage(format!(
+            "no value of `{name}` meets the limits of all the fields; widen them"
+        ))
+        .about(name)
     }
 
     /// Adds the orders that follow from others. `a <= b` and `b <= c` give `a <= c`, which matters

@@ -149,7 +149,7 @@ impl<'a> Generator<'a> {
         match (problem.framing, self.size, self.cases) {
             (.., Some(0)) => refuse!("an input needs at least one case"),
             (Framing::One, Some(_), _) | (Framing::One, _, Some(2..)) => refuse!(
-                "an input of this problem is a single case; the profile `max` writes a large one"
+                "an input of this problem is a single case, so ask for no size or number of cases; the profile `max` writes a large case"
             ),
             (Framing::Count, Some(size), _) => return self.counted_goal(size),
             (_, Some(_), _) => {}

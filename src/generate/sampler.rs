@@ -110,7 +110,8 @@ impl<'a> Sampler<'a> {
     fn unchecked(solver: &'a Solver, seed: u64, selection: Selection) -> Result<Self, Error> {
         let problem = solver.problem();
         if !problem.has_winner() && selection.outcome.is_some() {
-            let reason = "no outcome can be chosen, as the problem states no game, or its script has no wins(); add one of them";
+            problem.check_referee()?;
+            let reason = "no outcome can be chosen, as answer() does not say who wins; add wins()";
             return Err(Error::usage(reason));
         }
         let drawer = Drawer::new(problem, may_segment(problem, selection.profile))?;

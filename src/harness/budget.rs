@@ -13,9 +13,6 @@ use crate::game::Game;
 use crate::problem::Problem;
 use crate::process::RunFailure;
 
-/// The words by which a script's error shows that it has met a cap. Lua passes errors on as text.
-const SCRIPT_CAPS: [&str; 3] = ["--script-steps", "--script-memory", "stack overflow"];
-
 /// Does `work`, or returns `None` if that takes longer than `budget` or meets one of the referee's caps.
 pub(super) fn afford<T>(budget: Duration, work: impl FnOnce() -> Result<T>) -> Result<Option<T>> {
     let _deadline = deadline::set_after(budget);
@@ -31,14 +28,9 @@ pub(super) fn is_unaffordable(error: &Error) -> bool {
         return !matches!(error.reference_run, None | Some(RunFailure::Crash(_)));
     }
     let kind = error.downcast_ref().map(crate::Error::kind);
-    match kind.or(error.downcast_ref().map(CaseError::kind)) {
-        Some(ErrorKind::Limit | ErrorKind::TableLimit) => true,
-        Some(ErrorKind::Script) => {
-            let message = error.to_string();
-            deadline::has_passed() || SCRIPT_CAPS.iter().any(|cap| message.contains(cap))
-        }
-        _ => false,
-    }
+    let kind = kind.or(error.downcast_ref().map(CaseError::kind));
+    kind == Some(ErrorKind::Script) && deadline::has_passed()
+        || kind.is_some_and(|kind| kind.is_cap(&error.to_string()))
 }
 
 /// Whether a problem's game may be slow on a large case, as it runs a script or builds a table.

@@ -79,7 +79,7 @@ impl Reference {
         };
         let mut message = format!("the reference failed: {failure}");
         if let RunFailure::Time(_) = failure {
-            message += "; raise --time-limit, as a reference may take ten times that";
+            message += "; it gets ten times the time limit, so raise the key `time-limit`, or --time-limit where there is one";
         }
         Err(Error::new(ToolError {
             reference_run: Some(failure),

@@ -155,13 +155,13 @@ fn check_game(problem: &Problem, has_piles_key: bool) -> Result<(), Error> {
     // A script's values are added by XOR, so they would silently replace such a game.
     if problem.has_script_values() && !game.is_sum_of_piles {
         refuse!(
-            "this game does not add up its piles' values, so the script's value() or moves() cannot serve it; use wins(), or drop the game"
+            "this game does not add up its piles' values, so the script's value() or moves() cannot serve it; remove the key `game`, or replace them with wins()"
         );
     }
     let count: Option<u64> = piles.iter().map(|&field| layout.fixed_len(field)).sum();
     if game.needs_max_piles && !problem.is_scripted() && count != Some(game.max_piles) {
         refuse!(
-            "this game is played on {}; name the fields that hold just that many with --piles, or the key `piles`",
+            "this game is played on {}; `input` needs fields that hold just that many, named with --piles or the key `piles`",
             plural(game.max_piles, "pile")
         );
     }

@@ -179,7 +179,8 @@ impl ProblemFile {
             let line = error.span().map(|span| file.line_at(span.start));
             let written = line.and_then(|line| file.text.lines().nth(line as usize - 1));
             let mut reason = Escaped(error.message().trim_end().as_bytes()).to_string();
-            if written.is_some_and(|text| text.contains("..") && !text.contains(['"', '\''])) {
+            let before_range = written.and_then(|text| text.split_once(".."));
+            if before_range.is_some_and(|(before, _)| !before.contains(['"', '\''])) {
                 reason += "; a range needs quotes, as in \"1..5\"";
             }
             Error::usage(reason).at_line(line)

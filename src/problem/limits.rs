@@ -103,7 +103,8 @@ impl ProblemFile {
             return Ok(());
         }
         if problem.framing != Framing::Zero {
-            let reason = "`terminator` needs `framing = \"zero\"`; add that";
+            let reason =
+                "`terminator` needs `framing = \"zero\"`; set that, or remove `terminator`";
             self.read(&keys.terminator, |_| Err::<(), _>(Error::usage(reason)))?;
         }
         if problem.min_cases() < problem.limits.min_cases {
@@ -153,7 +154,9 @@ fn field_type(layout: &Layout, field: FieldId, written: &LongLimit) -> Result<Fi
     } else if written.total.is_some() && !has_letters {
         refuse!("`{name}` cannot have a `total`, which is for numbers from 0 and for letters")
     } else if written.sorted && !field_type.is_number() || written.distinct && has_letters {
-        refuse!("`{name}` is text; to have it distinct or sorted, give the script a valid()")
+        refuse!(
+            "`{name}` is text; remove `distinct` or `sorted`, and check that in the script's valid()"
+        )
     } else {
         Ok(field_type)
     }
@@ -270,17 +273,21 @@ fn read_graph(
         if to == from || layout.length(to) != layout.length(from) {
             refuse!("`{name}` and `{other}` must be two fields of the same length");
         }
-        let is_shared = limits.fields[to] == limit && is_stated(from);
+        if limits.fields[to] != limit {
+            refuse!(
+                "`{other}` shares the range of `{name}`, which is the nodes; state a limit only for `{name}`"
+            );
+        }
         let is_known = |field| {
             field < from.min(to) && layout.kind(field) == Kind::Number && layout.is_natural(field)
         };
         nodes = match limit.high {
-            RangeEnd::Field(field, offset) if is_shared && is_known(field) => {
+            RangeEnd::Field(field, offset) if is_known(field) => {
                 let offset =
                     (offset + 1 - i128::from(first_node)).clamp(i64::MIN.into(), i64::MAX.into());
                 Linear::new(1, Some(field), offset as i64)
             }
-            RangeEnd::Number(last) if is_shared => {
+            RangeEnd::Number(last) if is_stated(from) => {
                 Linear::new(last.saturating_add(1).saturating_sub(first_node), None, 0)
             }
             _ => refuse!(

@@ -45,7 +45,7 @@ impl Problem {
             let mut formulas = Hook::OF_WHOLE_CASE.into_iter().filter(is_formula);
             if let Some(hook) = formulas.find(|&hook| script.has(hook)) {
                 refuse!(
-                    "this problem's {}() is written for normal play; for misère play, write a problem file with `misere = true`",
+                    "this problem's {}() is written for normal play; for misère play, rewrite it in a copy of the problem's file, and add `misere = true`",
                     hook.name()
                 );
             }
@@ -68,7 +68,7 @@ impl Problem {
                 self.game_name = Some("misere-nim".into());
             }
             Some(game) if !game.abilities().is_sum_of_piles => refuse!(
-                "this game's formula is only for normal play; for misère play, state its rule as moves() in a problem file"
+                "this game's formula is only for normal play; for misère play, write a problem file with its rule as moves(), and no key `game`"
             ),
             _ => {
                 self.searches_misere = true;

@@ -105,7 +105,10 @@ pub(super) fn unknown_name(
         .find(|(names, _)| names.split(' ').any(|own| own == name))
     {
         Some((_, hint)) => format!("`{name}` is left out; {hint}"),
-        None => format!("unknown name `{name}`; there is {}", names.join(", ")),
+        None => format!(
+            "unknown name `{name}`; the given names are {}",
+            names.join(", ")
+        ),
     };
     Some((line, reason))
 }

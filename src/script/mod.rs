@@ -82,17 +82,16 @@ impl Script {
             .into_iter()
             .filter(|&hook| script.has(hook))
             .collect();
+        if let Some((line, name, hook)) = advice::misnamed_hook(&source.text, &hooks) {
+            let hook = hook.name();
+            let reason =
+                format!("nothing calls {name}(); did you mean `function {hook}`, with no `local`?");
+            return Err(source.error(Some(line), reason));
+        }
         if hooks.is_empty() {
             let names = Hook::ALL.map(Hook::name).join(", ");
             let reason = format!("the script defines no global function of: {names}");
             return Err(source.error(None, reason));
-        }
-        if let Some((line, name, hook)) = advice::misnamed_hook(&source.text, &hooks) {
-            let reason = format!(
-                "nothing calls {name}(); for grundy to, write `function {}` with no `local`",
-                hook.name()
-            );
-            return Err(source.error(Some(line), reason));
         }
         let moves = script.code.snapshot.prototype(Hook::Moves);
         if moves.is_some_and(advice::returns_a_value) && !script.code.effects.calls_leave {

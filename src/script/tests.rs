@@ -159,7 +159,7 @@ fn a_mistake_gives_its_line_and_its_case() {
             .starts_with("line 5: ")
     );
     assert!(
-        run("function win() end", "")
+        run("function solve() end", "")
             .unwrap_err()
             .contains("defines no global function")
     );
@@ -171,7 +171,7 @@ fn a_likely_slip_is_refused_with_advice() {
     for (script, advice) in [
         (
             &*format!("{wins}\nfunction validate() end"),
-            "line 4: nothing calls validate(); for grundy to, write `function valid`",
+            "line 4: nothing calls validate(); did you mean `function valid`",
         ),
         (
             &format!("local function adjust() end\n{wins}"),

@@ -383,6 +383,11 @@ fn no_answer_goes_into_a_package_unchecked() {
     sandbox.expect_stderr(&format!("{export} --reference true"), 2, "print");
     let nim = export.replace("sum.toml", "nim");
     sandbox.expect_stderr(&format!("{nim} --reference 'echo 7'"), 2, "contradicts");
+    let trusting = format!("{nim} --reference 'echo 7' --no-outcomes > log");
+    let answers = sandbox.ok(&format!(
+        "{trusting}; cat package/data/*/*.ans; rm -r package"
+    ));
+    assert_eq!(answers, "7\n7\n");
     let script =
         format!(r#"{export} --reference 'printf "7\r\n"' > log; cat package/data/*/*.ans"#);
     assert_eq!(sandbox.ok(&script), "7\n7\n");

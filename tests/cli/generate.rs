@@ -156,7 +156,7 @@ fn an_outcome_and_the_fewest_piles_combine_with_any_profile() {
         ("nim --profile winning --outcome lose", "contradicts"),
         ("nim --min-piles 21", "no case fits"),
         ("poj1067 --min-piles 2", "--min-piles has nothing to change"),
-        ("poj2960 --outcome win", "no wins()"),
+        ("poj2960 --outcome win", "add wins()"),
     ] {
         sandbox.expect_stderr(&format!("grundy gen {options}"), 2, refusal);
     }

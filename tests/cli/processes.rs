@@ -161,6 +161,8 @@ fn arguments_reach_the_program_untouched() {
 fn slips_on_the_command_line_get_a_hint() {
     let sandbox = Sandbox::new();
     sandbox.expect_stderr("grundy stress nim ./solution", 2, "comes after `--`");
+    let unknown = sandbox.expect_stderr("grundy solve nim --reference cat", 2, "unexpected");
+    assert!(!unknown.stderr.contains("quotes"), "{unknown:?}");
     let unquoted = "grundy suite nim tests --right python3 a.py";
     sandbox.expect_stderr(unquoted, 2, "needs quotes, as in: --right 'python3 a.py'");
     let script = "grundy stress nim --memory-limit 256 -- grundy solve nim";

@@ -261,3 +261,13 @@ fn a_huge_range_gives_lines_as_they_are_found_and_figures_from_the_period() {
         "--stats looks at no more than",
     );
 }
+
+#[test]
+fn a_higher_table_limit_is_advised_only_where_it_can_help() {
+    let sandbox = Sandbox::new();
+    for game in ["sub:squares", "grundy"] {
+        let solve = |pile| format!("echo 1 {pile} | grundy solve {game}");
+        sandbox.expect_stderr(&solve("2000000"), 2, "raise --table-limit");
+        sandbox.expect_stderr(&solve("2000000000"), 2, "no table reaches it");
+    }
+}

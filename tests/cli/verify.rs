@@ -78,6 +78,18 @@ fn a_cache_that_misses_a_field_is_not_pure() {
 }
 
 #[test]
+fn a_cap_that_is_met_only_out_of_order_is_no_sign_of_state() {
+    let sandbox = with_problem(
+        "input = 'n'\nlimits = { n = '1..400' }",
+        "function moves(p) for left = 0, p - 1 do leave(left) end end
+         function wins() return grundy(n) ~= 0 end",
+    );
+    let ran = sandbox.run(&format!("{VERIFY} --script-steps 5000"));
+    let has_stopped = ran.stdout.contains("changes no result. Then: ");
+    assert!(has_stopped && ran.code != 1, "{ran:?}");
+}
+
+#[test]
 fn nothing_to_compare_says_what_to_add() {
     Sandbox::new().expect_stderr("grundy verify nim", 2, "as moves()");
     with_problem("heap = ['a', 'b']", WYTHOFF).expect_stderr(VERIFY, 2, "add a formula");

@@ -122,7 +122,11 @@ fn a_limit_that_cannot_work_says_why() {
         2,
         "too many edges: a simple graph of 5 nodes has at most 10",
     );
-    sandbox.expect_stderr("grundy gen p.toml --limit v=2..n", 2, "which `v` shares");
+    sandbox.expect_stderr(
+        "grundy gen p.toml --limit v=2..n",
+        2,
+        "`v` shares the range of `u`",
+    );
 }
 
 #[test]

@@ -226,7 +226,8 @@ impl Args {
             Escaped(self.problem.name.as_bytes())
         );
         if let Some(Summary { bytes, cases, .. }) = summary {
-            text += &format!("{}, {} cases, ", BinaryBytes(bytes), HumanCount(cases));
+            let noun = if cases == 1 { "case" } else { "cases" };
+            text += &format!("{}, {} {noun}, ", BinaryBytes(bytes), HumanCount(cases));
         }
         text + &plural(self.rounds, "round") + "\n\n" + &table(results, &self.vs)
     }

@@ -95,6 +95,7 @@ impl Args {
         let mut line = message(&judgement);
         // The advice is for people. A judge always passes an ANSWER, and has no terminal.
         if let Some(case) = judgement.wrong_case
+            && !is_dash(&self.files[0])
             && (self.files.len() == 2 || io::stderr().is_terminal())
         {
             let command = self.slice_command(typed, case);

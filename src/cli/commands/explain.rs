@@ -11,7 +11,7 @@ use crate::format::units::integer;
 use crate::game::component::{show_pile, show_piles};
 use crate::game::{Component, Game, MoveForm, Rules, table_limit_or_default};
 use crate::script::{Hook, Instance, Position};
-use crate::text::{escape_lines, plural, quote};
+use crate::text::{escape_lines, quote};
 use crate::{CaseResult, Move, Problem, Solver, answer};
 
 /// Show how one position is solved
@@ -106,8 +106,7 @@ fn parse_scripted_piles(problem: &Problem, words: &[String]) -> Result<Vec<Compo
     }
     ensure!(
         words.len().is_multiple_of(len),
-        "a pile of this problem has {}, so {} values are not a whole number of piles",
-        plural(len as u64, "value"),
+        "a pile of this problem has {len} values; give a multiple of that, and not {}",
         words.len()
     );
     let component = |(index, word): (usize, &String)| {

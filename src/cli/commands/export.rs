@@ -83,6 +83,10 @@ struct PackageOptions {
     /// Take the right answers from this program, as a problem that states no game must
     #[arg(long, value_name = "COMMAND", hide_short_help = true)]
     reference: Option<String>,
+    /// Trust the reference, and do not check it against the problem's game
+    #[arg(long, requires = "reference", hide_short_help = true)]
+    no_outcomes: bool,
+
     /// The problem's title [default: its name]
     #[arg(long, value_name = "TEXT", hide_short_help = true)]
     title: Option<String>,
@@ -96,7 +100,10 @@ struct PackageOptions {
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let problem = self.limits.apply(self.problem.problem()?)?;
+        let mut problem = self.limits.apply(self.problem.problem()?)?;
+        if self.package.no_outcomes {
+            problem = problem.without_game();
+        }
         let has_valid = problem.has(Hook::Valid);
         match (self.to, self.package.latex) {
             (Target::Testlib, _) => self.write_validator(&problem)?,
@@ -122,7 +129,9 @@ impl Args {
         let mut output = Output::create(self.output.as_deref())?;
         output.write_or_fail(validator(problem, "testlib.h").as_bytes())?;
         if problem.has_several_right_answers() {
-            messages::warning("any winning move is right, so the judge also needs a checker");
+            messages::warning(
+                "any winning move is right, so the judge also needs a checker, such as `grundy check`",
+            );
         }
         output.commit()
     }
@@ -249,7 +258,7 @@ fn read_source(path: &Path) -> Result<Vec<u8>> {
     let text = text.with_context(|| format!("cannot read {shown}"))?;
     ensure!(
         !text.contains(&0),
-        "{shown} is not source code; a judge compiles each solution itself"
+        "{shown} is not source code; give its source file, as a judge compiles each solution itself"
     );
     Ok(text)
 }
@@ -341,7 +350,7 @@ impl PackageWriter<'_> {
             let compared = compare(&answer, open(file)?, Strictness::default());
             match compared.with_context(|| format!("cannot read {name}"))? {
                 Some(error) if self.options.first_move => bail!(
-                    "the answer file {name} is wrong: {error}; with --first-move, no other winning move is right"
+                    "the answer file {name} is wrong: {error}; with --first-move no other winning move is right, so delete that file"
                 ),
                 Some(error) => bail!("the answer file {name} is wrong: {error}"),
                 None => {}

@@ -111,7 +111,9 @@ impl Write for Watched<'_> {
         self.progress.inc(written as u64);
         if self.may_surprise && self.progress.position() > SURPRISING_SIZE {
             self.may_surprise = false;
-            messages::line("note: this input is past 16 MiB; --cases or --max-piles gives less");
+            messages::line(
+                "note: this input is past 16 MiB; --cases or a lower --limit gives less",
+            );
         }
         Ok(written)
     }
@@ -127,7 +129,7 @@ fn warn_of_balance(written: &Generated) {
     let (rare, name) = (written.wins, "wins").min((written.losses, "losses"));
     if rare < known / 10 * MIN_TENTHS {
         messages::warning(format!(
-            "only {rare} of {cases} cases are {name} for the first player; wider limits, another profile or a script's adjust() may give more"
+            "{rare} of {cases} cases are {name} for the first player; wider limits, another profile or a script's adjust() may give more"
         ));
     }
 }

@@ -71,7 +71,7 @@ impl Show {
             lookup::find(&self.problem)?;
             let name = quote(self.problem.as_bytes());
             bail!(
-                "{name} is a game, and has no file; put `game = {name}` in one, such as `grundy show cses1730` prints"
+                "{name} is a game, and has no file; start from `grundy show cses1730`, and set `game = {name}`"
             );
         };
         print(entry.toml()).map(|()| Status::SUCCESS)

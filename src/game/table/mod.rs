@@ -229,7 +229,8 @@ impl PileGame for Table {
                 limit,
                 searched,
             }),
-            None => Err(CaseError::PastTable { pile, limit }),
+            None if self.rules.has_period_test() => Err(CaseError::PastTable { pile, limit }),
+            None => check_table_limit(pile, limit),
         }
     }
 
@@ -246,8 +247,11 @@ pub(crate) fn table_limit_or_default(limit: Option<u64>) -> u64 {
     limit.unwrap_or(1 << 20).min(HIGHEST_LIMIT)
 }
 
+/// Fails if a pile is past the table limit, in a game that has no period to prove.
 pub(crate) fn check_table_limit(pile: u64, limit: u64) -> Result<(), CaseError> {
-    if pile > limit {
+    if pile > HIGHEST_LIMIT {
+        return Err(CaseError::PastAnyTable(pile));
+    } else if pile > limit {
         return Err(CaseError::PastTable { pile, limit });
     }
     Ok(())

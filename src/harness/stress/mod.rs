@@ -143,7 +143,7 @@ pub(crate) fn search(
     );
     ensure!(
         has_found || !result.checked.is_empty() || campaign.replay.is_some(),
-        "no answer was checked, as every input was too large to answer in time; make the inputs smaller, or raise --duration"
+        "no answer was checked, as every input was too large to answer in time; make the inputs smaller, or give a quicker --reference"
     );
     let examiner = &mut examiners[0];
     // The answers to the smallest cases may all be empty, so the reference gets another chance.

@@ -46,7 +46,7 @@ pub(super) fn describe_finding(finding: &Finding, criteria: &Criteria) -> String
     if !saved.is_empty() {
         text += &format!("{HEADING}Saved:{HEADING:#} {}\n", saved.join(" "));
     } else if !is_tiny {
-        text += "The input is cut short above. For all of it, replay with --save DIR.\n";
+        text += "The input is cut short above. For all of it, replay with --save DIR before the `--`.\n";
     }
     text
 }
@@ -139,11 +139,12 @@ pub(super) fn coverage(result: &SearchResult, campaign: &Campaign<'_>) -> String
         }
         text += ".\n";
     } else if campaign.has_problem && passed.size.cases > 0 {
-        text += match criteria.reference {
-            Some(_) => "The reference",
-            None => "The problem's rule",
+        text += match (&criteria.reference, criteria.reference_crash.get()) {
+            (Some(_), Some(_)) => "The reference fails at the limits",
+            (Some(_), None) => "The reference is too slow for the limits",
+            (None, _) => "The problem's rule is too slow for the limits",
         };
-        text += " is too slow for the limits, so answers were checked only for:\n";
+        text += ", so answers were checked only for:\n";
         for size in checked_sizes(result) {
             text += &format!("  {}\n", up_to(size));
         }

@@ -149,7 +149,10 @@ fn has_more(problem: &Problem, extent: &Extent) -> Result<bool> {
         End::Limit(error) => {
             Err(anyhow::Error::new(error.clone()).context(format!("after {cases}")))
         }
-        _ if extent.cases == 0 => bail!("no valid case was solved in time; lower a --limit"),
+        End::Budget if extent.cases == 0 => {
+            bail!("no valid case was solved in time; lower a --limit")
+        }
+        _ if extent.cases == 0 => bail!("no case within the limits is valid; widen a --limit"),
         end => Ok(matches!(end, End::Budget)),
     }
 }

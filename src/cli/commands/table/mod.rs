@@ -240,7 +240,7 @@ impl Args {
         } else if let Some(count) = self.columns {
             ensure!(
                 count.is_none(),
-                "a grid of pairs has a column for each number; choose them with --from and --upto"
+                "give --columns no number here; in a grid of pairs, --from and --upto choose the columns"
             );
             let cells: Vec<_> = cells.collect::<Result<_>>()?;
             let largest = cells.iter().map(|&(_, value)| value).fold(0, u128::max);
