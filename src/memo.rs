@@ -39,7 +39,10 @@ impl<V> Memo<V> {
             return None;
         }
         let found = self.entries.get(key);
-        self.misses = found.map_or(self.misses.saturating_add(1), |_| 0);
+        self.misses = match found {
+            Some(_) => 0,
+            None => self.misses.saturating_add(1),
+        };
         found
     }
 

@@ -168,8 +168,7 @@ pub(crate) fn sweep(
                 case.clone_into(&mut extent.last_case);
             }
         }
-        let is_all = cases.is_complete();
-        Ok(if is_all {
+        Ok(if cases.is_complete() {
             End::Complete
         } else {
             End::LastListed

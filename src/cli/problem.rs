@@ -295,10 +295,10 @@ fn set_ends(limits: &mut Limits, layout: &Layout, field: FieldId, ends: Ends) ->
 impl TableOptions {
     pub(super) fn solver(&self, problem: Problem) -> Result<Solver> {
         let solver = Solver::new(problem).kernel(options::kernel()?);
-        Ok(self
-            .table_limit
-            .into_iter()
-            .fold(solver, Solver::table_limit))
+        Ok(match self.table_limit {
+            Some(limit) => solver.table_limit(limit),
+            None => solver,
+        })
     }
 
     fn caps(&self) -> Caps {

@@ -11,10 +11,11 @@ use crate::script::Hook;
 /// All of the statement that follows its title.
 pub(super) fn statement(problem: &Problem) -> String {
     let writer = Writer(problem);
-    let ending = problem
-        .is_misere()
-        .then_some("\nA player who has no move wins.");
-    let ending = ending.unwrap_or_default();
+    let ending = if problem.is_misere() {
+        "\nA player who has no move wins."
+    } else {
+        ""
+    };
     let lines: String = problem.layout.lines().map(|ids| writer.line(ids)).collect();
     format!(
         "TODO: tell the story, and the rules of the game.{ending}\n\n\

@@ -1,6 +1,6 @@
 //! The hot loops of framing. They take *clean* cases: those that bring no warning or error.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use super::Bounds;
 use crate::bits::{Bits, WINDOW, low_bits};
@@ -35,6 +35,12 @@ impl Demands {
             starts_line: true,
             keeps_to_lines: true,
         }
+    }
+
+    /// The counts that a clean case may have.
+    #[inline(always)]
+    fn allowed_piles(&self) -> RangeInclusive<u64> {
+        self.min_first_number..=self.max_piles.min(u16::MAX.into())
     }
 
     /// Whether a case runs over a line break that its layout lacks, and is not known to both start
@@ -92,16 +98,12 @@ impl CleanCases<'_> {
 
     #[inline(always)]
     fn read_fixed<N: Number>(&mut self, numbers: &Indexed<N>, len: usize, mid_line: u64) {
-        let Demands {
-            min_first_number,
-            starts_line,
-            keeps_to_lines,
-            ..
-        } = self.demands;
-        let watched = u64::from(starts_line) | if keeps_to_lines { mid_line } else { 0 };
+        let demands = self.demands;
+        let mid_line = if demands.keeps_to_lines { mid_line } else { 0 };
+        let watched = u64::from(demands.starts_line) | mid_line;
         let start = self.bounds.span().end;
         let mut cases = self.end.saturating_sub(start) / len;
-        if min_first_number > 0 {
+        if demands.min_first_number > 0 {
             let is_zero = |&case: &usize| numbers[start + case * len].into() == 0;
             cases = (0..cases).find(is_zero).unwrap_or(cases);
         }
@@ -183,15 +185,10 @@ impl CleanCases<'_> {
             .line_starts
             .first_set(at + 1..self.end)
             .unwrap_or(self.end);
-        let Demands {
-            min_first_number,
-            max_piles,
-            ..
-        } = self.demands;
         let bounds = &mut *self.bounds.items;
-        let max_piles = max_piles.min(u16::MAX.into());
+        let allowed = self.demands.allowed_piles();
         while let Some(piles) = numbers.get(at).map(|&count| count.into())
-            && (min_first_number..=max_piles).contains(&piles)
+            && allowed.contains(&piles)
             && let next = after_case(lanes, at, piles)
             && next <= end
         {
@@ -224,7 +221,7 @@ impl CleanCases<'_> {
         //     surprises     0 0 0 0 1    The first is past the case's 3 piles, so it is clean.
         let watched =
             u64::from(demands.starts_line) | if demands.keeps_to_lines { !0b11 } else { 0 };
-        let allowed = demands.min_first_number..=demands.max_piles.min(u16::MAX.into());
+        let allowed = demands.allowed_piles();
         let short = demands.min_first_number..(allowed.end() + 1).min((WINDOW - COUNT_LEN) as u64);
         let bounds = &mut *self.bounds.items;
         let end = self.end;

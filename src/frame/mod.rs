@@ -86,11 +86,6 @@ impl<'a> Framer<'a> {
         }
     }
 
-    /// Where the next chunk starts.
-    pub(crate) fn origin(&self) -> Place {
-        self.origin
-    }
-
     /// Groups the next chunk's numbers into cases, and describes those in `batch`.
     pub(crate) fn frame(
         &mut self,
@@ -105,11 +100,8 @@ impl<'a> Framer<'a> {
         }
         self.on_new_line = tokens.end.on_new_line || self.on_new_line && tokens.len() == 0;
 
-        let scanned = Scanned {
-            chunk,
-            tokens,
-            origin: self.origin,
-        };
+        tokens.origin = self.origin;
+        let scanned = Scanned { chunk, tokens };
         batch.clear();
         let mut pass = Pass {
             scanned,

@@ -193,18 +193,21 @@ impl Game {
                     .then_some("its values repeat only past the largest pile"),
                 ..usual
             },
-            Game::Tabled(rules) => {
-                let mut tabled = usual;
-                if rules.splits() {
-                    tabled.moves = Some(MoveForm::TakeOrSplit);
-                }
-                (tabled.no_period_proof, tabled.period_search) = if rules.has_period_test() {
-                    (None, rules.default_limit())
+            Game::Tabled(rules) if !rules.has_period_test() => Abilities {
+                moves: Some(MoveForm::TakeOrSplit),
+                no_period_proof: Some(no_theorem),
+                ..usual
+            },
+            Game::Tabled(rules) => Abilities {
+                moves: Some(if rules.splits() {
+                    MoveForm::TakeOrSplit
                 } else {
-                    (Some(no_theorem), usual.period_search)
-                };
-                tabled
-            }
+                    MoveForm::Take
+                }),
+                no_period_proof: None,
+                period_search: rules.default_limit(),
+                ..usual
+            },
             Game::Sequence(_) => Abilities {
                 no_period_proof: Some(no_theorem),
                 ..usual

@@ -99,11 +99,11 @@ impl Digest {
         self.large += later.large;
     }
 
-    /// Whether it wins to take `pile` down to `leaves`; `None` if that is illegal.
-    pub(crate) fn wins_by_taking(&self, pile: u64, leaves: u64) -> Option<bool> {
-        (leaves < pile).then(|| {
-            let large = self.large - u64::from(pile > 1) + u64::from(leaves > 1);
-            self.xor ^ pile ^ leaves == u64::from(self.misere && large == 0)
+    /// Whether it wins to take a pile of this size down to `leaves`; `None` if that is illegal.
+    pub(crate) fn wins_by_taking(&self, size: u64, leaves: u64) -> Option<bool> {
+        (leaves < size).then(|| {
+            let large = self.large - u64::from(size > 1) + u64::from(leaves > 1);
+            self.xor ^ size ^ leaves == u64::from(self.misere && large == 0)
         })
     }
 
@@ -115,7 +115,8 @@ impl Digest {
     }
 }
 
-/// These rules know only the piles that were added, so they ignore their `piles`.
+/// These rules know only the piles that were added, so they ignore their `piles`. They give no Grundy
+/// value, and cannot judge a move by its pile's index.
 impl Rules for Digest {
     fn wins(&self, _piles: &[u64]) -> bool {
         self.xor != u64::from(self.misere && self.large == 0)

@@ -190,14 +190,14 @@ impl<G: PileGame> Rules for G {
     }
 
     fn wins_by(&self, piles: &[u64], attempt: Move) -> Option<bool> {
-        let pile = *piles.get(attempt.pile())?;
+        let size = *piles.get(attempt.pile())?;
         let (leaves, parts) = match attempt {
             Move::Take { leaves, .. } => (Leaves::One(leaves), [0, leaves]),
             Move::Split { leaves, .. } if !leaves.contains(&0) => (Leaves::Two(leaves), leaves),
             _ => return None,
         };
-        self.allows(pile, leaves)
-            .then(|| self.xor(piles) ^ PileGame::value(self, pile) == self.xor(&parts))
+        self.allows(size, leaves)
+            .then(|| self.xor(piles) ^ PileGame::value(self, size) == self.xor(&parts))
     }
 
     fn covered(&self) -> Option<u64> {

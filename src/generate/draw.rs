@@ -424,10 +424,10 @@ impl<'a> Walk<'_, 'a> {
         let mut failures = 0;
         while (rows.len() as u64) < self.sizes.len_in_all(fields.start) {
             ranges.begin_row();
-            let mut kind = self.distribution;
-            if failures >= OWN_DRAWS {
-                kind = Distribution::Uniform;
-            }
+            let kind = match failures {
+                ..OWN_DRAWS => self.distribution,
+                _ => Distribution::Uniform,
+            };
             let draw = |field: FieldId| {
                 let mut range = ranges.between_others(field);
                 if failures < 2 * OWN_DRAWS {

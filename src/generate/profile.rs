@@ -157,8 +157,7 @@ impl Scale {
             if limits.is_free_number(layout, field) {
                 scale.max_spread = scale.max_spread.max(high - low);
             } else if limits.is_size(layout, field) {
-                let is_stated = high <= MAX_CASE_LEN;
-                let longest = if is_stated {
+                let longest = if high <= MAX_CASE_LEN {
                     high
                 } else {
                     low + UNSTATED_LENGTH

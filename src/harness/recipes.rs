@@ -248,10 +248,11 @@ pub(super) fn rounds(
             // and are not costly to find.
             let is_aimed =
                 recipe.purpose == Purpose::Aimed && recipe.selection.profile != Profile::Boundaries;
-            recipe.purpose = Purpose::Broad;
-            if is_mixed && !is_aimed {
-                recipe.purpose = Purpose::AllSizes;
-            }
+            recipe.purpose = if is_mixed && !is_aimed {
+                Purpose::AllSizes
+            } else {
+                Purpose::Broad
+            };
             (recipe.scale, recipe.attempts) = (recipe.scale.min(cap), FEW_ATTEMPTS);
         }
         choices.extend(std::iter::repeat_n(recipe, weight));

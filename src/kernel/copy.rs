@@ -212,12 +212,8 @@ pub(super) fn by_pairs<N: Number, const WIDTH: usize>(
     convert: impl Fn([[u8; 8]; 2]) -> EightDigits,
 ) -> bool {
     let mut fits = true;
-    for (texts, numbers) in texts
-        .as_chunks::<2>()
-        .0
-        .iter()
-        .zip(numbers.as_chunks_mut::<2>().0)
-    {
+    let pairs = texts.as_chunks::<2>().0.iter();
+    for (texts, numbers) in pairs.zip(numbers.as_chunks_mut::<2>().0) {
         let low = convert([word(&texts[0], 0), word(&texts[1], 0)]);
         let mut sums = low.values;
         let mut separators = low.separators;

@@ -206,12 +206,8 @@ pub(super) fn gather<N: Number>(
 ) -> [N; 64] {
     let mut gathered = [N::zeroed(); 64];
     // In runs of 16, so that the compiler unrolls the inner loop.
-    for (gathered, indices) in gathered
-        .as_chunks_mut::<16>()
-        .0
-        .iter_mut()
-        .zip(indices.as_chunks::<16>().0)
-    {
+    let runs = gathered.as_chunks_mut::<16>().0.iter_mut();
+    for (gathered, indices) in runs.zip(indices.as_chunks::<16>().0) {
         for at in 0..16 {
             gathered[at] = N::truncate(lanes.keep_scalar(numbers[usize::from(indices[at])].into()));
         }

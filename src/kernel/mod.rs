@@ -51,32 +51,23 @@ pub(crate) enum Choice {
 ///
 /// Mark the hot functions that it calls `#[inline(always)]`, or they miss those instructions.
 macro_rules! with_lanes {
+    (@on $own:expr, $lanes:pat => $body:expr) => {
+        Lanes::run(
+            $own,
+            #[inline(always)]
+            |$lanes| $body,
+        )
+    };
     ($kernel:expr, $lanes:pat => $body:expr) => {{
         use $crate::kernel::{Choice, Lanes};
         match $kernel.0 {
-            Choice::Portable(own) => Lanes::run(
-                own,
-                #[inline(always)]
-                |$lanes| $body,
-            ),
+            Choice::Portable(own) => with_lanes!(@on own, $lanes => $body),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx2(own) => Lanes::run(
-                own,
-                #[inline(always)]
-                |$lanes| $body,
-            ),
+            Choice::Avx2(own) => with_lanes!(@on own, $lanes => $body),
             #[cfg(target_arch = "x86_64")]
-            Choice::Avx512(own) => Lanes::run(
-                own,
-                #[inline(always)]
-                |$lanes| $body,
-            ),
+            Choice::Avx512(own) => with_lanes!(@on own, $lanes => $body),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
-            Choice::Neon(own) => Lanes::run(
-                own,
-                #[inline(always)]
-                |$lanes| $body,
-            ),
+            Choice::Neon(own) => with_lanes!(@on own, $lanes => $body),
         }
     }};
 }

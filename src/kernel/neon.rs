@@ -116,12 +116,8 @@ impl ConvertByCopy for Neon {
                 let copied = unsafe { vqtbl1_u8(cast(text), pod_read_unaligned(indices)) };
                 return copies.copy_from_slice(bytes_of(&copied));
             }
-            for (&indices, copies) in indices
-                .as_chunks::<16>()
-                .0
-                .iter()
-                .zip(copies.as_chunks_mut::<16>().0)
-            {
+            let vectors = indices.as_chunks::<16>().0.iter();
+            for (&indices, copies) in vectors.zip(copies.as_chunks_mut::<16>().0) {
                 // SAFETY: `self` proves NEON, and nothing here touches memory.
                 *copies = cast(unsafe { vqtbl1q_u8(cast(text), cast(indices)) });
             }

@@ -67,13 +67,8 @@ impl ConvertByCopy for Portable {
         if WIDTH > 4 {
             return copy::by_pairs(texts, numbers, eight_digits);
         }
-        for (texts, numbers) in texts
-            .as_flattened()
-            .as_chunks::<16>()
-            .0
-            .iter()
-            .zip(numbers.as_chunks_mut::<4>().0)
-        {
+        let vectors = texts.as_flattened().as_chunks::<16>().0.iter();
+        for (texts, numbers) in vectors.zip(numbers.as_chunks_mut::<4>().0) {
             let texts = u32x4::from_array(cast::<_, [u32; 4]>(*texts).map(u32::from_le));
             let mut foreign: u32x4 = cast(within(cast(texts), 0, b'0' - 1));
             foreign |= foreign >> 8;

@@ -11,8 +11,9 @@ const READ_AGAIN_COST: usize = 64;
 
 /// The number of digits that are converted for each number. Each width costs about twice as much as
 /// the one before.
-#[derive(Clone, Copy, Eq, PartialEq)]
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
 pub(super) enum LaneWidth {
+    #[default]
     Two,
     Four,
     Eight,
@@ -55,6 +56,7 @@ fn past<const COUNT: usize>(digits: &Mask, surplus: &mut Mask) -> bool {
 }
 
 /// The current width, and what it leaves over in the current piece.
+#[derive(Default)]
 pub(super) struct WidthChoice {
     pub(super) width: LaneWidth,
     /// The digits that do not fit the width, as [`LaneWidth::surplus`] finds them.
@@ -64,13 +66,6 @@ pub(super) struct WidthChoice {
 }
 
 impl WidthChoice {
-    pub(super) const FIRST: WidthChoice = WidthChoice {
-        width: LaneWidth::Two,
-        surplus: Mask::EMPTY,
-        has_surplus: false,
-        pieces_left: 0,
-    };
-
     #[inline(always)]
     fn set(&mut self, width: LaneWidth, masks: &Masks) {
         self.width = width;

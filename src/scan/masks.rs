@@ -5,6 +5,7 @@ use crate::kernel::{BLOCK, BLOCK_GROUP, BLOCKS, Block, Classes, GroupMasks, Lane
 use crate::text::is_ascii_blank;
 
 /// The masks of one piece, each with a bit for every byte.
+#[derive(Default)]
 pub(super) struct Masks {
     /// The length of the ordinary text in bytes, which ends with a blank. The masks have no bits
     /// past it.
@@ -28,18 +29,6 @@ pub(super) struct Masks {
 }
 
 impl Masks {
-    pub(super) const EMPTY: Masks = Masks {
-        len: 0,
-        lines: 0,
-        on_new_line: false,
-        digits: Mask::EMPTY,
-        ends: Mask::EMPTY,
-        line_starts: Mask::EMPTY,
-        returns: Mask::EMPTY,
-        breaks: Mask::EMPTY,
-        has_returns: false,
-    };
-
     /// The number of blocks that have text.
     #[inline(always)]
     pub(super) fn blocks(&self) -> usize {
@@ -248,9 +237,14 @@ impl Word {
     }
 }
 
-impl Mask {
-    pub(super) const EMPTY: Mask = Mask([0; LEAD + BLOCKS]);
+impl Default for Mask {
+    #[inline(always)]
+    fn default() -> Mask {
+        Mask([0; LEAD + BLOCKS])
+    }
+}
 
+impl Mask {
     #[inline(always)]
     pub(super) fn words(&self) -> &[u64; BLOCKS] {
         self.0.last_chunk().expect("there are more")

@@ -35,24 +35,16 @@ impl Width {
 
 /// Evaluates an expression with a name for the type of a [`Width`].
 macro_rules! with_type {
+    (@as $type:ty, $name:ident => $body:expr) => {{
+        type $name = $type;
+        $body
+    }};
     ($width:expr, $name:ident => $body:expr) => {
         match $width {
-            $crate::scan::Width::U8 => {
-                type $name = u8;
-                $body
-            }
-            $crate::scan::Width::U16 => {
-                type $name = u16;
-                $body
-            }
-            $crate::scan::Width::U32 => {
-                type $name = u32;
-                $body
-            }
-            $crate::scan::Width::U64 => {
-                type $name = u64;
-                $body
-            }
+            $crate::scan::Width::U8 => with_type!(@as u8, $name => $body),
+            $crate::scan::Width::U16 => with_type!(@as u16, $name => $body),
+            $crate::scan::Width::U32 => with_type!(@as u32, $name => $body),
+            $crate::scan::Width::U64 => with_type!(@as u64, $name => $body),
         }
     };
 }

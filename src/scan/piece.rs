@@ -88,7 +88,7 @@ fn convert<N: Number, const WIDTH: usize>(
 /// Whether every digit before a number's last [`MAX_DIGITS`] is 0.
 #[inline(always)]
 fn is_surplus_zeros(lanes: impl Lanes, piece: Piece<'_>, surplus: &Mask) -> bool {
-    let mut nonzero = Mask::EMPTY;
+    let mut nonzero = Mask::default();
     let mut lost = 0;
     for block in 0..piece.blocks() {
         nonzero.words_mut()[block] = lanes.test_bits(piece.block(block, 0), 0x0F);

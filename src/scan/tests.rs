@@ -1,5 +1,4 @@
 use super::*;
-use crate::error::Place;
 use crate::probe::invariants::scanner as assert_kernels_agree;
 use crate::random::Random;
 
@@ -148,7 +147,6 @@ fn places_count_lines_and_characters() {
     let scanned = Scanned {
         chunk: &chunk,
         tokens: &tokens,
-        origin: Place::START,
     };
     for repeat in 0..1000 {
         let places = [0, 1, 2].map(|number| scanned.place_of(3 * repeat + number));

@@ -18,6 +18,8 @@ pub(crate) struct Tokens {
     /// For each number, whether a line break stands between it and the number before.
     pub(crate) line_starts: Bits,
     pub(crate) end: Cursor,
+    /// Where the chunk starts in the input. The framer sets it.
+    pub(crate) origin: Place,
     /// The reason why the scan stopped at `end.offset`, if a word there is no number.
     pub(crate) bad_number: Option<BadNumber>,
     /// Where the first Ctrl-Z stands. Only blank space may follow it.
@@ -73,13 +75,14 @@ impl Tokens {
             numbers: Numbers::new(),
             line_starts: Bits::new(),
             end: Cursor::default(),
+            origin: Place::START,
             bad_number: None,
             ctrl_z: None,
             checkpoints: Vec::with_capacity(CAPACITY / (PIECE / 2) + 2),
             scratch: Aligned::zeroed(),
             narrow: Aligned::zeroed(),
-            masks: Masks::EMPTY,
-            choice: WidthChoice::FIRST,
+            masks: Masks::default(),
+            choice: WidthChoice::default(),
             expected_per_block: 0,
             is_ascii: true,
         }
@@ -94,12 +97,11 @@ impl Tokens {
     }
 }
 
-/// A scanned chunk, and where it starts in the input.
+/// A chunk and its numbers.
 #[derive(Clone, Copy)]
 pub(crate) struct Scanned<'a> {
     pub(crate) chunk: &'a Chunk,
     pub(crate) tokens: &'a Tokens,
-    pub(crate) origin: Place,
 }
 
 /// These methods find lines and columns. The hot loops keep none, so a place is found again when a
@@ -144,7 +146,8 @@ impl Scanned<'_> {
 
     pub(crate) fn place_at(&self, cursor: Cursor) -> Place {
         let before = &self.chunk.text()[..cursor.offset];
-        let line = self.origin.line + cursor.lines as u64;
+        let origin = self.tokens.origin;
+        let line = origin.line + cursor.lines as u64;
         // With no line counted, only the first byte can be a break: the end of a split CRLF.
         let searched = if cursor.lines == 0 {
             &before[..before.len().min(1)]
@@ -153,8 +156,8 @@ impl Scanned<'_> {
         };
         let column = match memchr::memrchr2(b'\n', b'\r', searched) {
             Some(line_break) => 1 + self.width(&before[line_break + 1..]),
-            None if before.is_empty() => self.origin.column,
-            None => self.origin.column + self.chunk.dropped_zeros + self.width(before),
+            None if before.is_empty() => origin.column,
+            None => origin.column + self.chunk.dropped_zeros + self.width(before),
         };
         Place { line, column }
     }

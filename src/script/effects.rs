@@ -51,9 +51,10 @@ pub(super) enum Node {
 type Nodes = BTreeSet<Node>;
 
 /// Whether `value` or `moves` reads something that another of the script's functions changes.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(super) enum Sharing {
     /// Nothing is shared, so a value holds for every case with the same fields.
+    #[default]
     None,
     /// The other function makes all its changes before it asks for a value.
     SetBeforeUse,

@@ -204,7 +204,7 @@ fn a_likely_slip_is_refused_with_advice() {
         ),
         (
             "function wins()\nreturn n ~= N end",
-            "line 4: unknown name `N`; there is n, a",
+            "line 4: unknown name `N`; the given names are n, a",
         ),
         (
             "local size = n function wins() return size == 1 end",

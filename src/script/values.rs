@@ -50,7 +50,9 @@ const AT_ONCE: usize = 64;
 pub(super) const COSTLY_STEPS: i64 = 128;
 
 /// The source of the piles' values.
+#[derive(Default)]
 pub(super) enum Valuer {
+    #[default]
     Nothing,
     /// The problem's game.
     Game(Box<dyn GameValues>),
@@ -61,14 +63,16 @@ pub(super) enum Valuer {
 }
 
 /// What `leave` does with a move.
-#[derive(Clone, Copy, Eq, PartialEq)]
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
 pub(super) enum Leaving {
+    #[default]
     Refuse,
     Store,
     List,
 }
 
 /// The values of piles that an instance knows, and what it needs to find more.
+#[derive(Default)]
 pub(super) struct Values {
     pub(super) valuer: Valuer,
     pub(super) sharing: Sharing,
@@ -224,24 +228,12 @@ impl Values {
             needs_case: matches!(valuer, Valuer::Game(_)) || script.fields_of_values() != 0,
             valuer,
             sharing: hook.map_or(Sharing::None, |hook| effects.sharing(hook)),
-            leaving: Leaving::Refuse,
-            depth: 0,
             table_limit,
             tables_have_steps,
             key_fields: hook.map_or(0, |hook| effects.fields(hook)),
-            key: Vec::new(),
-            is_current: false,
             memo: script.source.is_pure.then(Memo::new),
-            memo_key: Vec::new(),
             dense_piles: if is_dense { DENSE_PILES } else { 0 },
-            is_cheap: false,
-            has_own_fields: false,
-            stores: Stores::default(),
-            misere: MisereSearch::default(),
-            mex: Mex::default(),
-            listed: (Vec::new(), 0),
-            found: None,
-            spares: Vec::new(),
+            ..Values::default()
         }
     }
 

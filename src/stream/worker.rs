@@ -2,7 +2,6 @@
 
 use super::config::Config;
 use crate::answer::{AnswerBuffer, Answerer};
-use crate::error::Place;
 use crate::frame::{Batch, Framer, Guess};
 use crate::game::Accumulator;
 use crate::scan::{Chunk, Scanned, Tokens, Width};
@@ -13,8 +12,6 @@ pub(crate) struct Worker<'a> {
     pub(crate) chunk: Chunk,
     tokens: Tokens,
     guess: Guess,
-    /// Where the chunk starts.
-    origin: Place,
     answerer: Answerer<'a>,
     pub(crate) batch: Batch,
     pub(crate) output: AnswerBuffer<'a>,
@@ -30,7 +27,6 @@ impl<'a> Worker<'a> {
             chunk: Chunk::new(),
             tokens: Tokens::new(),
             guess: Guess::new(problem),
-            origin: Place::START,
             answerer: Answerer::new(problem, &config.knowledge, config.options.kernel),
             batch: Batch::new(),
             // A case takes at least a digit and a blank.
@@ -62,7 +58,6 @@ impl<'a> Worker<'a> {
 
     /// Groups the chunk's numbers into cases. Chunks must come to `framer` in order.
     pub(crate) fn frame(&mut self, framer: &mut Framer<'_>, is_last: bool) {
-        self.origin = framer.origin();
         let (tokens, batch) = (&mut self.tokens, &mut self.batch);
         framer.frame(&self.chunk, tokens, &self.guess, is_last, batch);
     }
@@ -71,7 +66,6 @@ impl<'a> Worker<'a> {
         let scanned = Scanned {
             chunk: &self.chunk,
             tokens: &self.tokens,
-            origin: self.origin,
         };
         self.output.clear();
         self.output.wins = self.config.options.counts_wins.then_some(0);
@@ -109,7 +103,6 @@ impl<'a> Worker<'a> {
         Scanned {
             chunk: &self.chunk,
             tokens: &self.tokens,
-            origin: self.origin,
         }
     }
 }

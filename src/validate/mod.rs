@@ -18,7 +18,6 @@ use crate::format::{
 };
 use crate::problem::Problem;
 use crate::read::{LONGEST_WORD, Words, parse_integer};
-use crate::scan::CAPACITY;
 use crate::script::Hook;
 use crate::solver::Solver;
 use crate::text::{
@@ -43,7 +42,6 @@ use crate::text::{
 /// ```
 pub struct Validator<'a> {
     solver: &'a Solver,
-    read_size: usize,
     fast: Option<FastPath<'a>>,
 }
 
@@ -58,17 +56,7 @@ impl<'a> Validator<'a> {
 
     /// A validator with no fast path, for tests to compare with.
     pub(crate) fn plain(solver: &'a Solver) -> Validator<'a> {
-        Validator {
-            solver,
-            read_size: CAPACITY,
-            fast: None,
-        }
-    }
-
-    /// Reads this many bytes at a time. Tests lower it, to meet many reads in a small input.
-    #[cfg(any(test, fuzzing))]
-    pub(crate) fn with_chunk_capacity(self, read_size: usize) -> Validator<'a> {
-        Validator { read_size, ..self }
+        Validator { solver, fast: None }
     }
 
     /// Validates one input, and returns its number of cases. `reader` needs no buffer.
@@ -82,7 +70,7 @@ impl<'a> Validator<'a> {
         let problem = self.solver.problem();
         let mut pass = Pass {
             problem,
-            words: Words::new(&mut reader, self.read_size),
+            words: Words::new(&mut reader, self.solver.config().chunk_capacity),
             fast: self.fast.as_mut().map(FastPath::restart),
             checker: LimitChecker::new(&problem.layout, &problem.limits),
             evaluator: self.solver.evaluator(),

@@ -84,7 +84,7 @@ fn a_search_agrees_with_a_table() {
 }
 
 #[test]
-fn only_the_heaps_that_are_reached_count() {
+fn only_the_piles_that_are_reached_count() {
     let halves = "function moves(n) if n > 0 then leave(n // 2) leave(n // 3) end end";
     let huge = "grundy table p.toml --from 1e18 --upto 1e18 --guess '(grundy(n // 2) == 0 or grundy(n // 3) == 0)'";
     with_problem("heap = 'n'", halves).expect_stdout(huge, 0, "the guess holds");
@@ -167,7 +167,7 @@ fn mistakes_say_what_to_do() {
 }
 
 #[test]
-fn a_script_may_say_what_the_heaps_are() {
+fn a_script_may_say_what_the_piles_are() {
     let keys = "input = 'n'\nheap = ['a', 'b']";
     for function in [
         "function wins() return grundy(n, 2 * n - 1) ~= 0 end",

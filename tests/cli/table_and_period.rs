@@ -78,7 +78,7 @@ fn a_grid_fits_the_period_or_else_the_width() {
 }
 
 #[test]
-fn losing_heaps_are_coloured_only_where_colour_is_wanted() {
+fn losing_piles_are_coloured_only_where_colour_is_wanted() {
     let sandbox = Sandbox::new();
     let command = "grundy table sub:1,2 --upto 5 --columns";
     let grid = sandbox.ok(&format!("unset NO_COLOR; CLICOLOR_FORCE=1 {command}"));
@@ -95,7 +95,7 @@ fn losing_heaps_are_coloured_only_where_colour_is_wanted() {
 }
 
 #[test]
-fn a_plot_has_a_dot_for_each_heap_and_fits_any_length() {
+fn a_plot_has_a_dot_for_each_pile_and_fits_any_length() {
     let sandbox = Sandbox::new();
     let dots = |character: char| {
         u32::from(character)
@@ -215,7 +215,7 @@ fn an_answer_does_not_depend_on_the_cases_before_it() {
 }
 
 #[test]
-fn a_scripts_closed_form_skips_the_heaps_before_the_range() {
+fn a_scripts_closed_form_skips_the_piles_before_the_range() {
     let sandbox = Sandbox::new();
     sandbox.ok("echo 'script = \"function value(heap) return heap % 7 end\"' > seven.toml");
     for far in ["10^9", "10^18"] {
@@ -225,7 +225,7 @@ fn a_scripts_closed_form_skips_the_heaps_before_the_range() {
 }
 
 #[test]
-fn a_table_of_heaps_that_are_not_the_problems_numbers_says_so() {
+fn a_table_of_piles_that_are_not_the_problems_numbers_says_so() {
     let sandbox = Sandbox::new();
     for problem in ["poj1704", "hdu1730", "cf15c"] {
         let ran = sandbox.expect_stderr(

@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 const VERIFY: &str = "grundy verify p.toml --duration 10m";
 
 #[test]
-fn a_value_is_compared_on_each_heap() {
+fn a_value_is_compared_on_each_pile() {
     let rule = "function moves(n) for k = 1, math.min(n, 2) do leave(n - k) end end";
     let sandbox = with_problem(
         "",

@@ -69,7 +69,7 @@ fn a_script_sees_integers_and_strings_however_the_file_was_saved() {
 }
 
 #[test]
-fn a_string_can_be_a_heap() {
+fn a_string_can_be_a_pile() {
     let sandbox = with_file(
         "heap = 's'\nlimits = { s = { letters = '+-', length = '1..9' } }\nscript = '''
         function moves(s)

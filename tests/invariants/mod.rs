@@ -131,9 +131,9 @@ pub fn reader(data: &[u8]) {
     let expected = solved(&solver, input);
     assert_eq!(solved(&solver, trickle()), expected);
 
-    let verdict = validated(Validator::plain(&solver), input);
-    let in_pieces = Validator::plain(&solver).with_chunk_capacity(MIN_CAPACITY);
-    assert_eq!(validated(in_pieces, trickle()), verdict);
+    let at_once = Solver::new(typed_problem(*choice));
+    let verdict = validated(Validator::plain(&at_once), input);
+    assert_eq!(validated(Validator::plain(&solver), trickle()), verdict);
     if verdict.is_ok() {
         expected.assert_clean();
         let (mut reader, mut cases) = (solver.cases(input), Vec::new());
@@ -252,9 +252,9 @@ pub fn validator(data: &[u8]) {
     };
     let expected = validated(Validator::plain(&solver(*choice)), input);
     for kernel in Kernel::available() {
-        let solver = solver(*choice).kernel(kernel);
         let capacity = MIN_CAPACITY + 16 * usize::from(*size);
-        let validator = Validator::new(&solver).with_chunk_capacity(capacity);
+        let solver = solver(*choice).kernel(kernel).with_chunk_capacity(capacity);
+        let validator = Validator::new(&solver);
         assert_eq!(validated(validator, input), expected, "{kernel}");
     }
 }

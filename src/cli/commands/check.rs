@@ -181,11 +181,7 @@ impl Args {
         let jury = jury.as_mut().map(|jury| jury as &mut dyn Read);
         let mut output = match Input::open(files[1]) {
             Err(error) if error.downcast_ref().map(io::Error::kind) == Some(NotFound) => {
-                let grade = Grade::WrongFormat;
-                return Ok(Judgement {
-                    grade,
-                    ..fail(error)
-                });
+                return Ok(stopped(Grade::WrongFormat, error));
             }
             output => output?,
         };
@@ -264,10 +260,14 @@ pub(super) fn reference_answer(_: &crate::Solver, _: &JudgingOptions, _: &[u8]) 
     bail!("--reference needs Unix; on Windows, run it under WSL")
 }
 
-/// The verdict for an error that stopped the check.
 fn fail(error: anyhow::Error) -> Judgement {
+    stopped(Grade::Fail, error)
+}
+
+/// The verdict for an error that stopped the check.
+fn stopped(grade: Grade, error: anyhow::Error) -> Judgement {
     Judgement {
-        grade: Grade::Fail,
+        grade,
         reason: messages::describe(&error),
         wrong_case: None,
     }

@@ -136,8 +136,11 @@ impl Sieve {
             shifted.load(&self.sets, other);
             probes += load_cost;
             // The wanted values share the cost of a set that only they need.
-            let unshared = if is_common { 0 } else { load_cost };
-            let share = unshared / wanted.len().max(1);
+            let share = if is_common {
+                0
+            } else {
+                load_cost / wanted.len()
+            };
             // Every rare part with every common set gives every split of a common value.
             for (value, offsets) in if is_common { &rare[..] } else { &[] } {
                 if let Some(found) = found.get_mut(usize::from(value ^ other)) {

@@ -12,7 +12,7 @@ use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Value};
 
 use self::capture::Capture;
 use self::convert::{describe, natural};
-use self::sandbox::{Sandbox, thrown};
+use self::sandbox::{Sandbox, own_chunk, thrown};
 use super::bytecode::Prototype;
 use super::effects::{FieldSet, Sharing, field_ids, field_set};
 use super::instance::Runtime;
@@ -186,7 +186,7 @@ impl Running {
             };
             let given = (env.raw_get::<Value>("grundy")?, remember(lua, loan)?);
             let text = RECURSIVE_GRUNDY.replace("PILE", pile).replace("COPY", copy);
-            let (grundy, set): (Function, Function) = sandbox.run_own(&text, given)?;
+            let (grundy, set): (Function, Function) = own_chunk(lua, &text).call(given)?;
             env.raw_set("grundy", grundy)?;
             set_value = Some(set);
         }

@@ -3,11 +3,8 @@
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex};
 
-use mlua::chunk::ChunkMode;
-use mlua::{
-    FromLuaMulti, Function, HookTriggers, IntoLuaMulti, Lua, LuaOptions, LuaString, StdLib, Table,
-    VmState,
-};
+use mlua::chunk::{Chunk, ChunkMode};
+use mlua::{Function, HookTriggers, Lua, LuaOptions, LuaString, StdLib, Table, VmState};
 
 use super::{Loan, lock};
 use crate::error::{CaseError, ScriptError};
@@ -70,8 +67,7 @@ impl Sandbox {
             super::leave(&lua, &loan)?,
             super::random(&lua, &loan)?,
         );
-        let chunk = lua.load(include_str!("sandbox.lua"));
-        let env = chunk.set_name(format!("={OWN_CHUNK}")).call(given)?;
+        let env = own_chunk(&lua, include_str!("sandbox.lua")).call(given)?;
         let memory = lua
             .used_memory()
             .saturating_add(source.caps.memory.try_into().unwrap_or(usize::MAX));
@@ -139,18 +135,6 @@ impl Sandbox {
             .into_function()
     }
 
-    /// Runs this crate's own Lua, which has the whole library.
-    pub(super) fn run_own<T: FromLuaMulti>(
-        &self,
-        text: &str,
-        args: impl IntoLuaMulti,
-    ) -> mlua::Result<T> {
-        self.lua
-            .load(text)
-            .set_name(format!("={OWN_CHUNK}"))
-            .call(args)
-    }
-
     /// Turns one of Lua's errors into a fault. It is put on `line` if Lua names no line of the
     /// script.
     #[cold]
@@ -200,6 +184,11 @@ impl Sandbox {
             other => self.source.error(None, other.to_string()),
         }
     }
+}
+
+/// Loads this crate's own Lua, which has the whole library.
+pub(super) fn own_chunk<'a>(lua: &Lua, text: &'a str) -> Chunk<'a> {
+    lua.load(text).set_name(format!("={OWN_CHUNK}"))
 }
 
 /// Turns a fault into a Lua error, so that Lua adds the line to it.

@@ -78,7 +78,8 @@ impl Chart {
         let columns = width.saturating_sub(label_width + " |".len());
         let room = 2 * columns.max(MIN_COLUMNS) as u128;
         // In a short table each pile gets the same number of dots, or its pattern would be distorted.
-        let dots_across = room - room % piles.min(room);
+        let spare = if piles < room { room % piles } else { 0 };
+        let dots_across = room - spare;
         let row = vec![0; dots_across.div_ceil(2) as usize];
         Chart {
             across,
