@@ -46,6 +46,9 @@ pub(crate) struct Question<'a> {
     /// The numbers that the rule depends on. What the search knows holds only for one key.
     pub(crate) key: &'a [u64],
     pub(crate) list_moves: &'a mut ListMoves<'a>,
+    /// Whether the rule must be asked about the piles 0, 1, 2 and so on, as a table asks it in normal
+    /// play. It may fill a cache on the way.
+    pub(crate) needs_order: bool,
     /// The position, with `pile_len` components for each pile.
     pub(crate) piles: &'a [Component],
     pub(crate) pile_len: usize,
@@ -70,6 +73,8 @@ pub(crate) struct MisereSearch {
     piles: Vec<Pile>,
     /// Whether each position is won. The entry is `None` while the position is being searched.
     outcomes: FxHashMap<Box<[PileId]>, Option<bool>>,
+    /// The next pile to list, for a rule that [needs its order](Question::needs_order).
+    next_in_order: u64,
     /// An estimate of the memory in use.
     bytes: usize,
     /// The steps taken for the current question.
@@ -114,6 +119,17 @@ impl MisereSearch {
     }
 
     fn try_to_solve(&mut self, question: &mut Question<'_>) -> Result<Solved, CaseError> {
+        while question.needs_order
+            && question
+                .piles
+                .iter()
+                .any(|pile| size(pile) >= self.next_in_order)
+        {
+            let id = self.id_of(&[Component::Number(self.next_in_order as i64)]);
+            self.moves_of(question, id)?;
+            self.spend(question.caps, 0)?;
+            self.next_in_order += 1;
+        }
         let piles = question.piles.chunks(question.pile_len);
         let position: Vec<_> = piles.map(|pile| self.id_of(pile)).collect();
         let wins = self.wins(question, position.clone())?;
@@ -284,7 +300,13 @@ impl Game {
                 })
             }),
         };
+        let needs_order = matches!(self, Game::Custom(game) if game.needs_order());
+        if needs_order {
+            // The rule has started over, with an empty cache.
+            *search = MisereSearch::default();
+        }
         search.solve(&mut Question {
+            needs_order,
             key,
             list_moves: &mut list_moves,
             piles: &Vec::from_iter(piles.iter().map(component)),
@@ -319,7 +341,7 @@ impl Game {
 fn size(pile: &Component) -> u64 {
     match *pile {
         Component::Number(size) => size as u64,
-        _ => unreachable!("a named game's piles are numbers"),
+        _ => unreachable!("only the key `heap` makes other piles"),
     }
 }
 

@@ -75,6 +75,9 @@ pub(crate) trait CustomGame: Debug + Send + Sync + RefUnwindSafe + UnwindSafe {
     /// A function that lists the moves of a pile, for a search in misère play.
     fn move_lister(&self) -> Box<misere::ListMoves<'_>>;
 
+    /// Whether that function [must be asked in order](misere::Question::needs_order).
+    fn needs_order(&self) -> bool;
+
     /// Whether the rules can give a winning move as a [`Move`].
     fn has_moves(&self) -> bool;
 

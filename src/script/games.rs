@@ -74,6 +74,7 @@ impl Instance {
             key: &self.values.key.clone(),
             pile_len: self.pile_len(),
             caps: self.script.source.caps,
+            needs_order: self.script.needs_order(),
             list_moves: &mut |pile, leave| self.for_each_move(pile, leave),
             piles,
             judged,
@@ -123,6 +124,10 @@ impl CustomGame for ScriptGame {
             let instance = instance.get_or_insert_with(|| script.start_without_case(0));
             instance.for_each_move(pile, leave)
         })
+    }
+
+    fn needs_order(&self) -> bool {
+        matches!(self, Self::Standalone(script) if script.needs_order())
     }
 
     fn has_moves(&self) -> bool {

@@ -202,6 +202,11 @@ impl Script {
         own.fold(0, |set, hook| set | self.code.effects.fields(hook))
     }
 
+    /// Whether `moves` may rely on being called for each smaller pile first, as it keeps state.
+    fn needs_order(&self) -> bool {
+        self.code.effects.moves_has_state && self.source.pile_len.is_none()
+    }
+
     /// Whether `moves` has several parameters though the problem lacks the key `heap`.
     pub(crate) fn seems_to_need_heap_key(&self) -> bool {
         let moves = self.code.snapshot.prototype(Hook::Moves);

@@ -168,3 +168,29 @@ fn stress_catches_normal_play_and_replays_in_misere_play() {
     sandbox.expect_stdout(&format!("{stress} --misere"), 0, "No failure found");
     sandbox.expect_stdout(&stress, 1, "stress kayles --misere");
 }
+
+#[test]
+fn a_rule_may_fill_a_cache_as_the_piles_grow() {
+    let script = "local amounts = {}
+        function moves(p)
+          if p == 0 then amounts = {} end
+          if p > 0 and math.sqrt(p) % 1 == 0 and p ~= k then table.insert(amounts, p) end
+          for _, amount in ipairs(amounts) do
+            if amount <= p then leave(p - amount) end
+          end
+        end";
+    let keys = "input = 'n k'\npiles = 'n'\nreport = 'count'";
+    let sandbox = with_problem(keys, script);
+    let solve = |problem: &str, cases: &str| {
+        let answer = format!("grundy solve {problem} --misere");
+        sandbox.ok(&format!("printf '{cases}' | {answer}"))
+    };
+    let piles = [13, 3, 6, 20, 2];
+    for (k, amounts) in [(0, "1,4,9,16"), (4, "1,9,16")] {
+        // The first case has another parameter, which the cache must not outlive.
+        let cases: String = piles.iter().map(|pile| format!("{pile} {k}\\n")).collect();
+        let found = solve("p.toml", &format!("20 9\\n{cases}"));
+        let named = format!("sub:{amounts} --input 'n k' --piles n --report count");
+        assert_eq!(found.split_once('\n').unwrap().1, solve(&named, &cases));
+    }
+}

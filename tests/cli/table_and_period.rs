@@ -271,3 +271,10 @@ fn a_higher_table_limit_is_advised_only_where_it_can_help() {
         sandbox.expect_stderr(&solve("2000000000"), 2, "no table reaches it");
     }
 }
+
+#[test]
+fn a_guess_on_cases_may_ask_for_the_values_of_piles() {
+    let guess = "local xor = 0 for _, pile in ipairs(a) do xor = xor ~ grundy(pile) end return xor";
+    let script = format!("grundy table kayles --cases 300 --guess '{guess}'");
+    Sandbox::new().expect_stdout(&script, 0, "the guess holds");
+}

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{Args, mismatch};
+use super::{Args, mismatch, sources};
 use crate::cli::messages::{self, Status};
 use crate::cli::output::{Output, print};
 use crate::cli::problem::LimitOptions;
@@ -109,8 +109,11 @@ impl Args {
 
     fn check_guess_on_cases(&self, solver: &Solver, count: u64) -> Result<Status> {
         let problem = solver.problem();
-        let no_values = Box::new(|_: &_| Err(CaseError::NoPileValues));
-        let mut formula = self.formula(problem, &[], no_values)?;
+        let grundy = match problem.table_game() {
+            Ok(game) => sources::for_guess(&game, 0, self.game.table.table_limit)?,
+            Err(_) => Box::new(|_: &_| Err(CaseError::NoPileValues)),
+        };
+        let mut formula = self.formula(problem, &[], grundy)?;
         let (mut evaluator, mut splitter) = (solver.evaluator(), Splitter::new(&problem.layout));
         let is_enough = |extent: &Extent| extent.cases >= count;
         let result = sweep(solver, is_enough, |case| {
