@@ -301,6 +301,7 @@ fn hint(program: &OsStr, error: &io::Error) -> String {
         _ if COMPILED.iter().any(|known| extension == *known) => {
             "; it is source code, so compile it and name the result".into()
         }
+        _ if extension == "class" => "; name the class to Java, as in: java Main".into(),
         (_, Some((_, interpreter))) => format!("; name the interpreter: {interpreter} {name}"),
         (ErrorKind::NotFound, _) if !bytes.contains(&b'/') => {
             format!("; for the file in this folder, write ./{name}")

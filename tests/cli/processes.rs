@@ -130,13 +130,14 @@ fn odd_use_of_the_standard_streams_is_harmless() {
 #[test]
 fn a_common_slip_gets_a_hint() {
     let sandbox = Sandbox::new();
-    sandbox.ok("echo x | tee a.cpp a.py plain unmarked; printf '#!/bin/sh\\r\\n' > sol; chmod +x sol plain");
+    sandbox.ok("echo x | tee a.cpp a.py Main.class plain unmarked; printf '#!/bin/sh\\r\\n' > sol; chmod +x sol plain");
     for (command, hint) in [
         ("sol", "write ./sol"),
         ("'python3 a.py'", "drop the quotes: python3 a.py"),
         ("./a.cpp", "compile it"),
         ("a.cpp", "compile it"),
         ("./a.py", "name the interpreter: python3 ./a.py"),
+        ("Main.class", "java Main"),
         ("./sol", "CRLF"),
         ("./plain", "add a #! line"),
         ("./unmarked", "chmod +x ./unmarked"),
