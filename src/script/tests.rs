@@ -158,6 +158,8 @@ fn a_mistake_gives_its_line_and_its_case() {
             .unwrap_err()
             .starts_with("line 5: ")
     );
+    let misnamed = run("function win() end", "").unwrap_err();
+    assert!(misnamed.contains("did you mean `function wins`"));
     assert!(
         run("function solve() end", "")
             .unwrap_err()

@@ -65,7 +65,7 @@ fn a_long_command_does_not_widen_the_table() {
     assert!(table.contains(long), "{table}");
     assert!(
         rows.map(|row| row.replace(long, ""))
-            .all(|row| row.len() <= 100),
+            .all(|row| row.len() <= 80),
         "{table}"
     );
 }

@@ -76,8 +76,10 @@ fn each_subcommand_has_short_help_and_an_example_that_works() {
         .collect();
     assert_eq!(names.len(), 18);
     for name in names {
+        // The names are a column, after that of the groups.
+        let mut rows = help.lines().filter_map(|line| line.get(15..));
         assert!(
-            help.contains(&format!("  {name}  ")),
+            rows.any(|row| row.starts_with(&format!("  {name} "))),
             "{name} is in no group"
         );
         let short_help = sandbox.ok(&format!("grundy {name} -h"));

@@ -229,7 +229,7 @@ impl Args {
             let noun = if cases == 1 { "case" } else { "cases" };
             text += &format!("{}, {} {noun}, ", BinaryBytes(bytes), HumanCount(cases));
         }
-        text + &plural(self.rounds, "round") + "\n\n" + &table(results, &self.vs)
+        text + &plural(self.rounds, "round") + "\n\n" + &table(results)
     }
 
     /// The input, and its name for messages.
@@ -331,17 +331,12 @@ impl Contender {
 }
 
 /// A table of the contenders that have a time, and then the others' errors. The names come last,
-/// since the command of one of the `rivals` may be of any length.
-fn table(results: impl Iterator<Item = Figures>, rivals: &[String]) -> String {
+/// since a command may be of any length.
+fn table(results: impl Iterator<Item = Figures>) -> String {
     let mut rows = "median\tspread\tCPU\tMiB/s\tcases/s\tpeak MiB\ttime/read\t\n".to_owned();
     let mut errors = String::new();
     for figures in results {
-        let own = if rivals.contains(&figures.name) {
-            ""
-        } else {
-            "grundy: "
-        };
-        let name = format!("{own}{}", Escaped(figures.name.as_bytes()));
+        let name = Escaped(figures.name.as_bytes());
         match &figures.error {
             None => rows += &format!("{}\t{name}\n", cells(&figures).unwrap_or_default()),
             Some(error) => errors += &format!("{name}\n{BAD}no time: {error}{BAD:#}\n"),
