@@ -119,16 +119,15 @@ impl MisereSearch {
     }
 
     fn try_to_solve(&mut self, question: &mut Question<'_>) -> Result<Solved, CaseError> {
-        while question.needs_order
-            && question
-                .piles
-                .iter()
-                .any(|pile| size(pile) >= self.next_in_order)
+        if question.needs_order
+            && let Some(largest) = question.piles.iter().map(size).max()
         {
-            let id = self.id_of(&[Component::Number(self.next_in_order as i64)]);
-            self.moves_of(question, id)?;
-            self.spend(question.caps, 0)?;
-            self.next_in_order += 1;
+            while self.next_in_order <= largest {
+                let id = self.id_of(&[Component::Number(self.next_in_order as i64)]);
+                self.moves_of(question, id)?;
+                self.spend(question.caps, 0)?;
+                self.next_in_order += 1;
+            }
         }
         let piles = question.piles.chunks(question.pile_len);
         let position: Vec<_> = piles.map(|pile| self.id_of(pile)).collect();
