@@ -14,7 +14,7 @@ use super::input::Input;
 use super::problem::ProblemOptions;
 use super::{messages, units};
 use crate::generate::{Profile, Selection};
-use crate::{Checker, Kernel, Solver, Warning};
+use crate::{Checker, Kernel, Problem, Solver, Warning};
 
 pub(super) const KERNEL_VARIABLE: &str = "GRUNDY_KERNEL";
 
@@ -86,11 +86,32 @@ pub(super) struct JudgingOptions {
     #[arg(long)]
     pub(super) strict: bool,
 
+    #[command(flatten)]
+    pub(super) reference: ReferenceOptions,
+}
+
+/// The options that name a program whose answers are right.
+#[derive(Clone, Default, PartialEq, clap::Args)]
+pub(super) struct ReferenceOptions {
     /// Take the right answers from this program
     ///
     /// Outputs are compared word by word. The command is split as a shell would, but no shell runs it.
-    #[arg(long, value_name = "COMMAND")]
-    pub(super) reference: Option<String>,
+    #[arg(id = "reference", long, value_name = "COMMAND")]
+    pub(super) command: Option<String>,
+
+    /// Trust --reference: do not play the problem's rule to check it, or to aim at outcomes
+    #[arg(long, requires = "reference", hide_short_help = true)]
+    no_outcomes: bool,
+}
+
+impl ReferenceOptions {
+    /// The problem, without its game if the reference is to be trusted.
+    pub(super) fn apply(&self, problem: Problem) -> Problem {
+        if self.no_outcomes {
+            return problem.without_game();
+        }
+        problem
+    }
 }
 
 impl JudgingOptions {

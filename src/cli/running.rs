@@ -41,10 +41,6 @@ pub(super) struct HarnessOptions {
     #[arg(long, value_name = "COMMAND")]
     checker: Option<String>,
 
-    /// Trust --reference: do not play the problem's rule to check it, or to aim at outcomes
-    #[arg(long, requires = "reference", hide_short_help = true)]
-    no_outcomes: bool,
-
     #[command(flatten)]
     limits: LimitOptions,
 }
@@ -62,7 +58,7 @@ pub(super) enum Tests {
 
 impl HarnessOptions {
     pub(super) fn has_reference(&self) -> bool {
-        self.judging.reference.is_some()
+        self.judging.reference.command.is_some()
     }
 
     /// Applies the options to a problem, and gets ready to run programs on it.
@@ -75,12 +71,9 @@ impl HarnessOptions {
         if let Some(bytes @ ..LIKELY_MEGABYTES) = self.memory_limit {
             bail!("--memory-limit {bytes} is in bytes; for megabytes, write {bytes}M");
         }
-        let mut problem = self.limits.apply(problem)?;
-        if self.no_outcomes {
-            problem = problem.without_game();
-        }
+        let mut problem = self.judging.reference.apply(self.limits.apply(problem)?);
         let has_answer_files = tests == Tests::Stored && !problem.states_a_game();
-        if self.judging.reference.is_none() && !has_answer_files {
+        if !self.has_reference() && !has_answer_files {
             problem.check_referee()?;
         }
         let mut open_fields = Vec::new();
@@ -107,7 +100,7 @@ impl HarnessOptions {
 fn criteria(solver: Solver, judging: &JudgingOptions) -> Result<Criteria> {
     let strictness = judging.checker(&solver)?.strictness;
     let mut criteria = Criteria::new(solver, strictness);
-    criteria.reference = split_option("--reference", &judging.reference)?;
+    criteria.reference = split_option("--reference", &judging.reference.command)?;
     Ok(criteria)
 }
 

@@ -44,10 +44,6 @@ pub(in crate::cli) struct Args {
     #[arg(long, hide_short_help = true)]
     loose: bool,
 
-    /// Trust the reference, and do not check it against the problem's game
-    #[arg(long, requires = "reference", hide_short_help = true)]
-    no_outcomes: bool,
-
     /// Take this judge's arguments, and use its exit codes
     #[arg(long, default_value = "testlib", hide_short_help = true)]
     protocol: Protocol,
@@ -168,10 +164,7 @@ impl Args {
             }
         }
         // Judges expect a single line, so warnings about the problem file are left out.
-        let mut problem = self.problem.quiet_problem()?;
-        if self.no_outcomes {
-            problem = problem.without_game();
-        }
+        let problem = judging.reference.apply(self.problem.quiet_problem()?);
         let solver = self.problem.table.solver(problem)?.loose(self.loose);
         let checker = judging.checker(&solver)?;
         let input = Input::open(files[0])?;
@@ -188,7 +181,7 @@ impl Args {
         let is_typed = input.is_terminal() || output.is_terminal();
         let progress = progress::unless(is_typed, Unit::Bytes, input.len);
         let mut input = Decompressed::new(progress.wrap_read(input)).with_context(unreadable)?;
-        let verdict = if judging.reference.is_some() {
+        let verdict = if judging.reference.command.is_some() {
             let text = read_text(&mut input, u64::MAX).with_context(unreadable)?;
             check_by_reference(&checker, &judging, &text, &mut output, jury)
         } else {

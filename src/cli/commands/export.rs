@@ -16,7 +16,7 @@ use crate::cli::folder::{self, Listed, open};
 use crate::cli::input::read_text;
 use crate::cli::interrupt;
 use crate::cli::messages::{self, Status};
-use crate::cli::options::JudgingOptions;
+use crate::cli::options::{JudgingOptions, ReferenceOptions};
 use crate::cli::output::{Output, print};
 use crate::cli::problem::{LimitOptions, ProblemOptions};
 use crate::export::{MIN_MEMORY, Package, PackageFormat, allowed_name, validator};
@@ -80,12 +80,8 @@ struct PackageOptions {
     /// The source of a solution that crashes
     #[arg(long, value_name = "FILE", num_args = 1.., hide_short_help = true)]
     crashing: Vec<PathBuf>,
-    /// Take the right answers from this program, as a problem that states no game must
-    #[arg(long, value_name = "COMMAND", hide_short_help = true)]
-    reference: Option<String>,
-    /// Trust the reference, and do not check it against the problem's game
-    #[arg(long, requires = "reference", hide_short_help = true)]
-    no_outcomes: bool,
+    #[command(flatten)]
+    reference: ReferenceOptions,
 
     /// The problem's title [default: its name]
     #[arg(long, value_name = "TEXT", hide_short_help = true)]
@@ -100,10 +96,8 @@ struct PackageOptions {
 
 impl Args {
     pub(super) fn run(self) -> Result<Status> {
-        let mut problem = self.limits.apply(self.problem.problem()?)?;
-        if self.package.no_outcomes {
-            problem = problem.without_game();
-        }
+        let problem = self.limits.apply(self.problem.problem()?)?;
+        let problem = self.package.reference.apply(problem);
         let has_valid = problem.has(Hook::Valid);
         match (self.to, self.package.latex) {
             (Target::Testlib, _) => self.write_validator(&problem)?,
@@ -147,7 +141,7 @@ impl Args {
             options.first_move || !problem.has_several_right_answers(),
             "any winning move is a right answer, but the judge would take only one; give --first-move to demand the first, and the statement will say so"
         );
-        if options.reference.is_none() {
+        if options.reference.command.is_none() {
             problem.check_referee()?;
         }
         let solver = self.problem.table.solver(problem)?;
@@ -364,7 +358,7 @@ impl PackageWriter<'_> {
     fn write_answer(&self, mut input: &File, mut answer: &File) -> Result<()> {
         let mut judging = JudgingOptions::default();
         judging.reference.clone_from(&self.options.reference);
-        if judging.reference.is_some() {
+        if judging.reference.command.is_some() {
             let text = reference_answer(self.solver, &judging, &read_text(input, u64::MAX)?)?;
             if !self.solver.problem().plays_game() {
                 return answer.write_all(&normalise(&*text)?).context(UNWRITABLE);
