@@ -38,7 +38,7 @@ impl FixedCase {
         let len = fixed_len(problem)?;
         let has_cells = (problem.fixed_game()).is_some_and(|game| game.abilities().has_cells);
         let has_other_rules = problem.is_scripted() || problem.searches_misere;
-        if has_cells || has_other_rules || problem.check_referee().is_err() {
+        if has_cells || has_other_rules || !problem.plays_game() {
             return None;
         }
         let case = vec![0; len];

@@ -73,18 +73,22 @@ impl Layout {
     /// Each run of a case, with its numbers and the letters of all its words.
     #[inline]
     pub(crate) fn contents<'a>(&'a self, case: &'a [u64]) -> impl Iterator<Item = Contents<'a>> {
-        let mut rest = self.letters_of(case);
-        self.runs(case).map(move |(run, range)| {
-            let numbers = &case[range];
-            let alphabet = self.field_type(run.field).alphabet();
-            let len: u64 = alphabet.map_or(0, |_| numbers.iter().sum());
-            let letters = rest.split_off(..len as usize);
-            (run, numbers, letters.expect("the case has its letters"))
-        })
+        let mut letters = self.letters_of(case);
+        self.runs(case)
+            .map(move |(run, range)| self.take_letters(run, &case[range], &mut letters))
     }
 
-    /// As [`Layout::contents`], but it gives plain rows together, which is far quicker than a run
-    /// for each of their numbers.
+    /// Takes the letters of a run's words off the front of `rest`, and returns the run's contents.
+    #[inline]
+    fn take_letters<'a>(&self, run: Run, numbers: &'a [u64], rest: &mut &'a [u8]) -> Contents<'a> {
+        let alphabet = self.field_type(run.field).alphabet();
+        let len: u64 = alphabet.map_or(0, |_| numbers.iter().sum());
+        let letters = rest.split_off(..len as usize);
+        (run, numbers, letters.expect("the case has its letters"))
+    }
+
+    /// The [contents](Layout::contents) of a case, with its plain rows together. That is far quicker
+    /// than a run for each of their numbers.
     pub(crate) fn parts<'a>(&'a self, mut case: &'a [u64]) -> impl Iterator<Item = Part<'a>> {
         let (mut walker, mut letters) = (Walker::new(self), self.letters_of(case));
         std::iter::from_fn(move || {
@@ -98,10 +102,7 @@ impl Layout {
             if !run.is_list {
                 walker.set(run.field, numbers[0]);
             }
-            let alphabet = self.field_type(run.field).alphabet();
-            let len: u64 = alphabet.map_or(0, |_| numbers.iter().sum());
-            let letters = letters.split_off(..len as usize)?;
-            Some(Part::Run((run, numbers, letters)))
+            Some(Part::Run(self.take_letters(run, numbers, &mut letters)))
         })
     }
 

@@ -139,6 +139,11 @@ impl Limits {
         self.graph.is_some_and(|graph| graph.has_field(field))
     }
 
+    /// Whether any field has a limit on its sum over an input.
+    pub(crate) fn has_total(&self) -> bool {
+        self.fields.iter().any(|limit| limit.total.is_some())
+    }
+
     /// Whether one of a line's fields bounds another, so that each row has ranges of its own.
     pub(crate) fn bound_each_other(&self, line: &std::ops::Range<FieldId>) -> bool {
         let is_on_line = |end| matches!(end, RangeEnd::Field(other, _) if line.contains(&other));

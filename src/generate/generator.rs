@@ -156,7 +156,7 @@ impl<'a> Generator<'a> {
             (_, None, cases) => {
                 let max = problem.max_cases().unwrap_or(u64::MAX);
                 goal.cases = cases.unwrap_or(max.min(DEFAULT_CASES).max(problem.min_cases()));
-                goal.shares_totals = problem.limits.fields.iter().any(|it| it.total.is_some());
+                goal.shares_totals = problem.limits.has_total();
             }
         }
         Ok(goal)

@@ -69,8 +69,7 @@ pub(crate) struct Tally<'a> {
 
 impl<'a> Tally<'a> {
     pub(super) fn new(problem: &'a Problem) -> Tally<'a> {
-        let fields = &problem.limits.fields;
-        let has_total = fields.iter().any(|limit| limit.total.is_some());
+        let (fields, has_total) = (&problem.limits.fields, problem.limits.has_total());
         Tally {
             problem,
             cases: 0,
