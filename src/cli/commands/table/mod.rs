@@ -168,8 +168,11 @@ impl Args {
             return self.check_guess(subject, grundy, values.into_cells(piles, false), &all);
         } else if self.stats {
             let stats = stats::Stats::gather(values, piles, &self.game.name)?;
-            let json = serde_json::to_string(&stats)? + "\n";
-            print(if self.json { json } else { stats.text() })?;
+            if self.json {
+                print(serde_json::to_string(&stats)? + "\n")?;
+            } else {
+                print(stats.text())?;
+            }
         } else if self.plot {
             print(plot::draw(values, piles, terminal_width())?)?;
         } else if let Some(columns) = self.columns {
