@@ -137,7 +137,7 @@ impl<'a> Walker<'a> {
         (left > 0 && is_plain && self.field == fields.start).then_some(PlainRows { fields, left })
     }
 
-    /// As [`Walker::plain_rows`], if the first row is past and the fields are all numbers from 0.
+    /// The [plain rows](Walker::plain_rows) that follow a line's first, if they hold only numbers from 0.
     #[inline]
     pub(crate) fn later_rows_of_naturals(&self) -> Option<PlainRows> {
         let rows = (self.row == 1).then(|| self.plain_rows())??;

@@ -40,8 +40,8 @@ pub enum Move {
         /// The indices of the piles that gain one, in order. They may be equal.
         to: [usize; 2],
     },
-    /// In Wythoff's game, takes from either pile or from both. The two are one pile, so it displays
-    /// with that pile's index, 0, first.
+    /// In Wythoff's game, takes from either pile or from both. The pair is played as a whole, so
+    /// the move always displays with the index 0 first.
     Pair {
         /// The new size of each pile.
         leaves: [u64; 2],

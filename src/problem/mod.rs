@@ -77,7 +77,7 @@ enum Referee {
     Game,
 }
 
-/// The maximum number of numbers in a case that can be answered, and the error for a longer case.
+/// The length of the longest case that can be answered, in numbers, and the error for a longer one.
 pub(crate) struct CaseLimit {
     pub(crate) numbers: u64,
     pub(crate) error: CaseError,
@@ -394,7 +394,7 @@ impl Problem {
         }
     }
 
-    /// Like [`Problem::valuing_game`], but it fails unless the game has a table of values.
+    /// The [game that values the piles](Problem::valuing_game), if it has a table of values.
     pub(crate) fn table_game(&self) -> Result<Game, Error> {
         if self.is_misere() {
             refuse!(
@@ -410,7 +410,7 @@ impl Problem {
         Ok(game)
     }
 
-    /// Like [`Problem::valuing_game`], but it fails unless a list of piles is a whole position.
+    /// The [game that values the piles](Problem::valuing_game), if a list of piles is a whole position.
     pub(crate) fn pile_game(&self) -> Result<Game, Error> {
         let game = self.valuing_game()?;
         match self.whole_case_hook() {
